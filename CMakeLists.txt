@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.20)
+project(jitwick VERSION 0.1.0 LANGUAGES C)
+
+option(JITWICK_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/jitwick)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(
+  -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+  -Wno-missing-field-initializers $<$<BOOL:${JITWICK_WERROR}>:-Werror>)
+include_directories(src)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd>=1.5.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED libxxhash)
+pkg_check_modules(MONO mono-2)
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+
+# Each folder is a target, and links only what it may use.
+function(add_folder name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.c)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_folder(format format)
+target_include_directories(format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+add_folder(agent_core agent/core format Threads::Threads)
+add_folder(model model format PkgConfig::GLIB)
+add_folder(read read model PkgConfig::ZSTD)
+add_folder(analyze analyze model)
+add_folder(write write model PkgConfig::ZSTD PkgConfig::JANSSON)
+add_folder(launch launch write)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(jitwick ${cli_sources})
+target_link_libraries(jitwick PRIVATE launch read analyze write)
+target_compile_definitions(jitwick PRIVATE JITWICK_VERSION="${PROJECT_VERSION}")
+install(TARGETS jitwick RUNTIME DESTINATION bin)
+
+if(MONO_FOUND)
+  # Mono's own functions are resolved in the process that loads the agent.
+  file(GLOB mono_agent_sources CONFIGURE_DEPENDS src/agent/mono/*.c)
+  add_library(mono-profiler-jitwick MODULE ${mono_agent_sources})
+  target_include_directories(mono-profiler-jitwick SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
+  target_link_libraries(mono-profiler-jitwick PRIVATE agent_core)
+  target_link_options(mono-profiler-jitwick PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/agent/mono/exports.map LINKER:-z,nodelete)
+  set(old_name ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libmono-profiler-logging.so)
+  add_custom_command(TARGET mono-profiler-jitwick POST_BUILD BYPRODUCTS ${old_name}
+    COMMAND ${CMAKE_COMMAND} -E create_symlink libmono-profiler-jitwick.so ${old_name})
+  install(TARGETS mono-profiler-jitwick LIBRARY DESTINATION lib/jitwick)
+  install(FILES ${old_name} DESTINATION lib/jitwick)
+else()
+  message(WARNING "Mono's headers (libmono-2.0-dev) are missing, so the Mono agent is not built")
+endif()
+
+add_subdirectory(tests)
+add_subdirectory(bench)

@@ -1,0 +1,210 @@
+#include "agent/core/calls.h"
+
+#include "agent/core/spool.h"
+#include "agent/core/status.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_CHUNK_STEPS = 1024,
+    CHUNK_GROWTH = 8,
+    /* Kept free for the step that fills a chunk and the one that marks the change of chunk. */
+    SPARE_STEPS = 2 * STEP_MAX_WORDS,
+    COST_ROUNDS = 31,
+    COST_PAIRS = 128,
+};
+
+static uint32_t steps_per_chunk;
+static uint32_t depth_limit;
+/* Their addresses are the keys of the frames that are not methods. */
+static const char aside_keys[TRACE_FIRST_METHOD];
+
+void calls_configure(const AgentOptions *options)
+{
+    steps_per_chunk = options->chunk_events;
+    depth_limit = options->call_depth;
+    clock_calibrate();
+}
+
+static size_t stack_depth(const CallWriter *writer)
+{
+    return writer->top ? (size_t)(writer->top - (FrameKey *)writer->stack.bytes) : 0;
+}
+
+static bool reserve_frames(CallWriter *writer, size_t more)
+{
+    size_t depth = stack_depth(writer);
+    if (!pages_reserve(&writer->stack, (1 + depth + more) * sizeof(FrameKey)))
+        return false;
+    writer->top = (FrameKey *)writer->stack.bytes + depth;
+    return true;
+}
+
+static size_t steps_left(const CallWriter *writer)
+{
+    size_t steps = (size_t)(writer->step - writer->steps);
+    size_t words = (size_t)(writer->word - writer->words);
+    size_t used = (steps > words ? steps : words) + SPARE_STEPS;
+    return used < writer->capacity ? writer->capacity - used : 0;
+}
+
+static void set_quick_end(CallWriter *writer)
+{
+    size_t steps = steps_left(writer);
+    bool quick = steps && unit_clock.has_counter && !depth_limit && status_is_recording() &&
+                 reserve_frames(writer, steps);
+    writer->quick_end = quick ? writer->step + steps : NULL;
+}
+
+/* `method` is 0 for a leave. */
+static void put_step(CallWriter *writer, uint32_t method)
+{
+    uint64_t now = clock_units();
+    uint64_t units = now - writer->last_units;
+    writer->last_units = now;
+    if (units >= STEP_ANCHOR) {
+        uint64_t now_ns = clock_ns();
+        writer->word = words_put_anchor(writer->word, now_ns - writer->anchor_ns);
+        writer->anchor_ns = now_ns;
+        units = STEP_ANCHOR;
+    }
+    if (method)
+        writer->word = words_put_method(writer->word, method);
+    chunk_commit(writer->chunk, 1, (uint32_t)((char *)writer->word - (char *)writer->words));
+    calls_commit_step(writer, writer->step, step_make(units, method != 0));
+}
+
+static void start_lanes(CallWriter *writer, ChunkHeader *chunk, uint32_t capacity)
+{
+    writer->chunk = chunk;
+    writer->capacity = capacity;
+    writer->step = writer->steps = (uint8_t *)(chunk + 1);
+    writer->word = writer->words = (uint16_t *)(writer->steps + chunk_align(capacity));
+}
+
+/* The change is a frame of the profiler's, so that no method is charged for it. */
+static bool next_chunk(CallWriter *writer)
+{
+    ChunkHeader *full = writer->chunk;
+    if (full)
+        put_step(writer, TRACE_FRAME_PROFILER);
+    uint32_t steps = full ? (writer->capacity - SPARE_STEPS) * CHUNK_GROWTH : FIRST_CHUNK_STEPS;
+    uint32_t capacity = (steps < steps_per_chunk ? steps : steps_per_chunk) + SPARE_STEPS;
+    size_t depth = depth_limit ? writer->written_depth : stack_depth(writer);
+    ChunkLabel label = {.kind = CHUNK_CALLS,
+                        .thread = writer->thread,
+                        .sequence = writer->sequence++,
+                        .position = (uint32_t)depth + (full != NULL),
+                        .time_unit = clock_unit_length(),
+                        .second_lane = (uint32_t)chunk_align(capacity)};
+    writer->last_units = clock_units();
+    writer->anchor_ns = label.base_ns = clock_ns();
+    ChunkHeader *chunk = spool_acquire(label, label.second_lane + capacity * sizeof(uint16_t));
+    if (!chunk)
+        return false;
+    spool_retire(full);
+    start_lanes(writer, chunk, capacity);
+    if (full)
+        put_step(writer, 0);
+    else
+        writer->last_units = 0; /* forces an anchor */
+    return true;
+}
+
+/* The stack must be as it was before the step. */
+static void write_step(CallWriter *writer, uint32_t method)
+{
+    if (!status_is_recording() || (steps_left(writer) == 0 && !next_chunk(writer)))
+        return;
+    put_step(writer, method);
+    writer->written_depth += method ? 1 : -1U;
+}
+
+static bool is_aside(FrameKey key)
+{
+    return (uintptr_t)key - (uintptr_t)aside_keys < sizeof aside_keys;
+}
+
+static bool is_written(const CallWriter *writer, FrameKey key)
+{
+    return !depth_limit || is_aside(key) || writer->method_depth <= depth_limit;
+}
+
+void calls_enter(CallWriter *writer, FrameKey key, uint32_t method)
+{
+    if (method && status_is_recording() && reserve_frames(writer, 1)) {
+        writer->method_depth += !is_aside(key);
+        if (is_written(writer, key))
+            write_step(writer, method);
+        *++writer->top = key;
+    }
+    set_quick_end(writer);
+}
+
+static void pop_to(CallWriter *writer, size_t depth)
+{
+    while (stack_depth(writer) > depth) {
+        if (is_written(writer, *writer->top))
+            write_step(writer, 0);
+        writer->method_depth -= !is_aside(*writer->top--);
+    }
+}
+
+void calls_leave(CallWriter *writer, FrameKey key)
+{
+    const FrameKey *frames = writer->stack.bytes;
+    size_t depth = status_is_recording() ? stack_depth(writer) : 0;
+    while (depth > 0 && frames[depth] != key)
+        depth--;
+    /* An exception can unwind a frame that never raised an enter. */
+    if (depth > 0)
+        pop_to(writer, depth - 1);
+    set_quick_end(writer);
+}
+
+void calls_begin_aside(CallWriter *writer, uint32_t frame)
+{
+    calls_enter(writer, &aside_keys[frame], frame);
+}
+
+void calls_end_aside(CallWriter *writer, uint32_t frame)
+{
+    calls_leave(writer, &aside_keys[frame]);
+}
+
+void calls_close(CallWriter *writer)
+{
+    pop_to(writer, 0);
+    spool_retire(writer->chunk);
+    pages_release(&writer->stack);
+    *writer = (CallWriter){.thread = writer->thread};
+}
+
+static int compare_durations(const void *a, const void *b)
+{
+    uint64_t left = *(const uint64_t *)a;
+    uint64_t right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+uint32_t calls_measure_cost(CallWriter *writer, void (*enter_and_leave)(void))
+{
+    const uint32_t capacity = 2 * COST_PAIRS * STEP_MAX_WORDS + SPARE_STEPS;
+    Pages scratch = {0};
+    if (!pages_reserve(&scratch, chunk_packed_size(capacity, capacity * sizeof(uint16_t))))
+        return 0;
+    uint64_t durations[COST_ROUNDS];
+    for (int round = 0; round < COST_ROUNDS; round++) {
+        start_lanes(writer, scratch.bytes, capacity);
+        set_quick_end(writer);
+        uint64_t start = clock_ns();
+        for (int pair = 0; pair < COST_PAIRS; pair++)
+            enter_and_leave();
+        durations[round] = clock_ns() - start;
+    }
+    writer->chunk = NULL;
+    calls_close(writer);
+    pages_release(&scratch);
+    qsort(durations, COST_ROUNDS, sizeof *durations, compare_durations);
+    return (uint32_t)(durations[COST_ROUNDS / 2] * 1000 / 2 / COST_PAIRS);
+}

@@ -1,0 +1,40 @@
+/* Two clocks: the system's monotonic nanoseconds, which all processes share, and a cheaper count of
+ * units of 16 to 32 ns, for the short gaps between calls. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    bool has_counter; /* false where the processor's counter is missing or not trusted */
+    unsigned shift;
+} UnitClock;
+
+extern UnitClock unit_clock;
+
+uint64_t clock_ns(void);
+
+/* Spins for a tenth of a millisecond to measure the counter. Needed before any of the below. */
+void clock_calibrate(void);
+uint64_t clock_units(void);
+/* The length of a unit as ChunkLabel.time_unit. It grows more precise as the process runs. */
+uint32_t clock_unit_length(void);
+
+static inline uint64_t clock_counter(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return 0;
+#endif
+}
+
+/* clock_units() with no call in it, for use only when unit_clock.has_counter. */
+static inline uint64_t clock_counter_units(void)
+{
+    return clock_counter() >> unit_clock.shift;
+}

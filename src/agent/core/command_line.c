@@ -1,0 +1,28 @@
+#include "agent/core/command_line.h"
+
+#include <stdio.h>
+
+CommandLine command_line_read(void)
+{
+    CommandLine command = {0};
+    FILE *file = fopen("/proc/self/cmdline", "re");
+    if (!file)
+        return command;
+    FILE *copy = open_memstream(&command.bytes, &command.size);
+    if (copy) {
+        char block[4096];
+        for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
+            fwrite(block, 1, size, copy);
+        fclose(copy);
+    }
+    fclose(file);
+    return command;
+}
+
+void command_line_join(CommandLine *command)
+{
+    for (size_t i = 0; i + 1 < command->size; i++) {
+        if (command->bytes[i] == '\0')
+            command->bytes[i] = ' ';
+    }
+}

@@ -1,0 +1,13 @@
+/* The arguments of the process that the agent is in. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    char *bytes; /* each argument ends in a NUL; NULL if they cannot be read; free() it */
+    size_t size;
+} CommandLine;
+
+CommandLine command_line_read(void);
+/* Turns the bytes into one text, with spaces between the arguments. */
+void command_line_join(CommandLine *command);

@@ -1,0 +1,60 @@
+/* Maps non-zero 64-bit keys to two numbers. Any thread may look up at any time, with no lock and no
+ * write to shared memory; changes take the agent's lock. A slot keeps its key for good and outgrown
+ * tables stay mapped, so a reader never sees the value of another key. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* All zero means absent. */
+typedef struct {
+    uint32_t id;
+    uint32_t extra;
+} KeyValue;
+
+typedef struct {
+    _Atomic uint64_t key;
+    _Atomic uint64_t value;
+} KeySlot;
+
+typedef struct {
+    uint64_t mask;
+    uint64_t used;
+    KeySlot slots[];
+} KeyTable;
+
+typedef struct {
+    _Atomic(KeyTable *) table;
+} KeyMap;
+
+void key_map_put(KeyMap *map, uint64_t key, KeyValue value);
+void key_map_forget(KeyMap *map, uint64_t key);
+void key_map_forget_all(KeyMap *map);
+
+static inline uint64_t key_of(const void *address)
+{
+    return (uintptr_t)address;
+}
+
+/* The slot that has `key`, or the empty one where it belongs. */
+static inline KeySlot *key_table_probe(KeyTable *table, uint64_t key, uint64_t *found)
+{
+    for (uint64_t index = key * 0x9e3779b97f4a7c15 >> 32;; index++) {
+        KeySlot *slot = &table->slots[index & table->mask];
+        *found = atomic_load_explicit(&slot->key, memory_order_acquire);
+        if (__builtin_expect(*found == key, 1) || *found == 0)
+            return slot;
+    }
+}
+
+static inline KeyValue key_map_get(KeyMap *map, uint64_t key)
+{
+    KeyTable *table = atomic_load_explicit(&map->table, memory_order_acquire);
+    if (!table)
+        return (KeyValue){0};
+    uint64_t found;
+    KeySlot *slot = key_table_probe(table, key, &found);
+    uint64_t value = found == key ? atomic_load_explicit(&slot->value, memory_order_acquire) : 0;
+    return (KeyValue){(uint32_t)(value >> 32), (uint32_t)value};
+}

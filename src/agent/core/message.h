@@ -1,0 +1,5 @@
+/* An agent's words to the user. */
+#pragma once
+
+/* Writes one line to stderr, in one call and past stdio, whose locks and buffers are the host's. */
+void agent_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

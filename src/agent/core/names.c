@@ -1,0 +1,53 @@
+#include "agent/core/names.h"
+
+#include "agent/core/key_map.h"
+#include "agent/core/lock.h"
+#include "agent/core/record_stream.h"
+#include "format/call_steps.h"
+#include "format/hash.h"
+
+#include <string.h>
+
+static RecordStream stream = {.kind = CHUNK_NAMES};
+static KeyMap ids_by_description;
+static uint32_t last_id[RECORD_TAG_COUNT] = {[RECORD_METHOD] = TRACE_FIRST_METHOD - 1};
+
+void names_add(RecordTag tag, const Field *fields, size_t count)
+{
+    agent_lock();
+    record_stream_add(&stream, tag, fields, count);
+    agent_unlock();
+}
+
+void names_add_last(RecordTag tag, const Field *fields, size_t count)
+{
+    agent_lock();
+    record_stream_add_last(&stream, tag, fields, count);
+    agent_unlock();
+}
+
+static uint64_t hash_description(RecordTag tag, const Field *fields, size_t count)
+{
+    uint64_t hash = tag;
+    for (size_t i = 0; i < count; i++) {
+        hash = fields[i].text ? hash_bytes(fields[i].text, strlen(fields[i].text), hash)
+                              : hash_bytes(&fields[i].number, sizeof fields[i].number, hash);
+    }
+    return hash | 1;
+}
+
+uint32_t names_intern(RecordTag tag, Field *fields, size_t count)
+{
+    uint64_t description = hash_description(tag, fields + 1, count - 1);
+    agent_lock();
+    uint32_t id = key_map_get(&ids_by_description, description).id;
+    if (!id) {
+        fields[0] = field_number(last_id[tag] + 1);
+        if (record_stream_add(&stream, tag, fields, count)) {
+            id = ++last_id[tag];
+            key_map_put(&ids_by_description, description, (KeyValue){.id = id});
+        }
+    }
+    agent_unlock();
+    return id;
+}

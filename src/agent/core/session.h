@@ -1,0 +1,19 @@
+/* The life of a recording, from opening the trace to the end of the process. */
+#pragma once
+
+#include "agent/core/options.h"
+#include "format/records.h"
+
+typedef struct {
+    const char *name;
+    const char *version;
+    ProcessFlags flags;
+} RuntimeFacts;
+
+/* False if nothing can be recorded; the user has then been told. */
+bool session_start(const AgentOptions *options, const RuntimeFacts *runtime);
+/* Stops recording and seals the trace. Other threads may still be running. Acts only once. */
+void session_finish(Ending ending);
+
+/* Notes the cost of a timed event, from calls_measure_cost(), and the limit on depth. */
+void session_note_call_settings(uint32_t cost_ps, uint32_t depth_limit);

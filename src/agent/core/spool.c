@@ -1,0 +1,162 @@
+#include "agent/core/spool.h"
+
+#include "agent/core/clock.h"
+#include "agent/core/lock.h"
+#include "agent/core/pages.h"
+#include "agent/core/spool_file.h"
+#include "agent/core/status.h"
+#include "format/hash.h"
+
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* With more than this waiting, the recorder is far behind or dead. Chunks are then appended to the
+ * file, which keeps the program's memory flat. */
+enum {
+    MOST_WAITING_BYTES = 16 << 20,
+    MOST_WAITING_CHUNKS = 512,
+};
+
+static struct {
+    uint64_t process;
+    bool has_recorder;
+    Pages slots; /* SpoolRegion: every slot */
+    size_t slot_count;
+    Pages retired; /* ChunkHeader *: the slots that no thread has */
+    size_t retired_count;
+    Pages packed;
+} spool;
+
+bool spool_open(const AgentOptions *options)
+{
+    uint64_t unique[] = {(uint64_t)getpid(), clock_ns(), (uint64_t)time(NULL), (uintptr_t)&spool};
+    spool.process = hash_bytes(unique, sizeof unique, 0) | 1;
+    spool.has_recorder = options->spool_folder != NULL;
+    return spool_file_open(options);
+}
+
+static ChunkHeader *reuse_slot(size_t size)
+{
+    ChunkHeader **retired = spool.retired.bytes;
+    for (size_t i = spool.retired_count; i-- > 0;) {
+        ChunkHeader *chunk = retired[i];
+        if (chunk->size == size && chunk_state(chunk) == CHUNK_FREE) {
+            retired[i] = retired[--spool.retired_count];
+            return chunk;
+        }
+    }
+    return NULL;
+}
+
+static ChunkHeader *add_slot(size_t size)
+{
+    size_t count = spool.slot_count + 1;
+    if (!pages_reserve(&spool.slots, count * sizeof(SpoolRegion)) ||
+        !pages_reserve(&spool.retired, count * sizeof(ChunkHeader *)))
+        return NULL;
+    SpoolRegion region = spool_file_extend(size);
+    if (!region.bytes)
+        return NULL;
+    ((SpoolRegion *)spool.slots.bytes)[spool.slot_count++] = region;
+    /* Takes the page faults here, where they are not charged to a method. */
+    memset(region.bytes, 0, size);
+    chunk_init(region.bytes, (uint32_t)size);
+    return region.bytes;
+}
+
+ChunkHeader *spool_acquire(ChunkLabel label, size_t payload)
+{
+    if (!status_is_recording())
+        return NULL;
+    size_t size = sizeof(ChunkHeader) + chunk_align(payload);
+    label.process = spool.process;
+    ChunkHeader *chunk = NULL;
+    agent_lock();
+    if (status_is_recording()) {
+        chunk = reuse_slot(size);
+        if (!chunk)
+            chunk = add_slot(size);
+    }
+    if (chunk)
+        chunk_open(chunk, &label);
+    agent_unlock();
+    return chunk;
+}
+
+static bool recorder_keeps_up(void)
+{
+    ChunkHeader **retired = spool.retired.bytes;
+    size_t bytes = 0;
+    size_t chunks = 0;
+    for (size_t i = 0; i < spool.retired_count; i++) {
+        if (chunk_state(retired[i]) != CHUNK_FREE) {
+            bytes += retired[i]->size;
+            chunks++;
+        }
+    }
+    return bytes < MOST_WAITING_BYTES && chunks < MOST_WAITING_CHUNKS;
+}
+
+static bool append_copy(const ChunkHeader *chunk)
+{
+    size_t size = chunk_packed_size(chunk->length[0], chunk->length[1]);
+    if (!pages_reserve(&spool.packed, size))
+        return false;
+    const void *lanes[] = {chunk_lane(chunk, 0), chunk_lane(chunk, 1)};
+    chunk_pack(spool.packed.bytes, chunk->label, lanes, chunk->length);
+    return spool_file_append(spool.packed.bytes, size);
+}
+
+void spool_retire(ChunkHeader *chunk)
+{
+    if (!chunk || !status_is_recording())
+        return;
+    agent_lock();
+    if (status_is_recording()) {
+        /* Names stay ahead of the events that use them, so that a truncated file has them. */
+        bool stays = spool.has_recorder ? recorder_keeps_up() : chunk->label.kind == CHUNK_NAMES;
+        /* A death between the copy and the freeing leaves two chunks; readers drop one. */
+        if (stays || !append_copy(chunk))
+            chunk_seal(chunk);
+        else
+            chunk_set_state(chunk, CHUNK_FREE);
+        ((ChunkHeader **)spool.retired.bytes)[spool.retired_count++] = chunk;
+    }
+    agent_unlock();
+}
+
+/* So that every byte of a finished trace is under a checksum. */
+static void seal_as_padding(ChunkHeader *chunk)
+{
+    chunk_open(chunk, &(ChunkLabel){.kind = CHUNK_PADDING});
+    chunk_seal(chunk);
+}
+
+static bool finish_slot(const SpoolRegion *slot)
+{
+    uint32_t state = chunk_state(slot->bytes);
+    if (state == CHUNK_FREE && !spool.has_recorder)
+        seal_as_padding(slot->bytes);
+    if (state != CHUNK_OPEN)
+        return true;
+    ChunkHeader *still = spool_file_detach(slot);
+    if (still)
+        chunk_seal(still);
+    return still != NULL;
+}
+
+void spool_finish(void)
+{
+    agent_lock();
+    bool sealed = true;
+    for (size_t i = 0; i < spool.slot_count; i++)
+        sealed &= finish_slot((SpoolRegion *)spool.slots.bytes + i);
+    SpoolRegion rest = spool_file_take_rest();
+    if (sealed && rest.bytes) {
+        chunk_init(rest.bytes, (uint32_t)rest.size);
+        seal_as_padding(rest.bytes);
+        spool_file_mark_finished();
+    }
+    agent_unlock();
+}

@@ -1,0 +1,219 @@
+#include "agent/core/spool_file.h"
+
+#include "agent/core/message.h"
+#include "agent/core/pages.h"
+#include "agent/core/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct {
+    char path[PATH_MAX];
+    int fd;
+    struct stat identity;
+    uint64_t run;
+    uint64_t used;
+    uint64_t reserved;
+    size_t growth_step;
+} file;
+
+/* Daemons close every descriptor, and the number may then be one of the program's own files. */
+static bool descriptor_is_ours(void)
+{
+    struct stat now;
+    if (fstat(file.fd, &now) == 0 && now.st_dev == file.identity.st_dev &&
+        now.st_ino == file.identity.st_ino)
+        return true;
+    status_fail("the program closed the trace's file descriptor", 0);
+    return false;
+}
+
+/* Returns an errno. */
+static int grow_to(uint64_t size)
+{
+    /* Past this limit the kernel sends SIGXFSZ, which would end the program. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+        return EFBIG;
+    int error = posix_fallocate(file.fd, (off_t)file.reserved, (off_t)(size - file.reserved));
+    if (!error)
+        file.reserved = size;
+    return error;
+}
+
+static int reserve(size_t size)
+{
+    uint64_t needed = file.used + size + sizeof(ChunkHeader);
+    if (needed <= file.reserved)
+        return 0;
+    size_t missing = (size_t)(needed - file.reserved);
+    return grow_to(file.reserved +
+                   pages_round_up(missing > file.growth_step ? missing : file.growth_step));
+}
+
+static bool make_room(size_t size)
+{
+    if (!descriptor_is_ours())
+        return false;
+    int error = reserve(size);
+    if (error)
+        status_fail("cannot grow the trace", error);
+    return !error;
+}
+
+static bool write_header(uint64_t finished_size)
+{
+    TraceHeader header = trace_header_make(TRACE_WRITER_AGENT, file.run, finished_size);
+    return trace_file_write(file.fd, &header, sizeof header, 0);
+}
+
+/* Not truncated on opening: it may be another process's live spool. */
+static int open_named(void)
+{
+    return open(file.path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+}
+
+static int open_output(const char *output)
+{
+    if (snprintf(file.path, sizeof file.path, "%s", output) >= (int)sizeof file.path - 16) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    int fd = open_named();
+    if (fd < 0 || trace_file_lock(fd))
+        return fd;
+    close(fd);
+    snprintf(file.path, sizeof file.path, "%s.%d", output, (int)getpid());
+    agent_say("%s is being written by another process; recording to %s", output, file.path);
+    return open_named();
+}
+
+static int open_in_folder(const char *folder)
+{
+    snprintf(file.path, sizeof file.path, "%s/%d-XXXXXX" TRACE_SPOOL_SUFFIX, folder, (int)getpid());
+    return mkostemps(file.path, (int)strlen(TRACE_SPOOL_SUFFIX), O_CLOEXEC);
+}
+
+/* If the program was started with stdout closed, its output must not land in the trace. */
+static int move_above_standard_streams(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(fd);
+    return moved;
+}
+
+/* Returns the reason for a failure. */
+static const char *prepare(void)
+{
+    if (file.fd < 0 || fstat(file.fd, &file.identity) != 0)
+        return strerror(errno);
+    if (!S_ISREG(file.identity.st_mode))
+        return "a trace must be a regular file";
+    if (!trace_file_lock(file.fd))
+        return "another process is writing it";
+    if (ftruncate(file.fd, 0) != 0)
+        return strerror(errno);
+    int error = reserve(sizeof(TraceHeader));
+    if (error)
+        return strerror(error);
+    file.used = sizeof(TraceHeader);
+    return write_header(0) ? NULL : strerror(errno);
+}
+
+bool spool_file_open(const AgentOptions *options)
+{
+    file.run = options->run;
+    file.growth_step = options->growth_step;
+    file.fd = move_above_standard_streams(options->spool_folder
+                                              ? open_in_folder(options->spool_folder)
+                                              : open_output(options->output));
+    const char *failure = prepare();
+    if (!failure)
+        return true;
+    agent_say("cannot write %s: %s; the program runs without being recorded", file.path, failure);
+    if (file.fd >= 0)
+        close(file.fd);
+    return false;
+}
+
+const char *spool_file_path(void)
+{
+    return file.path;
+}
+
+/* Chunks lie back to back, so a region seldom starts on a page. */
+static size_t offset_in_page(uint64_t offset)
+{
+    return (size_t)(offset % pages_round_up(1));
+}
+
+static void *map(uint64_t offset, size_t size)
+{
+    size_t lead = offset_in_page(offset);
+    char *bytes = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, file.fd,
+                       (off_t)(offset - lead));
+    if (bytes != MAP_FAILED)
+        return bytes + lead;
+    status_fail("cannot map the trace", errno);
+    return NULL;
+}
+
+static SpoolRegion take(size_t size)
+{
+    SpoolRegion region = {file.used, size, map(file.used, size)};
+    if (region.bytes)
+        file.used += size;
+    return region;
+}
+
+SpoolRegion spool_file_extend(size_t size)
+{
+    return make_room(size) ? take(size) : (SpoolRegion){0};
+}
+
+SpoolRegion spool_file_take_rest(void)
+{
+    return descriptor_is_ours() ? take((size_t)(file.reserved - file.used)) : (SpoolRegion){0};
+}
+
+bool spool_file_append(const void *bytes, size_t size)
+{
+    if (!make_room(size))
+        return false;
+    /* The magic comes last: until then, a reader takes the chunk for unused space. */
+    size_t magic = sizeof(uint32_t);
+    if (!trace_file_write(file.fd, (const char *)bytes + magic, size - magic, file.used + magic) ||
+        !trace_file_write(file.fd, bytes, magic, file.used)) {
+        status_fail("cannot write the trace", errno);
+        return false;
+    }
+    file.used += size;
+    return true;
+}
+
+void *spool_file_detach(const SpoolRegion *region)
+{
+    if (!descriptor_is_ours())
+        return NULL;
+    size_t lead = offset_in_page(region->offset);
+    if (mmap((char *)region->bytes - lead, lead + region->size, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+        return NULL;
+    return map(region->offset, region->size);
+}
+
+void spool_file_mark_finished(void)
+{
+    if (descriptor_is_ours())
+        write_header(file.used);
+}

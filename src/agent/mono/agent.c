@@ -1,0 +1,105 @@
+/* The Mono agent's entry points, one for each name that it answers to. */
+#include "agent/core/message.h"
+#include "agent/core/session.h"
+#include "agent/core/threads.h"
+#include "agent/mono/call_events.h"
+#include "agent/mono/identity.h"
+#include "agent/mono/jit_events.h"
+#include "agent/mono/startup.h"
+#include "format/handover.h"
+
+#include <mono/jit/jit.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ENTRY_POINT __attribute__((visibility("default")))
+
+ENTRY_POINT void mono_profiler_init_jitwick(const char *description);
+ENTRY_POINT void mono_profiler_init_logging(const char *description);
+
+static AgentOptions options;
+static Startup startup;
+
+static void on_thread_started(MonoProfiler *profiler, uintptr_t handle)
+{
+    (void)profiler;
+    (void)handle;
+    thread_attach();
+}
+
+static void on_thread_name(MonoProfiler *profiler, uintptr_t handle, const char *name)
+{
+    (void)profiler;
+    thread_set_name((pthread_t)handle, name);
+}
+
+static void on_runtime_shutdown(MonoProfiler *profiler)
+{
+    (void)profiler;
+    session_finish(ENDING_ORDERLY);
+}
+
+/* The mono command skips its shutdown only when something went wrong. Embedders often never ask
+ * for one. */
+static void on_process_exit(void)
+{
+    session_finish(startup.is_mono_command ? ENDING_ABRUPT : ENDING_ORDERLY);
+}
+
+static bool start_session(void)
+{
+    char *version = mono_get_runtime_build_info();
+    version[strcspn(version, " ")] = '\0';
+    RuntimeFacts runtime = {"Mono", version,
+                            (startup.is_interpreted ? PROCESS_INTERPRETED : 0) |
+                                (options.keep_precompiled ? PROCESS_KEEPS_PRECOMPILED : 0)};
+    bool started = session_start(&options, &runtime);
+    mono_free(version);
+    return started;
+}
+
+static void listen_to_runtime(void)
+{
+    bool records_calls = options.events & (EVENT_CALLS | EVENT_COUNTS);
+    MonoProfilerHandle profiler = mono_profiler_create(NULL);
+    mono_profiler_set_thread_started_callback(profiler, on_thread_started);
+    mono_profiler_set_thread_name_callback(profiler, on_thread_name);
+    mono_profiler_set_runtime_shutdown_end_callback(profiler, on_runtime_shutdown);
+    identity_start(profiler, records_calls ? &options.filter : NULL);
+    jit_events_start(profiler, options.events, startup.is_interpreted);
+    if (records_calls)
+        call_events_start(profiler, &options);
+    if (records_calls && !options.keep_precompiled)
+        startup_avoid_precompiled_code(&startup);
+}
+
+static void load(const char *description, const char *default_output)
+{
+    static bool loaded;
+    const char *colon = strchr(description, ':');
+    const char *typed = colon ? colon + 1 : "";
+    const char *from_recorder = getenv(HANDOVER_VARIABLE);
+    /* `record` names the agent with no options, so that is no second opinion. */
+    if ((loaded || from_recorder) && *typed)
+        agent_say("'%s' is left out: this process is already being recorded%s", description,
+                  from_recorder ? " by `jitwick record`" : "");
+    /* The AOT compiler would write our hooks into the images that it makes. */
+    if (loaded || mono_jit_aot_compiling())
+        return;
+    loaded = true;
+    options = options_parse(from_recorder ? from_recorder : typed, default_output, EVENTS_ON_MONO);
+    startup = startup_inspect();
+    atexit(on_process_exit);
+    if (start_session())
+        listen_to_runtime();
+}
+
+void mono_profiler_init_jitwick(const char *description)
+{
+    load(description, DEFAULT_TRACE_NAME);
+}
+
+void mono_profiler_init_logging(const char *description)
+{
+    load(description, "profiler-log.prof");
+}

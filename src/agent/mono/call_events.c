@@ -1,0 +1,132 @@
+#include "agent/mono/call_events.h"
+
+#include "agent/core/session.h"
+#include "agent/core/threads.h"
+#include "agent/mono/identity.h"
+
+#define OFF_THE_HOT_PATH __attribute__((noinline, cold))
+
+static MonoProfilerCallInstrumentationFlags wanted_events;
+
+static MonoProfilerCallInstrumentationFlags choose_events(MonoProfiler *profiler,
+                                                          MonoMethod *method)
+{
+    (void)profiler;
+    return identity_of_method(method).extra ? wanted_events
+                                            : MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+}
+
+static uint32_t recorded_number(MonoMethod *method)
+{
+    return key_map_get(&known_methods, key_of(method)).extra;
+}
+
+OFF_THE_HOT_PATH static void count_slowly(MonoMethod *method)
+{
+    AgentThread *thread = thread_attach();
+    if (thread)
+        counters_add(&thread->counters, identity_of_method(method).extra);
+}
+
+static void on_counted_enter(MonoProfiler *profiler, MonoMethod *method,
+                             MonoProfilerCallContext *context)
+{
+    (void)profiler;
+    (void)context;
+    if (!counters_try_add(&current_thread->counters, recorded_number(method)))
+        count_slowly(method);
+}
+
+OFF_THE_HOT_PATH static void enter_slowly(MonoMethod *method)
+{
+    AgentThread *thread = thread_attach();
+    if (!thread)
+        return;
+    KeyValue known = key_map_get(&known_methods, key_of(method));
+    if (!known.id) {
+        calls_begin_aside(&thread->calls, TRACE_FRAME_PROFILER);
+        known = identity_of_method(method);
+        calls_end_aside(&thread->calls, TRACE_FRAME_PROFILER);
+    }
+    calls_enter(&thread->calls, method, known.extra);
+}
+
+static void on_enter(MonoProfiler *profiler, MonoMethod *method, MonoProfilerCallContext *context)
+{
+    (void)profiler;
+    (void)context;
+    if (!calls_try_enter(&current_thread->calls, method, recorded_number(method)))
+        enter_slowly(method);
+}
+
+OFF_THE_HOT_PATH static void leave_slowly(MonoMethod *method)
+{
+    AgentThread *thread = thread_attach();
+    if (thread)
+        calls_leave(&thread->calls, method);
+}
+
+static void on_leave(MonoProfiler *profiler, MonoMethod *method, MonoProfilerCallContext *context)
+{
+    (void)profiler;
+    (void)context;
+    if (!calls_try_leave(&current_thread->calls, method))
+        leave_slowly(method);
+}
+
+/* The target raises an enter of its own. */
+static void on_tail_call(MonoProfiler *profiler, MonoMethod *method, MonoMethod *target)
+{
+    (void)target;
+    on_leave(profiler, method, NULL);
+}
+
+static void on_exception_leave(MonoProfiler *profiler, MonoMethod *method, MonoObject *exception)
+{
+    (void)exception;
+    on_leave(profiler, method, NULL);
+}
+
+/* Its address stands in for a method while the cost of an event is measured. */
+static char probe_method;
+
+/* Goes through a pointer, as Mono's dispatcher does. */
+__attribute__((noinline)) static void dispatch(MonoProfilerMethodEnterCallback volatile callback)
+{
+    callback(NULL, (MonoMethod *)&probe_method, NULL);
+    __asm__ volatile(""); /* no tail call */
+}
+
+static void enter_and_leave_probe(void)
+{
+    dispatch(on_enter);
+    dispatch(on_leave);
+}
+
+static uint32_t measure_event_cost(void)
+{
+    AgentThread *thread = thread_attach();
+    if (!thread)
+        return 0;
+    key_map_put(&known_methods, key_of(&probe_method),
+                (KeyValue){TRACE_FIRST_METHOD, TRACE_FIRST_METHOD});
+    return calls_measure_cost(&thread->calls, enter_and_leave_probe);
+}
+
+void call_events_start(MonoProfilerHandle profiler, const AgentOptions *options)
+{
+    wanted_events = MONO_PROFILER_CALL_INSTRUMENTATION_ENTER;
+    if (options->events & EVENT_CALLS) {
+        wanted_events |= MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
+                         MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL |
+                         MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE;
+        session_note_call_settings(measure_event_cost(), options->call_depth);
+        mono_profiler_set_method_enter_callback(profiler, on_enter);
+        mono_profiler_set_method_leave_callback(profiler, on_leave);
+        mono_profiler_set_method_tail_call_callback(profiler, on_tail_call);
+        mono_profiler_set_method_exception_leave_callback(profiler, on_exception_leave);
+    } else {
+        mono_profiler_set_method_enter_callback(profiler, on_counted_enter);
+    }
+    mono_profiler_set_call_instrumentation_filter_callback(profiler, choose_events);
+}

@@ -1,0 +1,83 @@
+#include "agent/mono/jit_events.h"
+
+#include "agent/core/names.h"
+#include "agent/core/threads.h"
+#include "agent/mono/identity.h"
+
+#include <link.h>
+
+static EventSet recorded_events;
+static bool interpreting;
+
+static int find_segment(struct dl_phdr_info *library, size_t size, void *address)
+{
+    (void)size;
+    for (size_t i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)address - library->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return 1;
+    }
+    return 0;
+}
+
+/* Loading from an AOT image raises the same events as compiling; only the address differs. */
+static bool is_in_a_library(void *code)
+{
+    return dl_iterate_phdr(find_segment, code) != 0;
+}
+
+static void on_jit_begin(MonoProfiler *profiler, MonoMethod *method)
+{
+    (void)profiler;
+    AgentThread *thread = thread_attach();
+    if (!thread)
+        return;
+    if (recorded_events & EVENT_CALLS)
+        calls_begin_aside(&thread->calls, TRACE_FRAME_COMPILER);
+    compiles_begin(&thread->compiles, method);
+}
+
+static void end_compile(MonoMethod *method, CompileOutcome outcome, MonoJitInfo *code)
+{
+    AgentThread *thread = thread_attach();
+    CompileTimes times;
+    /* P/Invokes and shared generics raise extra ends, with no begin. The interpreter raises one end
+     * for each begin, but names a P/Invoke in the one and its wrapper in the other. */
+    uint32_t closed = thread ? compiles_end(&thread->compiles, method, &times) : 0;
+    if (thread && !closed && interpreting && code && !mono_jit_info_get_code_size(code))
+        closed = compiles_end(&thread->compiles, NULL, &times);
+    if (!closed)
+        return;
+    if (code && is_in_a_library(mono_jit_info_get_code_start(code)))
+        outcome = COMPILE_PRECOMPILED;
+    KeyValue known = identity_of_method(method);
+    if (recorded_events & EVENT_JIT)
+        compiles_write(&thread->records, known.id, &times, outcome,
+                       code ? (uint64_t)mono_jit_info_get_code_size(code) : 0);
+    if (outcome == COMPILE_PRECOMPILED && known.extra)
+        names_add(RECORD_UNCOUNTED, &(Field){.number = known.id}, 1);
+    for (; closed > 0 && (recorded_events & EVENT_CALLS); closed--)
+        calls_end_aside(&thread->calls, TRACE_FRAME_COMPILER);
+}
+
+static void on_jit_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *code)
+{
+    (void)profiler;
+    end_compile(method, COMPILE_DONE, code);
+}
+
+static void on_jit_failed(MonoProfiler *profiler, MonoMethod *method)
+{
+    (void)profiler;
+    end_compile(method, COMPILE_FAILED, NULL);
+}
+
+void jit_events_start(MonoProfilerHandle profiler, EventSet events, bool is_interpreted)
+{
+    recorded_events = events;
+    interpreting = is_interpreted;
+    mono_profiler_set_jit_begin_callback(profiler, on_jit_begin);
+    mono_profiler_set_jit_done_callback(profiler, on_jit_done);
+    mono_profiler_set_jit_failed_callback(profiler, on_jit_failed);
+}

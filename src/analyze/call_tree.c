@@ -1,0 +1,113 @@
+#include "analyze/call_tree.h"
+
+#include "analyze/call_stack.h"
+
+const Column tree_columns[TREE_COLUMNS] = {
+    [TREE_METHOD] = {"method", "Method", COLUMN_NAME},
+    [TREE_DEPTH] = {"depth", NULL, COLUMN_DEPTH},
+    [TREE_CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [TREE_SELF] = {"self_ns", "Self ms", COLUMN_TIME},
+    [TREE_TOTAL] = {"total_ns", "Total ms", COLUMN_TIME},
+    [TREE_ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
+};
+
+enum {
+    FIRST_SLOT_COUNT = 1024,
+    SLOTS_PER_NODE = 2,
+};
+
+CallTree *call_tree_new(void)
+{
+    CallTree *tree = g_new(CallTree, 1);
+    *tree = (CallTree){g_new0(TreeNode, FIRST_SLOT_COUNT / SLOTS_PER_NODE), 1,
+                       g_new0(guint32, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT, call_stacks_new()};
+    return tree;
+}
+
+void call_tree_free(CallTree *tree)
+{
+    g_free(tree->nodes);
+    g_free(tree->slots);
+    g_array_unref(tree->stacks);
+    g_free(tree);
+}
+
+static inline guint32 *find_slot(const CallTree *tree, guint32 parent, MethodId method)
+{
+    guint64 hash = ((guint64)parent << 20 ^ method) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    for (gsize index = hash >> 32;; index++) {
+        guint32 *slot = &tree->slots[index & (tree->slot_count - 1)];
+        const TreeNode *node = &tree->nodes[*slot];
+        if ((node->parent == parent && node->method == method) || *slot == 0)
+            return slot;
+    }
+}
+
+static void grow(CallTree *tree)
+{
+    tree->slot_count *= 2;
+    tree->nodes = g_renew(TreeNode, tree->nodes, tree->slot_count / SLOTS_PER_NODE);
+    g_free(tree->slots);
+    tree->slots = g_new0(guint32, tree->slot_count);
+    for (guint32 node = 1; node < tree->count; node++)
+        *find_slot(tree, tree->nodes[node].parent, tree->nodes[node].method) = node;
+}
+
+guint32 call_tree_child(CallTree *tree, guint32 parent, MethodId method)
+{
+    guint32 *slot = find_slot(tree, parent, method);
+    if (*slot)
+        return *slot;
+    guint32 node = *slot = tree->count++;
+    tree->nodes[node] = (TreeNode){.parent = parent, .method = method};
+    if (tree->count == tree->slot_count / SLOTS_PER_NODE)
+        grow(tree);
+    return node;
+}
+
+void call_tree_add_calls(CallTree *tree, const Batch *batch)
+{
+    CallStack *stack = call_stacks_prepare(tree->stacks, batch);
+    Frame *top = stack->frames + stack->depth;
+    for (const CallEvent *event = batch->calls; event < batch->calls + batch->count; event++) {
+        if (event->method != METHOD_NONE) {
+            guint32 node = call_tree_child(tree, top->owner, event->method);
+            tree->nodes[node].calls += event->weight;
+            *++top = (Frame){node, event->time_ns};
+        } else {
+            gint64 elapsed_ns = event->time_ns - top->start_ns;
+            tree->nodes[top->owner].total_ns += elapsed_ns;
+            tree->nodes[top->owner].self_ns += elapsed_ns;
+            top--;
+            tree->nodes[top->owner].self_ns -= elapsed_ns;
+        }
+    }
+    stack->depth = (gsize)(top - stack->frames);
+    call_stack_trim(stack);
+}
+
+void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint deepest, Table *table)
+{
+    g_autofree guint32 *rows = g_new(guint32, tree->count);
+    rows[0] = ROW_NONE;
+    for (guint32 id = 1; id < tree->count; id++) {
+        const TreeNode *node = &tree->nodes[id];
+        guint32 parent = rows[node->parent];
+        gint64 depth = parent == ROW_NONE ? 0 : table_row(table, parent)[TREE_DEPTH].number + 1;
+        rows[id] = ROW_NONE;
+        if (depth > deepest || (parent == ROW_NONE && node->parent != 0))
+            continue;
+        /* The profiler's cost is an average, so taking it out can go below zero. */
+        gint64 self_ns = MAX(node->self_ns, 0);
+        Cell row[TREE_COLUMNS] = {
+            [TREE_METHOD].text = symbols_method(symbols, node->method)->name,
+            [TREE_DEPTH].number = depth,
+            [TREE_CALLS].number = node->calls,
+            [TREE_SELF].number = self_ns,
+            [TREE_TOTAL].number = MAX(node->total_ns, self_ns),
+            [TREE_ASSEMBLY].text = symbols_method(symbols, node->method)->assembly,
+        };
+        rows[id] = table_add_row(table, parent, row);
+    }
+    table->sort_column = table->share_column = TREE_TOTAL;
+}

@@ -1,0 +1,189 @@
+/* The calls view: how often each method was called, and its self and total time. */
+#include "analyze/call_stack.h"
+#include "analyze/view.h"
+#include "model/dense.h"
+#include "model/phrase.h"
+
+enum {
+    METHOD,
+    CALLS,
+    SELF,
+    TOTAL,
+    ASSEMBLY,
+    COLUMNS
+};
+
+static const Column columns[COLUMNS] = {
+    [METHOD] = {"method", "Method", COLUMN_NAME},
+    [CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [SELF] = {"self_ns", "Self ms", COLUMN_TIME},
+    [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME},
+    [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
+};
+
+typedef struct {
+    gint64 calls;
+    gint64 self_ns;
+    gint64 total_ns;
+    /* Its frames on the current thread. Only the outermost adds to the total. */
+    guint32 open_frames;
+    gboolean is_timed;
+} MethodTimes;
+
+typedef struct {
+    Profile *profile;
+    GArray *methods; /* MethodTimes */
+    GArray *counted; /* gint64: calls that come with no time */
+    GArray *stacks;
+    ThreadId current_thread;
+} CallTimes;
+
+static void *start(const ViewContext *context)
+{
+    CallTimes *times = g_new(CallTimes, 1);
+    *times = (CallTimes){context->profile, dense_new(MethodTimes), dense_new(gint64),
+                         call_stacks_new(), 0};
+    return times;
+}
+
+/* One set of `open_frames` serves all threads, or memory would be threads times methods. */
+static void switch_thread(CallTimes *times, MethodTimes *methods, ThreadId thread)
+{
+    CallStack *old = dense_at(times->stacks, CallStack, times->current_thread);
+    for (gsize depth = 1; depth <= old->depth; depth++)
+        methods[old->frames[depth].owner].open_frames--;
+    call_stack_trim(old);
+    const CallStack *new = dense_at(times->stacks, CallStack, thread);
+    for (gsize depth = 1; depth <= new->depth; depth++)
+        methods[new->frames[depth].owner].open_frames++;
+    times->current_thread = thread;
+}
+
+static void add_calls(CallTimes *times, const Batch *batch)
+{
+    MethodTimes *methods =
+        dense_reserve(times->methods, symbols_method_count(times->profile->symbols));
+    if (batch->thread != times->current_thread)
+        switch_thread(times, methods, batch->thread);
+    CallStack *stack = call_stacks_prepare(times->stacks, batch);
+    Frame *top = stack->frames + stack->depth;
+    gint64 last_ns = stack->last_ns;
+    const CallEvent *end = batch->calls + batch->count;
+    for (const CallEvent *event = batch->calls; event < end; event++) {
+        gint64 now_ns = event->time_ns;
+        MethodTimes *running = &methods[top->owner];
+        running->self_ns += now_ns - last_ns;
+        last_ns = now_ns;
+        if (event->method != METHOD_NONE) {
+            MethodTimes *entered = &methods[event->method];
+            entered->calls += event->weight;
+            entered->open_frames++;
+            entered->is_timed = TRUE;
+            *++top = (Frame){event->method, now_ns};
+        } else {
+            gint64 is_outermost = --running->open_frames == 0;
+            running->total_ns += (now_ns - top->start_ns) & -is_outermost;
+            top--;
+        }
+    }
+    stack->depth = (gsize)(top - stack->frames);
+    stack->last_ns = last_ns;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    CallTimes *times = state;
+    if (batch->kind == BATCH_CALLS) {
+        add_calls(times, batch);
+        return;
+    }
+    for (size_t i = 0; i < batch->count; i++)
+        *dense_at(times->counted, gint64, batch->counts[i].method) += batch->counts[i].calls;
+}
+
+static void finish(void *state, Table *table)
+{
+    CallTimes *times = state;
+    const Symbols *symbols = times->profile->symbols;
+    for (MethodId id = METHOD_LOST; id < symbols_method_count(symbols); id++) {
+        const MethodTimes *method = dense_at(times->methods, MethodTimes, id);
+        gint64 counted = *dense_at(times->counted, gint64, id);
+        if (!method->is_timed && !counted)
+            continue;
+        if (method->is_timed && counted)
+            profile_remark(times->profile, REMARK_WARNING, TOPIC_CALLS,
+                           "some recordings only counted calls, so times cover part of the calls");
+        /* The profiler's cost is an average, so taking it out can go below zero. */
+        gint64 self_ns = MAX(method->self_ns, 0);
+        Cell row[COLUMNS] = {
+            [METHOD].text = symbols_method(symbols, id)->name,
+            [CALLS].number = method->calls + counted,
+            [SELF].number = method->is_timed ? self_ns : CELL_NULL,
+            [TOTAL].number = method->is_timed ? MAX(method->total_ns, self_ns) : CELL_NULL,
+            [ASSEMBLY].text = symbols_method(symbols, id)->assembly,
+        };
+        table_add_row(table, ROW_NONE, row);
+    }
+    table->title = "Called methods";
+    table->sort_column = table->share_column = times->profile->events & EVENT_CALLS ? SELF : CALLS;
+    table->whole = table_sum(table, table->share_column);
+    g_array_unref(times->methods);
+    g_array_unref(times->counted);
+    g_array_unref(times->stacks);
+    g_free(times);
+}
+
+static void summarise_times(const Table *table, GPtrArray *findings)
+{
+    /* Times are by the wall clock, and an idle thread would otherwise look like the hot spot. */
+    g_autoptr(GRegex) waits = g_regex_new(
+        "^\\(wrapper managed-to-native\\) System\\.Threading\\..*:.*(Sleep|[Ww]ait|Join)", 0, 0, NULL);
+    gint64 waiting_ns = 0;
+    const Cell *busiest = NULL;
+    for (guint32 i = 0; i < table_row_count(table); i++) {
+        const Cell *row = table_row(table, i);
+        if (row[SELF].number <= 0)
+            continue;
+        if (g_regex_match(waits, row[METHOD].text, 0, NULL))
+            waiting_ns += row[SELF].number;
+        else if (!busiest || row[SELF].number > busiest[SELF].number)
+            busiest = row;
+    }
+    if (busiest)
+        g_ptr_array_add(
+            findings,
+            g_strdup_printf("%s takes the most time by itself: %s in %s, %s of the time not spent "
+                            "waiting.",
+                            busiest[METHOD].text, phrase_duration(busiest[SELF].number).text,
+                            phrase_counted(busiest[CALLS].number, "call").text,
+                            phrase_share(busiest[SELF].number, table->whole - waiting_ns).text));
+    if (waiting_ns > table->whole / 10)
+        g_ptr_array_add(findings, g_strdup_printf("Threads slept or waited for each other for %s.",
+                                                  phrase_duration(waiting_ns).text));
+}
+
+static void summarise(const Table *table, const Profile *profile, GPtrArray *findings)
+{
+    if (profile->events & EVENT_CALLS)
+        summarise_times(table, findings);
+    guint32 top = view_top_row(table, CALLS);
+    if (top == ROW_NONE)
+        return;
+    const Cell *row = table_row(table, top);
+    g_ptr_array_add(findings, g_strdup_printf("%s is called most: %s of %s.", row[METHOD].text,
+                                              phrase_count(row[CALLS].number).text,
+                                              phrase_counted(table_sum(table, CALLS), "call").text));
+}
+
+const View calls_view = {
+    .name = "calls",
+    .help = "how often each method was called, and its self and total time",
+    .needs = EVENT_CALLS | EVENT_COUNTS,
+    .batches = BATCH_CALLS | BATCH_COUNTS,
+    .columns = columns,
+    .column_count = COLUMNS,
+    .start = start,
+    .consume = consume,
+    .finish = finish,
+    .summarise = summarise,
+};

@@ -1,0 +1,146 @@
+#include "analyze/own_time.h"
+
+#include "model/dense.h"
+#include "model/phrase.h"
+
+enum {
+    FRACTION_BITS = 8
+};
+
+typedef struct {
+    gint64 depth;
+    MethodId method;
+} Aside;
+
+typedef struct {
+    gint64 removed; /* in 256ths of a nanosecond */
+    gint64 last_ns;
+    gint64 depth;
+    Aside innermost; /* depth 0 if there is none */
+    GArray *outer;   /* Aside; a static constructor runs inside the compiler, and compiles more */
+} ThreadClock;
+
+struct OwnTime {
+    Profile *profile;
+    gboolean keep_raw;
+    EventSink next;
+    GArray *threads; /* ThreadClock */
+    gint64 events;
+    gint64 event_cost; /* their sum, in 256ths of a nanosecond */
+    gint64 aside_ns[METHOD_FIRST_NAMED];
+};
+
+static void clear_clock(void *clock)
+{
+    g_clear_pointer(&((ThreadClock *)clock)->outer, g_array_unref);
+}
+
+OwnTime *own_time_new(Profile *profile, gboolean keep_raw, EventSink next)
+{
+    OwnTime *stage = g_new(OwnTime, 1);
+    *stage = (OwnTime){profile, keep_raw, next, .threads = dense_new(ThreadClock)};
+    g_array_set_clear_func(stage->threads, clear_clock);
+    return stage;
+}
+
+void own_time_free(OwnTime *stage)
+{
+    g_array_unref(stage->threads);
+    g_free(stage);
+}
+
+static gboolean is_aside(MethodId method)
+{
+    return method - METHOD_COMPILER <= METHOD_PROFILER - METHOD_COMPILER;
+}
+
+/* For an event in an aside or one that starts it. Returns whether it belongs to the program. */
+static gboolean track_aside(OwnTime *stage, ThreadClock *clock, const CallEvent *event)
+{
+    gboolean was_aside = clock->depth == clock->innermost.depth && clock->depth > 0;
+    if (was_aside) {
+        gint64 elapsed_ns = event->time_ns - clock->last_ns;
+        stage->aside_ns[clock->innermost.method] += elapsed_ns;
+        clock->removed += stage->keep_raw ? 0 : elapsed_ns * (1 << FRACTION_BITS);
+    }
+    clock->last_ns = event->time_ns;
+    clock->depth += event->method != METHOD_NONE ? 1 : -1;
+    if (is_aside(event->method)) {
+        if (!clock->outer)
+            clock->outer = dense_new(Aside);
+        g_array_append_val(clock->outer, clock->innermost);
+        clock->innermost = (Aside){clock->depth, event->method};
+        return FALSE;
+    }
+    if (!was_aside || event->method != METHOD_NONE)
+        return TRUE;
+    clock->innermost = g_array_index(clock->outer, Aside, clock->outer->len - 1);
+    g_array_set_size(clock->outer, clock->outer->len - 1);
+    return FALSE;
+}
+
+static void adjust_calls(OwnTime *stage, Batch *batch)
+{
+    ThreadClock *clock = dense_at(stage->threads, ThreadClock, batch->thread);
+    gint64 cost_ps = profile_thread(stage->profile, batch->thread)->process->call_cost_ps;
+    gint64 cost = (cost_ps << FRACTION_BITS) / 1000;
+    gint64 removed_cost = stage->keep_raw ? 0 : cost;
+    gint64 events = 0;
+    CallEvent *out = batch->calls;
+    const CallEvent *end = batch->calls + batch->count;
+    for (const CallEvent *in = batch->calls; in < end; in++) {
+        /* The usual run of events, with the clock in registers. */
+        gint64 removed = clock->removed;
+        gint64 last_ns = clock->last_ns;
+        gint64 height = clock->depth - clock->innermost.depth;
+        for (; in < end && height > 0 && !is_aside(in->method); in++) {
+            CallEvent event = *in;
+            events += event.weight;
+            removed += removed_cost * event.weight;
+            height += 2 * (gint64)(event.method != METHOD_NONE) - 1;
+            last_ns = event.time_ns;
+            event.time_ns -= removed >> FRACTION_BITS;
+            *out++ = event;
+        }
+        clock->removed = removed;
+        clock->last_ns = last_ns;
+        clock->depth = clock->innermost.depth + height;
+        if (in == end)
+            break;
+        if (track_aside(stage, clock, in)) {
+            *out = *in;
+            out++->time_ns -= clock->removed >> FRACTION_BITS;
+        }
+    }
+    batch->count = (size_t)(out - batch->calls);
+    stage->events += events;
+    stage->event_cost += events * cost;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    OwnTime *stage = state;
+    if (batch->kind == BATCH_CALLS)
+        adjust_calls(stage, batch);
+    sink_send(&stage->next, *batch);
+}
+
+EventSink own_time_sink(OwnTime *stage)
+{
+    return (EventSink){stage->next.wanted, consume, stage};
+}
+
+void own_time_remark(const OwnTime *stage)
+{
+    if (stage->events == 0)
+        return;
+    gint64 cost_ns = stage->event_cost >> FRACTION_BITS;
+    profile_remark(stage->profile, REMARK_NOTE, EVENT_CALLS,
+                   "Times of calls %s the profiler's own cost (%s an event, %s in all) and "
+                   "compiling (%s)%s.",
+                   stage->keep_raw ? "include" : "leave out",
+                   phrase_duration((cost_ns + stage->events / 2) / stage->events).text,
+                   phrase_duration(cost_ns + stage->aside_ns[METHOD_PROFILER]).text,
+                   phrase_duration(stage->aside_ns[METHOD_COMPILER]).text,
+                   stage->keep_raw ? "" : "; --raw-times keeps them in");
+}

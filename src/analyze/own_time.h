@@ -1,0 +1,15 @@
+/* A stage that turns the times of calls into the program's own. It stops each thread's clock during
+ * the frames of the compiler and the profiler, which it removes, and sets it back by the measured
+ * cost of each event. */
+#pragma once
+
+#include "model/events.h"
+
+typedef struct OwnTime OwnTime;
+
+/* With `keep_raw`, times stay as measured; those frames are still removed. */
+OwnTime *own_time_new(Profile *profile, gboolean keep_raw, EventSink next);
+void own_time_free(OwnTime *stage);
+EventSink own_time_sink(OwnTime *stage);
+/* After the last event: notes in the profile how much time this concerns. */
+void own_time_remark(const OwnTime *stage);

@@ -1,0 +1,29 @@
+/* Answers a query: sends events through the stages to one view, or to all those of the summary. */
+#pragma once
+
+#include "analyze/selection.h"
+#include "model/name_match.h"
+#include "model/report.h"
+
+#define SUMMARY_VIEW "summary"
+
+typedef struct {
+    const char *view;
+    Criteria criteria;
+    NameMatch *match;
+    const char *sort; /* NULL for the view's own order */
+    guint limit;      /* for each table; or NO_LIMIT */
+    guint depth;      /* or DEPTH_DEFAULT */
+    gboolean raw_times;
+} Query;
+
+typedef struct Reporter Reporter;
+
+/* NULL with a usage error if the query makes no sense. The query must outlive the reporter. */
+Reporter *reporter_new(const Query *query, Profile *profile, GError **error);
+void reporter_free(Reporter *reporter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reporter, reporter_free)
+
+const EventSink *reporter_sink(const Reporter *reporter);
+/* NULL if the data cannot answer the query. */
+Report *reporter_finish(Reporter *reporter, GError **error);

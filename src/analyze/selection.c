@@ -1,0 +1,170 @@
+#include "analyze/selection.h"
+
+#include "model/dense.h"
+#include "model/error.h"
+#include "model/phrase.h"
+
+typedef struct {
+    GArray *earlier; /* MethodId: the frames that are open before the range starts */
+    gsize depth;     /* of the frames passed on */
+} ThreadRange;
+
+struct Selection {
+    Criteria criteria;
+    Profile *profile;
+    EventSink next;
+    GArray *threads; /* ThreadRange */
+    gboolean saw_untimed;
+};
+
+static void clear_range(void *range)
+{
+    g_clear_pointer(&((ThreadRange *)range)->earlier, g_array_unref);
+}
+
+Selection *selection_new(const Criteria *criteria, Profile *profile, EventSink next)
+{
+    Selection *selection = g_new(Selection, 1);
+    *selection = (Selection){*criteria, profile, next, dense_new(ThreadRange), FALSE};
+    g_array_set_clear_func(selection->threads, clear_range);
+    return selection;
+}
+
+void selection_free(Selection *selection)
+{
+    g_array_unref(selection->threads);
+    g_free(selection);
+}
+
+static gboolean is_number(const char *typed, gint64 number)
+{
+    gint64 parsed;
+    return g_ascii_string_to_signed(typed, 10, 1, G_MAXINT64, &parsed, NULL) && parsed == number;
+}
+
+static gboolean names_thread(const char *typed, const Thread *thread)
+{
+    return g_str_equal(typed, thread->name) || is_number(typed, thread->tid);
+}
+
+static gboolean names_process(const char *typed, const Thread *thread)
+{
+    return is_number(typed, thread->process->pid);
+}
+
+typedef gboolean (*Naming)(const char *typed, const Thread *thread);
+
+static gboolean is_listed(char **list, Naming names, const Thread *thread)
+{
+    for (char **typed = list; typed && *typed; typed++) {
+        if (names(*typed, thread))
+            return TRUE;
+    }
+    return list == NULL;
+}
+
+static gboolean has_range(const Criteria *criteria)
+{
+    return criteria->from_ns > 0 || criteria->to_ns < G_MAXINT64;
+}
+
+static void note_earlier_call(ThreadRange *range, const CallEvent *event)
+{
+    if (!range->earlier)
+        range->earlier = dense_new(MethodId);
+    if (event->method != METHOD_NONE)
+        g_array_append_val(range->earlier, event->method);
+    else
+        g_array_set_size(range->earlier, range->earlier->len - 1);
+}
+
+/* A call that spans an end of the range keeps the time inside it, and counts where it began. */
+static void select_calls(Selection *selection, const Batch *batch)
+{
+    const Criteria *criteria = &selection->criteria;
+    ThreadRange *range = dense_at(selection->threads, ThreadRange, batch->thread);
+    CallBuffer out = {.sink = &selection->next, .thread = batch->thread};
+    for (const CallEvent *event = batch->calls; event < batch->calls + batch->count; event++) {
+        if (event->time_ns < criteria->from_ns) {
+            note_earlier_call(range, event);
+            continue;
+        }
+        for (; range->earlier && range->depth < range->earlier->len; range->depth++) {
+            MethodId method = g_array_index(range->earlier, MethodId, range->depth);
+            call_buffer_add(&out, (CallEvent){criteria->from_ns, method, 0});
+        }
+        clear_range(range);
+        if (event->time_ns < criteria->to_ns) {
+            call_buffer_add(&out, *event);
+            range->depth += event->method != METHOD_NONE ? 1 : (gsize)-1;
+            continue;
+        }
+        for (; range->depth > 0; range->depth--)
+            call_buffer_add(&out, (CallEvent){criteria->to_ns, METHOD_NONE, 0});
+    }
+    call_buffer_flush(&out);
+}
+
+static gboolean is_in_range(const Criteria *criteria, gint64 time_ns)
+{
+    return time_ns >= criteria->from_ns && time_ns < criteria->to_ns;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    Selection *selection = state;
+    const Criteria *criteria = &selection->criteria;
+    const Thread *thread = profile_thread(selection->profile, batch->thread);
+    if (!is_listed(criteria->threads, names_thread, thread) ||
+        !is_listed(criteria->processes, names_process, thread))
+        return;
+    if (!has_range(criteria)) {
+        sink_send(&selection->next, *batch);
+    } else if (batch->kind == BATCH_CALLS) {
+        select_calls(selection, batch);
+    } else if (batch->kind == BATCH_COMPILES) {
+        Batch kept = *batch;
+        kept.count = 0;
+        for (size_t i = 0; i < batch->count; i++) {
+            if (is_in_range(criteria, batch->compiles[i].start_ns))
+                kept.compiles[kept.count++] = batch->compiles[i];
+        }
+        sink_send(&selection->next, kept);
+    } else {
+        selection->saw_untimed = TRUE;
+    }
+}
+
+EventSink selection_sink(Selection *selection)
+{
+    return (EventSink){selection->next.wanted, consume, selection};
+}
+
+static gboolean check_list(const Profile *profile, char **list, Naming names, const char *what,
+                           GError **error)
+{
+    for (char **typed = list; typed && *typed; typed++) {
+        ThreadId id = 0;
+        while (id < profile->threads->len && !names(*typed, profile_thread(profile, id)))
+            id++;
+        if (id == profile->threads->len)
+            return fail(error, "there is no %s '%s' in the recording; `--view threads` lists them",
+                        what, *typed);
+    }
+    return TRUE;
+}
+
+gboolean selection_check(const Selection *selection, GError **error)
+{
+    const Criteria *criteria = &selection->criteria;
+    Profile *profile = selection->profile;
+    if (selection->saw_untimed)
+        return fail(error, "a time range cannot be applied to counts, which have no times; "
+                           "record with `-e calls`, or choose another view");
+    if (criteria->from_ns > profile->duration_ns)
+        profile_remark(profile, REMARK_WARNING, TOPIC_ALL,
+                       "the time range starts after the recording ends, at %s",
+                       phrase_duration(profile->duration_ns).text);
+    return check_list(profile, criteria->threads, names_thread, "thread", error) &&
+           check_list(profile, criteria->processes, names_process, "process", error);
+}

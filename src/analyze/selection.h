@@ -1,0 +1,19 @@
+/* A stage that passes on the events of chosen threads, processes and times only. */
+#pragma once
+
+#include "model/events.h"
+
+typedef struct {
+    char **threads;   /* names or ids; NULL for all */
+    char **processes; /* ids; NULL for all */
+    gint64 from_ns;
+    gint64 to_ns; /* exclusive; G_MAXINT64 for no end */
+} Criteria;
+
+typedef struct Selection Selection;
+
+Selection *selection_new(const Criteria *criteria, Profile *profile, EventSink next);
+void selection_free(Selection *selection);
+EventSink selection_sink(Selection *selection);
+/* After the last event. Fails if the data could not honour the criteria. */
+gboolean selection_check(const Selection *selection, GError **error);

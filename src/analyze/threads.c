@@ -1,0 +1,95 @@
+/* The threads view: what each thread did, and the names and numbers that --thread takes. */
+#include "analyze/view.h"
+#include "model/dense.h"
+
+enum {
+    THREAD,
+    PID,
+    TID,
+    CALLS,
+    COMPILES,
+    JIT_TIME,
+    COMMAND,
+    COLUMNS
+};
+
+static const Column columns[COLUMNS] = {
+    [THREAD] = {"thread", "Thread", COLUMN_NAME},
+    [PID] = {"pid", "Process", COLUMN_ID},
+    [TID] = {"tid", "Thread id", COLUMN_ID},
+    [CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [COMPILES] = {"compiles", "Compiles", COLUMN_COUNT},
+    [JIT_TIME] = {"jit_ns", "JIT ms", COLUMN_TIME},
+    [COMMAND] = {"command", NULL, COLUMN_TEXT},
+};
+
+typedef struct {
+    Cell cells[COLUMNS];
+} Row;
+
+typedef struct {
+    const Profile *profile;
+    GArray *rows; /* by ThreadId; THREAD is set in those that had an event */
+} ThreadTotals;
+
+static void *start(const ViewContext *context)
+{
+    ThreadTotals *totals = g_new(ThreadTotals, 1);
+    *totals = (ThreadTotals){context->profile, dense_new(Row)};
+    return totals;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    ThreadTotals *totals = state;
+    Cell *row = dense_at(totals->rows, Row, batch->thread)->cells;
+    row[THREAD].text = "(unnamed)";
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->kind == BATCH_CALLS) {
+            row[CALLS].number += batch->calls[i].method != METHOD_NONE && batch->calls[i].weight;
+        } else if (batch->kind == BATCH_COUNTS) {
+            row[CALLS].number += batch->counts[i].calls;
+        } else if (batch->compiles[i].outcome != COMPILE_PRECOMPILED) {
+            row[COMPILES].number++;
+            row[JIT_TIME].number += batch->compiles[i].self_ns;
+        }
+    }
+}
+
+static void finish(void *state, Table *table)
+{
+    ThreadTotals *totals = state;
+    EventSet events = totals->profile->events;
+    for (ThreadId id = 0; id < totals->rows->len; id++) {
+        Cell *row = g_array_index(totals->rows, Row, id).cells;
+        const Thread *thread = profile_thread(totals->profile, id);
+        if (!row[THREAD].text)
+            continue;
+        if (*thread->name)
+            row[THREAD].text = thread->name;
+        row[PID].number = thread->process->pid ? thread->process->pid : CELL_NULL;
+        row[TID].number = thread->tid ? thread->tid : CELL_NULL;
+        row[COMMAND].text = thread->process->command;
+        if (!(events & TOPIC_CALLS))
+            row[CALLS].number = CELL_NULL;
+        if (!(events & EVENT_JIT))
+            row[COMPILES].number = row[JIT_TIME].number = CELL_NULL;
+        table_add_row(table, ROW_NONE, row);
+    }
+    table->title = "Threads";
+    table->sort_column = events & TOPIC_CALLS ? CALLS : JIT_TIME;
+    g_array_unref(totals->rows);
+    g_free(totals);
+}
+
+const View threads_view = {
+    .name = "threads",
+    .help = "what each thread did",
+    .needs = EVENT_JIT | EVENT_CALLS | EVENT_COUNTS,
+    .batches = BATCH_CALLS | BATCH_COUNTS | BATCH_COMPILES,
+    .columns = columns,
+    .column_count = COLUMNS,
+    .start = start,
+    .consume = consume,
+    .finish = finish,
+};

@@ -1,0 +1,143 @@
+#include "cli/command.h"
+
+#include "format/spelling.h"
+#include "model/error.h"
+#include "model/phrase.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *shown = printable(text);
+    fprintf(stderr, "jitwick: %s\n", shown);
+}
+
+gboolean parse_number(const char *option, const char *text, guint least, guint *number,
+                      GError **error)
+{
+    guint64 parsed;
+    if (!g_ascii_string_to_unsigned(text, 10, least, G_MAXINT, &parsed, NULL))
+        return fail_usage(error, "%s takes a whole number from %u to %d, not '%s'", option, least,
+                          G_MAXINT, text);
+    *number = (guint)parsed;
+    return TRUE;
+}
+
+gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9},   {"ns", 1},   {"us", 1e3},  {"ms", 1e6},
+                 {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}};
+    char *unit;
+    double amount = g_ascii_strtod(text, &unit);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        double scaled = amount * units[i].ns;
+        if (unit != text && g_str_equal(unit, units[i].name) && scaled >= 0 && scaled < 1e18) {
+            *ns = (gint64)(scaled + 0.5);
+            return TRUE;
+        }
+    }
+    return fail_usage(error, "%s takes a time such as 1.5, 1.5s or 200ms, not '%s'", option, text);
+}
+
+static GOptionContext *make_context(const Command *command, void *arguments)
+{
+    /* File names, because GLib would convert strings from the locale's charset. */
+    static const GOptionArg kinds[] = {[OPTION_FLAG] = G_OPTION_ARG_NONE,
+                                       [OPTION_VALUE] = G_OPTION_ARG_FILENAME,
+                                       [OPTION_LIST] = G_OPTION_ARG_FILENAME_ARRAY};
+    GOptionContext *context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_strict_posix(context, command->runs_a_program);
+    for (const Option *option = command->options; option->name; option++) {
+        GOptionEntry entries[2] = {{.long_name = option->name,
+                                    .short_name = option->letter,
+                                    .arg = kinds[option->kind],
+                                    .arg_data = (char *)arguments + option->offset}};
+        g_option_context_add_main_entries(context, entries, NULL);
+    }
+    return context;
+}
+
+static void print_help(const Command *command)
+{
+    g_autoptr(GString) help = g_string_new(NULL);
+    g_string_printf(help, "Usage: jitwick %s%s%s%s\n\n%c%s.\n", command->name,
+                    command->options->name ? " [OPTION...]" : "", *command->operands ? " " : "",
+                    command->operands, g_ascii_toupper(*command->help), command->help + 1);
+    for (const Option *option = command->options; option->name; option++) {
+        g_autofree char *words = g_strjoin(" ", option->name, option->value_name, NULL);
+        char letter[] = {'-', option->letter, ',', '\0'};
+        g_string_append_printf(help, "%s  %3s --%-20s %s\n",
+                               option == command->options ? "\nOptions:\n" : "",
+                               option->letter ? letter : "", words, option->help);
+    }
+    if (command->add_help)
+        command->add_help(help);
+    fputs(help->str, stdout);
+}
+
+/* GLib names an unknown option in its message only. */
+static void explain_failure(const Command *command, const GError *cause, GError **error)
+{
+    const char *typed = strstr(cause->message, " --");
+    Spelling spelling = {.typed = typed ? typed + 3 : ""};
+    for (const Option *option = command->options; option->name; option++)
+        spelling_consider(&spelling, option->name);
+    if (cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && typed && spelling.nearest)
+        fail_usage(error, "unknown option%s; did you mean --%s?", typed, spelling.nearest);
+    else
+        fail_usage(error, "%s; see `jitwick %s --help`", cause->message, command->name);
+}
+
+static void free_arguments(const Command *command, char *arguments)
+{
+    for (const Option *option = command->options; option->name; option++) {
+        if (option->kind == OPTION_VALUE)
+            g_free(*(char **)(arguments + option->offset));
+        else if (option->kind == OPTION_LIST)
+            g_strfreev(*(char ***)(arguments + option->offset));
+    }
+    g_free(arguments);
+}
+
+/* GLib leaves the -- in when what follows it looks like an option. */
+static void drop_separator(char **operands)
+{
+    while (*operands && !g_str_equal(*operands, "--"))
+        operands++;
+    g_free(*operands);
+    for (; *operands; operands++)
+        operands[0] = operands[1];
+}
+
+int command_run(const Command *command, char **argv, GError **error)
+{
+    void *arguments = g_malloc0(command->arguments_size + 1);
+    g_autoptr(GOptionContext) context = make_context(command, arguments);
+    gboolean wants_help = FALSE;
+    GOptionEntry help[2] = {{.long_name = "help", .short_name = 'h', .arg_data = &wants_help}};
+    g_option_context_add_main_entries(context, help, NULL);
+
+    g_auto(GStrv) words = g_strdupv(argv);
+    g_autoptr(GError) cause = NULL;
+    int status = 0;
+    if (!g_option_context_parse_strv(context, &words, &cause)) {
+        explain_failure(command, cause, error);
+    } else if (wants_help) {
+        print_help(command);
+    } else {
+        if (!command->runs_a_program || g_strcmp0(words[1], "--") == 0)
+            drop_separator(words + 1);
+        status = command->run(arguments, words + 1, error);
+    }
+    free_arguments(command, arguments);
+    return status;
+}

@@ -1,0 +1,43 @@
+/* The commands, and what they share. Add one to `commands` in main.c. */
+#pragma once
+
+#include <glib.h>
+
+/* An option of a command. Parsing and --help both come from these. */
+typedef struct {
+    const char *name;
+    char letter;
+    enum {
+        OPTION_FLAG,  /* gboolean */
+        OPTION_VALUE, /* char * */
+        OPTION_LIST,  /* char **: it may be repeated */
+    } kind;
+    size_t offset; /* in the command's arguments */
+    const char *value_name;
+    const char *help;
+} Option;
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *help;
+    const Option *options; /* up to one with no name */
+    size_t arguments_size;
+    /* Options end at the first operand, because the rest is another program's. */
+    gboolean runs_a_program;
+    void (*add_help)(GString *help); /* may be NULL */
+    /* Returns the exit status, unless it sets an error, whose code is then the status. */
+    int (*run)(const void *arguments, char **operands, GError **error);
+} Command;
+
+extern const Command record_command, report_command, doctor_command;
+
+/* Parses `argv`, whose first word is the command's name, and runs the command. */
+int command_run(const Command *command, char **argv, GError **error);
+
+/* Writes a line to stderr. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+gboolean parse_number(const char *option, const char *text, guint least, guint *number,
+                      GError **error);
+/* Seconds, or a number with ns, us, ms, s, m or h. */
+gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error);

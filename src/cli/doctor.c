@@ -1,0 +1,75 @@
+/* jitwick doctor: lists the runtimes and the agents, and tries each runtime with its agent. */
+#include "cli/command.h"
+#include "launch/agents.h"
+#include "launch/mono.h"
+#include "model/error.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Each `name` on the PATH, once however many links lead to it. */
+static GPtrArray *find_on_path(const char *name)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(**folder ? *folder : ".", name, NULL);
+        char *target = g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ? realpath(path, NULL) : NULL;
+        if (target && g_hash_table_add(seen, target))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    return paths;
+}
+
+static void list_runtimes(void)
+{
+    puts("Runtimes");
+    g_autoptr(GPtrArray) monos = find_on_path("mono");
+    if (monos->len == 0)
+        puts("  no mono on the PATH; on Debian, install mono-runtime");
+    for (guint i = 0; i < monos->len; i++) {
+        g_autofree char *version = mono_version(monos->pdata[i]);
+        g_autofree char *label = g_strconcat("Mono ", version ? version : "(does not start)", NULL);
+        printf("  %-18s %s%s\n", label, (char *)monos->pdata[i],
+               !version                               ? ""
+               : mono_loads_agent(monos->pdata[i]) ? " (loads the agent)"
+                                                      : " (cannot load the agent)");
+    }
+}
+
+static void list_agents(void)
+{
+    static const struct {
+        const char *option;
+        const char *file_name;
+    } agents[] = {{"--profile=jitwick", MONO_AGENT}, {"--profile=logging", MONO_AGENT_OLD_NAME}};
+    puts("\nAgents");
+    for (size_t i = 0; i < G_N_ELEMENTS(agents); i++) {
+        g_autofree char *path = agent_path(agents[i].file_name);
+        printf("  %-18s %s%s\n", agents[i].option, path,
+               g_file_test(path, G_FILE_TEST_IS_REGULAR) ? "" : " (missing)");
+    }
+    g_autofree char *folder = agents_folder();
+    g_autofree char *quoted = g_shell_quote(folder);
+    printf("\nTo load one by hand:\n  LD_LIBRARY_PATH=%s mono --profile=jitwick:jit,calls app.exe\n",
+           quoted);
+}
+
+static int run(const void *arguments, char **operands, GError **error)
+{
+    (void)arguments;
+    if (operands[0])
+        return fail_usage(error, "doctor takes no arguments");
+    list_runtimes();
+    list_agents();
+    return 0;
+}
+
+const Command doctor_command = {
+    .name = "doctor",
+    .operands = "",
+    .help = "list the runtimes found and the agents' paths",
+    .options = (const Option[]){{0}},
+    .run = run,
+};

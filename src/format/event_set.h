@@ -1,0 +1,35 @@
+/* The kinds of event that can be recorded. A trace stores a set of them as these bits. */
+#pragma once
+
+#include <stddef.h>
+
+typedef enum {
+    EVENT_JIT = 1 << 0,
+    EVENT_COUNTS = 1 << 1,
+    EVENT_CALLS = 1 << 2,
+    EVENT_SAMPLES = 1 << 3,
+    EVENT_ALLOC = 1 << 4,
+    EVENT_ALLOC_STACKS = 1 << 5,
+    EVENT_GC = 1 << 6,
+    EVENT_FREED = 1 << 7,
+    EVENT_HEAP = 1 << 8,
+    EVENT_EXCEPTIONS = 1 << 9,
+} EventKind;
+
+typedef unsigned EventSet;
+
+enum {
+    EVENT_KIND_COUNT = 10,
+    EVENTS_DEFAULT = EVENT_JIT | EVENT_SAMPLES | EVENT_GC,
+    EVENTS_ON_MONO = EVENT_JIT | EVENT_COUNTS | EVENT_CALLS,
+};
+
+/* Indexed by the number of the bit. */
+extern const char *const event_names[EVENT_KIND_COUNT];
+
+typedef struct {
+    char text[128];
+} EventList;
+
+/* The names in a set, with commas between them. */
+EventList event_list(EventSet events);

@@ -1,0 +1,100 @@
+/* Records: a tag, a length and fields, each a number or a text. A reader passes over fields that it
+ * does not know and reads missing ones as 0 or "", so a record can grow within a format version. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The fields of each record are listed in docs/trace-format.md. */
+typedef enum {
+    RECORD_PROCESS = 1,
+    RECORD_THREAD = 2,
+    RECORD_THREAD_NAME = 3,
+    RECORD_IMAGE = 4,
+    RECORD_TYPE = 5,
+    RECORD_METHOD = 6,
+    RECORD_FILTER = 7,
+    RECORD_FILTER_MATCHED = 8,
+    RECORD_CALL_SETTINGS = 9,
+    RECORD_UNCOUNTED = 10,
+    RECORD_TROUBLE = 11,
+    RECORD_END = 12,
+    RECORD_COMMAND_END = 13,
+    RECORD_COMPILE = 14,
+    RECORD_TAG_COUNT,
+} RecordTag;
+
+typedef enum {
+    PROCESS_INTERPRETED = 1 << 0,
+    PROCESS_KEEPS_PRECOMPILED = 1 << 1, /* the user asked for it */
+} ProcessFlags;
+
+typedef enum {
+    TYPE_NAMED = 0,
+    TYPE_ARRAY = 1,
+    TYPE_POINTER = 2,
+    TYPE_PARAMETER = 3,
+} TypeShape;
+
+typedef enum {
+    METHOD_MANAGED = 0,
+    METHOD_DYNAMIC = 1,
+    METHOD_NATIVE = 2, /* the runtime's entry to a P/Invoke or an internal call */
+    METHOD_STUB = 3,   /* other code that the runtime generates for itself */
+} MethodOrigin;
+
+typedef enum {
+    COMPILE_DONE = 0,
+    COMPILE_FAILED = 1,
+    COMPILE_PRECOMPILED = 2, /* loaded from an image, not compiled */
+    COMPILE_OUTCOME_COUNT,
+} CompileOutcome;
+
+typedef enum {
+    ENDING_ORDERLY = 0,
+    ENDING_ABRUPT = 1, /* exit() with the runtime still up, as after an unhandled exception */
+} Ending;
+
+/* Longer texts are cut. */
+enum {
+    RECORD_MAX_TEXT = 1 << 16
+};
+
+typedef struct {
+    uint64_t number;
+    const char *text; /* NULL in a number field */
+} Field;
+
+static inline Field field_number(uint64_t number)
+{
+    return (Field){.number = number};
+}
+
+static inline Field field_text(const char *text)
+{
+    return (Field){.text = text ? text : ""};
+}
+
+#define FIELD_COUNT(fields) (sizeof(fields) / sizeof(Field))
+
+size_t record_size(const Field *fields, size_t count);
+/* Writes record_size() bytes. */
+void record_encode(uint8_t *out, RecordTag tag, const Field *fields, size_t count);
+
+/* The unread part of a run of records, or of one record's fields. */
+typedef struct {
+    const uint8_t *next;
+    const uint8_t *end;
+    bool malformed;
+} RecordCursor;
+
+typedef struct {
+    const char *bytes; /* not terminated */
+    size_t length;
+} RecordText;
+
+/* Takes the next record from `records`. False at the end, and when `records` is malformed. */
+bool record_next(RecordCursor *records, uint64_t *tag, RecordCursor *fields);
+uint64_t record_number(RecordCursor *fields);
+RecordText record_text(RecordCursor *fields);

@@ -1,0 +1,10 @@
+/* Where the agents are: beside the tool, wherever it was built, installed or moved to. */
+#pragma once
+
+#include <glib.h>
+
+#define MONO_AGENT "libmono-profiler-jitwick.so"
+#define MONO_AGENT_OLD_NAME "libmono-profiler-logging.so"
+
+char *agents_folder(void);
+char *agent_path(const char *file_name);

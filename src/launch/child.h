@@ -1,0 +1,29 @@
+/* Runs a command as if the user had: with our standard streams, and getting the signals that are
+ * sent to us. From child_start on, those signals no longer end this process. */
+#pragma once
+
+#include <glib.h>
+#include <signal.h>
+
+typedef struct {
+    pid_t pid;
+    sigset_t signals;
+} Child;
+
+typedef struct {
+    pid_t pid;
+    guint64 time_ns;
+    int signal; /* that ended it, or 0 */
+    int status; /* as a shell gives it */
+} ChildEnd;
+
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127,
+};
+
+/* The path of the program, or NULL with an error whose code is one of the statuses above. */
+char *child_find_program(const char *name, GError **error);
+gboolean child_start(Child *child, char **command, char **environment, GError **error);
+/* Returns TRUE once the child has ended, and FALSE if `timeout_ms` passed or a signal came first. */
+gboolean child_wait(const Child *child, guint timeout_ms, ChildEnd *end);

@@ -1,0 +1,149 @@
+#include "launch/recorder.h"
+
+#include "launch/agent_options.h"
+#include "launch/spool_drain.h"
+#include "model/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+/* A busy thread fills a chunk in a few milliseconds, and a spool holds dozens before it grows. */
+enum {
+    BUSY_WAIT_MS = 5,
+    IDLE_WAIT_MS = 40,
+};
+
+struct Recorder {
+    TraceWriter *writer;
+    guint64 run;
+    char *folder;
+    GHashTable *drains; /* path -> SpoolDrain */
+    guint processes;
+    guint failed_processes; /* their agents made a spool and could not start it */
+    guint wait_ms;
+    gboolean has_failed;
+};
+
+static GPtrArray *list_spools(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    }
+    return paths;
+}
+
+Recorder *recorder_new(const char *path, GError **error)
+{
+    guint64 run = (guint64)g_random_int() << 32 | g_random_int() | 1;
+    TraceWriter *writer = trace_writer_new(path, run, error);
+    if (!writer)
+        return NULL;
+    g_autofree char *folder = g_strconcat(trace_writer_path(writer), TRACE_SPOOL_FOLDER_SUFFIX, NULL);
+    g_autofree char *here = g_get_current_dir();
+    g_autoptr(Recorder) recorder = g_new(Recorder, 1);
+    /* Absolute, because the program may change its directory. */
+    *recorder = (Recorder){
+        writer, run,
+        g_path_is_absolute(folder) ? g_strdup(folder) : g_build_filename(here, folder, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)spool_drain_free),
+        .wait_ms = BUSY_WAIT_MS};
+    if (g_mkdir_with_parents(recorder->folder, 0777) != 0) {
+        fail_errno(error, folder);
+        g_unlink(trace_writer_path(writer));
+        return NULL;
+    }
+    /* These belong to the trace that was just replaced. */
+    g_autoptr(GPtrArray) stale = list_spools(recorder->folder);
+    for (guint i = 0; i < stale->len; i++)
+        g_unlink(stale->pdata[i]);
+    return g_steal_pointer(&recorder);
+}
+
+void recorder_free(Recorder *recorder)
+{
+    g_hash_table_unref(recorder->drains);
+    trace_writer_free(recorder->writer);
+    g_free(recorder->folder);
+    g_free(recorder);
+}
+
+const char *recorder_path(const Recorder *recorder)
+{
+    return trace_writer_path(recorder->writer);
+}
+
+void recorder_add_agent_options(const Recorder *recorder, GString *options)
+{
+    g_autofree char *run = g_strdup_printf("%" G_GINT64_MODIFIER "x", recorder->run);
+    agent_options_add(options, "spool", recorder->folder);
+    agent_options_add(options, "run", run);
+}
+
+static void find_new_spools(Recorder *recorder)
+{
+    g_autoptr(GPtrArray) paths = list_spools(recorder->folder);
+    recorder->failed_processes = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        if (g_hash_table_contains(recorder->drains, paths->pdata[i]))
+            continue;
+        SpoolDrain *drain = spool_drain_open(paths->pdata[i], recorder->run);
+        if (drain)
+            g_hash_table_insert(recorder->drains, g_strdup(paths->pdata[i]), drain);
+        recorder->processes += drain != NULL;
+        recorder->failed_processes += drain == NULL;
+    }
+}
+
+static gboolean drain_spools(Recorder *recorder, guint64 *moved, GError **error)
+{
+    GHashTableIter drains;
+    g_hash_table_iter_init(&drains, recorder->drains);
+    for (void *path, *drain; g_hash_table_iter_next(&drains, &path, &drain);) {
+        gboolean is_dead = !spool_drain_owner_lives(drain);
+        if (!spool_drain_step(drain, recorder->writer, is_dead, moved, error))
+            return FALSE;
+        if (is_dead) {
+            g_unlink(path);
+            g_hash_table_iter_remove(&drains);
+        }
+    }
+    return TRUE;
+}
+
+gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
+{
+    guint64 moved = 0;
+    find_new_spools(recorder);
+    gboolean succeeded = recorder->has_failed || drain_spools(recorder, &moved, error);
+    recorder->has_failed |= !succeeded;
+    recorder->wait_ms = moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
+    *wait_ms = recorder->wait_ms;
+    return succeeded;
+}
+
+gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
+                         GError **error)
+{
+    guint wait_ms;
+    /* Space may have come free, and what failed is still in the spools. */
+    recorder->has_failed = FALSE;
+    Field fields[] = {field_number((guint64)end->pid), field_number(end->time_ns),
+                      field_number((guint64)end->signal), field_number((guint64)end->status)};
+    gboolean succeeded =
+        recorder_poll(recorder, &wait_ms, error) &&
+        trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields, FIELD_COUNT(fields),
+                                error);
+    *result = (RecorderResult){recorder->processes + recorder->failed_processes,
+                               succeeded ? g_hash_table_size(recorder->drains) : 0,
+                               trace_writer_size(recorder->writer)};
+    if (result->processes == 0)
+        g_unlink(recorder_path(recorder));
+    /* This fails, as it should, if any spool is left. */
+    g_rmdir(recorder->folder);
+    if (!succeeded || result->still_running || recorder->failed_processes)
+        return succeeded;
+    return trace_writer_finish(recorder->writer, error);
+}

@@ -1,0 +1,27 @@
+/* Gathers the spools of every process of a run, in OUT.d/, into the trace OUT. */
+#pragma once
+
+#include "launch/child.h"
+
+typedef struct Recorder Recorder;
+
+typedef struct {
+    guint processes;     /* whose agents started */
+    guint still_running; /* their spools are left for `report` */
+    guint64 trace_size;
+} RecorderResult;
+
+Recorder *recorder_new(const char *path, GError **error);
+void recorder_free(Recorder *recorder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
+
+const char *recorder_path(const Recorder *recorder);
+/* What an agent needs to find the recorder, as agent options. */
+void recorder_add_agent_options(const Recorder *recorder, GString *options);
+
+/* Moves what is ready, and sets `wait_ms` to when it should be called again. After one failure it
+ * does no more: the data stays in the spools. */
+gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error);
+/* If no agent started, removes the empty trace. */
+gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
+                         GError **error);

@@ -1,0 +1,133 @@
+#include "model/arrange.h"
+
+#include <string.h>
+
+typedef struct {
+    const Table *table;
+    const guint32 *parents;
+    guint name_column;
+    gint64 *peaks; /* by row: the highest amount in it or under it */
+} Ranking;
+
+static gboolean is_amount(const Column *column)
+{
+    return column->type == COLUMN_COUNT || column->type == COLUMN_TIME;
+}
+
+static int compare_numbers(gint64 a, gint64 b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_rows(const Ranking *ranking, guint32 a, guint32 b)
+{
+    const Table *table = ranking->table;
+    const Column *column = &table->columns[table->sort_column];
+    const Cell *left = table_row(table, a);
+    const Cell *right = table_row(table, b);
+    Cell x = left[table->sort_column];
+    Cell y = right[table->sort_column];
+    int order = column_is_text(column) ? strcmp(x.text, y.text)
+                : is_amount(column)    ? compare_numbers(y.number, x.number)
+                                       : compare_numbers(x.number, y.number);
+    if (order == 0)
+        order = strcmp(left[ranking->name_column].text, right[ranking->name_column].text);
+    return order ? order : compare_numbers(a, b);
+}
+
+static int compare_siblings(const void *a, const void *b, void *data)
+{
+    const Ranking *ranking = data;
+    guint32 left = *(const guint32 *)a;
+    guint32 right = *(const guint32 *)b;
+    /* ROW_NONE wraps to 0, which puts the roots first. */
+    int order = compare_numbers(ranking->parents[left] + 1, ranking->parents[right] + 1);
+    return order ? order : compare_rows(ranking, left, right);
+}
+
+static int compare_peaks(const void *a, const void *b, void *data)
+{
+    const Ranking *ranking = data;
+    return compare_numbers(ranking->peaks[*(const guint32 *)b], ranking->peaks[*(const guint32 *)a]);
+}
+
+static GArray *matching_rows(const Ranking *ranking, NameMatch *match)
+{
+    guint count = table_row_count(ranking->table);
+    g_autofree gboolean *kept = g_new(gboolean, count);
+    for (guint32 row = 0; row < count; row++) {
+        guint32 parent = ranking->parents[row];
+        const char *name = table_row(ranking->table, row)[ranking->name_column].text;
+        kept[row] = (parent != ROW_NONE && kept[parent]) || name_match_accepts(match, name);
+    }
+    for (guint32 row = count; row-- > 0;) {
+        if (kept[row] && ranking->parents[row] != ROW_NONE)
+            kept[ranking->parents[row]] = TRUE;
+    }
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint32 row = 0; row < count; row++) {
+        if (kept[row])
+            g_array_append_val(rows, row);
+    }
+    return rows;
+}
+
+/* Lists `rows` depth first, without recursion: a tree can be a million frames deep. */
+static void list_depth_first(Ranking *ranking, GArray *rows, GArray *order)
+{
+    g_array_sort_with_data(rows, compare_siblings, ranking);
+    g_autofree guint32 *first_child = g_new(guint32, table_row_count(ranking->table));
+    g_autofree guint32 *next_sibling = g_new(guint32, table_row_count(ranking->table));
+    for (guint i = 0; i < rows->len; i++)
+        first_child[g_array_index(rows, guint32, i)] = ROW_NONE;
+    guint32 first_root = ROW_NONE;
+    for (guint i = rows->len; i-- > 0;) {
+        guint32 row = g_array_index(rows, guint32, i);
+        guint32 parent = ranking->parents[row];
+        guint32 *first = parent == ROW_NONE ? &first_root : &first_child[parent];
+        next_sibling[row] = *first;
+        *first = row;
+    }
+    g_array_set_size(order, 0);
+    for (guint32 row = first_root; row != ROW_NONE;) {
+        g_array_append_val(order, row);
+        guint32 next = first_child[row];
+        for (; next == ROW_NONE && row != ROW_NONE; row = ranking->parents[row])
+            next = next_sibling[row];
+        row = next;
+    }
+}
+
+/* `order` is depth first and the sort is stable, so a parent stays ahead of its children. */
+static void put_highest_first(Ranking *ranking, GArray *order)
+{
+    const Table *table = ranking->table;
+    g_autofree gint64 *peaks = g_new(gint64, table_row_count(table));
+    for (guint32 row = 0; row < table_row_count(table); row++)
+        peaks[row] = table_row(table, row)[table->sort_column].number;
+    for (guint i = order->len; i-- > 0;) {
+        guint32 row = g_array_index(order, guint32, i);
+        guint32 parent = ranking->parents[row];
+        if (parent != ROW_NONE)
+            peaks[parent] = MAX(peaks[parent], peaks[row]);
+    }
+    ranking->peaks = peaks;
+    g_array_sort_with_data(order, compare_peaks, ranking);
+    ranking->peaks = NULL;
+}
+
+void table_arrange(Table *table, guint sort_column, NameMatch *match, guint limit)
+{
+    table->sort_column = sort_column;
+    Ranking ranking = {table, (guint32 *)table->parents->data, table_name_column(table), NULL};
+    g_autoptr(GArray) rows = matching_rows(&ranking, match);
+    table->matching_rows = rows->len;
+    list_depth_first(&ranking, rows, table->order);
+    if (table->order->len <= limit)
+        return;
+    if (is_amount(&table->columns[sort_column]))
+        put_highest_first(&ranking, table->order);
+    g_array_set_size(rows, 0);
+    g_array_append_vals(rows, table->order->data, limit);
+    list_depth_first(&ranking, rows, table->order);
+}

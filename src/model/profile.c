@@ -1,0 +1,68 @@
+#include "model/profile.h"
+
+/* A badly damaged file could otherwise bury the report. */
+enum {
+    MOST_REMARKS_OF_A_LEVEL = 40
+};
+
+Profile *profile_new(void)
+{
+    Profile *profile = g_new(Profile, 1);
+    *profile = (Profile){.symbols = symbols_new(),
+                         .processes = g_ptr_array_new_with_free_func(g_free),
+                         .threads = g_ptr_array_new_with_free_func(g_free),
+                         .remarks = g_array_new(FALSE, FALSE, sizeof(Remark))};
+    return profile;
+}
+
+void profile_free(Profile *profile)
+{
+    g_array_unref(profile->remarks);
+    g_ptr_array_unref(profile->threads);
+    g_ptr_array_unref(profile->processes);
+    symbols_free(profile->symbols);
+    g_free(profile);
+}
+
+Process *profile_add_process(Profile *profile)
+{
+    Process *process = g_new(Process, 1);
+    *process = (Process){.command = "", .runtime = ""};
+    g_ptr_array_add(profile->processes, process);
+    return process;
+}
+
+ThreadId profile_add_thread(Profile *profile, const Process *process)
+{
+    Thread *thread = g_new(Thread, 1);
+    *thread = (Thread){.process = process, .name = ""};
+    g_ptr_array_add(profile->threads, thread);
+    return profile->threads->len - 1;
+}
+
+Thread *profile_thread(const Profile *profile, ThreadId id)
+{
+    return g_ptr_array_index(profile->threads, id);
+}
+
+void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    profile->losses += level == REMARK_LOSS;
+
+    guint of_level = 0;
+    for (guint i = 0; i < profile->remarks->len; i++) {
+        const Remark *remark = &g_array_index(profile->remarks, Remark, i);
+        if (g_str_equal(remark->text, text))
+            return;
+        of_level += remark->level == level;
+    }
+    Remark remark = {level, TOPIC_ALL, "there are more problems than these"};
+    if (of_level < MOST_REMARKS_OF_A_LEVEL)
+        remark = (Remark){level, topic, symbols_text(profile->symbols, text, -1)};
+    if (of_level <= MOST_REMARKS_OF_A_LEVEL)
+        g_array_append_val(profile->remarks, remark);
+}

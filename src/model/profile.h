@@ -1,0 +1,65 @@
+/* Everything known about the recordings of a report, apart from their events: what ran, the names,
+ * and what is missing. Readers fill it in; analyses and writers look things up. */
+#pragma once
+
+#include "format/event_set.h"
+#include "model/symbols.h"
+
+typedef guint32 ThreadId;
+
+/* Times count from the start of the file that they are in. */
+typedef struct {
+    gint64 pid; /* 0 if unknown */
+    const char *command;
+    const char *runtime;
+    gint64 start_ns;
+    gint64 end_ns;
+    guint32 call_cost_ps; /* what recording one enter or leave added */
+} Process;
+
+typedef struct {
+    const Process *process;
+    gint64 tid; /* the system's; 0 if unknown */
+    const char *name;
+} Thread;
+
+typedef enum {
+    /* Data is missing: the report is not complete. */
+    REMARK_LOSS,
+    /* The numbers may not be what the user expects. */
+    REMARK_WARNING,
+    /* How to read the numbers. */
+    REMARK_NOTE,
+} RemarkLevel;
+
+typedef struct {
+    RemarkLevel level;
+    EventSet topic;
+    const char *text;
+} Remark;
+
+#define TOPIC_ALL (~(EventSet)0)
+#define TOPIC_CALLS ((EventSet)(EVENT_CALLS | EVENT_COUNTS))
+
+typedef struct {
+    Symbols *symbols;
+    GPtrArray *processes;
+    GPtrArray *threads; /* by ThreadId */
+    GArray *remarks;
+    EventSet events;
+    guint losses; /* how many were noted; the profile is complete if none */
+    gint64 duration_ns; /* the sum over the files */
+} Profile;
+
+Profile *profile_new(void);
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+Process *profile_add_process(Profile *profile);
+ThreadId profile_add_thread(Profile *profile, const Process *process);
+Thread *profile_thread(const Profile *profile, ThreadId id);
+
+/* The remark is shown with views of the events in `topic`. A repeated one is kept once. */
+void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+#define profile_loss(profile, ...) profile_remark(profile, REMARK_LOSS, TOPIC_ALL, __VA_ARGS__)

@@ -1,0 +1,54 @@
+#include "model/table.h"
+
+Table *table_new(const Column *columns, guint column_count)
+{
+    Table *table = g_new(Table, 1);
+    *table = (Table){.columns = columns,
+                     .column_count = column_count,
+                     .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+                     .parents = g_array_new(FALSE, FALSE, sizeof(guint32)),
+                     .order = g_array_new(FALSE, FALSE, sizeof(guint32))};
+    return table;
+}
+
+void table_free(Table *table)
+{
+    g_array_unref(table->cells);
+    g_array_unref(table->parents);
+    g_array_unref(table->order);
+    g_free(table);
+}
+
+guint32 table_add_row(Table *table, guint32 parent, const Cell *cells)
+{
+    g_array_append_vals(table->cells, cells, table->column_count);
+    g_array_append_val(table->parents, parent);
+    return table->parents->len - 1;
+}
+
+int table_find_column(const Table *table, const char *key)
+{
+    for (guint i = 0; i < table->column_count; i++) {
+        if (g_str_equal(table->columns[i].key, key))
+            return (int)i;
+    }
+    return -1;
+}
+
+guint table_name_column(const Table *table)
+{
+    guint column = 0;
+    while (table->columns[column].type != COLUMN_NAME)
+        column++;
+    return column;
+}
+
+gint64 table_sum(const Table *table, guint column)
+{
+    gint64 sum = 0;
+    for (guint32 row = 0; row < table_row_count(table); row++) {
+        gint64 number = table_row(table, row)[column].number;
+        sum += number == CELL_NULL ? 0 : number;
+    }
+    return sum;
+}

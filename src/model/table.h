@@ -1,0 +1,74 @@
+/* What an analysis yields and a writer prints: rows under typed columns. Rows with parents make it
+ * a tree. Texts in cells are borrowed, usually from Symbols. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    COLUMN_NAME, /* the one text that says what a row is */
+    COLUMN_TEXT,
+    COLUMN_COUNT,
+    COLUMN_TIME,
+    COLUMN_ID, /* a number that is no amount */
+    COLUMN_DEPTH,
+} ColumnType;
+
+typedef struct {
+    const char *key;
+    const char *title; /* NULL leaves the column out of text output */
+    ColumnType type;
+    gboolean hide_if_zero; /* in text output */
+} Column;
+
+typedef union {
+    gint64 number;
+    const char *text;
+} Cell;
+
+#define CELL_NULL G_MININT64
+#define ROW_NONE G_MAXUINT32
+
+typedef struct {
+    const char *view;
+    const char *title;
+    const Column *columns;
+    guint column_count;
+    GArray *cells;
+    GArray *parents; /* guint32; a parent comes before its children */
+
+    /* Text output shows this column as a share of `whole` too, if that is positive. */
+    guint share_column;
+    gint64 whole;
+
+    /* Set by table_arrange. */
+    GArray *order;       /* guint32: the rows to show */
+    guint matching_rows; /* before the limit */
+    guint sort_column;
+} Table;
+
+Table *table_new(const Column *columns, guint column_count);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Copies a cell for each column. Returns the number of the row. */
+guint32 table_add_row(Table *table, guint32 parent, const Cell *cells);
+/* -1 if there is none. */
+int table_find_column(const Table *table, const char *key);
+guint table_name_column(const Table *table);
+/* Over all rows; nulls count as nothing. */
+gint64 table_sum(const Table *table, guint column);
+
+static inline guint table_row_count(const Table *table)
+{
+    return table->parents->len;
+}
+
+static inline Cell *table_row(const Table *table, guint32 row)
+{
+    return &g_array_index(table->cells, Cell, (gsize)row * table->column_count);
+}
+
+static inline gboolean column_is_text(const Column *column)
+{
+    return column->type == COLUMN_NAME || column->type == COLUMN_TEXT;
+}

@@ -1,0 +1,99 @@
+#include "read/input.h"
+
+#include "model/error.h"
+#include "read/trace.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *description;
+    gboolean (*recognises)(const guint8 *head, size_t size);
+    gboolean (*read)(const Input *input, GError **error);
+} InputFormat;
+
+static const InputFormat formats[] = {
+    {"jitwick traces", trace_recognises, trace_read},
+};
+
+enum {
+    HEAD_SIZE = 4096
+};
+
+static gboolean copy_to_end(int from, int to, const char *name, GError **error)
+{
+    char block[1 << 16];
+    guint64 offset = 0;
+    for (ssize_t size; (size = read(from, block, sizeof block)) != 0; offset += (guint64)size) {
+        if (size < 0)
+            return fail_errno(error, name);
+        if (!trace_file_write(to, block, (size_t)size, offset))
+            return fail_errno(error, g_get_tmp_dir());
+    }
+    return TRUE;
+}
+
+/* Readers seek, so a pipe goes to a nameless temporary file first. */
+static int save_pipe(int pipe, const char *name, GError **error)
+{
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp("jitwick-XXXXXX", &path, error);
+    if (fd < 0)
+        return -1;
+    g_unlink(path);
+    if (copy_to_end(pipe, fd, name, error))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static gboolean read_by_content(const Input *input, GError **error)
+{
+    guint8 head[HEAD_SIZE];
+    ssize_t size = pread(input->fd, head, sizeof head, 0);
+    if (size < 0)
+        return fail_errno(error, input->name);
+    if (size == 0)
+        return fail(error, "%s: the file is empty", input->name);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (formats[i].recognises(head, (size_t)size))
+            return formats[i].read(input, error);
+        g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i].description);
+    }
+    return fail(error, "%s: not a kind of file that jitwick reads (%s)", input->name, known->str);
+}
+
+gboolean input_read(const char *path, Profile *profile, const EventSink *sink, Progress progress,
+                    GError **error)
+{
+    gboolean is_stdin = g_str_equal(path, "-");
+    Input input = {.name = is_stdin ? "standard input" : path,
+                   .path = is_stdin ? NULL : path,
+                   .fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+                   .profile = profile,
+                   .sink = sink,
+                   .progress = progress};
+    struct stat status;
+    if (input.fd < 0 || fstat(input.fd, &status) != 0)
+        return fail_errno(error, input.name);
+    if (!S_ISREG(status.st_mode)) {
+        int pipe = input.fd;
+        input.fd = save_pipe(pipe, input.name, error);
+        input.path = NULL;
+        close(pipe);
+        if (input.fd < 0)
+            return FALSE;
+    }
+    gboolean done = read_by_content(&input, error);
+    close(input.fd);
+    return done;
+}
+
+void input_progress(const Input *input, guint64 done, guint64 total)
+{
+    if (input->progress.update && total > 0)
+        input->progress.update(input->progress.state, (double)done / (double)total);
+}

@@ -1,0 +1,25 @@
+/* Reads any supported file, known by its content, into a profile and a stream of events. */
+#pragma once
+
+#include "model/events.h"
+
+typedef struct {
+    void (*update)(void *state, double fraction); /* may be NULL */
+    void *state;
+} Progress;
+
+/* What a reader is given. */
+typedef struct {
+    const char *name; /* for messages */
+    const char *path; /* NULL if the input was a pipe */
+    int fd;           /* seekable, even so */
+    Profile *profile;
+    const EventSink *sink;
+    Progress progress;
+} Input;
+
+/* `path` may be "-". Damage that can be read around is a remark in the profile, not an error. */
+gboolean input_read(const char *path, Profile *profile, const EventSink *sink, Progress progress,
+                    GError **error);
+
+void input_progress(const Input *input, guint64 done, guint64 total);

@@ -1,0 +1,212 @@
+#include "read/trace.h"
+
+#include "read/trace_calls.h"
+#include "read/trace_events.h"
+#include "read/trace_remarks.h"
+
+#include <string.h>
+
+/* The chunks of one kind from one thread, as far as they have been read. */
+typedef struct {
+    const ChunkEntry *last; /* NULL before the first */
+    guint64 records_end;    /* how far into its sequence number the records have been read */
+    gboolean has_bad_chunk;
+} Stream;
+
+typedef struct {
+    const Input *input;
+    const ChunkEntry *entries;
+    guint entry_count;
+    ChunkLoader *loader;
+    guint64 origin_ns;
+    CommandEnd command_end;
+    gboolean file_is_damaged;
+} Reader;
+
+gboolean trace_recognises(const guint8 *head, size_t size)
+{
+    if (memcmp(head, TRACE_MAGIC, MIN(size, strlen(TRACE_MAGIC))) == 0)
+        return TRUE;
+    /* The magic itself may be what is damaged. */
+    ChunkHeader chunk;
+    if (size < sizeof(TraceHeader) + sizeof chunk)
+        return FALSE;
+    memcpy(&chunk, head + sizeof(TraceHeader), sizeof chunk);
+    return chunk_frame_is_intact(&chunk);
+}
+
+static gboolean take_command_end(Reader *reader, guint64 tag, RecordCursor *fields)
+{
+    if (tag != RECORD_COMMAND_END)
+        return FALSE;
+    reader->command_end.pid = (gint32)record_number(fields);
+    reader->command_end.time_ns = record_number(fields);
+    reader->command_end.signal = (int)record_number(fields);
+    return TRUE;
+}
+
+/* `process` is NULL for the recorder's own records. */
+static void read_records(Reader *reader, TraceProcess *process, const ChunkEntry *entry,
+                         RecordCursor records)
+{
+    Profile *profile = reader->input->profile;
+    gboolean is_names = entry->label.kind == CHUNK_NAMES;
+    ThreadId thread = process && !is_names ? trace_process_thread(process, entry->label.thread)->id : 0;
+    guint64 tag;
+    RecordCursor fields;
+    while (record_next(&records, &tag, &fields)) {
+        gboolean is_known = !process   ? take_command_end(reader, tag, &fields)
+                            : is_names ? trace_process_learn(process, tag, &fields)
+                                       : trace_events_take_record(process, thread, tag, &fields);
+        records.malformed |= fields.malformed;
+        if (!is_known)
+            chunk_note_loss(profile, entry, "records that this jitwick does not know are left out");
+    }
+    if (records.malformed)
+        chunk_note_loss(profile, entry, "a chunk has a malformed record; its rest is left out");
+}
+
+static gboolean has_records(const ChunkLabel *label)
+{
+    return label->kind == CHUNK_NAMES || label->kind == CHUNK_RECORDS;
+}
+
+static gboolean same_stream(const ChunkLabel *a, const ChunkLabel *b)
+{
+    return a->kind == b->kind && a->thread == b->thread;
+}
+
+/* The lanes of a chunk are needed unless nobody wants its events. */
+static gboolean is_wanted(const Reader *reader, const ChunkLabel *label)
+{
+    return label->kind != CHUNK_CALLS || (reader->input->sink->wanted & BATCH_CALLS);
+}
+
+static void decode_chunk(Reader *reader, TraceProcess *process, const ChunkEntry *entry,
+                         const Lanes *lanes, gboolean follows)
+{
+    const ChunkLabel *label = &entry->label;
+    trace_process_time(process, label->base_ns);
+    if (label->kind == CHUNK_COUNTS) {
+        process->events |= EVENT_COUNTS;
+        trace_events_take_counters(process, trace_process_thread(process, label->thread)->id, lanes);
+    } else if (label->kind == CHUNK_CALLS) {
+        process->events |= EVENT_CALLS;
+        if (lanes && !trace_calls_decode(process, label, lanes, follows))
+            chunk_note_loss(reader->input->profile, entry,
+                            "a chunk has a malformed call; its rest is left out");
+    }
+}
+
+/* A chunk may be there twice, or in overlapping pieces, when a writer died while it moved one. */
+static void read_chunk(Reader *reader, TraceProcess *process, Stream *stream,
+                       const ChunkEntry *entry)
+{
+    const ChunkLabel *label = &entry->label;
+    if (stream->last && !same_stream(&stream->last->label, label))
+        *stream = (Stream){0};
+    guint64 next_sequence = stream->last ? (guint64)stream->last->label.sequence + 1 : 0;
+    gboolean repeats = label->sequence < next_sequence;
+    Lanes lanes;
+    Lanes *wanted = is_wanted(reader, label) ? &lanes : NULL;
+    gboolean is_loaded = chunk_load(reader->loader, entry, wanted);
+    stream->has_bad_chunk |= !is_loaded;
+    if (!is_loaded || label->kind == CHUNK_PADDING)
+        return;
+    if (!repeats)
+        stream->records_end = 0;
+    gboolean follows = label->sequence <= next_sequence &&
+                       (!has_records(label) || label->position <= stream->records_end);
+    /* Damage that explains the gap has been noted already, with a better place. */
+    if (!follows && !reader->file_is_damaged && !stream->has_bad_chunk)
+        chunk_note_loss(reader->input->profile, entry, "the data before this chunk is missing");
+    stream->last = entry;
+
+    if (has_records(label)) {
+        guint64 seen = stream->records_end - MIN(stream->records_end, label->position);
+        const guint8 *bytes = lanes.bytes[0];
+        if (seen < lanes.length[0])
+            read_records(reader, process, entry,
+                         (RecordCursor){bytes + seen, bytes + lanes.length[0], false});
+        stream->records_end = MAX(stream->records_end, label->position + lanes.length[0]);
+    } else if (process && !repeats) {
+        decode_chunk(reader, process, entry, wanted, follows);
+    }
+}
+
+static guint64 earliest_time(const ChunkEntry *entries, guint count)
+{
+    guint64 earliest = G_MAXUINT64;
+    for (guint i = 0; i < count; i++) {
+        if (entries[i].label.process)
+            earliest = MIN(earliest, entries[i].label.base_ns);
+    }
+    return earliest;
+}
+
+static void read_chunks(Reader *reader, TraceProcess *process, guint first, guint end)
+{
+    Stream stream = {0};
+    for (guint i = first; i < end; i++) {
+        read_chunk(reader, process, &stream, &reader->entries[i]);
+        input_progress(reader->input, i, reader->entry_count);
+    }
+}
+
+/* Returns when the process ended. */
+static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, guint end)
+{
+    Profile *profile = reader->input->profile;
+    TraceProcess *process = trace_process_new(reader->input, reader->origin_ns);
+    Process *facts = process->process;
+    facts->start_ns = trace_process_time(process, earliest_time(reader->entries + first, end - first));
+
+    guint earlier_losses = profile->losses;
+    read_chunks(reader, process, first, end);
+    process->has_lost_data = reader->file_is_damaged || profile->losses > earlier_losses;
+
+    gboolean is_running = FALSE;
+    for (guint i = first; i < end; i++)
+        is_running |= reader->entries[i].file->is_live && !reader->entries[i].is_sealed;
+    if (!process->has_ended && is_running)
+        trace_process_time(process, (guint64)g_get_monotonic_time() * 1000);
+    else if (!process->has_ended && facts->pid == reader->command_end.pid)
+        trace_process_time(process, reader->command_end.time_ns);
+    trace_calls_finish(process);
+    trace_remarks_add_process(remarks, process, &reader->command_end, is_running);
+    profile->events |= process->events;
+    trace_process_free(process);
+    return facts->end_ns;
+}
+
+gboolean trace_read(const Input *input, GError **error)
+{
+    Profile *profile = input->profile;
+    guint earlier_losses = profile->losses;
+    g_autoptr(TraceIndex) index = trace_index_new(input, error);
+    if (!index)
+        return FALSE;
+    g_autoptr(ChunkLoader) loader = chunk_loader_new(profile);
+    Reader reader = {input, (ChunkEntry *)index->entries->data, index->entries->len, loader,
+                     .file_is_damaged = profile->losses > earlier_losses};
+    reader.origin_ns = earliest_time(reader.entries, reader.entry_count);
+
+    TraceRemarks *remarks = trace_remarks_new(input);
+    gint64 end_ns = 0;
+    for (guint first = 0, end = 0; first < reader.entry_count; first = end) {
+        guint64 key = reader.entries[first].label.process;
+        while (end < reader.entry_count && reader.entries[end].label.process == key)
+            end++;
+        if (key == 0) {
+            read_chunks(&reader, NULL, first, end);
+        } else {
+            gint64 process_end_ns = read_process(&reader, remarks, first, end);
+            end_ns = MAX(end_ns, process_end_ns);
+        }
+    }
+    trace_remarks_finish(remarks);
+    if (reader.origin_ns == G_MAXUINT64)
+        profile_loss(profile, "%s: no process recorded anything in it", input->name);
+    profile->duration_ns += end_ns;
+    return TRUE;
+}

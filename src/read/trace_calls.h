@@ -1,0 +1,12 @@
+/* Decodes the timed calls of a trace. */
+#pragma once
+
+#include "read/trace_chunk.h"
+#include "read/trace_process.h"
+
+/* `follows` is false if the thread's previous chunk is missing. False if the chunk is malformed;
+ * the events before the fault have then been sent. */
+gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes,
+                            gboolean follows);
+/* Leaves the frames that are still open, at the end of the process. */
+void trace_calls_finish(TraceProcess *process);

@@ -1,0 +1,10 @@
+/* Decodes the events of a trace that are records or counters. */
+#pragma once
+
+#include "read/trace_chunk.h"
+#include "read/trace_process.h"
+
+/* Takes a record of a thread. False if it does not know the tag. */
+gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint64 tag,
+                                  RecordCursor *fields);
+void trace_events_take_counters(TraceProcess *process, ThreadId thread, const Lanes *lanes);

@@ -1,0 +1,90 @@
+/* A report as one JSON object, with a row to a line. Rows stream: there can be millions. */
+#include "write/output.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+static json_t *text_array(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, json_string(texts->pdata[i]));
+    return array;
+}
+
+static json_t *process_array(const Profile *profile)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const Process *process = profile->processes->pdata[i];
+        json_array_append_new(
+            array, json_pack("{s:I, s:s, s:s, s:I, s:I}", "pid", (json_int_t)process->pid, "command",
+                             process->command, "runtime", process->runtime, "start_ns",
+                             (json_int_t)process->start_ns, "end_ns", (json_int_t)process->end_ns));
+    }
+    return array;
+}
+
+static void write_head(const Report *report, FILE *file)
+{
+    g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
+    g_autoptr(GPtrArray) notes = report_remarks(report, TRUE);
+    json_t *head = json_pack("{s:s, s:b, s:o, s:o}", "view", report->view, "complete",
+                             report->profile->losses == 0, "warnings", text_array(warnings), "notes",
+                             text_array(notes));
+    if (report->findings) {
+        json_object_set_new(head, "duration_ns", json_integer(report->profile->duration_ns));
+        json_object_set_new(head, "processes", process_array(report->profile));
+        json_object_set_new(head, "findings", text_array(report->findings));
+    }
+    json_dumpf(head, file, JSON_EMBED);
+    json_decref(head);
+}
+
+/* The same names recur on many rows, so each is encoded once. */
+static const char *encoded(GHashTable *cache, const char *text)
+{
+    char *json = g_hash_table_lookup(cache, text);
+    if (!json) {
+        json_t *string = json_string(text);
+        json = json_dumps(string, JSON_ENCODE_ANY);
+        json_decref(string);
+        g_hash_table_insert(cache, (void *)text, json);
+    }
+    return json;
+}
+
+static void write_cells(const Table *table, const Cell *row, GHashTable *cache, FILE *file)
+{
+    for (guint i = 0; i < table->column_count; i++) {
+        fprintf(file, "%s\"%s\": ", i ? ", " : "", table->columns[i].key);
+        if (column_is_text(&table->columns[i]))
+            fputs(encoded(cache, row[i].text), file);
+        else if (row[i].number == CELL_NULL)
+            fputs("null", file);
+        else
+            fprintf(file, "%" G_GINT64_FORMAT, row[i].number);
+    }
+}
+
+void write_json(const Report *report, const Output *output)
+{
+    FILE *file = output->file;
+    g_autoptr(GHashTable) cache = g_hash_table_new_full(NULL, NULL, NULL, free);
+    fputc('{', file);
+    write_head(report, file);
+    fputs(", \"rows\": [", file);
+    const char *separator = "\n";
+    for (guint i = 0; i < report->tables->len; i++) {
+        const Table *table = report->tables->pdata[i];
+        for (guint place = 0; place < table->order->len; place++, separator = ",\n") {
+            fprintf(file, "%s{", separator);
+            if (report->findings)
+                fprintf(file, "\"view\": \"%s\", ", table->view);
+            write_cells(table, table_row(table, g_array_index(table->order, guint32, place)), cache,
+                        file);
+            fputc('}', file);
+        }
+    }
+    fputs("\n]}\n", file);
+}

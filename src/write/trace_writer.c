@@ -1,0 +1,153 @@
+#include "write/trace_writer.h"
+
+#include "model/dense.h"
+#include "model/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define ZSTD_STATIC_LINKING_ONLY
+#include <zstd.h>
+
+struct TraceWriter {
+    char *path;
+    int fd;
+    guint64 run;
+    guint64 size;
+    guint32 own_sequence;
+    ZSTD_CCtx *general;
+    ZSTD_CCtx *for_steps;
+    GArray *compressed[CHUNK_LANES];
+    GArray *packed;
+};
+
+static gboolean write_header(TraceWriter *writer, guint64 finished_size, GError **error)
+{
+    TraceHeader header = trace_header_make(TRACE_WRITER_RECORDER, writer->run, finished_size);
+    return trace_file_write(writer->fd, &header, sizeof header, 0) ||
+           fail_errno(error, writer->path);
+}
+
+static gboolean open_file(TraceWriter *writer, GError **error)
+{
+    const int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY;
+    writer->fd = open(writer->path, flags, 0666);
+    if (writer->fd >= 0 && !trace_file_lock(writer->fd)) {
+        close(writer->fd);
+        g_autofree char *busy = writer->path;
+        writer->path = g_strdup_printf("%s.%d", busy, (int)getpid());
+        writer->fd = open(writer->path, flags, 0666);
+    }
+    struct stat status;
+    if (writer->fd < 0 || fstat(writer->fd, &status) != 0)
+        return fail_errno(error, writer->path);
+    if (!S_ISREG(status.st_mode))
+        return fail(error, "%s: a trace must be a regular file", writer->path);
+    if (!trace_file_lock(writer->fd))
+        return fail(error, "%s: another process is writing it", writer->path);
+    if (status.st_size > 0 && ftruncate(writer->fd, 0) != 0)
+        return fail_errno(error, writer->path);
+    return write_header(writer, 0, error);
+}
+
+/* Steps are a few small values in no pattern. Looking for repeats in them costs several times what
+ * Huffman coding alone does, and gains nothing. */
+static ZSTD_CCtx *huffman_only(void)
+{
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, ZSTD_minCLevel());
+    ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+    return context;
+}
+
+TraceWriter *trace_writer_new(const char *path, guint64 run, GError **error)
+{
+    TraceWriter *writer = g_new(TraceWriter, 1);
+    *writer = (TraceWriter){.path = g_strdup(path),
+                            .run = run,
+                            .size = sizeof(TraceHeader),
+                            .general = ZSTD_createCCtx(),
+                            .for_steps = huffman_only(),
+                            .compressed = {dense_new(guint8), dense_new(guint8)},
+                            .packed = dense_new(guint8)};
+    ZSTD_CCtx_setParameter(writer->general, ZSTD_c_compressionLevel, 1);
+    if (!open_file(writer, error))
+        g_clear_pointer(&writer, trace_writer_free);
+    return writer;
+}
+
+void trace_writer_free(TraceWriter *writer)
+{
+    if (writer->fd >= 0)
+        close(writer->fd);
+    ZSTD_freeCCtx(writer->general);
+    ZSTD_freeCCtx(writer->for_steps);
+    for (int lane = 0; lane < CHUNK_LANES; lane++)
+        g_array_unref(writer->compressed[lane]);
+    g_array_unref(writer->packed);
+    g_free(writer->path);
+    g_free(writer);
+}
+
+const char *trace_writer_path(const TraceWriter *writer)
+{
+    return writer->path;
+}
+
+guint64 trace_writer_size(const TraceWriter *writer)
+{
+    return writer->size;
+}
+
+gboolean trace_writer_copy(TraceWriter *writer, const ChunkHeader *chunk, GError **error)
+{
+    if (trace_file_write(writer->fd, chunk, chunk->size, writer->size)) {
+        writer->size += chunk->size;
+        return TRUE;
+    }
+    fail_errno(error, writer->path);
+    /* If this fails too, readers pass over the half chunk. */
+    while (ftruncate(writer->fd, (off_t)writer->size) != 0 && errno == EINTR)
+        continue;
+    return FALSE;
+}
+
+gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label, const void *const lanes[CHUNK_LANES],
+                          const guint32 lengths[CHUNK_LANES], GError **error)
+{
+    const void *compressed[CHUNK_LANES] = {0};
+    guint32 sizes[CHUNK_LANES] = {0};
+    for (int lane = 0; lane < CHUNK_LANES; lane++) {
+        if (lengths[lane] == 0)
+            continue;
+        size_t bound = ZSTD_compressBound(lengths[lane]);
+        void *bytes = dense_reserve(writer->compressed[lane], (guint)bound);
+        gboolean is_steps = label.kind == CHUNK_CALLS && lane == 0;
+        size_t size = ZSTD_compress2(is_steps ? writer->for_steps : writer->general, bytes, bound,
+                                     lanes[lane], lengths[lane]);
+        if (ZSTD_isError(size))
+            return fail(error, "%s: cannot compress: %s", writer->path, ZSTD_getErrorName(size));
+        compressed[lane] = bytes;
+        sizes[lane] = (guint32)size;
+    }
+    label.codec = CHUNK_ZSTD;
+    ChunkHeader *chunk = dense_reserve(writer->packed, (guint)chunk_packed_size(sizes[0], sizes[1]));
+    chunk_pack(chunk, label, compressed, sizes);
+    return trace_writer_copy(writer, chunk, error);
+}
+
+gboolean trace_writer_add_record(TraceWriter *writer, RecordTag tag, const Field *fields,
+                                 size_t count, GError **error)
+{
+    guint32 lengths[CHUNK_LANES] = {(guint32)record_size(fields, count)};
+    g_autofree guint8 *record = g_malloc(lengths[0]);
+    record_encode(record, tag, fields, count);
+    ChunkLabel label = {.kind = CHUNK_NAMES, .sequence = writer->own_sequence++};
+    return trace_writer_add(writer, label, (const void *[CHUNK_LANES]){record}, lengths, error);
+}
+
+gboolean trace_writer_finish(TraceWriter *writer, GError **error)
+{
+    return write_header(writer, writer->size, error);
+}

@@ -1,0 +1,26 @@
+/* Writes a compressed trace, chunk by chunk. It is readable after every call. */
+#pragma once
+
+#include "format/records.h"
+#include "format/trace.h"
+
+#include <glib.h>
+
+typedef struct TraceWriter TraceWriter;
+
+/* Replaces the file. If another process is writing it, adds .PID to the name instead. */
+TraceWriter *trace_writer_new(const char *path, guint64 run, GError **error);
+void trace_writer_free(TraceWriter *writer);
+const char *trace_writer_path(const TraceWriter *writer);
+guint64 trace_writer_size(const TraceWriter *writer);
+
+/* A failure leaves the file as it was. */
+gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label, const void *const lanes[CHUNK_LANES],
+                          const guint32 lengths[CHUNK_LANES], GError **error);
+/* Copies a chunk byte for byte. */
+gboolean trace_writer_copy(TraceWriter *writer, const ChunkHeader *chunk, GError **error);
+/* Adds a record of the writer's own, which belongs to no process. */
+gboolean trace_writer_add_record(TraceWriter *writer, RecordTag tag, const Field *fields,
+                                 size_t count, GError **error);
+/* Marks the trace as holding everything. */
+gboolean trace_writer_finish(TraceWriter *writer, GError **error);

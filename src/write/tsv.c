@@ -1,0 +1,70 @@
+/* A report as tab-separated values under one line of keys. A null is an empty cell. A summary has
+ * the columns of all its tables, after one that names the view of each row. */
+#include "write/output.h"
+
+#include <string.h>
+
+static void write_text_cell(const char *text, FILE *file)
+{
+    /* A spreadsheet would run these as formulas, or read on to a closing quote. */
+    if (*text && strchr("=+-@\"", *text))
+        fputc('\'', file);
+    static const char special[] = "\t\n\r\\";
+    while (*text) {
+        size_t plain = strcspn(text, special);
+        fwrite(text, 1, plain, file);
+        text += plain;
+        if (*text)
+            fprintf(file, "\\%c", "tnr\\"[strchr(special, *text++) - special]);
+    }
+}
+
+static GPtrArray *all_keys(const Report *report)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    for (guint i = 0; i < report->tables->len; i++) {
+        const Table *table = report->tables->pdata[i];
+        for (guint column = 0; column < table->column_count; column++) {
+            const char *key = table->columns[column].key;
+            if (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
+                g_ptr_array_add(keys, (void *)key);
+        }
+    }
+    return keys;
+}
+
+static void write_rows(const Table *table, const GPtrArray *keys, gboolean with_view, FILE *file)
+{
+    g_autofree int *columns = g_new(int, keys->len);
+    for (guint i = 0; i < keys->len; i++)
+        columns[i] = table_find_column(table, keys->pdata[i]);
+    for (guint place = 0; place < table->order->len; place++) {
+        const Cell *row = table_row(table, g_array_index(table->order, guint32, place));
+        if (with_view)
+            fputs(table->view, file);
+        for (guint i = 0; i < keys->len; i++) {
+            if (i > 0 || with_view)
+                fputc('\t', file);
+            if (columns[i] < 0)
+                continue;
+            if (column_is_text(&table->columns[columns[i]]))
+                write_text_cell(row[columns[i]].text, file);
+            else if (row[columns[i]].number != CELL_NULL)
+                fprintf(file, "%" G_GINT64_FORMAT, row[columns[i]].number);
+        }
+        fputc('\n', file);
+    }
+}
+
+void write_tsv(const Report *report, const Output *output)
+{
+    gboolean with_view = report->findings != NULL;
+    g_autoptr(GPtrArray) keys = all_keys(report);
+    if (with_view)
+        fputs("view", output->file);
+    for (guint i = 0; i < keys->len; i++)
+        fprintf(output->file, "%s%s", i > 0 || with_view ? "\t" : "", (char *)keys->pdata[i]);
+    fputc('\n', output->file);
+    for (guint i = 0; i < report->tables->len; i++)
+        write_rows(report->tables->pdata[i], keys, with_view, output->file);
+}
