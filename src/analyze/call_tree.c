@@ -97,14 +97,15 @@ void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint de
         rows[id] = ROW_NONE;
         if (depth > deepest || (parent == ROW_NONE && node->parent != 0))
             continue;
-        /* The profiler's cost is an average, so taking it out can go below zero. */
-        gint64 self_ns = MAX(node->self_ns, 0);
+        /* The profiler's cost is an average, so taking it out can leave these bounds. */
+        gint64 most_ns = parent == ROW_NONE ? G_MAXINT64 : table_row(table, parent)[TREE_TOTAL].number;
+        gint64 self_ns = CLAMP(node->self_ns, 0, most_ns);
         Cell row[TREE_COLUMNS] = {
             [TREE_METHOD].text = symbols_method(symbols, node->method)->name,
             [TREE_DEPTH].number = depth,
             [TREE_CALLS].number = node->calls,
             [TREE_SELF].number = self_ns,
-            [TREE_TOTAL].number = MAX(node->total_ns, self_ns),
+            [TREE_TOTAL].number = CLAMP(node->total_ns, self_ns, most_ns),
             [TREE_ASSEMBLY].text = symbols_method(symbols, node->method)->assembly,
         };
         rows[id] = table_add_row(table, parent, row);

@@ -82,8 +82,7 @@ static gboolean track_aside(OwnTime *stage, ThreadClock *clock, const CallEvent 
 static void adjust_calls(OwnTime *stage, Batch *batch)
 {
     ThreadClock *clock = dense_at(stage->threads, ThreadClock, batch->thread);
-    gint64 cost_ps = profile_thread(stage->profile, batch->thread)->process->call_cost_ps;
-    gint64 cost = (cost_ps << FRACTION_BITS) / 1000;
+    gint64 cost = ((gint64)batch->cost_ps << FRACTION_BITS) / 1000;
     gint64 removed_cost = stage->keep_raw ? 0 : cost;
     gint64 events = 0;
     CallEvent *out = batch->calls;

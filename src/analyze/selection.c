@@ -83,7 +83,7 @@ static void select_calls(Selection *selection, const Batch *batch)
 {
     const Criteria *criteria = &selection->criteria;
     ThreadRange *range = dense_at(selection->threads, ThreadRange, batch->thread);
-    CallBuffer out = {.sink = &selection->next, .thread = batch->thread};
+    CallBuffer out = {.sink = &selection->next, .thread = batch->thread, .cost_ps = batch->cost_ps};
     for (const CallEvent *event = batch->calls; event < batch->calls + batch->count; event++) {
         if (event->time_ns < criteria->from_ns) {
             note_earlier_call(range, event);

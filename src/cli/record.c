@@ -14,6 +14,7 @@ typedef struct {
     char **includes;
     char **excludes;
     gboolean keep_precompiled;
+    gboolean exact_times;
     gboolean quiet;
 } Arguments;
 
@@ -28,6 +29,8 @@ static const Option options[] = {
      "leave out calls in this assembly, namespace, type or method"},
     {"keep-precompiled", 0, OPTION_FLAG, offsetof(Arguments, keep_precompiled), NULL,
      "let precompiled code run, although its calls are not counted"},
+    {"exact-times", 0, OPTION_FLAG, offsetof(Arguments, exact_times), NULL,
+     "read the clock at every call, even among millions a second"},
     {"quiet", 'q', OPTION_FLAG, offsetof(Arguments, quiet), NULL, "say nothing if all went well"},
     {0},
 };
@@ -77,9 +80,13 @@ static gboolean describe_recording(const Arguments *arguments, GString *agent_op
         !(events & (EVENT_CALLS | EVENT_COUNTS)))
         return fail_usage(error, "--include, --exclude and --keep-precompiled choose which calls "
                                  "are recorded; add `-e calls` or `-e counts`");
+    if (arguments->exact_times && !(events & EVENT_CALLS))
+        return fail_usage(error, "--exact-times is for timed calls; add `-e calls`");
     g_string_append(agent_options, event_list(events).text);
     if (arguments->keep_precompiled)
         agent_options_add(agent_options, "keep-precompiled", NULL);
+    if (arguments->exact_times)
+        agent_options_add(agent_options, "exact-times", NULL);
     return add_patterns(agent_options, "include", arguments->includes, error) &&
            add_patterns(agent_options, "exclude", arguments->excludes, error);
 }

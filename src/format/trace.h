@@ -68,7 +68,7 @@ typedef struct {
     /* Calls: the frames open before the first step. Records: where this piece starts in the
      * agent's chunk, which a recorder copies as it grows. */
     uint32_t position;
-    uint32_t time_unit;   /* calls: nanoseconds in a unit, times 65536 */
+    uint32_t time_unit;   /* calls: nanoseconds in a unit, times 65536; 0 if ticked */
     uint32_t second_lane; /* where lane 1 starts in the payload */
 } ChunkLabel;
 

@@ -45,6 +45,7 @@ typedef struct {
         CountEvent *counts;
         CompileEvent *compiles;
     };
+    guint32 cost_ps; /* calls: what recording one event added to the time before it */
 } Batch;
 
 /* Small enough to stay in the first-level cache on its way from reader to analysis. */
@@ -69,6 +70,7 @@ static inline void sink_send(const EventSink *sink, Batch batch)
 typedef struct {
     const EventSink *sink;
     ThreadId thread;
+    guint32 cost_ps;
     size_t count;
     CallEvent events[BATCH_CAPACITY];
 } CallBuffer;
@@ -76,7 +78,7 @@ typedef struct {
 static inline void call_buffer_flush(CallBuffer *buffer)
 {
     sink_send(buffer->sink,
-              (Batch){BATCH_CALLS, buffer->thread, buffer->count, .calls = buffer->events});
+              (Batch){BATCH_CALLS, buffer->thread, buffer->count, .calls = buffer->events, .cost_ps = buffer->cost_ps});
     buffer->count = 0;
 }
 

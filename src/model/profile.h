@@ -14,7 +14,6 @@ typedef struct {
     const char *runtime;
     gint64 start_ns;
     gint64 end_ns;
-    guint32 call_cost_ps; /* what recording one enter or leave added */
 } Process;
 
 typedef struct {

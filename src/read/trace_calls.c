@@ -95,7 +95,7 @@ static void force_depth(TraceProcess *process, TraceThread *thread, guint32 dept
     call_buffer_flush(&buffer);
 }
 
-static gboolean decode_steps(Decoder *decoder, ThreadId thread, const guint8 *steps, size_t count)
+static gboolean decode_steps(Decoder *decoder, ThreadId thread, const guint8 *steps, size_t count, guint32 cost_ps)
 {
     CallEvent events[BATCH_CAPACITY];
     gboolean is_sound = TRUE;
@@ -108,9 +108,17 @@ static gboolean decode_steps(Decoder *decoder, ThreadId thread, const guint8 *st
                 (is_sound = decode_any_step(decoder, steps[start + done], &events[done])))
                 done++;
         }
-        sink_send(decoder->process->input->sink, (Batch){BATCH_CALLS, thread, done, .calls = events});
+        sink_send(decoder->process->input->sink, (Batch){BATCH_CALLS, thread, done, .calls = events, .cost_ps = cost_ps});
     }
     return is_sound;
+}
+
+/* The cost was measured at start-up, perhaps on a busier processor. It is not allowed to explain
+ * nearly all of the time between events, which would leave the busiest methods with none. */
+static guint32 event_cost(const TraceProcess *process, const TraceThread *thread, gboolean is_ticked)
+{
+    guint32 measured_ps = is_ticked ? process->ticked_cost_ps : process->exact_cost_ps;
+    return thread->gap_ps ? (guint32)MIN(measured_ps, thread->gap_ps / 5 * 4) : measured_ps;
 }
 
 gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes,
@@ -122,6 +130,7 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
         size_t size = (G_MAXUINT16 + 1) * sizeof(MethodId);
         process->word_methods = memset(g_malloc(size), 0xff, size);
     }
+    process->has_ticked_calls |= label->time_unit == 0;
     TraceThread *thread = trace_process_thread(process, label->thread);
     const guint16 *words = (const guint16 *)lanes->bytes[1];
     Decoder decoder = {.process = process,
@@ -135,7 +144,10 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
         force_depth(process, thread, 0, thread->calls_ns);
         force_depth(process, thread, label->position, decoder.base_ns);
     }
-    gboolean is_sound = decode_steps(&decoder, thread->id, lanes->bytes[0], lanes->length[0]);
+    gint64 start_ns = decoder.base_ns;
+    gboolean is_sound = decode_steps(&decoder, thread->id, lanes->bytes[0], lanes->length[0],
+                                     event_cost(process, thread, label->time_unit == 0));
+    thread->gap_ps = (guint64)(current_time(&decoder) - start_ns) * 1000 / MAX(lanes->length[0], 1);
     thread->depth = decoder.depth;
     thread->calls_ns = current_time(&decoder);
     process->process->end_ns = MAX(process->process->end_ns, thread->calls_ns);

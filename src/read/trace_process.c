@@ -155,7 +155,9 @@ static void learn_filter_matched(TraceProcess *process, RecordCursor *fields)
 
 static void learn_call_settings(TraceProcess *process, RecordCursor *fields)
 {
-    process->process->call_cost_ps = (guint32)record_number(fields);
+    process->exact_cost_ps = (guint32)record_number(fields);
+    process->ticked_cost_ps = (guint32)record_number(fields);
+    process->tick_ns = (guint32)record_number(fields);
     process->depth_limit = (guint32)record_number(fields);
 }
 

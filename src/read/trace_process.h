@@ -7,6 +7,7 @@ typedef struct {
     ThreadId id;
     guint32 depth;   /* frames entered and not left */
     gint64 calls_ns; /* the time of its last call event */
+    guint64 gap_ps;  /* the mean time between the events of its last chunk */
 } TraceThread;
 
 typedef struct {
@@ -27,7 +28,11 @@ typedef struct {
     EventSet events;
     ProcessFlags flags;
     GArray *filters; /* TraceFilter */
+    guint32 exact_cost_ps;
+    guint32 ticked_cost_ps;
+    guint32 tick_ns;
     guint32 depth_limit;
+    gboolean has_ticked_calls;
     GHashTable *uncounted; /* a set of MethodId */
     guint unnamed_count;
     const char *trouble;

@@ -1,5 +1,6 @@
 #include "agent/core/calls.h"
 
+#include "agent/core/names.h"
 #include "agent/core/spool.h"
 #include "agent/core/status.h"
 
@@ -16,6 +17,7 @@ enum {
 
 static uint32_t steps_per_chunk;
 static uint32_t depth_limit;
+static bool may_tick;
 /* Their addresses are the keys of the frames that are not methods. */
 static const char aside_keys[TRACE_FIRST_METHOD];
 
@@ -23,6 +25,7 @@ void calls_configure(const AgentOptions *options)
 {
     steps_per_chunk = options->chunk_events;
     depth_limit = options->call_depth;
+    may_tick = !options->exact_times;
     clock_calibrate();
 }
 
@@ -40,18 +43,25 @@ static bool reserve_frames(CallWriter *writer, size_t more)
     return true;
 }
 
+static uint32_t steps_taken(const CallWriter *writer)
+{
+    return (uint32_t)(writer->step - writer->steps);
+}
+
 static size_t steps_left(const CallWriter *writer)
 {
-    size_t steps = (size_t)(writer->step - writer->steps);
+    size_t steps = steps_taken(writer);
     size_t words = (size_t)(writer->word - writer->words);
     size_t used = (steps > words ? steps : words) + SPARE_STEPS;
-    return used < writer->capacity ? writer->capacity - used : 0;
+    return used < writer->capacity && !call_clock_wants_change(&writer->clock)
+               ? writer->capacity - used
+               : 0;
 }
 
 static void set_quick_end(CallWriter *writer)
 {
     size_t steps = steps_left(writer);
-    bool quick = steps && unit_clock.has_counter && !depth_limit && status_is_recording() &&
+    bool quick = steps && (unit_clock.has_counter || writer->clock.is_ticked) && !depth_limit && status_is_recording() &&
                  reserve_frames(writer, steps);
     writer->quick_end = quick ? writer->step + steps : NULL;
 }
@@ -59,15 +69,10 @@ static void set_quick_end(CallWriter *writer)
 /* `method` is 0 for a leave. */
 static void put_step(CallWriter *writer, uint32_t method)
 {
-    uint64_t now = clock_units();
-    uint64_t units = now - writer->last_units;
-    writer->last_units = now;
-    if (units >= STEP_ANCHOR) {
-        uint64_t now_ns = clock_ns();
-        writer->word = words_put_anchor(writer->word, now_ns - writer->anchor_ns);
-        writer->anchor_ns = now_ns;
-        units = STEP_ANCHOR;
-    }
+    uint64_t elapsed_ns = 0;
+    uint64_t units = call_clock_read(&writer->clock, steps_taken(writer), &elapsed_ns);
+    if (units == STEP_ANCHOR)
+        writer->word = words_put_anchor(writer->word, elapsed_ns);
     if (method)
         writer->word = words_put_method(writer->word, method);
     chunk_commit(writer->chunk, 1, (uint32_t)((char *)writer->word - (char *)writer->words));
@@ -95,10 +100,8 @@ static bool next_chunk(CallWriter *writer)
                         .thread = writer->thread,
                         .sequence = writer->sequence++,
                         .position = (uint32_t)depth + (full != NULL),
-                        .time_unit = clock_unit_length(),
                         .second_lane = (uint32_t)chunk_align(capacity)};
-    writer->last_units = clock_units();
-    writer->anchor_ns = label.base_ns = clock_ns();
+    call_clock_start_chunk(&writer->clock, steps_taken(writer), may_tick, &label);
     ChunkHeader *chunk = spool_acquire(label, label.second_lane + capacity * sizeof(uint16_t));
     if (!chunk)
         return false;
@@ -106,8 +109,6 @@ static bool next_chunk(CallWriter *writer)
     start_lanes(writer, chunk, capacity);
     if (full)
         put_step(writer, 0);
-    else
-        writer->last_units = 0; /* forces an anchor */
     return true;
 }
 
@@ -187,12 +188,14 @@ static int compare_durations(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-uint32_t calls_measure_cost(CallWriter *writer, void (*enter_and_leave)(void))
+/* In picoseconds. The chunk is a scratch one. */
+static uint64_t measure_cost(CallWriter *writer, void (*enter_and_leave)(void), bool is_ticked)
 {
     const uint32_t capacity = 2 * COST_PAIRS * STEP_MAX_WORDS + SPARE_STEPS;
     Pages scratch = {0};
     if (!pages_reserve(&scratch, chunk_packed_size(capacity, capacity * sizeof(uint16_t))))
         return 0;
+    writer->clock = (CallClock){.is_ticked = is_ticked, .reading = ticker_ns()};
     uint64_t durations[COST_ROUNDS];
     for (int round = 0; round < COST_ROUNDS; round++) {
         start_lanes(writer, scratch.bytes, capacity);
@@ -206,5 +209,14 @@ uint32_t calls_measure_cost(CallWriter *writer, void (*enter_and_leave)(void))
     calls_close(writer);
     pages_release(&scratch);
     qsort(durations, COST_ROUNDS, sizeof *durations, compare_durations);
-    return (uint32_t)(durations[COST_ROUNDS / 2] * 1000 / 2 / COST_PAIRS);
+    return durations[COST_ROUNDS / 2] * 1000 / 2 / COST_PAIRS;
+}
+
+void calls_measure_cost(CallWriter *writer, void (*enter_and_leave)(void))
+{
+    uint64_t exact_ps = measure_cost(writer, enter_and_leave, false);
+    uint64_t ticked_ps = measure_cost(writer, enter_and_leave, true);
+    Field fields[] = {field_number(exact_ps), field_number(ticked_ps), field_number(TICK_NS),
+                      field_number(depth_limit)};
+    names_add(RECORD_CALL_SETTINGS, fields, FIELD_COUNT(fields));
 }

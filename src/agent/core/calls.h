@@ -4,7 +4,7 @@
  * The `try` functions are the per-event path. When one returns false, call the plain function. */
 #pragma once
 
-#include "agent/core/clock.h"
+#include "agent/core/call_clock.h"
 #include "agent/core/options.h"
 #include "agent/core/pages.h"
 #include "format/call_steps.h"
@@ -19,12 +19,11 @@ typedef struct {
     uint8_t *quick_end;
     uint16_t *word;
     FrameKey *top; /* the innermost frame, or a NULL under the outermost */
-    uint64_t last_units;
     ChunkHeader *chunk;
     uint8_t *steps;
     uint16_t *words;
+    CallClock clock;
 
-    uint64_t anchor_ns;
     uint32_t capacity; /* of lane 0 in steps, and of lane 1 in words */
     uint32_t thread;
     uint32_t sequence;
@@ -44,9 +43,9 @@ void calls_begin_aside(CallWriter *writer, uint32_t frame);
 void calls_end_aside(CallWriter *writer, uint32_t frame);
 void calls_close(CallWriter *writer);
 
-/* Measures what an event adds to the times around it, in picoseconds. `enter_and_leave` must raise
- * one of each on `writer`, which is unused so far and is left so. */
-uint32_t calls_measure_cost(CallWriter *writer, void (*enter_and_leave)(void));
+/* Measures what an event adds to the times around it, and writes that to the trace.
+ * `enter_and_leave` must raise one of each on `writer`, which is unused so far and is left so. */
+void calls_measure_cost(CallWriter *writer, void (*enter_and_leave)(void));
 
 static inline void calls_commit_step(CallWriter *writer, uint8_t *step, uint8_t value)
 {
@@ -60,13 +59,10 @@ static inline void calls_commit_step(CallWriter *writer, uint8_t *step, uint8_t 
 static inline bool calls_try_enter(CallWriter *writer, FrameKey key, uint32_t method)
 {
     uint8_t *step = writer->step;
-    if (step >= writer->quick_end || !method_fits_one_word(method))
+    uint64_t units;
+    if (step >= writer->quick_end || !method_fits_one_word(method) ||
+        !call_clock_try_read(&writer->clock, &units))
         return false;
-    uint64_t now = clock_counter_units();
-    uint64_t units = now - writer->last_units;
-    if (units >= STEP_ANCHOR)
-        return false;
-    writer->last_units = now;
     *++writer->top = key;
     *writer->word++ = (uint16_t)method;
     chunk_commit(writer->chunk, 1, (uint32_t)((char *)writer->word - (char *)writer->words));
@@ -77,13 +73,10 @@ static inline bool calls_try_enter(CallWriter *writer, FrameKey key, uint32_t me
 static inline bool calls_try_leave(CallWriter *writer, FrameKey key)
 {
     uint8_t *step = writer->step;
-    if (step >= writer->quick_end || *writer->top != key)
+    uint64_t units;
+    if (step >= writer->quick_end || *writer->top != key ||
+        !call_clock_try_read(&writer->clock, &units))
         return false;
-    uint64_t now = clock_counter_units();
-    uint64_t units = now - writer->last_units;
-    if (units >= STEP_ANCHOR)
-        return false;
-    writer->last_units = now;
     writer->top--;
     calls_commit_step(writer, step, step_make(units, false));
     return true;

@@ -153,6 +153,11 @@ static void keep_precompiled(Parser *parser)
     parser->options.keep_precompiled = true;
 }
 
+static void use_exact_times(Parser *parser)
+{
+    parser->options.exact_times = true;
+}
+
 static void set_spool_folder(Parser *parser)
 {
     parser->options.spool_folder = parser->value;
@@ -185,6 +190,7 @@ static const Option option_table[] = {
     {{"callspec"}, "SPEC", "time the calls chosen by a --trace expression", add_callspec, 0},
     {{"calldepth"}, "N", "leave out timed calls deeper than N frames", set_call_depth, 0},
     {{"keep-precompiled"}, NULL, "run precompiled code, uncounted", keep_precompiled, 0},
+    {{"exact-times"}, NULL, "read the clock at every call", use_exact_times, 0},
     {{"nojit"}, NULL, "undo an earlier jit", remove_event, EVENT_JIT},
     {{"nocalls"}, NULL, "undo an earlier calls", remove_event, EVENT_CALLS},
     {{"nodefaults"}, NULL, "with no event named, record none", drop_defaults, 0},
@@ -280,8 +286,8 @@ static void warn_of_idle_options(const AgentOptions *options)
 {
     if (!(options->events & (EVENT_CALLS | EVENT_COUNTS)) && options->filter.count)
         agent_say("include and exclude choose calls, and neither calls nor counts is recorded");
-    if (!(options->events & EVENT_CALLS) && options->call_depth)
-        agent_say("calldepth limits timed calls, and calls is not recorded");
+    if (!(options->events & EVENT_CALLS) && (options->call_depth || options->exact_times))
+        agent_say("calldepth and exact-times are for timed calls, and calls is not recorded");
 }
 
 AgentOptions options_parse(const char *text, const char *default_output, EventSet supported)

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t growth_step;
     uint32_t call_depth; /* 0 for no limit */
     bool keep_precompiled;
+    bool exact_times;
     /* Set by `jitwick record`, in place of `output`. */
     const char *spool_folder;
     uint64_t run;

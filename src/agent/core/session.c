@@ -60,12 +60,6 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime)
     return status_is_recording();
 }
 
-void session_note_call_settings(uint32_t cost_ps, uint32_t depth_limit)
-{
-    Field fields[] = {field_number(cost_ps), field_number(depth_limit)};
-    names_add(RECORD_CALL_SETTINGS, fields, FIELD_COUNT(fields));
-}
-
 void session_finish(Ending ending)
 {
     if (!atomic_exchange(&needs_finishing, false))

@@ -14,6 +14,3 @@ typedef struct {
 bool session_start(const AgentOptions *options, const RuntimeFacts *runtime);
 /* Stops recording and seals the trace. Other threads may still be running. Acts only once. */
 void session_finish(Ending ending);
-
-/* Notes the cost of a timed event, from calls_measure_cost(), and the limit on depth. */
-void session_note_call_settings(uint32_t cost_ps, uint32_t depth_limit);

@@ -17,10 +17,10 @@ static void on_thread_exit(void *state)
 {
     AgentThread *thread = state;
     current_thread = &stand_in;
-    agent_lock();
     calls_close(&thread->calls);
     counters_close(&thread->counters);
     record_stream_close(&thread->records);
+    agent_lock();
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;

@@ -1,6 +1,5 @@
 #include "agent/mono/call_events.h"
 
-#include "agent/core/session.h"
 #include "agent/core/threads.h"
 #include "agent/mono/identity.h"
 
@@ -90,27 +89,36 @@ static void on_exception_leave(MonoProfiler *profiler, MonoMethod *method, MonoO
 /* Its address stands in for a method while the cost of an event is measured. */
 static char probe_method;
 
-/* Goes through a pointer, as Mono's dispatcher does. */
-__attribute__((noinline)) static void dispatch(MonoProfilerMethodEnterCallback volatile callback)
+/* Mono's dispatcher cannot be called from outside, so this does the same work: it walks a list of
+ * profilers and calls each one's callback. */
+typedef struct Listener {
+    const struct Listener *volatile next;
+    MonoProfilerMethodEnterCallback volatile callback;
+} Listener;
+
+static void dispatch(const Listener *listener, MonoMethod *method, MonoProfilerCallContext *context)
 {
-    callback(NULL, (MonoMethod *)&probe_method, NULL);
-    __asm__ volatile(""); /* no tail call */
+    for (; listener; listener = listener->next)
+        listener->callback(NULL, method, context);
 }
 
 static void enter_and_leave_probe(void)
 {
-    dispatch(on_enter);
-    dispatch(on_leave);
+    static const Listener enters = {NULL, on_enter};
+    static const Listener leaves = {NULL, on_leave};
+    static __typeof__(dispatch) *volatile const raise_event = dispatch;
+    raise_event(&enters, (MonoMethod *)&probe_method, NULL);
+    raise_event(&leaves, (MonoMethod *)&probe_method, NULL);
 }
 
-static uint32_t measure_event_cost(void)
+static void measure_event_cost(void)
 {
     AgentThread *thread = thread_attach();
     if (!thread)
-        return 0;
+        return;
     key_map_put(&known_methods, key_of(&probe_method),
                 (KeyValue){TRACE_FIRST_METHOD, TRACE_FIRST_METHOD});
-    return calls_measure_cost(&thread->calls, enter_and_leave_probe);
+    calls_measure_cost(&thread->calls, enter_and_leave_probe);
 }
 
 void call_events_start(MonoProfilerHandle profiler, const AgentOptions *options)
@@ -120,7 +128,7 @@ void call_events_start(MonoProfilerHandle profiler, const AgentOptions *options)
         wanted_events |= MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE |
                          MONO_PROFILER_CALL_INSTRUMENTATION_TAIL_CALL |
                          MONO_PROFILER_CALL_INSTRUMENTATION_EXCEPTION_LEAVE;
-        session_note_call_settings(measure_event_cost(), options->call_depth);
+        measure_event_cost();
         mono_profiler_set_method_enter_callback(profiler, on_enter);
         mono_profiler_set_method_leave_callback(profiler, on_leave);
         mono_profiler_set_method_tail_call_callback(profiler, on_tail_call);

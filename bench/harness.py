@@ -1,0 +1,93 @@
+"""Runs commands in interleaved rounds, and prints ratios beside their targets."""
+
+import os
+import shlex
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("JITWICK_BUILD", ROOT / "build")).resolve()
+WORK = BUILD / "bench" / "work"
+JITWICK = str(BUILD / "bin" / "jitwick")
+TIME_LIMIT_SECONDS = 600
+
+Command = list[str]
+
+
+@dataclass
+class Cost:
+    cpu: float
+    wall: float
+    peak_mb: float
+
+
+def run(command: Command) -> Cost:
+    """The cost of the command and of every process that it waited for."""
+    libraries = f"{BUILD / 'bench'}:{BUILD / 'lib' / 'jitwick'}"
+    peak = WORK / "peak"
+    # A child of this process would start with this process's peak memory, so GNU time measures it.
+    limited = ["timeout", "-s", "KILL", str(TIME_LIMIT_SECONDS), "time", "-f%M", f"-o{peak}"]
+    with open(WORK / "last.log", "w+", errors="replace") as log:
+        start = time.monotonic()
+        child = subprocess.Popen(
+            limited + command,
+            cwd=WORK,
+            env={**os.environ, "LD_LIBRARY_PATH": libraries},
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+        )
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        wall = time.monotonic() - start
+        if child.returncode != 0:
+            log.seek(0)
+            raise SystemExit(f"{shlex.join(command)} failed:\n{log.read()}")
+    return Cost(usage.ru_utime + usage.ru_stime, wall, int(peak.read_text()) / 1000)
+
+
+def interleave(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
+    """The median cost of each command. Every round runs them all, so drift hits them alike."""
+    costs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for number in range(int(os.environ.get("BENCH_ROUNDS", rounds))):
+        for name in list(commands)[:: -1 if number % 2 else 1]:
+            costs[name].append(run(commands[name]))
+    medians = {}
+    for name, runs in costs.items():
+        cpu = sorted(cost.cpu for cost in runs)
+        medians[name] = Cost(
+            statistics.median(cpu),
+            statistics.median(cost.wall for cost in runs),
+            statistics.median(cost.peak_mb for cost in runs),
+        )
+        print(
+            f"    {name:<28} {medians[name].cpu:7.3f} s CPU ({cpu[0]:.3f} to {cpu[-1]:.3f}),"
+            f" {medians[name].wall:.3f} s wall, {medians[name].peak_mb:.0f} MB"
+        )
+    return medians
+
+
+def offline(command: Command) -> Command:
+    """Mono's stock profiler listens on every interface, so it gets a network of its own."""
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    return ["unshare", "-n", *as_root, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *command]
+
+
+def record(events: str, trace: str, command: Command, *options: str) -> Command:
+    return [JITWICK, "record", "-q", "-e", events, "-o", trace, *options, "--", *command]
+
+
+def result(what: str, value: float, unit: str = "x", must: float = 0, aim: float = 0) -> None:
+    """`must` and `aim` tell between them whether more is better."""
+    line = f"  {what:<64} {value:7.{1 if value >= 10 else 2}f}{unit}"
+    if must:
+        sign = 1 if aim > must else -1
+        met = sum(sign * value >= sign * target for target in (must, aim))
+        line += f"   must {must}, aim {aim}: {('MISSED', 'must met', 'aim met')[met]}"
+    print(line)
+
+
+def compile_program(name: str) -> str:
+    run(["mcs", "-optimize", f"-out:{name}.exe", str(ROOT / "bench" / f"{name}.cs")])
+    return f"{name}.exe"

@@ -1,0 +1,7 @@
+/* Threads of the agent's own. */
+#pragma once
+
+#include <stdbool.h>
+
+/* The thread is detached and takes none of the program's signals. `name` has at most 15 bytes. */
+bool helper_thread_start(const char *name, void *(*run)(void *));

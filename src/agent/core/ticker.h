@@ -1,0 +1,28 @@
+/* A coarse clock that costs one load to read: a thread writes the time into a word, a few thousand
+ * times a second. The thread starts on first demand, and sleeps while nobody reads the clock. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    TICK_NS = 250000
+};
+
+/* On a cache line of its own, which all threads share and only a tick disturbs. */
+typedef struct {
+    _Alignas(64) _Atomic uint64_t now_ns;
+} Ticker;
+
+extern Ticker ticker;
+
+static inline uint64_t ticker_ns(void)
+{
+    return atomic_load_explicit(&ticker.now_ns, memory_order_relaxed);
+}
+
+/* False if the thread cannot be started. It allocates, so not under the agent's lock. */
+bool ticker_start(void);
+/* Promises at least one more tick after the last reading. */
+void ticker_demand(void);
