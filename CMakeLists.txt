@@ -42,6 +42,10 @@ add_folder(agent_core agent/core format Threads::Threads)
 add_folder(model model format PkgConfig::GLIB)
 add_folder(read read model PkgConfig::ZSTD)
 add_folder(analyze analyze model)
+# Their loops over batches of events are written to be vectorised.
+foreach(name read analyze)
+  target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+endforeach()
 add_folder(write write model PkgConfig::ZSTD PkgConfig::JANSSON)
 add_folder(launch launch write)
 

@@ -1,6 +1,7 @@
 """What recording calls, counts and compiles costs, and how fast a trace is read."""
 
 import json
+import re
 import subprocess
 
 import large_source
@@ -16,7 +17,7 @@ from harness import (
     run,
 )
 
-STOCK_CALLS = "--profile=log:nodefaults,calls,output=-stock.mlpd"
+STOCK_CALLS = "--profile=log:nodefaults,calls,output=stock.mlpd"
 
 
 def compiler(classes: int) -> Command:
@@ -36,8 +37,8 @@ def call_events(trace: str) -> int:
 def stock_call_events() -> int:
     command = ["mprof-report", "--reports=stats", "stock.mlpd"]
     text = subprocess.run(command, cwd=WORK, capture_output=True, check=True, text=True).stdout
-    line = next(line for line in text.splitlines() if line.strip().startswith("method:"))
-    return int(line.split("count:")[1].split(",")[0])
+    counts = re.findall(r"TYPE_(?:ENTER|LEAVE|EXC_LEAVE)\s+count\s+(\d+)", text)
+    return sum(map(int, counts))
 
 
 def compare_calls(title: str, program: Command, must: float, aim: float) -> None:

@@ -48,24 +48,21 @@ def run(command: Command) -> Cost:
 
 
 def interleave(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
-    """The median cost of each command. Every round runs them all, so drift hits them alike."""
+    """The least cost of each command, since a busy machine only ever adds to it. Every round runs
+    them all, so that they share the quiet spells."""
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
     for number in range(int(os.environ.get("BENCH_ROUNDS", rounds))):
         for name in list(commands)[:: -1 if number % 2 else 1]:
             costs[name].append(run(commands[name]))
-    medians = {}
+    least = {}
     for name, runs in costs.items():
-        cpu = sorted(cost.cpu for cost in runs)
-        medians[name] = Cost(
-            statistics.median(cpu),
-            statistics.median(cost.wall for cost in runs),
-            statistics.median(cost.peak_mb for cost in runs),
-        )
+        cpu = [cost.cpu for cost in runs]
+        least[name] = Cost(min(cpu), min(cost.wall for cost in runs), runs[0].peak_mb)
         print(
-            f"    {name:<28} {medians[name].cpu:7.3f} s CPU ({cpu[0]:.3f} to {cpu[-1]:.3f}),"
-            f" {medians[name].wall:.3f} s wall, {medians[name].peak_mb:.0f} MB"
+            f"    {name:<24} {min(cpu):7.3f} s CPU (median {statistics.median(cpu):.3f}),"
+            f" {least[name].wall:.3f} s wall, {least[name].peak_mb:.0f} MB"
         )
-    return medians
+    return least
 
 
 def offline(command: Command) -> Command:

@@ -69,13 +69,14 @@ void call_tree_add_calls(CallTree *tree, const Batch *batch)
 {
     CallStack *stack = call_stacks_prepare(tree->stacks, batch);
     Frame *top = stack->frames + stack->depth;
-    for (const CallEvent *event = batch->calls; event < batch->calls + batch->count; event++) {
-        if (event->method != METHOD_NONE) {
-            guint32 node = call_tree_child(tree, top->owner, event->method);
-            tree->nodes[node].calls += event->weight;
-            *++top = (Frame){node, event->time_ns};
+    CallEvents calls = batch->calls;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (calls.methods[i] != METHOD_NONE) {
+            guint32 node = call_tree_child(tree, top->owner, calls.methods[i]);
+            tree->nodes[node].calls += calls.weight;
+            *++top = (Frame){node, calls.times_ns[i]};
         } else {
-            gint64 elapsed_ns = event->time_ns - top->start_ns;
+            gint64 elapsed_ns = calls.times_ns[i] - top->start_ns;
             tree->nodes[top->owner].total_ns += elapsed_ns;
             tree->nodes[top->owner].self_ns += elapsed_ns;
             top--;

@@ -26,8 +26,7 @@ typedef struct {
     gint64 self_ns;
     gint64 total_ns;
     /* Its frames on the current thread. Only the outermost adds to the total. */
-    guint32 open_frames;
-    gboolean is_timed;
+    gint64 open_frames;
 } MethodTimes;
 
 typedef struct {
@@ -68,22 +67,22 @@ static void add_calls(CallTimes *times, const Batch *batch)
     CallStack *stack = call_stacks_prepare(times->stacks, batch);
     Frame *top = stack->frames + stack->depth;
     gint64 last_ns = stack->last_ns;
-    const CallEvent *end = batch->calls + batch->count;
-    for (const CallEvent *event = batch->calls; event < end; event++) {
-        gint64 now_ns = event->time_ns;
-        MethodTimes *running = &methods[top->owner];
+    CallEvents calls = batch->calls;
+    MethodTimes *running = &methods[top->owner];
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        gint64 now_ns = calls.times_ns[i];
+        MethodId method = calls.methods[i];
         running->self_ns += now_ns - last_ns;
         last_ns = now_ns;
-        if (event->method != METHOD_NONE) {
-            MethodTimes *entered = &methods[event->method];
-            entered->calls += event->weight;
-            entered->open_frames++;
-            entered->is_timed = TRUE;
-            *++top = (Frame){event->method, now_ns};
+        if (method != METHOD_NONE) {
+            running = &methods[method];
+            running->calls += calls.weight;
+            running->open_frames++;
+            *++top = (Frame){method, now_ns};
         } else {
             gint64 is_outermost = --running->open_frames == 0;
             running->total_ns += (now_ns - top->start_ns) & -is_outermost;
-            top--;
+            running = &methods[(--top)->owner];
         }
     }
     stack->depth = (gsize)(top - stack->frames);
@@ -108,9 +107,10 @@ static void finish(void *state, Table *table)
     for (MethodId id = METHOD_LOST; id < symbols_method_count(symbols); id++) {
         const MethodTimes *method = dense_at(times->methods, MethodTimes, id);
         gint64 counted = *dense_at(times->counted, gint64, id);
-        if (!method->is_timed && !counted)
+        gboolean is_timed = method->calls || method->total_ns;
+        if (!is_timed && !counted)
             continue;
-        if (method->is_timed && counted)
+        if (is_timed && counted)
             profile_remark(times->profile, REMARK_WARNING, TOPIC_CALLS,
                            "some recordings only counted calls, so times cover part of the calls");
         /* The profiler's cost is an average, so taking it out can go below zero. */
@@ -118,8 +118,8 @@ static void finish(void *state, Table *table)
         Cell row[COLUMNS] = {
             [METHOD].text = symbols_method(symbols, id)->name,
             [CALLS].number = method->calls + counted,
-            [SELF].number = method->is_timed ? self_ns : CELL_NULL,
-            [TOTAL].number = method->is_timed ? MAX(method->total_ns, self_ns) : CELL_NULL,
+            [SELF].number = is_timed ? self_ns : CELL_NULL,
+            [TOTAL].number = is_timed ? MAX(method->total_ns, self_ns) : CELL_NULL,
             [ASSEMBLY].text = symbols_method(symbols, id)->assembly,
         };
         table_add_row(table, ROW_NONE, row);

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     gint64 removed; /* in 256ths of a nanosecond */
     gint64 last_ns;
-    gint64 depth;
+    gint64 depth; /* counted from the outermost aside */
     Aside innermost; /* depth 0 if there is none */
     GArray *outer;   /* Aside; a static constructor runs inside the compiler, and compiles more */
 } ThreadClock;
@@ -54,66 +54,75 @@ static gboolean is_aside(MethodId method)
     return method - METHOD_COMPILER <= METHOD_PROFILER - METHOD_COMPILER;
 }
 
-/* For an event in an aside or one that starts it. Returns whether it belongs to the program. */
-static gboolean track_aside(OwnTime *stage, ThreadClock *clock, const CallEvent *event)
+/* For an event that starts an aside or is somewhere inside one. Returns whether it belongs to the program. */
+static gboolean track_aside(OwnTime *stage, ThreadClock *clock, gint64 time_ns, MethodId method)
 {
     gboolean was_aside = clock->depth == clock->innermost.depth && clock->depth > 0;
     if (was_aside) {
-        gint64 elapsed_ns = event->time_ns - clock->last_ns;
+        gint64 elapsed_ns = time_ns - clock->last_ns;
         stage->aside_ns[clock->innermost.method] += elapsed_ns;
         clock->removed += stage->keep_raw ? 0 : elapsed_ns * (1 << FRACTION_BITS);
     }
-    clock->last_ns = event->time_ns;
-    clock->depth += event->method != METHOD_NONE ? 1 : -1;
-    if (is_aside(event->method)) {
+    clock->last_ns = time_ns;
+    clock->depth += method != METHOD_NONE ? 1 : -1;
+    if (is_aside(method)) {
         if (!clock->outer)
             clock->outer = dense_new(Aside);
         g_array_append_val(clock->outer, clock->innermost);
-        clock->innermost = (Aside){clock->depth, event->method};
+        clock->innermost = (Aside){clock->depth, method};
         return FALSE;
     }
-    if (!was_aside || event->method != METHOD_NONE)
+    if (!was_aside || method != METHOD_NONE)
         return TRUE;
     clock->innermost = g_array_index(clock->outer, Aside, clock->outer->len - 1);
     g_array_set_size(clock->outer, clock->outer->len - 1);
     return FALSE;
 }
 
+/* The usual batch has nothing to do with asides, and the compiler vectorises these two loops. */
+static gboolean adjust_plain_batch(ThreadClock *clock, gint64 cost, const Batch *batch)
+{
+    size_t count = batch->count;
+    const MethodId *methods = batch->calls.methods;
+    gboolean has_aside = clock->depth > 0;
+    for (size_t i = 0; i < count; i++)
+        has_aside |= is_aside(methods[i]);
+    if (has_aside)
+        return FALSE;
+    gint64 *times_ns = batch->calls.times_ns;
+    guint64 removed = (guint64)clock->removed;
+    for (size_t i = 0; i < count; i++) {
+        removed += (guint64)cost;
+        times_ns[i] -= (gint64)(removed >> FRACTION_BITS);
+    }
+    clock->removed = (gint64)removed;
+    return TRUE;
+}
+
+static void adjust_any_batch(OwnTime *stage, ThreadClock *clock, gint64 cost, Batch *batch)
+{
+    CallEvents *calls = &batch->calls;
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if ((clock->depth > 0 || is_aside(calls->methods[i])) &&
+            !track_aside(stage, clock, calls->times_ns[i], calls->methods[i]))
+            continue;
+        clock->removed += cost;
+        calls->times_ns[kept] = calls->times_ns[i] - (clock->removed >> FRACTION_BITS);
+        calls->methods[kept++] = calls->methods[i];
+    }
+    batch->count = kept;
+}
+
 static void adjust_calls(OwnTime *stage, Batch *batch)
 {
     ThreadClock *clock = dense_at(stage->threads, ThreadClock, batch->thread);
-    gint64 cost = ((gint64)batch->cost_ps << FRACTION_BITS) / 1000;
+    gint64 cost = ((gint64)batch->calls.cost_ps << FRACTION_BITS) / 1000;
     gint64 removed_cost = stage->keep_raw ? 0 : cost;
-    gint64 events = 0;
-    CallEvent *out = batch->calls;
-    const CallEvent *end = batch->calls + batch->count;
-    for (const CallEvent *in = batch->calls; in < end; in++) {
-        /* The usual run of events, with the clock in registers. */
-        gint64 removed = clock->removed;
-        gint64 last_ns = clock->last_ns;
-        gint64 height = clock->depth - clock->innermost.depth;
-        for (; in < end && height > 0 && !is_aside(in->method); in++) {
-            CallEvent event = *in;
-            events += event.weight;
-            removed += removed_cost * event.weight;
-            height += 2 * (gint64)(event.method != METHOD_NONE) - 1;
-            last_ns = event.time_ns;
-            event.time_ns -= removed >> FRACTION_BITS;
-            *out++ = event;
-        }
-        clock->removed = removed;
-        clock->last_ns = last_ns;
-        clock->depth = clock->innermost.depth + height;
-        if (in == end)
-            break;
-        if (track_aside(stage, clock, in)) {
-            *out = *in;
-            out++->time_ns -= clock->removed >> FRACTION_BITS;
-        }
-    }
-    batch->count = (size_t)(out - batch->calls);
-    stage->events += events;
-    stage->event_cost += events * cost;
+    if (!adjust_plain_batch(clock, removed_cost, batch))
+        adjust_any_batch(stage, clock, removed_cost, batch);
+    stage->events += (gint64)batch->count * batch->calls.weight;
+    stage->event_cost += (gint64)batch->count * cost;
 }
 
 static void consume(void *state, Batch *batch)

@@ -68,12 +68,12 @@ static gboolean has_range(const Criteria *criteria)
     return criteria->from_ns > 0 || criteria->to_ns < G_MAXINT64;
 }
 
-static void note_earlier_call(ThreadRange *range, const CallEvent *event)
+static void note_earlier_call(ThreadRange *range, MethodId method)
 {
     if (!range->earlier)
         range->earlier = dense_new(MethodId);
-    if (event->method != METHOD_NONE)
-        g_array_append_val(range->earlier, event->method);
+    if (method != METHOD_NONE)
+        g_array_append_val(range->earlier, method);
     else
         g_array_set_size(range->earlier, range->earlier->len - 1);
 }
@@ -83,26 +83,32 @@ static void select_calls(Selection *selection, const Batch *batch)
 {
     const Criteria *criteria = &selection->criteria;
     ThreadRange *range = dense_at(selection->threads, ThreadRange, batch->thread);
-    CallBuffer out = {.sink = &selection->next, .thread = batch->thread, .cost_ps = batch->cost_ps};
-    for (const CallEvent *event = batch->calls; event < batch->calls + batch->count; event++) {
-        if (event->time_ns < criteria->from_ns) {
-            note_earlier_call(range, event);
-            continue;
-        }
-        for (; range->earlier && range->depth < range->earlier->len; range->depth++) {
-            MethodId method = g_array_index(range->earlier, MethodId, range->depth);
-            call_buffer_add(&out, (CallEvent){criteria->from_ns, method, 0});
-        }
-        clear_range(range);
-        if (event->time_ns < criteria->to_ns) {
-            call_buffer_add(&out, *event);
-            range->depth += event->method != METHOD_NONE ? 1 : (gsize)-1;
-            continue;
-        }
-        for (; range->depth > 0; range->depth--)
-            call_buffer_add(&out, (CallEvent){criteria->to_ns, METHOD_NONE, 0});
-    }
-    call_buffer_flush(&out);
+    const CallEvents *calls = &batch->calls;
+    size_t first = 0;
+    for (; first < batch->count && calls->times_ns[first] < criteria->from_ns; first++)
+        note_earlier_call(range, calls->methods[first]);
+    if (first == batch->count)
+        return;
+
+    CallBuffer edge = {.sink = &selection->next, .thread = batch->thread};
+    for (; range->earlier && range->depth < range->earlier->len; range->depth++)
+        call_buffer_add(&edge, criteria->from_ns,
+                        g_array_index(range->earlier, MethodId, range->depth));
+    call_buffer_flush(&edge);
+    clear_range(range);
+
+    size_t end = first;
+    for (; end < batch->count && calls->times_ns[end] < criteria->to_ns; end++)
+        range->depth += calls->methods[end] != METHOD_NONE ? 1 : (gsize)-1;
+    Batch inside = *batch;
+    inside.count = end - first;
+    inside.calls.times_ns += first;
+    inside.calls.methods += first;
+    sink_send(&selection->next, inside);
+
+    for (; end < batch->count && range->depth > 0; range->depth--)
+        call_buffer_add(&edge, criteria->to_ns, METHOD_NONE);
+    call_buffer_flush(&edge);
 }
 
 static gboolean is_in_range(const Criteria *criteria, gint64 time_ns)

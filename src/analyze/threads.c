@@ -46,7 +46,7 @@ static void consume(void *state, Batch *batch)
     row[THREAD].text = "(unnamed)";
     for (size_t i = 0; i < batch->count; i++) {
         if (batch->kind == BATCH_CALLS) {
-            row[CALLS].number += batch->calls[i].method != METHOD_NONE && batch->calls[i].weight;
+            row[CALLS].number += batch->calls.methods[i] != METHOD_NONE && batch->calls.weight;
         } else if (batch->kind == BATCH_COUNTS) {
             row[CALLS].number += batch->counts[i].calls;
         } else if (batch->compiles[i].outcome != COMPILE_PRECOMPILED) {

@@ -85,10 +85,10 @@ typedef struct {
 
 _Static_assert(sizeof(TraceHeader) == 64 && sizeof(ChunkHeader) == 80, "fixed by the format");
 
-/* The payload of a CHUNK_COUNTS is an array of these. */
+/* Lane 0 of a CHUNK_COUNTS is an array of these, and lane 1 has the 32-bit method of each. */
 typedef struct {
+    uint64_t key; /* the agent's own business */
     uint64_t calls;
-    uint64_t method;
 } TraceCounter;
 
 TraceHeader trace_header_make(TraceWriterKind writer, uint64_t run, uint64_t finished_size);

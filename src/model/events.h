@@ -10,13 +10,15 @@ typedef enum {
     BATCH_COMPILES = 1 << 2,
 } BatchKind;
 
-/* An enter, or with METHOD_NONE the leave of the innermost frame. By the end of its input a reader
- * has left every frame that it entered, so a killed run still adds up. */
+/* Enters and leaves, in parallel arrays so that a stage can treat many at once. METHOD_NONE leaves
+ * the innermost frame. By the end of its input a reader has left every frame that it entered, so a
+ * killed run still adds up. */
 typedef struct {
-    gint64 time_ns;
-    MethodId method;
-    guint32 weight; /* 0 if it was not recorded, and only keeps the stack right; else 1 */
-} CallEvent;
+    gint64 *times_ns;
+    MethodId *methods;
+    guint32 weight;  /* 0 if they were not recorded, and only keep the stack right; else 1 */
+    guint32 cost_ps; /* what recording each added to the time before it */
+} CallEvents;
 
 typedef struct {
     MethodId method;
@@ -40,12 +42,10 @@ typedef struct {
     ThreadId thread;
     size_t count;
     union {
-        void *events;
-        CallEvent *calls;
+        CallEvents calls;
         CountEvent *counts;
         CompileEvent *compiles;
     };
-    guint32 cost_ps; /* calls: what recording one event added to the time before it */
 } Batch;
 
 /* Small enough to stay in the first-level cache on its way from reader to analysis. */
@@ -70,21 +70,24 @@ static inline void sink_send(const EventSink *sink, Batch batch)
 typedef struct {
     const EventSink *sink;
     ThreadId thread;
+    guint32 weight;
     guint32 cost_ps;
     size_t count;
-    CallEvent events[BATCH_CAPACITY];
+    gint64 times_ns[BATCH_CAPACITY];
+    MethodId methods[BATCH_CAPACITY];
 } CallBuffer;
 
 static inline void call_buffer_flush(CallBuffer *buffer)
 {
-    sink_send(buffer->sink,
-              (Batch){BATCH_CALLS, buffer->thread, buffer->count, .calls = buffer->events, .cost_ps = buffer->cost_ps});
+    CallEvents calls = {buffer->times_ns, buffer->methods, buffer->weight, buffer->cost_ps};
+    sink_send(buffer->sink, (Batch){BATCH_CALLS, buffer->thread, buffer->count, .calls = calls});
     buffer->count = 0;
 }
 
-static inline void call_buffer_add(CallBuffer *buffer, CallEvent event)
+static inline void call_buffer_add(CallBuffer *buffer, gint64 time_ns, MethodId method)
 {
-    buffer->events[buffer->count++] = event;
-    if (buffer->count == BATCH_CAPACITY)
+    buffer->times_ns[buffer->count] = time_ns;
+    buffer->methods[buffer->count] = method;
+    if (++buffer->count == BATCH_CAPACITY)
         call_buffer_flush(buffer);
 }

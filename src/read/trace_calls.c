@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* In TraceProcess.word_methods: this word has no method yet, or is not one. */
+/* In TraceProcess.word_methods: this word has no method yet, or is not one. It is negative. */
 #define LOOK_UP G_MAXUINT32
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     gint64 base_ns;    /* the anchor, as in the profile */
     guint64 since_base; /* in 65536ths of a nanosecond */
     guint64 time_unit;
-    guint32 depth;
+    gint64 depth;
 } Decoder;
 
 static gint64 current_time(const Decoder *decoder)
@@ -32,7 +32,7 @@ static void set_anchor(Decoder *decoder, guint64 anchor_ns)
     decoder->since_base = 0;
 }
 
-static gboolean decode_any_step(Decoder *decoder, guint8 step, CallEvent *event)
+static gboolean decode_any_step(Decoder *decoder, guint8 step, CallBuffer *out)
 {
     guint64 units = step >> STEP_UNITS_SHIFT;
     if (units == STEP_ANCHOR) {
@@ -43,45 +43,65 @@ static gboolean decode_any_step(Decoder *decoder, guint8 step, CallEvent *event)
     } else {
         decoder->since_base += units * decoder->time_unit;
     }
-    *event = (CallEvent){current_time(decoder), METHOD_NONE, 1};
     if (!(step & STEP_ENTER)) {
         if (decoder->depth == 0)
             return FALSE;
         decoder->depth--;
+        call_buffer_add(out, current_time(decoder), METHOD_NONE);
         return TRUE;
     }
     guint32 number;
     if (!(decoder->word = words_get_method(decoder->word, decoder->words_end, &number)) || !number)
         return FALSE;
-    event->method = trace_process_method(decoder->process, number);
+    MethodId method = trace_process_method(decoder->process, number);
     if (method_fits_one_word(number))
-        decoder->process->word_methods[number] = event->method;
+        decoder->process->word_methods[number] = method;
+    call_buffer_add(out, current_time(decoder), method);
     decoder->depth++;
     return TRUE;
 }
 
 /* Decodes steps up to the first that needs more, and returns how many. Whether a step enters or
- * leaves is hard to predict, so no branch here depends on it. */
-static size_t decode_plain_steps(Decoder *decoder, const guint8 *steps, size_t count,
-                                 CallEvent *restrict events)
+ * leaves is hard to predict, so no branch here depends on it. The zero after the last word stops an
+ * enter that has none. */
+__attribute__((always_inline)) static inline size_t decode_plain_steps(Decoder *decoder, const guint8 *steps,
+                                                        size_t count, gint64 *restrict times_ns, MethodId *restrict methods,
+                                                        gboolean is_ticked)
 {
     const MethodId *word_methods = decoder->process->word_methods;
     Decoder at = *decoder;
     size_t done = 0;
     for (; done < count; done++) {
-        guint32 enter = steps[done] & STEP_ENTER;
-        guint32 units = steps[done] >> STEP_UNITS_SHIFT;
-        MethodId method = word_methods[*at.word] & -enter;
-        if (G_UNLIKELY(units == STEP_ANCHOR || method == LOOK_UP || at.word == at.words_end ||
-                       at.depth == 0))
+        size_t step = steps[done];
+        if (G_UNLIKELY(step >= step_make(is_ticked ? 1 : STEP_ANCHOR, FALSE)))
+            break;
+        size_t enter = is_ticked ? step : step & STEP_ENTER;
+        MethodId method = word_methods[*at.word] & -(guint32)enter;
+        gint64 depth = at.depth + 2 * (gint64)enter - 1;
+        if (G_UNLIKELY(((gint32)method | depth) < 0))
             break;
         at.word += enter;
-        at.depth += 2 * enter - 1;
-        at.since_base += units * at.time_unit;
-        events[done] = (CallEvent){current_time(&at), method, 1};
+        at.depth = depth;
+        methods[done] = method;
+        if (!is_ticked) {
+            at.since_base += (step >> STEP_UNITS_SHIFT) * at.time_unit;
+            times_ns[done] = current_time(&at);
+        }
     }
+    for (size_t i = 0; is_ticked && i < done; i++)
+        times_ns[i] = current_time(&at);
     *decoder = at;
     return done;
+}
+
+/* Compiles the loop twice: between ticks, time stands still. */
+__attribute__((noinline)) static size_t decode_run(Decoder *decoder, const guint8 *steps, size_t count,
+CallBuffer *out)
+{
+    gint64 *times_ns = out->times_ns + out->count;
+    MethodId *methods = out->methods + out->count;
+    return decoder->time_unit ? decode_plain_steps(decoder, steps, count, times_ns, methods, FALSE)
+                              : decode_plain_steps(decoder, steps, count, times_ns, methods, TRUE);
 }
 
 /* Enters or leaves frames that the trace does not show, until the thread is `depth` deep. */
@@ -89,28 +109,25 @@ static void force_depth(TraceProcess *process, TraceThread *thread, guint32 dept
 {
     CallBuffer buffer = {.sink = process->input->sink, .thread = thread->id};
     for (; thread->depth > depth; thread->depth--)
-        call_buffer_add(&buffer, (CallEvent){time_ns, METHOD_NONE, 0});
+        call_buffer_add(&buffer, time_ns, METHOD_NONE);
     for (; thread->depth < depth; thread->depth++)
-        call_buffer_add(&buffer, (CallEvent){time_ns, METHOD_LOST, 0});
+        call_buffer_add(&buffer, time_ns, METHOD_LOST);
     call_buffer_flush(&buffer);
 }
 
-static gboolean decode_steps(Decoder *decoder, ThreadId thread, const guint8 *steps, size_t count, guint32 cost_ps)
+static gboolean decode_steps(Decoder *decoder, const guint8 *steps, size_t count, CallBuffer *out)
 {
-    CallEvent events[BATCH_CAPACITY];
-    gboolean is_sound = TRUE;
-    for (size_t start = 0; is_sound && start < count; start += BATCH_CAPACITY) {
-        size_t wanted = MIN(count - start, BATCH_CAPACITY);
-        size_t done = 0;
-        while (is_sound && done < wanted) {
-            done += decode_plain_steps(decoder, steps + start + done, wanted - done, events + done);
-            if (done < wanted &&
-                (is_sound = decode_any_step(decoder, steps[start + done], &events[done])))
-                done++;
-        }
-        sink_send(decoder->process->input->sink, (Batch){BATCH_CALLS, thread, done, .calls = events, .cost_ps = cost_ps});
+    for (const guint8 *end = steps + count; steps < end;) {
+        size_t wanted = MIN((size_t)(end - steps), BATCH_CAPACITY - out->count);
+        size_t done = decode_run(decoder, steps, wanted, out);
+        steps += done;
+        out->count += done;
+        if (done == wanted)
+            call_buffer_flush(out);
+        else if (!decode_any_step(decoder, *steps++, out))
+            return FALSE;
     }
-    return is_sound;
+    return TRUE;
 }
 
 /* The cost was measured at start-up, perhaps on a busier processor. It is not allowed to explain
@@ -124,7 +141,7 @@ static guint32 event_cost(const TraceProcess *process, const TraceThread *thread
 gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes,
                             gboolean follows)
 {
-    if (label->position > CALLS_MAX_DEPTH)
+    if (label->position > CALLS_MAX_DEPTH || lanes->length[1] % sizeof(guint16))
         return FALSE;
     if (!process->word_methods) {
         size_t size = (G_MAXUINT16 + 1) * sizeof(MethodId);
@@ -145,10 +162,12 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
         force_depth(process, thread, label->position, decoder.base_ns);
     }
     gint64 start_ns = decoder.base_ns;
-    gboolean is_sound = decode_steps(&decoder, thread->id, lanes->bytes[0], lanes->length[0],
-                                     event_cost(process, thread, label->time_unit == 0));
+    CallBuffer out = {process->input->sink, thread->id, .weight = 1,
+                      .cost_ps = event_cost(process, thread, label->time_unit == 0)};
+    gboolean is_sound = decode_steps(&decoder, lanes->bytes[0], lanes->length[0], &out);
+    call_buffer_flush(&out);
     thread->gap_ps = (guint64)(current_time(&decoder) - start_ns) * 1000 / MAX(lanes->length[0], 1);
-    thread->depth = decoder.depth;
+    thread->depth = (guint32)decoder.depth;
     thread->calls_ns = current_time(&decoder);
     process->process->end_ns = MAX(process->process->end_ns, thread->calls_ns);
     return is_sound;

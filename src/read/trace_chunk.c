@@ -71,11 +71,15 @@ static const char *load(ChunkLoader *loader, const ChunkEntry *entry, Lanes *lan
     if (chunk->label.kind >= CHUNK_KIND_COUNT || chunk->label.codec > CHUNK_ZSTD)
         return "a chunk is of a kind that this jitwick does not know, and is left out";
     for (int lane = 0; lanes && lane < CHUNK_LANES; lane++) {
-        lanes->bytes[lane] = chunk_lane(chunk, lane);
+        /* Without a second lane, the place after the chunk stands in for it. */
+        gboolean is_absent = lane == 1 && chunk->length[1] == 0;
+        lanes->bytes[lane] = is_absent ? (guint8 *)chunk + chunk->size : chunk_lane(chunk, lane);
         lanes->length[lane] = chunk->length[lane];
         if (chunk->label.codec == CHUNK_ZSTD && !expand(loader, lanes, lane))
             return "a chunk does not decompress, and is left out";
     }
+    if (lanes)
+        memset((guint8 *)lanes->bytes[1] + lanes->length[1], 0, sizeof(guint16));
     return NULL;
 }
 

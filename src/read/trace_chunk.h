@@ -4,7 +4,7 @@
 #include "read/trace_index.h"
 
 typedef struct {
-    const guint8 *bytes[CHUNK_LANES]; /* aligned; two bytes past the end may be read */
+    const guint8 *bytes[CHUNK_LANES]; /* aligned; a zero word follows lane 1 */
     size_t length[CHUNK_LANES];
 } Lanes;
 

@@ -35,9 +35,12 @@ gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint6
 void trace_events_take_counters(TraceProcess *process, ThreadId thread, const Lanes *lanes)
 {
     const TraceCounter *counters = (const TraceCounter *)lanes->bytes[0];
-    for (size_t i = 0; i < lanes->length[0] / sizeof *counters; i++) {
-        CountEvent count = {trace_process_method(process, counters[i].method),
-                            amount(counters[i].calls)};
-        sink_send(process->input->sink, (Batch){BATCH_COUNTS, thread, 1, .counts = &count});
+    const guint32 *methods = (const guint32 *)lanes->bytes[1];
+    size_t count = MIN(lanes->length[0] / sizeof *counters, lanes->length[1] / sizeof *methods);
+    for (size_t i = 0; i < count; i++) {
+        if (counters[i].calls == 0)
+            continue;
+        CountEvent event = {trace_process_method(process, methods[i]), amount(counters[i].calls)};
+        sink_send(process->input->sink, (Batch){BATCH_COUNTS, thread, 1, .counts = &event});
     }
 }

@@ -1,53 +1,96 @@
 #include "agent/core/counters.h"
 
 #include "agent/core/clock.h"
+#include "agent/core/lock.h"
 #include "agent/core/spool.h"
 #include "agent/core/status.h"
 
+#include <string.h>
+
 enum {
     FIRST_CAPACITY = 128,
-    USUAL_CAPACITY = 2048,
+    LARGEST_CAPACITY = 1 << 19,
+    GROWTH = 4,
+    /* In a key: it may have changed its meaning, and must be checked before it is used again. */
+    KEY_IN_DOUBT = 1,
 };
 
-static bool next_chunk(Counters *counters)
+/* Under the lock, because other threads may be forgetting keys in the old table. */
+static void replace_table(Counters *counters, ChunkHeader *chunk, uint64_t capacity)
 {
-    if (!pages_reserve(&counters->chunks, (counters->chunk_count + 1) * sizeof(ChunkHeader *)))
-        return false;
-    uint32_t capacity = counters->chunk_count ? USUAL_CAPACITY : FIRST_CAPACITY;
+    agent_lock();
+    spool_retire(counters->chunk);
+    counters->chunk = chunk;
+    counters->slots = chunk ? (TraceCounter *)(chunk + 1) : NULL;
+    counters->mask = capacity - 1;
+    counters->used = 0;
+    agent_unlock();
+}
+
+static bool next_table(Counters *counters)
+{
+    uint32_t capacity = counters->chunk ? (uint32_t)(counters->mask + 1) * GROWTH : FIRST_CAPACITY;
+    capacity = capacity < LARGEST_CAPACITY ? capacity : LARGEST_CAPACITY;
+    uint32_t lengths[] = {capacity * (uint32_t)sizeof(TraceCounter), capacity * (uint32_t)sizeof(uint32_t)};
     ChunkLabel label = {.kind = CHUNK_COUNTS,
                         .thread = counters->thread,
-                        .sequence = counters->chunk_count,
-                        .base_ns = clock_ns()};
-    ChunkHeader *chunk = spool_acquire(label, capacity * sizeof(TraceCounter));
+                        .sequence = counters->sequence++,
+                        .base_ns = clock_ns(),
+                        .second_lane = lengths[0]};
+    ChunkHeader *chunk = spool_acquire(label, lengths[0] + lengths[1]);
     if (!chunk)
         return false;
-    ((ChunkHeader **)counters->chunks.bytes)[counters->chunk_count++] = chunk;
-    counters->used = 0;
-    counters->capacity = capacity;
+    memset(chunk + 1, 0, lengths[0] + lengths[1]);
+    chunk_commit(chunk, 1, lengths[1]);
+    chunk_commit(chunk, 0, lengths[0]);
+    replace_table(counters, chunk, capacity);
     return true;
 }
 
-void counters_add(Counters *counters, uint32_t method)
+static uint64_t key_at(const Counters *counters, uint64_t index)
 {
-    if (counters_try_add(counters, method) || !method || !status_is_recording() ||
-        !pages_reserve(&counters->index, ((size_t)method + 1) * sizeof(uint64_t *)))
+    return __atomic_load_n(&counters->slots[index & counters->mask].key, __ATOMIC_RELAXED);
+}
+
+static void set_key(Counters *counters, uint64_t index, uint64_t key)
+{
+    __atomic_store_n(&counters->slots[index & counters->mask].key, key, __ATOMIC_RELAXED);
+}
+
+void counters_add(Counters *counters, uint64_t key, uint32_t method)
+{
+    bool has_room = counters->chunk && counters->used <= counters->mask / 2;
+    if (!method || !status_is_recording() || (!has_room && !next_table(counters)))
         return;
-    counters->by_method = counters->index.bytes;
-    counters->method_limit = counters->index.size / sizeof(uint64_t *);
-    if (counters->used == counters->capacity && !next_chunk(counters))
+    uint32_t *methods = (uint32_t *)(counters->slots + counters->mask + 1);
+    uint64_t index = key_hash(key) & counters->mask;
+    for (uint64_t found; (found = key_at(counters, index)); index = (index + 1) & counters->mask) {
+        if ((found & ~(uint64_t)KEY_IN_DOUBT) == key && methods[index] == method)
+            break;
+    }
+    counters->used += methods[index] == 0;
+    methods[index] = method;
+    set_key(counters, index, key);
+    __atomic_store_n(&counters->slots[index].calls, counters->slots[index].calls + 1,
+                     __ATOMIC_RELEASE);
+}
+
+void counters_forget(Counters *counters, uint64_t key)
+{
+    if (!counters->slots || !status_is_recording())
         return;
-    ChunkHeader *chunk = ((ChunkHeader **)counters->chunks.bytes)[counters->chunk_count - 1];
-    TraceCounter *counter = (TraceCounter *)(chunk + 1) + counters->used++;
-    *counter = (TraceCounter){.calls = 1, .method = method};
-    chunk_commit(chunk, 0, counters->used * (uint32_t)sizeof *counter);
-    counters->by_method[method] = &counter->calls;
+    uint64_t start = key_hash(key);
+    for (uint64_t index = start; index <= start + counters->mask; index++) {
+        uint64_t found = key_at(counters, index);
+        if (found && (found == key || !key))
+            set_key(counters, index, found | KEY_IN_DOUBT);
+        else if (!found && key)
+            break;
+    }
 }
 
 void counters_close(Counters *counters)
 {
-    for (uint32_t i = 0; i < counters->chunk_count; i++)
-        spool_retire(((ChunkHeader **)counters->chunks.bytes)[i]);
-    pages_release(&counters->index);
-    pages_release(&counters->chunks);
-    *counters = (Counters){.thread = counters->thread};
+    if (counters->chunk)
+        replace_table(counters, NULL, 1);
 }

@@ -5,8 +5,7 @@
 
 enum {
     FIRST_CAPACITY = 1024,
-    /* A second probe is a mispredicted branch on every call of that method, so keep them rare. */
-    SLOTS_PER_KEY = 3,
+    SLOTS_PER_KEY = 2,
 };
 
 static void table_put(KeyTable *table, uint64_t key, uint64_t value)
@@ -20,7 +19,7 @@ static void table_put(KeyTable *table, uint64_t key, uint64_t value)
 
 static KeyTable *grow(KeyMap *map, const KeyTable *old)
 {
-    size_t capacity = old ? 4 * (size_t)(old->mask + 1) : FIRST_CAPACITY;
+    size_t capacity = old ? 2 * (size_t)(old->mask + 1) : FIRST_CAPACITY;
     Pages pages = {0};
     if (!pages_reserve(&pages, sizeof(KeyTable) + capacity * sizeof(KeySlot)))
         return NULL;

@@ -37,10 +37,15 @@ static inline uint64_t key_of(const void *address)
     return (uintptr_t)address;
 }
 
+static inline uint64_t key_hash(uint64_t key)
+{
+    return key * 0x9e3779b97f4a7c15 >> 32;
+}
+
 /* The slot that has `key`, or the empty one where it belongs. */
 static inline KeySlot *key_table_probe(KeyTable *table, uint64_t key, uint64_t *found)
 {
-    for (uint64_t index = key * 0x9e3779b97f4a7c15 >> 32;; index++) {
+    for (uint64_t index = key_hash(key);; index++) {
         KeySlot *slot = &table->slots[index & table->mask];
         *found = atomic_load_explicit(&slot->key, memory_order_acquire);
         if (__builtin_expect(*found == key, 1) || *found == 0)
@@ -51,10 +56,12 @@ static inline KeySlot *key_table_probe(KeyTable *table, uint64_t key, uint64_t *
 static inline KeyValue key_map_get(KeyMap *map, uint64_t key)
 {
     KeyTable *table = atomic_load_explicit(&map->table, memory_order_acquire);
-    if (!table)
+    if (__builtin_expect(!table, 0))
         return (KeyValue){0};
     uint64_t found;
     KeySlot *slot = key_table_probe(table, key, &found);
-    uint64_t value = found == key ? atomic_load_explicit(&slot->value, memory_order_acquire) : 0;
+    if (__builtin_expect(found != key, 0))
+        return (KeyValue){0};
+    uint64_t value = atomic_load_explicit(&slot->value, memory_order_acquire);
     return (KeyValue){(uint32_t)(value >> 32), (uint32_t)value};
 }

@@ -85,6 +85,14 @@ void thread_set_name(pthread_t handle, const char *name)
     agent_unlock();
 }
 
+void threads_forget_key(uint64_t key)
+{
+    agent_lock();
+    for (AgentThread *thread = threads; thread; thread = thread->next)
+        counters_forget(&thread->counters, key);
+    agent_unlock();
+}
+
 void thread_abandon(void)
 {
     current_thread = &stand_in;

@@ -29,5 +29,7 @@ bool threads_start(void);
 /* The calling thread's state, or NULL once recording has stopped. */
 AgentThread *thread_attach(void);
 void thread_set_name(pthread_t handle, const char *name);
+/* Calls counters_forget on every thread. */
+void threads_forget_key(uint64_t key);
 /* In a forked child, which must not write to its parent's chunks. */
 void thread_abandon(void);

@@ -24,7 +24,7 @@ OFF_THE_HOT_PATH static void count_slowly(MonoMethod *method)
 {
     AgentThread *thread = thread_attach();
     if (thread)
-        counters_add(&thread->counters, identity_of_method(method).extra);
+        counters_add(&thread->counters, key_of(method), identity_of_method(method).extra);
 }
 
 static void on_counted_enter(MonoProfiler *profiler, MonoMethod *method,
@@ -32,7 +32,7 @@ static void on_counted_enter(MonoProfiler *profiler, MonoMethod *method,
 {
     (void)profiler;
     (void)context;
-    if (!counters_try_add(&current_thread->counters, recorded_number(method)))
+    if (!counters_try_add(&current_thread->counters, key_of(method)))
         count_slowly(method);
 }
 

@@ -1,8 +1,8 @@
 #include "agent/mono/identity.h"
 
-#include "agent/core/lock.h"
 #include "agent/core/names.h"
 #include "agent/core/status.h"
+#include "agent/core/threads.h"
 
 #include <mono/metadata/debug-helpers.h>
 #include <stdio.h>
@@ -230,6 +230,7 @@ static void on_method_free(MonoProfiler *profiler, MonoMethod *method)
 {
     (void)profiler;
     key_map_forget(&known_methods, key_of(method));
+    threads_forget_key(key_of(method));
 }
 
 /* An image's methods and types, and every generic instance that mentions one, are freed with no
@@ -242,6 +243,7 @@ static void on_image_unloading(MonoProfiler *profiler, MonoImage *image)
     key_map_forget_all(&known_methods);
     key_map_forget_all(&known_types);
     key_map_forget_all(&known_images);
+    threads_forget_key(0);
     agent_unlock();
 }
 
