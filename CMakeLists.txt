@@ -72,5 +72,6 @@ else()
   message(WARNING "Mono's headers (libmono-2.0-dev) are missing, so the Mono agent is not built")
 endif()
 
+enable_testing()
 add_subdirectory(tests)
 add_subdirectory(bench)

@@ -99,7 +99,8 @@ void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint de
         if (depth > deepest || (parent == ROW_NONE && node->parent != 0))
             continue;
         /* The profiler's cost is an average, so taking it out can leave these bounds. */
-        gint64 most_ns = parent == ROW_NONE ? G_MAXINT64 : table_row(table, parent)[TREE_TOTAL].number;
+        gint64 most_ns =
+            parent == ROW_NONE ? G_MAXINT64 : table_row(table, parent)[TREE_TOTAL].number;
         gint64 self_ns = CLAMP(node->self_ns, 0, most_ns);
         Cell row[TREE_COLUMNS] = {
             [TREE_METHOD].text = symbols_method(symbols, node->method)->name,

@@ -41,4 +41,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallTree, call_tree_free)
 guint32 call_tree_child(CallTree *tree, guint32 parent, MethodId method);
 void call_tree_add_calls(CallTree *tree, const Batch *batch);
 /* Adds a row for each node down to `deepest`; the root's children have depth 0. */
-void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint deepest, Table *table);
+void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint deepest,
+                          Table *table);

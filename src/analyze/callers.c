@@ -28,7 +28,8 @@ static void visit(Inversion *inversion, guint32 id, gboolean entering)
     if (!name_match_accepts(inversion->context->match, method->name))
         return;
     guint32 path = 0;
-    for (guint64 depth = 0; id != 0 && depth <= inversion->deepest; depth++, id = nodes[id].parent) {
+    for (guint64 depth = 0; id != 0 && depth <= inversion->deepest;
+         depth++, id = nodes[id].parent) {
         path = call_tree_child(inversion->callers, path, nodes[id].method);
         guint32 *open_calls = dense_at(inversion->open_calls, guint32, path);
         if (!entering) {
@@ -70,9 +71,9 @@ static void finish(void *state, Table *table)
     guint usual_depth = context->match ? DEPTH_FOR_MATCHES : DEPTH_FOR_ALL;
     g_autoptr(CallTree) callers = call_tree_new();
     g_autoptr(GArray) open_calls = dense_new(guint32);
-    Inversion inversion = {context, analysis->tree,
-                           context->depth == DEPTH_DEFAULT ? usual_depth : context->depth,
-                           callers, open_calls, FALSE};
+    Inversion inversion = {
+        context, analysis->tree, context->depth == DEPTH_DEFAULT ? usual_depth : context->depth,
+        callers, open_calls,     FALSE};
     visit_depth_first(&inversion);
     if (inversion.is_cut && context->depth == DEPTH_DEFAULT)
         profile_remark(context->profile, REMARK_NOTE, TOPIC_ALL,

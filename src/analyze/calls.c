@@ -14,10 +14,8 @@ enum {
 };
 
 static const Column columns[COLUMNS] = {
-    [METHOD] = {"method", "Method", COLUMN_NAME},
-    [CALLS] = {"calls", "Calls", COLUMN_COUNT},
-    [SELF] = {"self_ns", "Self ms", COLUMN_TIME},
-    [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME},
+    [METHOD] = {"method", "Method", COLUMN_NAME}, [CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [SELF] = {"self_ns", "Self ms", COLUMN_TIME}, [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME},
     [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
 };
 
@@ -137,7 +135,8 @@ static void summarise_times(const Table *table, GPtrArray *findings)
 {
     /* Times are by the wall clock, and an idle thread would otherwise look like the hot spot. */
     g_autoptr(GRegex) waits = g_regex_new(
-        "^\\(wrapper managed-to-native\\) System\\.Threading\\..*:.*(Sleep|[Ww]ait|Join)", 0, 0, NULL);
+        "^\\(wrapper managed-to-native\\) System\\.Threading\\..*:.*(Sleep|[Ww]ait|Join)", 0, 0,
+        NULL);
     gint64 waiting_ns = 0;
     const Cell *busiest = NULL;
     for (guint32 i = 0; i < table_row_count(table); i++) {
@@ -170,9 +169,10 @@ static void summarise(const Table *table, const Profile *profile, GPtrArray *fin
     if (top == ROW_NONE)
         return;
     const Cell *row = table_row(table, top);
-    g_ptr_array_add(findings, g_strdup_printf("%s is called most: %s of %s.", row[METHOD].text,
-                                              phrase_count(row[CALLS].number).text,
-                                              phrase_counted(table_sum(table, CALLS), "call").text));
+    g_ptr_array_add(findings,
+                    g_strdup_printf("%s is called most: %s of %s.", row[METHOD].text,
+                                    phrase_count(row[CALLS].number).text,
+                                    phrase_counted(table_sum(table, CALLS), "call").text));
 }
 
 const View calls_view = {

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     gint64 removed; /* in 256ths of a nanosecond */
     gint64 last_ns;
-    gint64 depth; /* counted from the outermost aside */
+    gint64 depth;    /* counted from the outermost aside */
     Aside innermost; /* depth 0 if there is none */
     GArray *outer;   /* Aside; a static constructor runs inside the compiler, and compiles more */
 } ThreadClock;
@@ -54,7 +54,8 @@ static gboolean is_aside(MethodId method)
     return method - METHOD_COMPILER <= METHOD_PROFILER - METHOD_COMPILER;
 }
 
-/* For an event that starts an aside or is somewhere inside one. Returns whether it belongs to the program. */
+/* For an event that starts an aside or is somewhere inside one. Returns whether it belongs to the
+ * program. */
 static gboolean track_aside(OwnTime *stage, ThreadClock *clock, gint64 time_ns, MethodId method)
 {
     gboolean was_aside = clock->depth == clock->innermost.depth && clock->depth > 0;

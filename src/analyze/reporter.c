@@ -130,7 +130,8 @@ static gboolean check_events(const Reporter *reporter, GError **error)
     const View *view = analysis_at(reporter, 0)->view;
     EventSet recorded = reporter->profile->events;
     /* With nothing known to be recorded, the warnings about the damage are the better answer. */
-    if (reporter->is_summary || (view->needs & recorded) || (!recorded && reporter->profile->losses))
+    if (reporter->is_summary || (view->needs & recorded) ||
+        (!recorded && reporter->profile->losses))
         return TRUE;
     return fail(error, "the %s view needs events that were not recorded (%s); the recording has %s",
                 view->name, event_list(view->needs).text,
@@ -157,10 +158,10 @@ Report *reporter_finish(Reporter *reporter, GError **error)
         return NULL;
     own_time_remark(reporter->own_time);
     Report *report = g_new(Report, 1);
-    *report = (Report){reporter->query->view, reporter->profile,
-                       reporter->is_summary ? TOPIC_ALL : 0,
-                       g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
-                       reporter->is_summary ? g_ptr_array_new_with_free_func(g_free) : NULL};
+    *report =
+        (Report){reporter->query->view, reporter->profile, reporter->is_summary ? TOPIC_ALL : 0,
+                 g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
+                 reporter->is_summary ? g_ptr_array_new_with_free_func(g_free) : NULL};
     for (guint i = 0; i < reporter->analyses->len; i++) {
         Analysis *analysis = analysis_at(reporter, i);
         if (!reporter->is_summary || (analysis->view->needs & reporter->profile->events))

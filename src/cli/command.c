@@ -33,7 +33,7 @@ gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **e
     static const struct {
         const char *name;
         double ns;
-    } units[] = {{"", 1e9},   {"ns", 1},   {"us", 1e3},  {"ms", 1e6},
+    } units[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3},  {"ms", 1e6},
                  {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}};
     char *unit;
     double amount = g_ascii_strtod(text, &unit);

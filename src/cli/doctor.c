@@ -32,9 +32,9 @@ static void list_runtimes(void)
         g_autofree char *version = mono_version(monos->pdata[i]);
         g_autofree char *label = g_strconcat("Mono ", version ? version : "(does not start)", NULL);
         printf("  %-18s %s%s\n", label, (char *)monos->pdata[i],
-               !version                               ? ""
+               !version                            ? ""
                : mono_loads_agent(monos->pdata[i]) ? " (loads the agent)"
-                                                      : " (cannot load the agent)");
+                                                   : " (cannot load the agent)");
     }
 }
 
@@ -52,8 +52,9 @@ static void list_agents(void)
     }
     g_autofree char *folder = agents_folder();
     g_autofree char *quoted = g_shell_quote(folder);
-    printf("\nTo load one by hand:\n  LD_LIBRARY_PATH=%s mono --profile=jitwick:jit,calls app.exe\n",
-           quoted);
+    printf(
+        "\nTo load one by hand:\n  LD_LIBRARY_PATH=%s mono --profile=jitwick:jit,calls app.exe\n",
+        quoted);
 }
 
 static int run(const void *arguments, char **operands, GError **error)

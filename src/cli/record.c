@@ -71,7 +71,8 @@ static gboolean add_patterns(GString *agent_options, const char *name, char **pa
     return TRUE;
 }
 
-static gboolean describe_recording(const Arguments *arguments, GString *agent_options, GError **error)
+static gboolean describe_recording(const Arguments *arguments, GString *agent_options,
+                                   GError **error)
 {
     EventSet events;
     if (!parse_events(arguments->events, &events, error))

@@ -77,7 +77,8 @@ static gboolean parse_query(const Arguments *arguments, const OutputFormat *form
     else if (arguments->limit && !g_str_equal(arguments->limit, "all") &&
              !parse_number("--limit", arguments->limit, 0, &query->limit, error))
         return FALSE;
-    return (!arguments->depth || parse_number("--depth", arguments->depth, 0, &query->depth, error)) &&
+    return (!arguments->depth ||
+            parse_number("--depth", arguments->depth, 0, &query->depth, error)) &&
            parse_criteria(arguments, &query->criteria, error);
 }
 
@@ -102,8 +103,9 @@ static void say_warnings(const Report *report)
 static int run(const void *parsed, char **paths, GError **error)
 {
     const Arguments *arguments = parsed;
-    int chosen = choose_name("format", arguments->format ? arguments->format : "text",
-                             &output_formats->name, output_format_count, sizeof(OutputFormat), error);
+    int chosen =
+        choose_name("format", arguments->format ? arguments->format : "text", &output_formats->name,
+                    output_format_count, sizeof(OutputFormat), error);
     Query query;
     if (chosen < 0 || !parse_query(arguments, &output_formats[chosen], &query, error))
         return 0;

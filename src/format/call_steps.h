@@ -17,7 +17,8 @@ enum {
 enum {
     STEP_ENTER = 1,
     STEP_UNITS_SHIFT = 1,
-    /* In place of a number of units: the time is in lane 1, as nanoseconds since the last anchor. */
+    /* In place of a number of units: the time is in lane 1, as nanoseconds since the last anchor.
+     */
     STEP_ANCHOR = 127,
     STEP_UNIT_FRACTION_BITS = 16,
 

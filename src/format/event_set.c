@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 const char *const event_names[EVENT_KIND_COUNT] = {
-    "jit", "counts", "calls", "samples", "alloc", "alloc-stacks", "gc", "freed", "heap", "exceptions",
+    "jit",          "counts", "calls", "samples", "alloc",
+    "alloc-stacks", "gc",     "freed", "heap",    "exceptions",
 };
 
 EventList event_list(EventSet events)

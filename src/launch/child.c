@@ -16,8 +16,8 @@ char *child_find_program(const char *name, GError **error)
     gboolean exists = g_file_test(name, G_FILE_TEST_EXISTS);
     gboolean is_assembly = g_str_has_suffix(name, ".exe") || g_str_has_suffix(name, ".dll");
     gboolean is_unusable = exists && strchr(name, '/');
-    g_set_error(error, JITWICK_ERROR, is_unusable ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND, "%s: %s%s",
-                name, is_unusable ? "not an executable file" : "command not found",
+    g_set_error(error, JITWICK_ERROR, is_unusable ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND,
+                "%s: %s%s", name, is_unusable ? "not an executable file" : "command not found",
                 exists && is_assembly ? "; put `mono` before it" : "");
     return NULL;
 }
@@ -39,7 +39,8 @@ gboolean child_start(Child *child, char **command, char **environment, GError **
     sigemptyset(&child->signals);
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         sigaddset(&child->signals, passed_on[i]);
-    /* Blocked and not ignored, which the child would inherit. Our writes then fail with an errno. */
+    /* Blocked and not ignored, which the child would inherit. Our writes then fail with an errno.
+     */
     sigset_t blocked = child->signals;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
@@ -52,7 +53,7 @@ gboolean child_start(Child *child, char **command, char **environment, GError **
     if (failure)
         g_set_error(error, JITWICK_ERROR, failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
                     "%s: %s%s", command[0], g_strerror(failure),
-                    failure != ENOEXEC                   ? ""
+                    failure != ENOEXEC                     ? ""
                     : g_str_has_suffix(command[0], ".exe") ? "; put `mono` before it"
                                                            : "; a script needs a #! line");
     return !failure;

@@ -25,5 +25,6 @@ enum {
 /* The path of the program, or NULL with an error whose code is one of the statuses above. */
 char *child_find_program(const char *name, GError **error);
 gboolean child_start(Child *child, char **command, char **environment, GError **error);
-/* Returns TRUE once the child has ended, and FALSE if `timeout_ms` passed or a signal came first. */
+/* Returns TRUE once the child has ended, and FALSE if `timeout_ms` passed or a signal came first.
+ */
 gboolean child_wait(const Child *child, guint timeout_ms, ChildEnd *end);

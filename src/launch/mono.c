@@ -16,7 +16,8 @@ gboolean mono_check_agent(GError **error)
     return TRUE;
 }
 
-static char **prepend(char **environment, const char *name, const char *value, const char *separator)
+static char **prepend(char **environment, const char *name, const char *value,
+                      const char *separator)
 {
     const char *old = g_environ_getenv(environment, name);
     g_autofree char *both = g_strjoin(separator, value, old && *old ? old : NULL, NULL);
@@ -75,7 +76,8 @@ char *mono_version(const char *path)
         return NULL;
     const char *lead = "Mono JIT compiler version ";
     const char *version = strstr(banner, lead);
-    return version ? g_strndup(version + strlen(lead), strcspn(version + strlen(lead), " \n")) : NULL;
+    return version ? g_strndup(version + strlen(lead), strcspn(version + strlen(lead), " \n"))
+                   : NULL;
 }
 
 gboolean mono_loads_agent(const char *path)

@@ -41,7 +41,8 @@ Recorder *recorder_new(const char *path, GError **error)
     TraceWriter *writer = trace_writer_new(path, run, error);
     if (!writer)
         return NULL;
-    g_autofree char *folder = g_strconcat(trace_writer_path(writer), TRACE_SPOOL_FOLDER_SUFFIX, NULL);
+    g_autofree char *folder =
+        g_strconcat(trace_writer_path(writer), TRACE_SPOOL_FOLDER_SUFFIX, NULL);
     g_autofree char *here = g_get_current_dir();
     g_autoptr(Recorder) recorder = g_new(Recorder, 1);
     /* Absolute, because the program may change its directory. */
@@ -119,7 +120,8 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
     find_new_spools(recorder);
     gboolean succeeded = recorder->has_failed || drain_spools(recorder, &moved, error);
     recorder->has_failed |= !succeeded;
-    recorder->wait_ms = moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
+    recorder->wait_ms =
+        moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
     *wait_ms = recorder->wait_ms;
     return succeeded;
 }
@@ -132,10 +134,9 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     recorder->has_failed = FALSE;
     Field fields[] = {field_number((guint64)end->pid), field_number(end->time_ns),
                       field_number((guint64)end->signal), field_number((guint64)end->status)};
-    gboolean succeeded =
-        recorder_poll(recorder, &wait_ms, error) &&
-        trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields, FIELD_COUNT(fields),
-                                error);
+    gboolean succeeded = recorder_poll(recorder, &wait_ms, error) &&
+                         trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
+                                                 FIELD_COUNT(fields), error);
     *result = (RecorderResult){recorder->processes + recorder->failed_processes,
                                succeeded ? g_hash_table_size(recorder->drains) : 0,
                                trace_writer_size(recorder->writer)};

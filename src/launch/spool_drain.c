@@ -152,7 +152,8 @@ gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, gboolean owner
     if (!find_new_chunks(drain, error))
         return FALSE;
     g_autoptr(GArray) events = ready_chunks(drain, FALSE, owner_is_dead);
-    /* Every name so far goes in ahead of those events, so a truncated trace has all that it needs. */
+    /* Every name so far goes in ahead of those events, so a truncated trace has all that it needs.
+     */
     if (events->len > 0 && !find_new_chunks(drain, error))
         return FALSE;
     g_autoptr(GArray) ready = ready_chunks(drain, TRUE, owner_is_dead || events->len > 0);

@@ -10,6 +10,7 @@ SpoolDrain *spool_drain_open(const char *path, guint64 run);
 void spool_drain_free(SpoolDrain *drain);
 gboolean spool_drain_owner_lives(const SpoolDrain *drain);
 
-/* Moves the sealed chunks, and if the owner is dead the open ones too. Adds their bytes to `moved`. */
+/* Moves the sealed chunks, and if the owner is dead the open ones too. Adds their bytes to `moved`.
+ */
 gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, gboolean owner_is_dead,
                           guint64 *moved, GError **error);

@@ -48,7 +48,8 @@ static int compare_siblings(const void *a, const void *b, void *data)
 static int compare_peaks(const void *a, const void *b, void *data)
 {
     const Ranking *ranking = data;
-    return compare_numbers(ranking->peaks[*(const guint32 *)b], ranking->peaks[*(const guint32 *)a]);
+    return compare_numbers(ranking->peaks[*(const guint32 *)b],
+                           ranking->peaks[*(const guint32 *)a]);
 }
 
 static GArray *matching_rows(const Ranking *ranking, NameMatch *match)

@@ -46,7 +46,7 @@ typedef struct {
     GPtrArray *threads; /* by ThreadId */
     GArray *remarks;
     EventSet events;
-    guint losses; /* how many were noted; the profile is complete if none */
+    guint losses;       /* how many were noted; the profile is complete if none */
     gint64 duration_ns; /* the sum over the files */
 } Profile;
 

@@ -28,7 +28,8 @@ typedef struct Symbols Symbols;
 Symbols *symbols_new(void);
 void symbols_free(Symbols *symbols);
 
-/* Valid UTF-8 that lives as long as `symbols`; equal texts are the same pointer. `length` may be -1. */
+/* Valid UTF-8 that lives as long as `symbols`; equal texts are the same pointer. `length` may be
+ * -1. */
 const char *symbols_text(Symbols *symbols, const char *bytes, gssize length);
 /* The texts of `method` come from symbols_text. */
 MethodId symbols_add_method(Symbols *symbols, Method method);

@@ -51,7 +51,8 @@ static void read_records(Reader *reader, TraceProcess *process, const ChunkEntry
 {
     Profile *profile = reader->input->profile;
     gboolean is_names = entry->label.kind == CHUNK_NAMES;
-    ThreadId thread = process && !is_names ? trace_process_thread(process, entry->label.thread)->id : 0;
+    ThreadId thread =
+        process && !is_names ? trace_process_thread(process, entry->label.thread)->id : 0;
     guint64 tag;
     RecordCursor fields;
     while (record_next(&records, &tag, &fields)) {
@@ -89,7 +90,8 @@ static void decode_chunk(Reader *reader, TraceProcess *process, const ChunkEntry
     trace_process_time(process, label->base_ns);
     if (label->kind == CHUNK_COUNTS) {
         process->events |= EVENT_COUNTS;
-        trace_events_take_counters(process, trace_process_thread(process, label->thread)->id, lanes);
+        trace_events_take_counters(process, trace_process_thread(process, label->thread)->id,
+                                   lanes);
     } else if (label->kind == CHUNK_CALLS) {
         process->events |= EVENT_CALLS;
         if (lanes && !trace_calls_decode(process, label, lanes, follows))
@@ -159,7 +161,8 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
     Profile *profile = reader->input->profile;
     TraceProcess *process = trace_process_new(reader->input, reader->origin_ns);
     Process *facts = process->process;
-    facts->start_ns = trace_process_time(process, earliest_time(reader->entries + first, end - first));
+    facts->start_ns =
+        trace_process_time(process, earliest_time(reader->entries + first, end - first));
 
     guint earlier_losses = profile->losses;
     read_chunks(reader, process, first, end);

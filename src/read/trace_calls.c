@@ -11,8 +11,8 @@ typedef struct {
     TraceProcess *process;
     const guint16 *word;
     const guint16 *words_end;
-    guint64 anchor_ns; /* as in the trace */
-    gint64 base_ns;    /* the anchor, as in the profile */
+    guint64 anchor_ns;  /* as in the trace */
+    gint64 base_ns;     /* the anchor, as in the profile */
     guint64 since_base; /* in 65536ths of a nanosecond */
     guint64 time_unit;
     gint64 depth;
@@ -64,9 +64,9 @@ static gboolean decode_any_step(Decoder *decoder, guint8 step, CallBuffer *out)
 /* Decodes steps up to the first that needs more, and returns how many. Whether a step enters or
  * leaves is hard to predict, so no branch here depends on it. The zero after the last word stops an
  * enter that has none. */
-__attribute__((always_inline)) static inline size_t decode_plain_steps(Decoder *decoder, const guint8 *steps,
-                                                        size_t count, gint64 *restrict times_ns, MethodId *restrict methods,
-                                                        gboolean is_ticked)
+__attribute__((always_inline)) static inline size_t
+decode_plain_steps(Decoder *decoder, const guint8 *steps, size_t count, gint64 *restrict times_ns,
+                   MethodId *restrict methods, gboolean is_ticked)
 {
     const MethodId *word_methods = decoder->process->word_methods;
     Decoder at = *decoder;
@@ -95,8 +95,8 @@ __attribute__((always_inline)) static inline size_t decode_plain_steps(Decoder *
 }
 
 /* Compiles the loop twice: between ticks, time stands still. */
-__attribute__((noinline)) static size_t decode_run(Decoder *decoder, const guint8 *steps, size_t count,
-CallBuffer *out)
+__attribute__((noinline)) static size_t decode_run(Decoder *decoder, const guint8 *steps,
+                                                   size_t count, CallBuffer *out)
 {
     gint64 *times_ns = out->times_ns + out->count;
     MethodId *methods = out->methods + out->count;
@@ -132,7 +132,8 @@ static gboolean decode_steps(Decoder *decoder, const guint8 *steps, size_t count
 
 /* The cost was measured at start-up, perhaps on a busier processor. It is not allowed to explain
  * nearly all of the time between events, which would leave the busiest methods with none. */
-static guint32 event_cost(const TraceProcess *process, const TraceThread *thread, gboolean is_ticked)
+static guint32 event_cost(const TraceProcess *process, const TraceThread *thread,
+                          gboolean is_ticked)
 {
     guint32 measured_ps = is_ticked ? process->ticked_cost_ps : process->exact_cost_ps;
     return thread->gap_ps ? (guint32)MIN(measured_ps, thread->gap_ps / 5 * 4) : measured_ps;

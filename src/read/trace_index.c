@@ -95,9 +95,10 @@ static void visit_chunk(const Scan *scan, guint64 offset, const ChunkHeader *chu
         return;
     }
     ChunkEntry entry = {chunk->label, scan->file, offset, chunk->size, is_sealed, NULL};
-    gboolean awaits_recorder = scan->header.run && scan->header.writer == TRACE_WRITER_AGENT &&
-                               (chunk->label.kind == CHUNK_COUNTS ||
-                                chunk->size != chunk_packed_size(chunk->length[0], chunk->length[1]));
+    gboolean awaits_recorder =
+        scan->header.run && scan->header.writer == TRACE_WRITER_AGENT &&
+        (chunk->label.kind == CHUNK_COUNTS ||
+         chunk->size != chunk_packed_size(chunk->length[0], chunk->length[1]));
     if (scan->file->is_live && !is_sealed && chunk->label.kind == CHUNK_NAMES)
         g_array_append_val(open_names, entry);
     else
@@ -138,10 +139,11 @@ static void scan_file(const Scan *scan)
 
     guint64 size = file_size(scan->file);
     if (size < scan->header.finished_size)
-        profile_loss(scan->profile,
-                     "%s: byte %" G_GUINT64_FORMAT ": the file is cut short; it has %" G_GUINT64_FORMAT
-                     " of its %" G_GUINT64_FORMAT " bytes, and is read up to byte %" G_GUINT64_FORMAT,
-                     scan->file->name, size, size, scan->header.finished_size, end);
+        profile_loss(
+            scan->profile,
+            "%s: byte %" G_GUINT64_FORMAT ": the file is cut short; it has %" G_GUINT64_FORMAT
+            " of its %" G_GUINT64_FORMAT " bytes, and is read up to byte %" G_GUINT64_FORMAT,
+            scan->file->name, size, size, scan->header.finished_size, end);
     else if (end < size && !scan->may_end_in_unused_space)
         note_damage(scan, end, size - end);
 }
@@ -164,7 +166,8 @@ static gboolean start_scan(Scan *scan, const char *name, int fd, GError **error)
     g_ptr_array_add(scan->index->files, scan->file);
     TraceHeader *header = &scan->header;
     if (!trace_file_read(scan->file, header, sizeof *header, 0))
-        return fail(error, "%s: byte %" G_GUINT64_FORMAT ": the file is cut short, inside its header",
+        return fail(error,
+                    "%s: byte %" G_GUINT64_FORMAT ": the file is cut short, inside its header",
                     name, file_size(scan->file));
     gboolean is_intact = trace_header_is_intact(header);
     if (header->version > TRACE_VERSION)

@@ -85,7 +85,8 @@ MethodId trace_process_method(TraceProcess *process, guint64 number)
     g_autofree char *name =
         g_strdup_printf("(unnamed method %" G_GUINT64_FORMAT " of process %" G_GINT64_FORMAT ")",
                         number, process->process->pid);
-    return add_method(process, number, (Method){.name = symbols_text(symbols_of(process), name, -1)});
+    return add_method(process, number,
+                      (Method){.name = symbols_text(symbols_of(process), name, -1)});
 }
 
 static const char *take_text(TraceProcess *process, RecordCursor *fields)

@@ -20,9 +20,9 @@ typedef struct {
     const Input *input;
     guint64 origin_ns; /* the start of the file */
     Process *process;
-    GHashTable *images;  /* number -> name */
-    GHashTable *methods; /* number -> MethodId */
-    GHashTable *threads; /* number -> TraceThread */
+    GHashTable *images;     /* number -> name */
+    GHashTable *methods;    /* number -> MethodId */
+    GHashTable *threads;    /* number -> TraceThread */
     MethodId *word_methods; /* kept by trace_calls */
 
     EventSet events;

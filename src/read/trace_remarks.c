@@ -64,10 +64,11 @@ static void remark_on_calls(const TraceProcess *process, const char *who)
                    "Not counted: intrinsics (such as String.Length and Math.Max) and the runtime's "
                    "stubs. Generic code shared by reference types is one row, with T_REF.");
     if (process->has_ticked_calls)
-        profile_remark(profile, REMARK_NOTE, EVENT_CALLS,
-                       "Where calls came by the million, their times were sampled every %s, so "
-                       "times of a few ms or less are rough; `record --exact-times` times each call.",
-                       phrase_duration(process->tick_ns).text);
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_CALLS,
+            "Where calls came by the million, their times were sampled every %s, so "
+            "times of a few ms or less are rough; `record --exact-times` times each call.",
+            phrase_duration(process->tick_ns).text);
     guint uncounted = g_hash_table_size(process->uncounted);
     if (uncounted)
         profile_remark(profile, REMARK_WARNING, TOPIC_CALLS,

@@ -18,8 +18,8 @@ static json_t *process_array(const Profile *profile)
     for (guint i = 0; i < profile->processes->len; i++) {
         const Process *process = profile->processes->pdata[i];
         json_array_append_new(
-            array, json_pack("{s:I, s:s, s:s, s:I, s:I}", "pid", (json_int_t)process->pid, "command",
-                             process->command, "runtime", process->runtime, "start_ns",
+            array, json_pack("{s:I, s:s, s:s, s:I, s:I}", "pid", (json_int_t)process->pid,
+                             "command", process->command, "runtime", process->runtime, "start_ns",
                              (json_int_t)process->start_ns, "end_ns", (json_int_t)process->end_ns));
     }
     return array;
@@ -30,8 +30,8 @@ static void write_head(const Report *report, FILE *file)
     g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
     g_autoptr(GPtrArray) notes = report_remarks(report, TRUE);
     json_t *head = json_pack("{s:s, s:b, s:o, s:o}", "view", report->view, "complete",
-                             report->profile->losses == 0, "warnings", text_array(warnings), "notes",
-                             text_array(notes));
+                             report->profile->losses == 0, "warnings", text_array(warnings),
+                             "notes", text_array(notes));
     if (report->findings) {
         json_object_set_new(head, "duration_ns", json_integer(report->profile->duration_ns));
         json_object_set_new(head, "processes", process_array(report->profile));

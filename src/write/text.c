@@ -76,7 +76,8 @@ static void write_row(const Table *table, const GArray *columns, const Cell *row
     int used = 0;
     for (guint i = 0; i < columns->len; i++) {
         const TextColumn *shown = &g_array_index(columns, TextColumn, i);
-        used += fprintf(output->file, "%*s", shown->width + GAP, cell_phrase(table, shown, row).text);
+        used +=
+            fprintf(output->file, "%*s", shown->width + GAP, cell_phrase(table, shown, row).text);
     }
     int depth_column = table_find_column(table, "depth");
     gint64 depth = depth_column < 0 ? 0 : row[depth_column].number;

@@ -113,8 +113,9 @@ gboolean trace_writer_copy(TraceWriter *writer, const ChunkHeader *chunk, GError
     return FALSE;
 }
 
-gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label, const void *const lanes[CHUNK_LANES],
-                          const guint32 lengths[CHUNK_LANES], GError **error)
+gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label,
+                          const void *const lanes[CHUNK_LANES], const guint32 lengths[CHUNK_LANES],
+                          GError **error)
 {
     const void *compressed[CHUNK_LANES] = {0};
     guint32 sizes[CHUNK_LANES] = {0};
@@ -132,7 +133,8 @@ gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label, const void *con
         sizes[lane] = (guint32)size;
     }
     label.codec = CHUNK_ZSTD;
-    ChunkHeader *chunk = dense_reserve(writer->packed, (guint)chunk_packed_size(sizes[0], sizes[1]));
+    ChunkHeader *chunk =
+        dense_reserve(writer->packed, (guint)chunk_packed_size(sizes[0], sizes[1]));
     chunk_pack(chunk, label, compressed, sizes);
     return trace_writer_copy(writer, chunk, error);
 }

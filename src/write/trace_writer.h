@@ -15,8 +15,9 @@ const char *trace_writer_path(const TraceWriter *writer);
 guint64 trace_writer_size(const TraceWriter *writer);
 
 /* A failure leaves the file as it was. */
-gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label, const void *const lanes[CHUNK_LANES],
-                          const guint32 lengths[CHUNK_LANES], GError **error);
+gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label,
+                          const void *const lanes[CHUNK_LANES], const guint32 lengths[CHUNK_LANES],
+                          GError **error);
 /* Copies a chunk byte for byte. */
 gboolean trace_writer_copy(TraceWriter *writer, const ChunkHeader *chunk, GError **error);
 /* Adds a record of the writer's own, which belongs to no process. */

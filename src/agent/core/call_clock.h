@@ -21,7 +21,8 @@ typedef struct {
 } CallClock;
 
 /* Chooses the clock for a new chunk, and sets its label's times. `last_steps` were in the last. */
-void call_clock_start_chunk(CallClock *clock, uint32_t last_steps, bool may_tick, ChunkLabel *label);
+void call_clock_start_chunk(CallClock *clock, uint32_t last_steps, bool may_tick,
+                            ChunkLabel *label);
 /* The units since the last step. If that is STEP_ANCHOR, `elapsed_ns` is the time since the last
  * anchor. `step` counts from the start of the chunk. */
 uint64_t call_clock_read(CallClock *clock, uint32_t step, uint64_t *elapsed_ns);

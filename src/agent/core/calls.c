@@ -61,8 +61,8 @@ static size_t steps_left(const CallWriter *writer)
 static void set_quick_end(CallWriter *writer)
 {
     size_t steps = steps_left(writer);
-    bool quick = steps && (unit_clock.has_counter || writer->clock.is_ticked) && !depth_limit && status_is_recording() &&
-                 reserve_frames(writer, steps);
+    bool quick = steps && (unit_clock.has_counter || writer->clock.is_ticked) && !depth_limit &&
+                 status_is_recording() && reserve_frames(writer, steps);
     writer->quick_end = quick ? writer->step + steps : NULL;
 }
 

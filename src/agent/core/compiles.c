@@ -14,10 +14,15 @@ void compiles_begin(CompileStack *stack, const void *key)
         ((OpenCompile *)stack->open.bytes)[stack->depth++] = (OpenCompile){key, clock_ns(), 0};
 }
 
+const void *compiles_innermost(const CompileStack *stack)
+{
+    return stack->depth ? ((OpenCompile *)stack->open.bytes)[stack->depth - 1].key : NULL;
+}
+
 /* One more than the index of the innermost compile of `key` under `depth`, or 0. */
 static uint32_t find_open(const OpenCompile *open, uint32_t depth, const void *key)
 {
-    while (depth > 0 && key && open[depth - 1].key != key)
+    while (depth > 0 && open[depth - 1].key != key)
         depth--;
     return depth;
 }

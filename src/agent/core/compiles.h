@@ -18,8 +18,10 @@ typedef struct {
 } CompileTimes;
 
 void compiles_begin(CompileStack *stack, const void *key);
-/* Ends the innermost compile of `key`, or of anything if `key` is NULL, and drops those inside it
- * that never ended. Returns how many compiles that closed: 0 if there was none to end. */
+/* NULL if none is open. */
+const void *compiles_innermost(const CompileStack *stack);
+/* Ends the innermost compile of `key`, and drops those inside it that never ended. Returns how many
+ * compiles that closed: 0 if there was none to end. */
 uint32_t compiles_end(CompileStack *stack, const void *key, CompileTimes *times);
 void compiles_write(RecordStream *stream, uint32_t method, const CompileTimes *times,
                     CompileOutcome outcome, uint64_t code_size);

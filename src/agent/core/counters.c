@@ -31,7 +31,8 @@ static bool next_table(Counters *counters)
 {
     uint32_t capacity = counters->chunk ? (uint32_t)(counters->mask + 1) * GROWTH : FIRST_CAPACITY;
     capacity = capacity < LARGEST_CAPACITY ? capacity : LARGEST_CAPACITY;
-    uint32_t lengths[] = {capacity * (uint32_t)sizeof(TraceCounter), capacity * (uint32_t)sizeof(uint32_t)};
+    uint32_t lengths[] = {capacity * (uint32_t)sizeof(TraceCounter),
+                          capacity * (uint32_t)sizeof(uint32_t)};
     ChunkLabel label = {.kind = CHUNK_COUNTS,
                         .thread = counters->thread,
                         .sequence = counters->sequence++,

@@ -126,7 +126,8 @@ static bool rule_matches(const FilterRule *rule, const FilterSubject *subject)
     if ((rule->scopes & SCOPE_ALL) || ((rule->scopes & SCOPE_PROGRAM) && subject->in_program) ||
         ((rule->scopes & SCOPE_NATIVE) && subject->is_native))
         return true;
-    if ((rule->scopes & SCOPE_ASSEMBLY) && fnmatch(rule->glob, subject->assembly, FNM_NOESCAPE) == 0)
+    if ((rule->scopes & SCOPE_ASSEMBLY) &&
+        fnmatch(rule->glob, subject->assembly, FNM_NOESCAPE) == 0)
         return true;
     if ((rule->scopes & SCOPE_METHOD) && strcmp(rule->typed, subject->full_name) == 0)
         return true;

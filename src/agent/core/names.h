@@ -7,6 +7,6 @@
 void names_add(RecordTag tag, const Field *fields, size_t count);
 void names_add_last(RecordTag tag, const Field *fields, size_t count);
 /* Returns the number of the image, type or method that `fields` describe, and writes the record if
- * it is new. The number goes in fields[0]. Equal descriptions share a number, so code that is loaded
- * again and again costs nothing more. Returns 0 once recording has stopped. */
+ * it is new. The number goes in fields[0]. Equal descriptions share a number, so code that is
+ * loaded again and again costs nothing more. Returns 0 once recording has stopped. */
 uint32_t names_intern(RecordTag tag, Field *fields, size_t count);

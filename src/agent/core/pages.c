@@ -17,9 +17,9 @@ bool pages_reserve(Pages *pages, size_t size)
     if (size <= pages->size)
         return true;
     size = pages_round_up(size > 2 * pages->size ? size : 2 * pages->size);
-    void *bytes = pages->bytes ? mremap(pages->bytes, pages->size, size, MREMAP_MAYMOVE)
-                               : mmap(NULL, size, PROT_READ | PROT_WRITE,
-                                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *bytes =
+        pages->bytes ? mremap(pages->bytes, pages->size, size, MREMAP_MAYMOVE)
+                     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED) {
         status_fail("cannot get memory", errno);
         return false;

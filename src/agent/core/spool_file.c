@@ -134,9 +134,9 @@ bool spool_file_open(const AgentOptions *options)
 {
     file.run = options->run;
     file.growth_step = options->growth_step;
-    file.fd = move_above_standard_streams(options->spool_folder
-                                              ? open_in_folder(options->spool_folder)
-                                              : open_output(options->output));
+    file.fd =
+        move_above_standard_streams(options->spool_folder ? open_in_folder(options->spool_folder)
+                                                          : open_output(options->output));
     const char *failure = prepare();
     if (!failure)
         return true;

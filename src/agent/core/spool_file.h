@@ -14,7 +14,8 @@ typedef struct {
 /* On failure, tells the user why. */
 bool spool_file_open(const AgentOptions *options);
 const char *spool_file_path(void);
-/* Maps `size` more bytes of the file. They are on the disk already, so writing them cannot fault. */
+/* Maps `size` more bytes of the file. They are on the disk already, so writing them cannot fault.
+ */
 SpoolRegion spool_file_extend(size_t size);
 bool spool_file_append(const void *bytes, size_t size);
 /* Swaps private memory in under the region, so that its writer can go on without reaching the

@@ -28,7 +28,8 @@ void status_stop(void)
 void status_fail(const char *what, int error)
 {
     char reason[160];
-    snprintf(reason, sizeof reason, "%s%s%s", what, error ? ": " : "", error ? strerror(error) : "");
+    snprintf(reason, sizeof reason, "%s%s%s", what, error ? ": " : "",
+             error ? strerror(error) : "");
     agent_lock();
     if (atomic_exchange(&recording, false))
         report_failure(reason);

@@ -66,7 +66,7 @@ static void listen_to_runtime(void)
     mono_profiler_set_thread_name_callback(profiler, on_thread_name);
     mono_profiler_set_runtime_shutdown_end_callback(profiler, on_runtime_shutdown);
     identity_start(profiler, records_calls ? &options.filter : NULL);
-    jit_events_start(profiler, options.events, startup.is_interpreted);
+    jit_events_start(profiler, options.events);
     if (records_calls)
         call_events_start(profiler, &options);
     if (records_calls && !options.keep_precompiled)

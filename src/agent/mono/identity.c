@@ -133,7 +133,8 @@ static uint32_t describe_type(MonoClass *type, unsigned nesting)
         field_number((uint64_t)mono_class_get_rank(type)),
     };
     const GenericContext *context = mono_class_get_context ? mono_class_get_context(type) : NULL;
-    size_t count = FIXED + add_arguments(fields + FIXED, context ? context->of_type : NULL, nesting);
+    size_t count =
+        FIXED + add_arguments(fields + FIXED, context ? context->of_type : NULL, nesting);
     id = remember(&known_types, type, false, RECORD_TYPE, fields, count).id;
     mono_free(full_name);
     return id;
@@ -217,7 +218,8 @@ KeyValue identity_of_method(MonoMethod *method)
         field_text(mono_method_get_name(method)),
         field_text(signature),
     };
-    const GenericContext *context = mono_method_get_context ? mono_method_get_context(method) : NULL;
+    const GenericContext *context =
+        mono_method_get_context ? mono_method_get_context(method) : NULL;
     size_t count = FIXED + add_arguments(fields + FIXED, context ? context->of_method : NULL, 0);
     known = remember(&known_methods, method, wants_calls(method, full_name, origin), RECORD_METHOD,
                      fields, count);

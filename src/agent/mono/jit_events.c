@@ -5,9 +5,9 @@
 #include "agent/mono/identity.h"
 
 #include <link.h>
+#include <mono/metadata/attrdefs.h>
 
 static EventSet recorded_events;
-static bool interpreting;
 
 static int find_segment(struct dl_phdr_info *library, size_t size, void *address)
 {
@@ -38,15 +38,23 @@ static void on_jit_begin(MonoProfiler *profiler, MonoMethod *method)
     compiles_begin(&thread->compiles, method);
 }
 
+static bool has_no_body(MonoMethod *method)
+{
+    uint32_t implementation;
+    mono_method_get_flags(method, &implementation);
+    return implementation & (MONO_METHOD_IMPL_ATTR_INTERNAL_CALL | MONO_METHOD_IMPL_ATTR_RUNTIME);
+}
+
 static void end_compile(MonoMethod *method, CompileOutcome outcome, MonoJitInfo *code)
 {
     AgentThread *thread = thread_attach();
     CompileTimes times;
-    /* P/Invokes and shared generics raise extra ends, with no begin. The interpreter raises one end
-     * for each begin, but names a P/Invoke in the one and its wrapper in the other. */
+    /* P/Invokes and shared generics raise extra ends, with no begin. */
     uint32_t closed = thread ? compiles_end(&thread->compiles, method, &times) : 0;
-    if (thread && !closed && interpreting && code && !mono_jit_info_get_code_size(code))
-        closed = compiles_end(&thread->compiles, NULL, &times);
+    /* The interpreter begins a method that has no body, and ends the wrapper that stands for it. */
+    MonoMethod *innermost = thread ? (MonoMethod *)compiles_innermost(&thread->compiles) : NULL;
+    if (!closed && innermost && has_no_body(innermost))
+        closed = compiles_end(&thread->compiles, innermost, &times);
     if (!closed)
         return;
     if (code && is_in_a_library(mono_jit_info_get_code_start(code)))
@@ -73,10 +81,9 @@ static void on_jit_failed(MonoProfiler *profiler, MonoMethod *method)
     end_compile(method, COMPILE_FAILED, NULL);
 }
 
-void jit_events_start(MonoProfilerHandle profiler, EventSet events, bool is_interpreted)
+void jit_events_start(MonoProfilerHandle profiler, EventSet events)
 {
     recorded_events = events;
-    interpreting = is_interpreted;
     mono_profiler_set_jit_begin_callback(profiler, on_jit_begin);
     mono_profiler_set_jit_done_callback(profiler, on_jit_done);
     mono_profiler_set_jit_failed_callback(profiler, on_jit_failed);

@@ -5,6 +5,5 @@
 #include "format/event_set.h"
 
 #include <mono/metadata/profiler.h>
-#include <stdbool.h>
 
-void jit_events_start(MonoProfilerHandle profiler, EventSet events, bool is_interpreted);
+void jit_events_start(MonoProfilerHandle profiler, EventSet events);

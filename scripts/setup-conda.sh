@@ -1,0 +1,19 @@
+#!/bin/sh
+# Installs the runtimes that Debian lacks from conda-forge, into the build folder. Without
+# micromamba their tests are reported as skipped, or fail if JITWICK_REQUIRE_ALL is set.
+set -eu
+
+install() {
+    prefix="$JITWICK_BUILD/runtimes/$1"
+    [ ! -e "$prefix/.installed" ] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "micromamba is missing, so $2 is not installed."
+        return 0
+    fi
+    echo "Installing with micromamba, in $prefix: $2"
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$2"
+    touch "$prefix/.installed"
+}
+
+install mono-6.12 'mono=6.12'

@@ -1,0 +1,69 @@
+#!/bin/sh
+# Makes sure that groups of packages are present: setup.sh [--check] GROUP...
+# With apt it installs what is missing. Elsewhere, and with --check, it lists that and fails.
+set -eu
+
+# GROUP, Debian's package, and a command that succeeds on any system that has it.
+requirements() {
+    cat <<'END'
+build gcc              command -v cc
+build libc6-dev        echo '#include <stdio.h>' | cc -E -
+build make             command -v make
+build cmake            command -v cmake
+build pkg-config       command -v pkg-config
+build libglib2.0-dev   pkg-config --exists glib-2.0
+build libzstd-dev      pkg-config --exists libzstd
+build libxxhash-dev    pkg-config --exists libxxhash
+build libjansson-dev   pkg-config --exists jansson
+mono  libmono-2.0-dev  pkg-config --exists mono-2
+mono  mono-devel       command -v mcs && command -v ilasm
+test  mono-xbuild      command -v xbuild
+test  mono-utils       command -v mprof-report
+test  libmono-profiler test -e "$(pkg-config --variable=libdir mono-2)/libmono-profiler-log.so"
+test  libcmocka-dev    pkg-config --exists cmocka
+test  python3-pytest   /usr/bin/python3 -c 'import pytest'
+test  iproute2         command -v ip
+test  binutils         command -v readelf
+test  procps           command -v ps
+test  time             test -x /usr/bin/time
+lint  clang-format     command -v clang-format
+lint  clang-tidy       command -v clang-tidy
+lint  shellcheck       command -v shellcheck
+lint  black            /usr/bin/python3 -c 'import black'
+lint  flake8           /usr/bin/python3 -c 'import flake8'
+lint  mypy             /usr/bin/python3 -c 'import mypy'
+END
+}
+
+list_missing() {
+    requirements | while read -r group package probe; do
+        case " $* " in
+        *" $group "*) PATH="$PATH:/usr/sbin:/sbin" sh -c "$probe" >/dev/null 2>&1 </dev/null ||
+            printf '%s ' "$package" ;;
+        esac
+    done
+}
+
+missing=$(list_missing "$@")
+[ -n "$missing" ] || exit 0
+
+if [ "$1" = --check ] || ! command -v apt-get >/dev/null; then
+    echo "These are missing (by their names in Debian): $missing" >&2
+    if command -v apt-get >/dev/null; then
+        echo "\`make demo\` installs them." >&2
+    fi
+    exit 1
+fi
+
+as_root=
+if [ "$(id -u)" != 0 ]; then
+    as_root=sudo
+    if ! command -v sudo >/dev/null; then
+        echo "There is no sudo. As root, run: apt-get install $missing" >&2
+        exit 1
+    fi
+fi
+echo "Installing with ${as_root:+sudo }apt-get: $missing"
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # one word for each package
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

@@ -1,0 +1,145 @@
+"""Runs jitwick and real runtimes. Every process has a hard time limit."""
+
+import contextlib
+import json
+import os
+import signal
+import struct
+import subprocess
+import threading
+import time
+from collections import namedtuple
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("JITWICK_BUILD", ROOT / "build")).resolve()
+JITWICK = BUILD / "bin" / "jitwick"
+AGENTS = BUILD / "lib" / "jitwick"
+SAMPLES = ROOT / "tests" / "samples"
+TIME_LIMIT = 120
+MS = 1_000_000
+
+# Mono's crash handler would start a debugger and write dumps.
+ENVIRONMENT = {**os.environ, "MONO_DEBUG": "no-gdb-backtrace", "MONO_CRASH_NOFILE": "1"}
+BY_HAND = {"LD_LIBRARY_PATH": str(AGENTS)}
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("JITWICK_REQUIRE_ALL") else pytest.skip)(reason)
+
+
+@contextlib.contextmanager
+def start(*command, env=None, **options):
+    """The process leads a group of its own, and all of the group is killed afterwards."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    process = subprocess.Popen(
+        [str(word) for word in command],
+        env={**ENVIRONMENT, **(env or {})},
+        encoding="utf-8",
+        errors="surrogateescape",
+        start_new_session=True,
+        **{**pipes, **options},
+    )
+
+    def kill_group(*_):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+    watchdog = threading.Timer(TIME_LIMIT, kill_group)
+    watchdog.start()
+    try:
+        with process:
+            try:
+                yield process
+            finally:
+                kill_group()
+    finally:
+        watchdog.cancel()
+
+
+def run(*command, status=0, input=None, **options):
+    """`status` is as a shell gives it; None accepts any."""
+    with start(*command, **options) as process:
+        stdout, stderr = process.communicate(input)
+    code = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    assert status is None or code == status, f"{command} gave {code}:\n{stdout}\n{stderr}"
+    return subprocess.CompletedProcess(command, code, stdout, stderr)
+
+
+def jitwick(*arguments, **options):
+    return run(JITWICK, *arguments, **options)
+
+
+def record_command(events, *command, flags=(), trace="t.jwk"):
+    return [JITWICK, "record", "-e", events, "-o", trace, *flags, "--", *command]
+
+
+def record(events, *command, flags=(), trace="t.jwk", **options):
+    return run(*record_command(events, *command, flags=flags, trace=trace), **options)
+
+
+def by_hand(mono, profile, *arguments, env=None, **options):
+    return run(mono, f"--profile={profile}", *arguments, env={**BY_HAND, **(env or {})}, **options)
+
+
+def report(view, *flags, trace="t.jwk"):
+    return json.loads(jitwick("report", trace, "--view", view, "--format", "json", *flags).stdout)
+
+
+def rows(view, *flags, trace="t.jwk", key="method"):
+    return {row[key]: row for row in report(view, *flags, trace=trace)["rows"]}
+
+
+def calls(*flags, trace="t.jwk"):
+    return {name: row["calls"] for name, row in rows("calls", *flags, trace=trace).items()}
+
+
+def paths(*flags, trace="t.jwk", view="tree"):
+    """The rows of a tree, by their path of bare method names."""
+    found, path = {}, []
+    for row in report(view, *flags, trace=trace)["rows"]:
+        path[row["depth"] :] = [row["method"].rsplit(" (", 1)[0].rsplit(":", 1)[-1]]
+        found["/".join(path)] = row
+    return found
+
+
+def said(result, text):
+    return any(text in remark for remark in result["warnings"] + result["notes"])
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIME_LIMIT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def isolated(*flags):
+    """A prefix that runs a command in new namespaces, or skips where they are not allowed."""
+    prefix = ["unshare", *flags, *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    if run(*prefix, "true", status=None).returncode != 0:
+        unavailable("unshare is not allowed")
+    return prefix
+
+
+def offline(*command):
+    """Mono's stock profilers listen on every interface."""
+    script = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"'
+    return [*isolated("-n"), "sh", "-c", script, "sh", *command]
+
+
+Chunk = namedtuple("Chunk", "offset size kind thread first_length")
+NAMES_CHUNK, CALLS_CHUNK = 1, 3
+
+
+def chunks(trace="t.jwk"):
+    """Walks a finished trace as docs/trace-format.md describes it."""
+    data, offset, found = Path(trace).read_bytes(), 64, []
+    while offset < len(data):
+        magic, size, thread, kind, length = struct.unpack_from("<4sI32xI4xH22xI", data, offset)
+        assert magic == b"\xf7CHK"
+        found.append(Chunk(offset, size, kind, thread, length))
+        offset += size
+    return found

@@ -1,0 +1,163 @@
+"""`jitwick record` as a wrapper around any command."""
+
+import os
+import pty
+import signal
+from pathlib import Path
+
+import pytest
+from support import (
+    BUILD,
+    ROOT,
+    calls,
+    jitwick,
+    record,
+    record_command,
+    report,
+    rows,
+    run,
+    said,
+    start,
+    wait_until,
+)
+
+WORK = "Dies:Work ()"
+
+PROJECT = """<Project xmlns="http://schemas.microsoft.com/developer/msbuild/2003">
+  <Target Name="Build"><Exec Command="mcs -out:app.exe {}" /></Target>
+</Project>"""
+
+
+def commands():
+    return [process["command"] for process in report("summary")["processes"]]
+
+
+def test_streams_and_status_pass_through(system_mono, program):
+    script = f'read line; echo "out $line"; echo err >&2; {system_mono} "$0" exit 1 >/dev/null'
+    result = record(
+        "jit", "sh", "-c", script, program("Dies"), flags=["-q"], input="in\n", status=7
+    )
+    assert (result.stdout, result.stderr) == ("out in\n", "err\n")
+    assert os.listdir() == ["t.jwk"] and report("jit")["complete"]
+
+
+def test_the_programs_own_arguments_are_untouched():
+    result = jitwick("record", "echo", "-e", "--", "-o", "--help")
+    assert result.stdout == "-- -o --help\n"
+
+
+def test_through_mcs(system_mono):
+    record("counts", "mcs", "-out:app.exe", ROOT / "tests/programs/Dies.cs")
+    assert calls()["Mono.CSharp.Driver:Main (string[])"] == 1
+
+
+def test_through_xbuild_and_its_children(system_mono):
+    Path("app.proj").write_text(PROJECT.format(ROOT / "tests/programs/Dies.cs"))
+    record("jit", "xbuild", "app.proj")
+    assert any("xbuild.exe" in command for command in commands())
+    assert any("mcs.exe" in command for command in commands())
+    assert report("jit")["complete"] and Path("app.exe").exists()
+
+
+@pytest.mark.parametrize("events", ["counts", "calls"])
+def test_children_add_up(mono, program, events):
+    output = record(events, mono, program("Dies"), "children", "1000", status=3).stdout
+    assert calls()[WORK] == 2 * (1000 + 1 + 2 + 3) and len(commands()) == 4
+    assert calls("--process", output.split()[-1])[WORK] == 6
+
+
+def test_many_processes_at_once(system_mono, program):
+    script = f'for n in 1 2 3 4 5 6 7 8; do {system_mono} "$0" return ${{n}}00000 & done; wait'
+    record("calls", "sh", "-c", script, program("Dies"))
+    assert calls()[WORK] == 7_200_000 and report("calls")["complete"]
+
+
+def test_a_program_that_changes_directory_and_an_awkward_path(system_mono, program):
+    trace = 'a b,"c\\=%p é.jwk'
+    script = f'cd / && {system_mono} "$0" return 5'
+    record("counts", "sh", "-c", script, program("Dies"), trace=trace, status=3)
+    assert calls(trace=trace)[WORK] == 10
+
+
+def test_a_child_that_outlives_the_command(system_mono, program):
+    os.mkfifo("go")
+    script = f'{system_mono} "$0" wait 1000 0<>go >said 2>&1 & until [ -s said ]; do sleep .1; done'
+    with start(*record_command("calls", "sh", "-c", script, program("Dies"))) as recorder:
+        assert "1 process outlived the command" in recorder.communicate()[1]
+        assert said(report("calls"), "is still running") and calls()[WORK] == 2000
+        Path("go").write_text("\n")
+        wait_until(lambda: report("calls")["complete"])
+    assert calls()[WORK] == 3000
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_signals_are_passed_on(system_mono, program, number):
+    def as_in_a_terminal():
+        signal.signal(number, signal.SIG_DFL)
+
+    command = record_command("calls", system_mono, program("Dies"), "wait", "1000")
+    with start(*command, preexec_fn=as_in_a_terminal) as recorder:
+        recorder.stdout.readline()
+        recorder.send_signal(number)
+        assert recorder.wait() == 128 + number
+    assert calls()[WORK] == 2000 and said(report("calls"), f"ended by signal {int(number)}")
+
+
+def test_ctrl_c_reaches_the_program_once():
+    master, slave = pty.openpty()
+
+    def take_terminal():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.close(os.open(os.ttyname(slave), os.O_RDWR))
+
+    script = "trap 'echo interrupted' INT; echo ready; sleep 60; sleep 1; exit 5"
+    with start(*record_command("jit", "sh", "-c", script), preexec_fn=take_terminal) as recorder:
+        recorder.stdout.readline()
+        wait_until(lambda: "sleep" in run("ps", "-o", "comm=", "-s", recorder.pid).stdout)
+        os.write(master, b"\x03")
+        assert recorder.communicate()[0] == "interrupted\n" and recorder.returncode == 5
+
+
+@pytest.mark.parametrize(
+    "command, reason",
+    [
+        (["true"], "true started no Mono"),
+        (["env", "-i", "mono", "--version"], "env -i"),
+        (["mono", "--version"], "Mono ended before it ran a program"),
+    ],
+)
+def test_it_says_why_no_agent_loaded(system_mono, command, reason):
+    message = record("jit", *command).stderr
+    assert "no agent loaded" in message and reason in message and os.listdir() == []
+
+
+def test_a_mistyped_command_keeps_the_old_trace(program):
+    Path("t.jwk").write_text("old")
+    assert "command not found" in record("jit", "no-such-program", status=127).stderr
+    Path("app.exe").write_text("")
+    assert "put `mono` before it" in record("jit", "./app.exe", status=126).stderr
+    assert Path("t.jwk").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        (["-e", "cals", "true"], "did you mean 'calls'?"),
+        (["-e", "", "true"], "-e needs an event"),
+        (["--inclde", "x", "true"], "did you mean --include?"),
+        (["--include", "Shop", "true"], "add `-e calls` or `-e counts`"),
+        (["-e", "counts", "--exact-times", "true"], "add `-e calls`"),
+        ([], "record needs a command"),
+    ],
+)
+def test_wrong_usage(arguments, message):
+    assert message in jitwick("record", *arguments, status=2).stderr
+
+
+def test_an_installed_copy_finds_its_own_agent(system_mono, program):
+    run("cmake", "--install", BUILD, "--prefix", "/opt/j", env={"DESTDIR": str(Path.cwd())})
+    Path("opt/j").rename("moved here")
+    tool = Path("moved here/bin/jitwick").resolve()
+    run(tool, "record", "-o", "t.jwk", system_mono, program("Compiles"))
+    assert "Compiles:Outer ()" in rows("jit")
+    assert f"{tool.parents[1]}/lib/jitwick/" in run(tool, "doctor").stdout

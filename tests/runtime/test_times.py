@@ -1,0 +1,87 @@
+"""Times of calls and compiles. Sleeps give lower bounds, and the upper bounds are relations that
+hold however slow the machine is."""
+
+import pytest
+from support import MS, calls, jitwick, paths, record, report, rows, said
+
+
+@pytest.mark.parametrize("flags", [[], ["--exact-times"]])
+def test_call_times(mono, program, flags):
+    recursion_ns = int(record("calls", mono, program("Phases"), flags=flags).stdout)
+    total = {name.split()[0]: row["total_ns"] for name, row in rows("calls").items()}
+    sleeps = {"Early": 200, "Middle": 400, "Late": 100, "Recurse": 100, "AfterBurst": 80}
+    for name, ms in sleeps.items():
+        assert total[f"Phases:{name}"] > (ms - 2) * MS
+    assert total["Phases:Recurse"] <= recursion_ns * 1.001
+    assert sum(total[f"Phases:{name}"] for name in sleeps) <= total["Phases:Main"] + 2 * MS
+    assert total["Phases:Main"] <= report("summary")["duration_ns"]
+    assert rows("calls")["Phases:Early ()"]["self_ns"] < total["Phases:Early"] / 2
+    assert calls()["Phases:Tiny ()"] == 3_000_000
+    assert said(report("calls"), "were sampled") == (not flags)
+
+
+def test_the_profilers_cost_is_taken_out(system_mono, program):
+    record("calls", system_mono, program("Phases"), flags=["--exact-times"])
+    own = rows("calls")["Phases:Burst ()"]["total_ns"]
+    raw = rows("calls", "--raw-times")["Phases:Burst ()"]["total_ns"]
+    assert 0 < own < raw - 6_000_000
+    assert said(report("calls"), "leave out the profiler's own cost")
+    assert said(report("calls", "--raw-times"), "include the profiler's own cost")
+
+
+def test_time_ranges_partition_a_run(system_mono, program):
+    record("jit,calls", system_mono, program("Phases"))
+    cut = report("summary")["duration_ns"] // 2
+    before, after, whole = calls("--to", f"{cut}ns"), calls("--from", f"{cut}ns"), calls()
+    assert {name: before.get(name, 0) + after.get(name, 0) for name in whole} == whole
+    assert before["Phases:Early ()"] == 1 and "Phases:Early ()" not in after
+    assert after["Phases:Main ()"] == 0 and after["Phases:AfterBurst ()"] == 1
+    assert "Phases:AfterBurst ()" not in rows("jit", "--to", f"{cut}ns")
+    assert "Phases:AfterBurst ()" in rows("jit", "--from", f"{cut}ns")
+
+
+def test_callers(system_mono, program):
+    record("calls", system_mono, program("Phases"))
+    chains = paths("-m", "Phases:Nap", view="callers")
+    assert chains["Nap"]["calls"] == 14
+    assert chains["Nap/Recurse"]["calls"] == 10
+    assert chains["Nap/Middle/Main"]["total_ns"] > 398 * MS
+    assert max(row["depth"] for row in report("callers")["rows"]) == 1
+
+
+def test_counts_have_no_time_range(system_mono, program):
+    record("counts", system_mono, program("Compiles"))
+    refusal = jitwick("report", "t.jwk", "--view", "calls", "--from", "1ms", status=1)
+    assert "counts, which have no times" in refusal.stderr
+
+
+def test_nested_compiles(mono, program):
+    record("jit", mono, program("Compiles"))
+    jit = rows("jit")
+    outer, inner = jit["Compiles:Outer ()"], jit["Table:Inner ()"]
+    assert outer["compiles"] == inner["compiles"] == 1 and outer["code_bytes"] > 0
+    assert outer["total_ns"] - outer["self_ns"] >= inner["total_ns"] > 0
+    assert "Compiles:NeverCalled ()" not in jit
+    assert rows("jit", "--thread", "other", "-m", "^Compiles").keys() == {"Compiles:Elsewhere ()"}
+    assert "Compiles:Elsewhere ()" not in rows("jit", "--thread", "Main")
+
+
+def test_precompiled_methods_are_told_apart(system_mono, program):
+    record("jit", system_mono, program("Compiles"))
+    loaded = rows("jit")["System.Threading.Thread:Sleep (int)"]
+    assert (loaded["compiles"], loaded["precompiled_loads"], loaded["total_ns"]) == (0, 1, 0)
+    record("jit", system_mono, "-O=-aot", program("Compiles"))
+    assert sum(row["precompiled_loads"] for row in report("jit")["rows"]) == 0
+
+
+def test_compiles_agree_with_monos_own_count(mono, program):
+    stats = record("jit", mono, "--stats", "-O=-aot", program("Tails")).stdout
+    line = next(line for line in stats.splitlines() if line.startswith("Compiled methods"))
+    assert sum(row["compiles"] for row in report("jit")["rows"]) == int(line.split(":")[1])
+
+
+def test_a_failed_compile(mono, program):
+    record("jit", mono, program("Tails"))
+    failed = [row["method"] for row in report("jit")["rows"] if row["failures"]]
+    assert failed == ["Tails:Invalid ()"]
+    assert any("Tails:Invalid" in finding for finding in report("summary")["findings"])
