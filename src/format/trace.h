@@ -55,6 +55,8 @@ typedef enum {
 typedef enum {
     CHUNK_RAW = 0,
     CHUNK_ZSTD = 1,
+    CHUNK_ZSTD_PLANES = 2, /* lane 0 went through step_planes_pack first */
+    CHUNK_CODEC_COUNT,
 } ChunkCodec;
 
 /* What a chunk holds. It does not change while the chunk is open. */
@@ -80,7 +82,10 @@ typedef struct {
     uint64_t seal;
     ChunkLabel label;
     uint64_t label_check;
-    uint32_t length[CHUNK_LANES]; /* committed bytes */
+    union {
+        uint32_t length[CHUNK_LANES]; /* committed bytes */
+        uint64_t lengths;             /* both, for one store */
+    };
 } ChunkHeader;
 
 _Static_assert(sizeof(TraceHeader) == 64 && sizeof(ChunkHeader) == 80, "fixed by the format");

@@ -28,9 +28,9 @@ static int spawn(Child *child, char **command, char **environment, const sigset_
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawnattr_setsigmask(&attributes, mask);
-    int failure = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environment);
+    int cause = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environment);
     posix_spawnattr_destroy(&attributes);
-    return failure;
+    return cause;
 }
 
 gboolean child_start(Child *child, char **command, char **environment, GError **error)
@@ -49,14 +49,14 @@ gboolean child_start(Child *child, char **command, char **environment, GError **
     /* If it were ignored, the child's status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
 
-    int failure = spawn(child, command, environment, &original);
-    if (failure)
-        g_set_error(error, JITWICK_ERROR, failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
-                    "%s: %s%s", command[0], g_strerror(failure),
-                    failure != ENOEXEC                     ? ""
+    int cause = spawn(child, command, environment, &original);
+    if (cause)
+        g_set_error(error, JITWICK_ERROR, cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
+                    "%s: %s%s", command[0], g_strerror(cause),
+                    cause != ENOEXEC                       ? ""
                     : g_str_has_suffix(command[0], ".exe") ? "; put `mono` before it"
                                                            : "; a script needs a #! line");
-    return !failure;
+    return !cause;
 }
 
 /* The terminal sends its signals to the whole foreground group, so the child has them already. The

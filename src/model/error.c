@@ -2,31 +2,14 @@
 
 #include "format/spelling.h"
 
-#include <errno.h>
-
 G_DEFINE_QUARK(jitwick, jitwick_error)
 
-gboolean fail(GError **error, const char *format, ...)
+void error_set(GError **error, ErrorCode code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(JITWICK_ERROR, ERROR_FAILED, format, arguments));
+    g_propagate_error(error, g_error_new_valist(JITWICK_ERROR, (int)code, format, arguments));
     va_end(arguments);
-    return FALSE;
-}
-
-gboolean fail_usage(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(JITWICK_ERROR, ERROR_USAGE, format, arguments));
-    va_end(arguments);
-    return FALSE;
-}
-
-gboolean fail_errno(GError **error, const char *subject)
-{
-    return fail(error, "%s: %s", subject, g_strerror(errno));
 }
 
 int choose_name(const char *what, const char *typed, const char *const *first_name, size_t count,

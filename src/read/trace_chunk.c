@@ -1,5 +1,6 @@
 #include "read/trace_chunk.h"
 
+#include "format/step_planes.h"
 #include "model/dense.h"
 
 #include <string.h>
@@ -13,14 +14,18 @@ struct ChunkLoader {
     Profile *profile;
     GArray *stored;
     GArray *expanded[CHUNK_LANES];
+    GArray *steps;
     ZSTD_DCtx *zstd;
 };
 
 ChunkLoader *chunk_loader_new(Profile *profile)
 {
     ChunkLoader *loader = g_new(ChunkLoader, 1);
-    *loader = (ChunkLoader){
-        profile, dense_new(guint8), {dense_new(guint8), dense_new(guint8)}, ZSTD_createDCtx()};
+    *loader = (ChunkLoader){profile,
+                            dense_new(guint8),
+                            {dense_new(guint8), dense_new(guint8)},
+                            dense_new(guint8),
+                            ZSTD_createDCtx()};
     return loader;
 }
 
@@ -29,6 +34,7 @@ void chunk_loader_free(ChunkLoader *loader)
     g_array_unref(loader->stored);
     for (int lane = 0; lane < CHUNK_LANES; lane++)
         g_array_unref(loader->expanded[lane]);
+    g_array_unref(loader->steps);
     ZSTD_freeDCtx(loader->zstd);
     g_free(loader);
 }
@@ -55,6 +61,16 @@ static gboolean expand(ChunkLoader *loader, Lanes *lanes, int lane)
     return TRUE;
 }
 
+static gboolean unpack_steps(ChunkLoader *loader, Lanes *lanes)
+{
+    if (lanes->length[0] > CHUNK_MAX_SIZE / 4)
+        return FALSE;
+    guint8 *steps = dense_reserve(loader->steps, 4 * (guint)lanes->length[0] + SLACK);
+    lanes->length[0] = step_planes_unpack(lanes->bytes[0], lanes->length[0], steps);
+    lanes->bytes[0] = steps;
+    return lanes->length[0] != SIZE_MAX;
+}
+
 /* Returns what is wrong. */
 static const char *load(ChunkLoader *loader, const ChunkEntry *entry, Lanes *lanes)
 {
@@ -68,16 +84,18 @@ static const char *load(ChunkLoader *loader, const ChunkEntry *entry, Lanes *lan
         return "a chunk changed while the file was read, and is left out";
     if (entry->is_sealed && !chunk_seal_is_intact(chunk))
         return "a chunk is damaged (its checksum is wrong), and is left out";
-    if (chunk->label.kind >= CHUNK_KIND_COUNT || chunk->label.codec > CHUNK_ZSTD)
+    if (chunk->label.kind >= CHUNK_KIND_COUNT || chunk->label.codec >= CHUNK_CODEC_COUNT)
         return "a chunk is of a kind that this jitwick does not know, and is left out";
     for (int lane = 0; lanes && lane < CHUNK_LANES; lane++) {
         /* Without a second lane, the place after the chunk stands in for it. */
         gboolean is_absent = lane == 1 && chunk->length[1] == 0;
         lanes->bytes[lane] = is_absent ? (guint8 *)chunk + chunk->size : chunk_lane(chunk, lane);
         lanes->length[lane] = chunk->length[lane];
-        if (chunk->label.codec == CHUNK_ZSTD && !expand(loader, lanes, lane))
+        if (chunk->label.codec != CHUNK_RAW && !expand(loader, lanes, lane))
             return "a chunk does not decompress, and is left out";
     }
+    if (lanes && chunk->label.codec == CHUNK_ZSTD_PLANES && !unpack_steps(loader, lanes))
+        return "a chunk does not unpack, and is left out";
     if (lanes)
         memset((guint8 *)lanes->bytes[1] + lanes->length[1], 0, sizeof(guint16));
     return NULL;

@@ -1,5 +1,6 @@
 #include "write/trace_writer.h"
 
+#include "format/step_planes.h"
 #include "model/dense.h"
 #include "model/error.h"
 
@@ -19,6 +20,7 @@ struct TraceWriter {
     ZSTD_CCtx *general;
     ZSTD_CCtx *for_steps;
     GArray *compressed[CHUNK_LANES];
+    GArray *planes;
     GArray *packed;
 };
 
@@ -51,8 +53,8 @@ static gboolean open_file(TraceWriter *writer, GError **error)
     return write_header(writer, 0, error);
 }
 
-/* Steps are a few small values in no pattern. Looking for repeats in them costs several times what
- * Huffman coding alone does, and gains nothing. */
+/* Exactly timed steps are a few small values in no pattern. Looking for repeats in them costs
+ * several times what Huffman coding alone does, and gains nothing. */
 static ZSTD_CCtx *huffman_only(void)
 {
     ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -70,6 +72,7 @@ TraceWriter *trace_writer_new(const char *path, guint64 run, GError **error)
                             .general = ZSTD_createCCtx(),
                             .for_steps = huffman_only(),
                             .compressed = {dense_new(guint8), dense_new(guint8)},
+                            .planes = dense_new(guint8),
                             .packed = dense_new(guint8)};
     ZSTD_CCtx_setParameter(writer->general, ZSTD_c_compressionLevel, 1);
     if (!open_file(writer, error))
@@ -85,6 +88,7 @@ void trace_writer_free(TraceWriter *writer)
     ZSTD_freeCCtx(writer->for_steps);
     for (int lane = 0; lane < CHUNK_LANES; lane++)
         g_array_unref(writer->compressed[lane]);
+    g_array_unref(writer->planes);
     g_array_unref(writer->packed);
     g_free(writer->path);
     g_free(writer);
@@ -117,25 +121,35 @@ gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label,
                           const void *const lanes[CHUNK_LANES], const guint32 lengths[CHUNK_LANES],
                           GError **error)
 {
-    const void *compressed[CHUNK_LANES] = {0};
-    guint32 sizes[CHUNK_LANES] = {0};
+    const void *bytes[] = {lanes[0], lanes[1]};
+    guint32 sizes[] = {lengths[0], lengths[1]};
+    ZSTD_CCtx *first_context = label.kind == CHUNK_CALLS ? writer->for_steps : writer->general;
+    label.codec = CHUNK_ZSTD;
+    if (label.kind == CHUNK_CALLS && label.time_unit == 0) {
+        guint32 size = (guint32)step_planes_size(lengths[0]);
+        guint8 *planes = dense_reserve(writer->planes, size);
+        if (step_planes_pack(lanes[0], lengths[0], planes)) {
+            bytes[0] = planes;
+            sizes[0] = size;
+            first_context = writer->general;
+            label.codec = CHUNK_ZSTD_PLANES;
+        }
+    }
     for (int lane = 0; lane < CHUNK_LANES; lane++) {
-        if (lengths[lane] == 0)
+        if (sizes[lane] == 0)
             continue;
-        size_t bound = ZSTD_compressBound(lengths[lane]);
-        void *bytes = dense_reserve(writer->compressed[lane], (guint)bound);
-        gboolean is_steps = label.kind == CHUNK_CALLS && lane == 0;
-        size_t size = ZSTD_compress2(is_steps ? writer->for_steps : writer->general, bytes, bound,
-                                     lanes[lane], lengths[lane]);
+        size_t bound = ZSTD_compressBound(sizes[lane]);
+        void *compressed = dense_reserve(writer->compressed[lane], (guint)bound);
+        size_t size = ZSTD_compress2(lane == 0 ? first_context : writer->general, compressed, bound,
+                                     bytes[lane], sizes[lane]);
         if (ZSTD_isError(size))
             return fail(error, "%s: cannot compress: %s", writer->path, ZSTD_getErrorName(size));
-        compressed[lane] = bytes;
+        bytes[lane] = compressed;
         sizes[lane] = (guint32)size;
     }
-    label.codec = CHUNK_ZSTD;
     ChunkHeader *chunk =
         dense_reserve(writer->packed, (guint)chunk_packed_size(sizes[0], sizes[1]));
-    chunk_pack(chunk, label, compressed, sizes);
+    chunk_pack(chunk, label, bytes, sizes);
     return trace_writer_copy(writer, chunk, error);
 }
 

@@ -68,10 +68,10 @@ def test_output_patterns(system_mono, short, name, expected):
 
 
 @pytest.mark.parametrize("name", ["tbs", "per-thread-buffer-size"])
-@pytest.mark.parametrize("size", [1, 500])
+@pytest.mark.parametrize("size", [1, 100])
 def test_tbs_is_the_events_in_a_chunk(system_mono, short, name, size):
     by_hand(system_mono, f"logging:c,o=t.jwk,{name}={size}", *short, status=3)
-    # One more step marks the change to the next chunk.
+    # Two more steps mark the changes of chunk.
     assert size <= max(c.first_length for c in chunks() if c.kind == CALLS_CHUNK) <= size + 2
     assert calls()[WORK] == 200
 

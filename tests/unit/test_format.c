@@ -1,6 +1,7 @@
 #include "format/call_steps.h"
 #include "format/records.h"
 #include "format/spelling.h"
+#include "format/step_planes.h"
 #include "format/trace.h"
 #include "unit.h"
 
@@ -55,6 +56,22 @@ TEST(words_round_trip_at_every_width)
     }
 }
 
+TEST(step_planes_round_trip_at_every_length)
+{
+    uint8_t steps[40];
+    for (size_t i = 0; i < sizeof steps; i++)
+        steps[i] = step_make(i % 7 == 3 ? STEP_ANCHOR : 0, i * i % 3);
+    uint8_t planes[16];
+    uint8_t unpacked[64];
+    for (size_t count = 0; count <= sizeof steps; count++) {
+        assert_true(step_planes_pack(steps, count, planes));
+        assert_int_equal(step_planes_unpack(planes, step_planes_size(count), unpacked), count);
+        assert_true(memcmp(unpacked, steps, count) == 0);
+    }
+    for (uint64_t units = 1; units < STEP_ANCHOR; units++)
+        assert_false(step_planes_pack(&(uint8_t){step_make(units, true)}, 1, planes));
+}
+
 TEST(every_flipped_bit_of_a_sealed_chunk_shows)
 {
     _Alignas(ChunkHeader) uint8_t bytes[sizeof(ChunkHeader) + 16];
@@ -93,6 +110,7 @@ int main(void)
         cmocka_unit_test(records_round_trip_and_tolerate_other_lengths),
         cmocka_unit_test(a_cut_record_is_malformed),
         cmocka_unit_test(words_round_trip_at_every_width),
+        cmocka_unit_test(step_planes_round_trip_at_every_length),
         cmocka_unit_test(every_flipped_bit_of_a_sealed_chunk_shows),
         cmocka_unit_test(the_nearest_name_is_not_merely_the_shortest),
     };

@@ -10,7 +10,8 @@ enum {
     FIRST_CHUNK_STEPS = 1024,
     CHUNK_GROWTH = 8,
     /* Kept free for the step that fills a chunk and the one that marks the change of chunk. */
-    SPARE_STEPS = 2 * STEP_MAX_WORDS,
+    SPARE_STEPS = 1,
+    SPARE_WORDS = 2 * STEP_MAX_WORDS,
     COST_ROUNDS = 31,
     COST_PAIRS = 128,
 };
@@ -45,25 +46,25 @@ static bool reserve_frames(CallWriter *writer, size_t more)
 
 static uint32_t steps_taken(const CallWriter *writer)
 {
-    return (uint32_t)(writer->step - writer->steps);
+    return (uint32_t)writer->lengths;
 }
 
-static size_t steps_left(const CallWriter *writer)
+/* At one word each. */
+static uint32_t steps_left(const CallWriter *writer)
 {
-    size_t steps = steps_taken(writer);
-    size_t words = (size_t)(writer->word - writer->words);
-    size_t used = (steps > words ? steps : words) + SPARE_STEPS;
-    return used < writer->capacity && !call_clock_wants_change(&writer->clock)
-               ? writer->capacity - used
-               : 0;
+    uint32_t words = (uint32_t)(writer->lengths >> 32) / sizeof(uint16_t);
+    if (words >= writer->word_capacity || call_clock_wants_change(&writer->clock))
+        return 0;
+    uint32_t steps = writer->step_capacity - steps_taken(writer);
+    return steps < writer->word_capacity - words ? steps : writer->word_capacity - words;
 }
 
-static void set_quick_end(CallWriter *writer)
+static void set_quick_steps(CallWriter *writer)
 {
-    size_t steps = steps_left(writer);
+    uint32_t steps = status_is_recording() ? steps_left(writer) : 0;
     bool quick = steps && (unit_clock.has_counter || writer->clock.is_ticked) && !depth_limit &&
-                 status_is_recording() && reserve_frames(writer, steps);
-    writer->quick_end = quick ? writer->step + steps : NULL;
+                 reserve_frames(writer, steps);
+    writer->quick_steps = quick ? steps_taken(writer) + steps : 0;
 }
 
 /* `method` is 0 for a leave. */
@@ -71,20 +72,37 @@ static void put_step(CallWriter *writer, uint32_t method)
 {
     uint64_t elapsed_ns = 0;
     uint64_t units = call_clock_read(&writer->clock, steps_taken(writer), &elapsed_ns);
-    if (units == STEP_ANCHOR)
-        writer->word = words_put_anchor(writer->word, elapsed_ns);
+    uint16_t *start = (uint16_t *)(writer->words + (writer->lengths >> 32));
+    uint16_t *end = units == STEP_ANCHOR ? words_put_anchor(start, elapsed_ns) : start;
     if (method)
-        writer->word = words_put_method(writer->word, method);
-    chunk_commit(writer->chunk, 1, (uint32_t)((char *)writer->word - (char *)writer->words));
-    calls_commit_step(writer, writer->step, step_make(units, method != 0));
+        end = words_put_method(end, method);
+    calls_commit_step(writer, writer->lengths, step_make(units, method != 0),
+                      (uint64_t)(end - start) * sizeof *end);
 }
 
-static void start_lanes(CallWriter *writer, ChunkHeader *chunk, uint32_t capacity)
+/* About half of all steps are enters. Room that stays unused would still have to be checksummed. */
+static uint32_t words_for(uint32_t steps)
+{
+    return steps / 2 + steps / 32 + FIRST_CHUNK_STEPS / 4;
+}
+
+static uint32_t first_lane_size(uint32_t steps)
+{
+    return (uint32_t)chunk_align(steps + SPARE_STEPS);
+}
+
+static size_t payload_size(uint32_t steps)
+{
+    return first_lane_size(steps) + (words_for(steps) + SPARE_WORDS) * sizeof(uint16_t);
+}
+
+static void start_lanes(CallWriter *writer, ChunkHeader *chunk, uint32_t steps)
 {
     writer->chunk = chunk;
-    writer->capacity = capacity;
-    writer->step = writer->steps = (uint8_t *)(chunk + 1);
-    writer->word = writer->words = (uint16_t *)(writer->steps + chunk_align(capacity));
+    writer->lengths = 0;
+    writer->step_capacity = steps;
+    writer->word_capacity = words_for(steps);
+    writer->words = (uint8_t *)(chunk + 1) + first_lane_size(steps);
 }
 
 /* The change is a frame of the profiler's, so that no method is charged for it. */
@@ -93,20 +111,21 @@ static bool next_chunk(CallWriter *writer)
     ChunkHeader *full = writer->chunk;
     if (full)
         put_step(writer, TRACE_FRAME_PROFILER);
-    uint32_t steps = full ? (writer->capacity - SPARE_STEPS) * CHUNK_GROWTH : FIRST_CHUNK_STEPS;
-    uint32_t capacity = (steps < steps_per_chunk ? steps : steps_per_chunk) + SPARE_STEPS;
+    uint32_t steps = full ? writer->step_capacity * CHUNK_GROWTH : FIRST_CHUNK_STEPS;
+    /* The first step ends that frame, and is not one of the events that were asked for. */
+    steps = steps < steps_per_chunk ? steps : steps_per_chunk + (full != NULL);
     size_t depth = depth_limit ? writer->written_depth : stack_depth(writer);
     ChunkLabel label = {.kind = CHUNK_CALLS,
                         .thread = writer->thread,
                         .sequence = writer->sequence++,
                         .position = (uint32_t)depth + (full != NULL),
-                        .second_lane = (uint32_t)chunk_align(capacity)};
+                        .second_lane = first_lane_size(steps)};
     call_clock_start_chunk(&writer->clock, steps_taken(writer), may_tick, &label);
-    ChunkHeader *chunk = spool_acquire(label, label.second_lane + capacity * sizeof(uint16_t));
+    ChunkHeader *chunk = spool_acquire(label, payload_size(steps));
     if (!chunk)
         return false;
     spool_retire(full);
-    start_lanes(writer, chunk, capacity);
+    start_lanes(writer, chunk, steps);
     if (full)
         put_step(writer, 0);
     return true;
@@ -139,7 +158,7 @@ void calls_enter(CallWriter *writer, FrameKey key, uint32_t method)
             write_step(writer, method);
         *++writer->top = key;
     }
-    set_quick_end(writer);
+    set_quick_steps(writer);
 }
 
 static void pop_to(CallWriter *writer, size_t depth)
@@ -160,7 +179,7 @@ void calls_leave(CallWriter *writer, FrameKey key)
     /* An exception can unwind a frame that never raised an enter. */
     if (depth > 0)
         pop_to(writer, depth - 1);
-    set_quick_end(writer);
+    set_quick_steps(writer);
 }
 
 void calls_begin_aside(CallWriter *writer, uint32_t frame)
@@ -191,15 +210,15 @@ static int compare_durations(const void *a, const void *b)
 /* In picoseconds. The chunk is a scratch one. */
 static uint64_t measure_cost(CallWriter *writer, void (*enter_and_leave)(void), bool is_ticked)
 {
-    const uint32_t capacity = 2 * COST_PAIRS * STEP_MAX_WORDS + SPARE_STEPS;
+    const uint32_t steps = 4 * COST_PAIRS * STEP_MAX_WORDS;
     Pages scratch = {0};
-    if (!pages_reserve(&scratch, chunk_packed_size(capacity, capacity * sizeof(uint16_t))))
+    if (!pages_reserve(&scratch, sizeof(ChunkHeader) + payload_size(steps)))
         return 0;
     writer->clock = (CallClock){.is_ticked = is_ticked, .reading = ticker_ns()};
     uint64_t durations[COST_ROUNDS];
     for (int round = 0; round < COST_ROUNDS; round++) {
-        start_lanes(writer, scratch.bytes, capacity);
-        set_quick_end(writer);
+        start_lanes(writer, scratch.bytes, steps);
+        set_quick_steps(writer);
         uint64_t start = clock_ns();
         for (int pair = 0; pair < COST_PAIRS; pair++)
             enter_and_leave();

@@ -14,17 +14,16 @@
 typedef const void *FrameKey;
 
 typedef struct {
-    uint8_t *step;
-    /* Below this, a step is sure of room in both lanes and on the stack. */
-    uint8_t *quick_end;
-    uint16_t *word;
+    uint64_t lengths; /* as in the chunk's header: steps below, bytes of words above */
+    /* With fewer steps than this, one more is sure of room in both lanes and on the stack. */
+    uint32_t quick_steps;
     FrameKey *top; /* the innermost frame, or a NULL under the outermost */
     ChunkHeader *chunk;
-    uint8_t *steps;
-    uint16_t *words;
+    uint8_t *words;
     CallClock clock;
 
-    uint32_t capacity; /* of lane 0 in steps, and of lane 1 in words */
+    uint32_t step_capacity;
+    uint32_t word_capacity;
     uint32_t thread;
     uint32_t sequence;
     uint32_t written_depth;
@@ -47,37 +46,37 @@ void calls_close(CallWriter *writer);
  * `enter_and_leave` must raise one of each on `writer`, which is unused so far and is left so. */
 void calls_measure_cost(CallWriter *writer, void (*enter_and_leave)(void));
 
-static inline void calls_commit_step(CallWriter *writer, uint8_t *step, uint8_t value)
+static inline void calls_commit_step(CallWriter *writer, uint64_t lengths, uint8_t step,
+                                     uint64_t word_bytes)
 {
     ChunkHeader *chunk = writer->chunk;
-    uint32_t length = (uint32_t)(step + 1 - writer->steps);
-    writer->step = step + 1;
-    *step = value;
-    chunk_commit(chunk, 0, length);
+    ((uint8_t *)(chunk + 1))[(uint32_t)lengths] = step;
+    lengths += word_bytes << 32 | 1;
+    writer->lengths = lengths;
+    __atomic_store_n(&chunk->lengths, lengths, __ATOMIC_RELEASE);
 }
 
 static inline bool calls_try_enter(CallWriter *writer, FrameKey key, uint32_t method)
 {
-    uint8_t *step = writer->step;
+    uint64_t lengths = writer->lengths;
     uint64_t units;
-    if (step >= writer->quick_end || !method_fits_one_word(method) ||
+    if ((uint32_t)lengths >= writer->quick_steps || !method_fits_one_word(method) ||
         !call_clock_try_read(&writer->clock, &units))
         return false;
     *++writer->top = key;
-    *writer->word++ = (uint16_t)method;
-    chunk_commit(writer->chunk, 1, (uint32_t)((char *)writer->word - (char *)writer->words));
-    calls_commit_step(writer, step, step_make(units, true));
+    *(uint16_t *)(writer->words + (lengths >> 32)) = (uint16_t)method;
+    calls_commit_step(writer, lengths, step_make(units, true), sizeof(uint16_t));
     return true;
 }
 
 static inline bool calls_try_leave(CallWriter *writer, FrameKey key)
 {
-    uint8_t *step = writer->step;
+    uint64_t lengths = writer->lengths;
     uint64_t units;
-    if (step >= writer->quick_end || *writer->top != key ||
+    if ((uint32_t)lengths >= writer->quick_steps || *writer->top != key ||
         !call_clock_try_read(&writer->clock, &units))
         return false;
     writer->top--;
-    calls_commit_step(writer, step, step_make(units, false));
+    calls_commit_step(writer, lengths, step_make(units, false), 0);
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct {
     unsigned shift;
 } UnitClock;
 
-extern UnitClock unit_clock;
+extern UnitClock unit_clock __attribute__((visibility("hidden")));
 
 uint64_t clock_ns(void);
 

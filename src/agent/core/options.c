@@ -173,6 +173,11 @@ static void refuse_zip(Parser *parser)
     agent_say("option '%s' is left out: `jitwick record` writes a compressed trace", parser->name);
 }
 
+static void refuse_port(Parser *parser)
+{
+    agent_say("option '%s' is left out: this agent opens no port", parser->name);
+}
+
 static void refuse_report(Parser *parser)
 {
     agent_say("option '%s' is left out: run `jitwick report` on the trace", parser->name);
@@ -200,6 +205,7 @@ static const Option option_table[] = {
     {{"spool"}, "FOLDER", NULL, set_spool_folder, 0},
     {{"run"}, "ID", NULL, set_run, 0},
     {{"zip"}, NULL, NULL, refuse_zip, 0},
+    {{"port"}, "N", NULL, refuse_port, 0},
     {{"report"}, NULL, NULL, refuse_report, 0},
     {{"samples", "sample", "statistical", "stat", "s"}, NULL, NULL, add_event, EVENT_SAMPLES},
     {{"alloc", "allocations", "a"}, NULL, NULL, add_event, EVENT_ALLOC},

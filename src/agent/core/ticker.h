@@ -15,7 +15,7 @@ typedef struct {
     _Alignas(64) _Atomic uint64_t now_ns;
 } Ticker;
 
-extern Ticker ticker;
+extern Ticker ticker __attribute__((visibility("hidden")));
 
 static inline uint64_t ticker_ns(void)
 {

@@ -9,7 +9,7 @@
 #include <mono/metadata/profiler.h>
 
 /* MonoMethod * -> its number, and as `extra` the same again if its calls are recorded. */
-extern KeyMap known_methods;
+extern KeyMap known_methods __attribute__((visibility("hidden")));
 
 /* `filter` is NULL when no calls are recorded. */
 void identity_start(MonoProfilerHandle profiler, const Filter *filter);
