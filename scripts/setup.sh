@@ -15,6 +15,7 @@ build libglib2.0-dev   pkg-config --exists glib-2.0
 build libzstd-dev      pkg-config --exists libzstd
 build libxxhash-dev    pkg-config --exists libxxhash
 build libjansson-dev   pkg-config --exists jansson
+build libdw-dev        pkg-config --exists libdw
 mono  libmono-2.0-dev  pkg-config --exists mono-2
 mono  mono-devel       command -v mcs && command -v ilasm
 test  mono-xbuild      command -v xbuild

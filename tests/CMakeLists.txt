@@ -5,6 +5,9 @@ if(MONO_FOUND)
   set_target_properties(host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
+add_library(spin MODULE programs/spin.c)
+set_target_properties(spin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 if(CMOCKA_FOUND)
   file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
   foreach(source ${unit_tests})

@@ -2,15 +2,6 @@
 
 #include "analyze/call_stack.h"
 
-const Column tree_columns[TREE_COLUMNS] = {
-    [TREE_METHOD] = {"method", "Method", COLUMN_NAME},
-    [TREE_DEPTH] = {"depth", NULL, COLUMN_DEPTH},
-    [TREE_CALLS] = {"calls", "Calls", COLUMN_COUNT},
-    [TREE_SELF] = {"self_ns", "Self ms", COLUMN_TIME},
-    [TREE_TOTAL] = {"total_ns", "Total ms", COLUMN_TIME},
-    [TREE_ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
-};
-
 enum {
     FIRST_SLOT_COUNT = 1024,
     SLOTS_PER_NODE = 2,
@@ -77,14 +68,24 @@ void call_tree_add_calls(CallTree *tree, const Batch *batch)
             *++top = (Frame){node, calls.times_ns[i]};
         } else {
             gint64 elapsed_ns = calls.times_ns[i] - top->start_ns;
-            tree->nodes[top->owner].total_ns += elapsed_ns;
-            tree->nodes[top->owner].self_ns += elapsed_ns;
+            tree->nodes[top->owner].total += elapsed_ns;
+            tree->nodes[top->owner].self += elapsed_ns;
             top--;
-            tree->nodes[top->owner].self_ns -= elapsed_ns;
+            tree->nodes[top->owner].self -= elapsed_ns;
         }
     }
     stack->depth = (gsize)(top - stack->frames);
     call_stack_trim(stack);
+}
+
+void call_tree_add_stack(CallTree *tree, const StackEvent *stack, gint64 weight)
+{
+    guint32 node = 0;
+    for (size_t frame = MAX(stack->depth, 1); frame-- > 0;) {
+        node = call_tree_child(tree, node, stack->depth ? stack->frames[frame] : METHOD_NONE);
+        tree->nodes[node].total += weight;
+    }
+    tree->nodes[node].self += weight;
 }
 
 void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint deepest, Table *table)
@@ -99,15 +100,14 @@ void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint de
         if (depth > deepest || (parent == ROW_NONE && node->parent != 0))
             continue;
         /* The profiler's cost is an average, so taking it out can leave these bounds. */
-        gint64 most_ns =
-            parent == ROW_NONE ? G_MAXINT64 : table_row(table, parent)[TREE_TOTAL].number;
-        gint64 self_ns = CLAMP(node->self_ns, 0, most_ns);
+        gint64 most = parent == ROW_NONE ? G_MAXINT64 : table_row(table, parent)[TREE_TOTAL].number;
+        gint64 total = CLAMP(node->total, 0, most);
         Cell row[TREE_COLUMNS] = {
             [TREE_METHOD].text = symbols_method(symbols, node->method)->name,
             [TREE_DEPTH].number = depth,
             [TREE_CALLS].number = node->calls,
-            [TREE_SELF].number = self_ns,
-            [TREE_TOTAL].number = CLAMP(node->total_ns, self_ns, most_ns),
+            [TREE_SELF].number = CLAMP(node->self, 0, total),
+            [TREE_TOTAL].number = total,
             [TREE_ASSEMBLY].text = symbols_method(symbols, node->method)->assembly,
         };
         rows[id] = table_add_row(table, parent, row);

@@ -9,8 +9,9 @@ typedef struct {
     guint32 parent;
     MethodId method;
     gint64 calls;
-    gint64 self_ns;
-    gint64 total_ns;
+    /* In nanoseconds, or in what else the tree is weighed by. */
+    gint64 self;
+    gint64 total;
 } TreeNode;
 
 typedef struct {
@@ -21,17 +22,21 @@ typedef struct {
     GArray *stacks;
 } CallTree;
 
+/* Only a tree of calls has the last column. */
 enum {
     TREE_METHOD,
     TREE_DEPTH,
-    TREE_CALLS,
     TREE_SELF,
     TREE_TOTAL,
     TREE_ASSEMBLY,
+    TREE_CALLS,
     TREE_COLUMNS
 };
 
-extern const Column tree_columns[TREE_COLUMNS];
+typedef struct {
+    Column columns[TREE_COLUMNS];
+    guint column_count;
+} TreeLayout;
 
 CallTree *call_tree_new(void);
 void call_tree_free(CallTree *tree);
@@ -40,6 +45,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallTree, call_tree_free)
 /* Finds or adds a node, which may move `nodes`. */
 guint32 call_tree_child(CallTree *tree, guint32 parent, MethodId method);
 void call_tree_add_calls(CallTree *tree, const Batch *batch);
+void call_tree_add_stack(CallTree *tree, const StackEvent *stack, gint64 weight);
 /* Adds a row for each node down to `deepest`; the root's children have depth 0. */
 void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint deepest,
                           Table *table);

@@ -38,8 +38,8 @@ static void visit(Inversion *inversion, guint32 id, gboolean entering)
         }
         TreeNode *row = &inversion->callers->nodes[path];
         row->calls += call->calls;
-        row->self_ns += call->self_ns;
-        row->total_ns += (*open_calls)++ == 0 ? call->total_ns : 0;
+        row->self += call->self;
+        row->total += (*open_calls)++ == 0 ? call->total : 0;
     }
     inversion->is_cut |= id != 0;
 }
@@ -67,6 +67,7 @@ static void visit_depth_first(Inversion *inversion)
 static void finish(void *state, Table *table)
 {
     TreeAnalysis *analysis = state;
+    tree_analysis_choose(analysis, table);
     const ViewContext *context = &analysis->context;
     guint usual_depth = context->match ? DEPTH_FOR_MATCHES : DEPTH_FOR_ALL;
     g_autoptr(CallTree) callers = call_tree_new();
@@ -82,16 +83,16 @@ static void finish(void *state, Table *table)
     call_tree_fill_table(callers, context->profile->symbols, DEPTH_DEFAULT, table);
     table->title = "Methods, each above its callers";
     table->sort_column = table->share_column = context->match ? TREE_TOTAL : TREE_SELF;
-    tree_analysis_end(analysis, table);
+    tree_analysis_free(analysis);
 }
 
 const View callers_view = {
     .name = "callers",
     .help = "who calls each method; with -m, the whole chains",
-    .needs = EVENT_CALLS,
-    .batches = BATCH_CALLS,
-    .columns = tree_columns,
-    .column_count = TREE_COLUMNS,
+    .needs = TREE_EVENTS,
+    .batches = TREE_BATCHES,
+    .columns = tree_all_columns,
+    .column_count = TREE_ALL_COLUMNS,
     .applies_match = TRUE,
     .start = tree_analysis_start,
     .consume = tree_analysis_consume,

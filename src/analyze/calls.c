@@ -111,13 +111,14 @@ static void finish(void *state, Table *table)
         if (is_timed && counted)
             profile_remark(times->profile, REMARK_WARNING, TOPIC_CALLS,
                            "some recordings only counted calls, so times cover part of the calls");
-        /* The profiler's cost is an average, so taking it out can go below zero. */
-        gint64 self_ns = MAX(method->self_ns, 0);
+        /* The profiler's cost is an average, so taking it out can leave these bounds. A total has
+         * the errors of its enters and leaves cancel, and is the one to trust. */
+        gint64 total_ns = MAX(method->total_ns, 0);
         Cell row[COLUMNS] = {
             [METHOD].text = symbols_method(symbols, id)->name,
             [CALLS].number = method->calls + counted,
-            [SELF].number = is_timed ? self_ns : CELL_NULL,
-            [TOTAL].number = is_timed ? MAX(method->total_ns, self_ns) : CELL_NULL,
+            [SELF].number = is_timed ? CLAMP(method->self_ns, 0, total_ns) : CELL_NULL,
+            [TOTAL].number = is_timed ? total_ns : CELL_NULL,
             [ASSEMBLY].text = symbols_method(symbols, id)->assembly,
         };
         table_add_row(table, ROW_NONE, row);
@@ -131,7 +132,7 @@ static void finish(void *state, Table *table)
     g_free(times);
 }
 
-static void summarise_times(const Table *table, GPtrArray *findings)
+static void summarise_times(const Table *table, Findings *findings)
 {
     /* Times are by the wall clock, and an idle thread would otherwise look like the hot spot. */
     g_autoptr(GRegex) waits = g_regex_new(
@@ -149,30 +150,25 @@ static void summarise_times(const Table *table, GPtrArray *findings)
             busiest = row;
     }
     if (busiest)
-        g_ptr_array_add(
+        findings_add(
             findings,
-            g_strdup_printf("%s takes the most time by itself: %s in %s, %s of the time not spent "
-                            "waiting.",
-                            busiest[METHOD].text, phrase_duration(busiest[SELF].number).text,
-                            phrase_counted(busiest[CALLS].number, "call").text,
-                            phrase_share(busiest[SELF].number, table->whole - waiting_ns).text));
+            "%s takes the most time by itself: %s in %s, %s of the time not spent waiting.",
+            busiest[METHOD].text, phrase_duration(busiest[SELF].number).text,
+            phrase_counted(busiest[CALLS].number, "call").text,
+            phrase_share(busiest[SELF].number, table->whole - waiting_ns).text);
     if (waiting_ns > table->whole / 10)
-        g_ptr_array_add(findings, g_strdup_printf("Threads slept or waited for each other for %s.",
-                                                  phrase_duration(waiting_ns).text));
+        findings_add(findings, "Threads slept or waited for each other for %s.",
+                     phrase_duration(waiting_ns).text);
 }
 
-static void summarise(const Table *table, const Profile *profile, GPtrArray *findings)
+static void summarise(const Table *table, Findings *findings)
 {
-    if (profile->events & EVENT_CALLS)
+    if (findings->profile->events & EVENT_CALLS)
         summarise_times(table, findings);
-    guint32 top = view_top_row(table, CALLS);
-    if (top == ROW_NONE)
-        return;
-    const Cell *row = table_row(table, top);
-    g_ptr_array_add(findings,
-                    g_strdup_printf("%s is called most: %s of %s.", row[METHOD].text,
-                                    phrase_count(row[CALLS].number).text,
-                                    phrase_counted(table_sum(table, CALLS), "call").text));
+    const Cell *top = view_top_row(table, CALLS);
+    findings_add(findings, "%s is called most: %s of %s.", top[METHOD].text,
+                 phrase_count(top[CALLS].number).text,
+                 phrase_counted(table_sum(table, CALLS), "call").text);
 }
 
 const View calls_view = {

@@ -45,19 +45,17 @@ static void *start(const ViewContext *context)
 static void consume(void *state, Batch *batch)
 {
     JitTimes *times = state;
-    for (const CompileEvent *event = batch->compiles; event < batch->compiles + batch->count;
-         event++) {
-        Cell *row = dense_at(times->rows, Row, event->method)->cells;
-        if (event->outcome == COMPILE_PRECOMPILED) {
-            row[PRECOMPILED].number++;
-            continue;
-        }
-        row[COMPILES].number++;
-        row[FAILURES].number += event->outcome == COMPILE_FAILED;
-        row[SELF].number += event->self_ns;
-        row[TOTAL].number += event->inside_itself ? 0 : event->total_ns;
-        row[CODE_BYTES].number += event->code_bytes;
+    const CompileEvent *event = batch->compile;
+    Cell *row = dense_at(times->rows, Row, event->method)->cells;
+    if (event->outcome == COMPILE_PRECOMPILED) {
+        row[PRECOMPILED].number++;
+        return;
     }
+    row[COMPILES].number++;
+    row[FAILURES].number += event->outcome == COMPILE_FAILED;
+    row[SELF].number += event->self_ns;
+    row[TOTAL].number += event->inside_itself ? 0 : event->total_ns;
+    row[CODE_BYTES].number += event->code_bytes;
 }
 
 static void finish(void *state, Table *table)
@@ -98,13 +96,13 @@ static const char *costliest_assembly(const Table *table, gint64 *highest_ns)
     return costliest;
 }
 
-static void summarise(const Table *table, const Profile *profile, GPtrArray *findings)
+static void summarise(const Table *table, Findings *findings)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s took %s, %s of the run",
                     phrase_counted(table_sum(table, COMPILES), "compile").text,
                     phrase_duration(table->whole).text,
-                    phrase_share(table->whole, profile->duration_ns).text);
+                    phrase_share(table->whole, findings->span_ns).text);
     gint64 assembly_ns;
     const char *assembly = costliest_assembly(table, &assembly_ns);
     if (*assembly)
@@ -114,21 +112,21 @@ static void summarise(const Table *table, const Profile *profile, GPtrArray *fin
     gint64 loads = table_sum(table, PRECOMPILED);
     if (loads)
         g_string_append_printf(text, " %s came precompiled.", phrase_counted(loads, "method").text);
-    g_ptr_array_add(findings, g_string_free(text, FALSE));
+    findings_add(findings, "%s%s", text->str,
+                 findings->profile->events & TOPIC_CALLS ? " Recording calls adds to this." : "");
 
-    guint32 failed = view_top_row(table, FAILURES);
-    if (failed != ROW_NONE)
-        g_ptr_array_add(findings,
-                        g_strdup_printf("%s failed, such as that of %s.",
-                                        phrase_counted(table_sum(table, FAILURES), "compile").text,
-                                        table_row(table, failed)[METHOD].text));
+    const Cell *failed = view_top_row(table, FAILURES);
+    if (failed[FAILURES].number)
+        findings_add(findings, "%s failed, such as that of %s.",
+                     phrase_counted(table_sum(table, FAILURES), "compile").text,
+                     failed[METHOD].text);
 }
 
 const View jit_view = {
     .name = "jit",
     .help = "what each method cost to compile",
     .needs = EVENT_JIT,
-    .batches = BATCH_COMPILES,
+    .batches = BATCH_COMPILE,
     .columns = columns,
     .column_count = COLUMNS,
     .start = start,

@@ -51,7 +51,7 @@ void own_time_free(OwnTime *stage)
 
 static gboolean is_aside(MethodId method)
 {
-    return method - METHOD_COMPILER <= METHOD_PROFILER - METHOD_COMPILER;
+    return method - METHOD_COMPILER <= METHOD_PAUSED - METHOD_COMPILER;
 }
 
 /* For an event that starts an aside or is somewhere inside one. Returns whether it belongs to the
@@ -62,7 +62,8 @@ static gboolean track_aside(OwnTime *stage, ThreadClock *clock, gint64 time_ns, 
     if (was_aside) {
         gint64 elapsed_ns = time_ns - clock->last_ns;
         stage->aside_ns[clock->innermost.method] += elapsed_ns;
-        clock->removed += stage->keep_raw ? 0 : elapsed_ns * (1 << FRACTION_BITS);
+        if (!stage->keep_raw || clock->innermost.method == METHOD_PAUSED)
+            clock->removed += elapsed_ns * (1 << FRACTION_BITS);
     }
     clock->last_ns = time_ns;
     clock->depth += method != METHOD_NONE ? 1 : -1;

@@ -1,6 +1,6 @@
 /* A stage that turns the times of calls into the program's own. It stops each thread's clock during
- * the frames of the compiler and the profiler, which it removes, and sets it back by the measured
- * cost of each event. */
+ * the frames of the compiler, the profiler and a pause, which it removes, and sets it back by the
+ * measured cost of each event. */
 #pragma once
 
 #include "model/events.h"

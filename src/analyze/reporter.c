@@ -1,13 +1,14 @@
 #include "analyze/reporter.h"
 
 #include "analyze/own_time.h"
-#include "analyze/view.h"
+#include "analyze/tree.h"
 #include "model/arrange.h"
 #include "model/error.h"
 
 typedef struct {
     const View *view;
     void *state; /* NULL once finished */
+    Table *table;
 } Analysis;
 
 struct Reporter {
@@ -15,7 +16,7 @@ struct Reporter {
     Profile *profile;
     gboolean is_summary;
     GArray *analyses;
-    const char *sort_key;
+    const TreeMeasure *measure;
     OwnTime *own_time;
     Selection *selection;
     EventSink sink;
@@ -46,53 +47,93 @@ static gboolean choose_views(Reporter *reporter, GError **error)
                              sizeof(char *), error);
     reporter->is_summary = chosen == 0;
     for (int i = 0; views[i]; i++) {
-        if (reporter->is_summary ? views[i]->summarise != NULL : chosen == i + 1)
+        /* Collections and snapshots belong to no thread. */
+        gboolean suits = views[i]->summarise && !(reporter->query->criteria.threads &&
+                                                  (views[i]->batches & BATCHES_OF_A_PROCESS));
+        if (reporter->is_summary ? suits : chosen == i + 1)
             g_array_append_val(reporter->analyses, ((Analysis){views[i], NULL}));
     }
     return chosen >= 0;
 }
 
-static gboolean check_columns(Reporter *reporter, GError **error)
+static gboolean check_options(Reporter *reporter, GError **error)
 {
     const Query *query = reporter->query;
+    const View *view = analysis_at(reporter, 0)->view;
+    gboolean is_tree = view->columns == tree_all_columns;
+    unsigned batches = reporter->is_summary ? ~0U : view->batches;
+    if (!is_tree && (query->depth != DEPTH_DEFAULT || query->measure))
+        return fail_usage(error, "%s is for trees, and the %s view is not one",
+                          query->measure ? "--by" : "--depth", query->view);
+    if (query->raw_times && !(batches & BATCH_CALLS))
+        return fail_usage(error, "--raw-times is for calls, and the %s view has none", query->view);
+    if (query->criteria.snapshot && (view != &heap_view || reporter->is_summary))
+        return fail_usage(error, "--snapshot is for the heap view");
+    if (query->criteria.threads && !reporter->is_summary && (batches & BATCHES_OF_A_PROCESS))
+        return fail(error, "the %s view is of whole processes, so --thread cannot be applied",
+                    query->view);
+    if (!query->measure)
+        return TRUE;
+    int chosen = choose_name("measure", query->measure, &tree_measures->name, TREE_MEASURE_COUNT,
+                             sizeof *tree_measures, error);
+    reporter->measure = chosen >= 0 ? &tree_measures[chosen] : NULL;
+    return chosen >= 0;
+}
+
+/* `self` will do for self_ns. Returns -1 if there is no such column to sort by. */
+static int find_sort_column(const Table *table, const char *typed)
+{
+    static const char *const units[] = {"", "_ns", "_bytes", "_percent"};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        g_autofree char *key = g_strconcat(typed, units[i], NULL);
+        int column = table_find_column(table, key);
+        if (column >= 0 && table->columns[column].type != COLUMN_DEPTH &&
+            table->columns[column].type != COLUMN_PATH)
+            return column;
+    }
+    return -1;
+}
+
+static gboolean check_sort(const Reporter *reporter, GError **error)
+{
+    const char *typed = reporter->query->sort;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    gboolean has_depth = FALSE;
-    for (guint i = 0; i < reporter->analyses->len; i++) {
-        const View *view = analysis_at(reporter, i)->view;
-        for (const Column *column = view->columns; column < view->columns + view->column_count;
-             column++) {
-            if (column->type == COLUMN_DEPTH)
-                has_depth = TRUE;
-            else if (!g_ptr_array_find_with_equal_func(keys, column->key, g_str_equal, NULL))
-                g_ptr_array_add(keys, (void *)column->key);
+    for (guint i = 0; typed && i < reporter->analyses->len; i++) {
+        const Table *table = analysis_at(reporter, i)->table;
+        if (find_sort_column(table, typed) >= 0)
+            return TRUE;
+        for (guint column = 0; column < table->column_count; column++) {
+            const char *key = table->columns[column].key;
+            if (find_sort_column(table, key) >= 0 &&
+                !g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
+                g_ptr_array_add(keys, (void *)key);
         }
     }
-    if (query->depth != DEPTH_DEFAULT && !has_depth)
-        return fail_usage(error, "--depth is for trees, and the %s view is not one", query->view);
-    if (!query->sort)
-        return TRUE;
-    /* `self` will do for self_ns. */
-    g_autofree char *with_unit = g_strconcat(query->sort, "_ns", NULL);
-    gboolean lacks_unit = g_ptr_array_find_with_equal_func(keys, with_unit, g_str_equal, NULL);
-    int chosen = choose_name("column", lacks_unit ? with_unit : query->sort,
-                             (const char **)keys->pdata, keys->len, sizeof(char *), error);
-    reporter->sort_key = chosen >= 0 ? keys->pdata[chosen] : NULL;
-    return chosen >= 0;
+    return !typed || choose_name("column", typed, (const char **)keys->pdata, keys->len,
+                                 sizeof(char *), error) >= 0;
 }
 
 Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
 {
     g_autoptr(Reporter) reporter = g_new(Reporter, 1);
     *reporter = (Reporter){query, profile, .analyses = g_array_new(FALSE, FALSE, sizeof(Analysis))};
-    if (!choose_views(reporter, error) || !check_columns(reporter, error))
+    if (!choose_views(reporter, error) || !check_options(reporter, error))
         return NULL;
-    ViewContext context = {profile, query->match, query->depth};
+    const TreeMeasure *measure = reporter->measure;
     EventSink analyses = {0, send_to_analyses, reporter};
     for (guint i = 0; i < reporter->analyses->len; i++) {
         Analysis *analysis = analysis_at(reporter, i);
-        analysis->state = analysis->view->start(&context);
-        analyses.wanted |= analysis->view->batches;
+        const View *view = analysis->view;
+        analysis->table = table_new(view->columns, view->column_count);
+        analysis->table->view = view->name;
+        analysis->table->topic = view->needs;
+        analysis->state = view->start(&(ViewContext){profile, query->match, query->depth,
+                                                     measure ? measure->event : 0,
+                                                     reporter->is_summary, analysis->table});
+        analyses.wanted |= measure ? measure->batch : view->batches;
     }
+    if (!check_sort(reporter, error))
+        return NULL;
     reporter->own_time = own_time_new(profile, query->raw_times, analyses);
     reporter->selection =
         selection_new(&query->criteria, profile, own_time_sink(reporter->own_time));
@@ -100,19 +141,17 @@ Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
     return g_steal_pointer(&reporter);
 }
 
-static Table *finish_analysis(Analysis *analysis)
+static void finish_analysis(Analysis *analysis)
 {
-    Table *table = table_new(analysis->view->columns, analysis->view->column_count);
-    table->view = analysis->view->name;
-    analysis->view->finish(g_steal_pointer(&analysis->state), table);
-    return table;
+    if (analysis->state)
+        analysis->view->finish(g_steal_pointer(&analysis->state), analysis->table);
 }
 
 void reporter_free(Reporter *reporter)
 {
     for (guint i = 0; i < reporter->analyses->len; i++) {
-        if (analysis_at(reporter, i)->state)
-            table_free(finish_analysis(analysis_at(reporter, i)));
+        finish_analysis(analysis_at(reporter, i));
+        g_clear_pointer(&analysis_at(reporter, i)->table, table_free);
     }
     g_array_unref(reporter->analyses);
     g_clear_pointer(&reporter->selection, selection_free);
@@ -128,28 +167,33 @@ const EventSink *reporter_sink(const Reporter *reporter)
 static gboolean check_events(const Reporter *reporter, GError **error)
 {
     const View *view = analysis_at(reporter, 0)->view;
+    EventSet needs = reporter->measure ? reporter->measure->event : view->needs;
     EventSet recorded = reporter->profile->events;
     /* With nothing known to be recorded, the warnings about the damage are the better answer. */
-    if (reporter->is_summary || (view->needs & recorded) ||
-        (!recorded && reporter->profile->losses))
+    if (reporter->is_summary || (needs & recorded) || (!recorded && reporter->profile->losses))
         return TRUE;
     return fail(error, "the %s view needs events that were not recorded (%s); the recording has %s",
-                view->name, event_list(view->needs).text,
-                recorded ? event_list(recorded).text : "none");
+                view->name, event_list(needs).text, recorded ? event_list(recorded).text : "none");
 }
 
 static void add_table(const Reporter *reporter, Analysis *analysis, Report *report)
 {
     const Query *query = reporter->query;
-    const View *view = analysis->view;
-    Table *table = finish_analysis(analysis);
-    int sort_column = reporter->sort_key ? table_find_column(table, reporter->sort_key) : -1;
+    Table *table = g_steal_pointer(&analysis->table);
+    int sort_column = query->sort ? find_sort_column(table, query->sort) : -1;
+    if (sort_column >= 0)
+        table->group_column = COLUMN_NONE;
     table_arrange(table, sort_column >= 0 ? (guint)sort_column : table->sort_column,
-                  view->applies_match ? NULL : query->match, query->limit);
+                  analysis->view->applies_match ? NULL : query->match, query->limit);
     g_ptr_array_add(report->tables, table);
-    report->topic |= view->needs;
-    if (report->findings && table_row_count(table) > 0)
-        view->summarise(table, reporter->profile, report->findings);
+    report->topic |= table->topic;
+
+    /* Findings are about whole tables, and so beside the point where -m picks rows. */
+    if (!reporter->is_summary || query->match)
+        return;
+    gint64 end_ns = MIN(query->criteria.to_ns, reporter->profile->duration_ns);
+    analysis->view->summarise(
+        table, &(Findings){reporter->profile, end_ns - query->criteria.from_ns, report->findings});
 }
 
 Report *reporter_finish(Reporter *reporter, GError **error)
@@ -157,14 +201,25 @@ Report *reporter_finish(Reporter *reporter, GError **error)
     if (!check_events(reporter, error) || !selection_check(reporter->selection, error))
         return NULL;
     own_time_remark(reporter->own_time);
+    gboolean is_summary = reporter->is_summary;
+    for (guint i = 0; i < reporter->analyses->len; i++) {
+        if (!is_summary || (analysis_at(reporter, i)->view->needs & reporter->profile->events))
+            finish_analysis(analysis_at(reporter, i));
+    }
+    /* Again, because a tree only now knows its columns. */
+    if (!check_sort(reporter, error))
+        return NULL;
+    const Criteria *criteria = &reporter->query->criteria;
+    if (is_summary && (criteria->from_ns > 0 || criteria->to_ns < G_MAXINT64))
+        profile_remark(reporter->profile, REMARK_NOTE, TOPIC_ALL,
+                       "\"The run\" is the part of it that --from and --to choose.");
     Report *report = g_new(Report, 1);
-    *report =
-        (Report){reporter->query->view, reporter->profile, reporter->is_summary ? TOPIC_ALL : 0,
-                 g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
-                 reporter->is_summary ? g_ptr_array_new_with_free_func(g_free) : NULL};
+    *report = (Report){reporter->query->view, reporter->profile, is_summary ? TOPIC_ALL : 0,
+                       g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
+                       is_summary ? g_ptr_array_new_with_free_func(g_free) : NULL};
     for (guint i = 0; i < reporter->analyses->len; i++) {
         Analysis *analysis = analysis_at(reporter, i);
-        if (!reporter->is_summary || (analysis->view->needs & reporter->profile->events))
+        if (!is_summary || table_row_count(analysis->table) > 0)
             add_table(reporter, analysis, report);
     }
     return report;

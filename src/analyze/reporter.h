@@ -11,9 +11,10 @@ typedef struct {
     const char *view;
     Criteria criteria;
     NameMatch *match;
-    const char *sort; /* NULL for the view's own order */
-    guint limit;      /* for each table; or NO_LIMIT */
-    guint depth;      /* or DEPTH_DEFAULT */
+    const char *sort;    /* NULL for the view's own order */
+    guint limit;         /* for each table; or NO_LIMIT */
+    guint depth;         /* or DEPTH_DEFAULT */
+    const char *measure; /* what to weigh a tree by; may be NULL */
     gboolean raw_times;
 } Query;
 

@@ -15,6 +15,7 @@ struct Selection {
     EventSink next;
     GArray *threads; /* ThreadRange */
     gboolean saw_untimed;
+    gboolean saw_snapshot;
 };
 
 static void clear_range(void *range)
@@ -111,34 +112,23 @@ static void select_calls(Selection *selection, const Batch *batch)
     call_buffer_flush(&edge);
 }
 
-static gboolean is_in_range(const Criteria *criteria, gint64 time_ns)
-{
-    return time_ns >= criteria->from_ns && time_ns < criteria->to_ns;
-}
-
 static void consume(void *state, Batch *batch)
 {
     Selection *selection = state;
     const Criteria *criteria = &selection->criteria;
     const Thread *thread = profile_thread(selection->profile, batch->thread);
     if (!is_listed(criteria->threads, names_thread, thread) ||
-        !is_listed(criteria->processes, names_process, thread))
+        !is_listed(criteria->processes, names_process, thread) ||
+        (batch->kind == BATCH_SNAPSHOT && criteria->snapshot &&
+         batch->snapshot->number != criteria->snapshot))
         return;
-    if (!has_range(criteria)) {
-        sink_send(&selection->next, *batch);
-    } else if (batch->kind == BATCH_CALLS) {
+    selection->saw_snapshot |= batch->kind == BATCH_SNAPSHOT;
+    if (has_range(criteria) && batch->kind == BATCH_CALLS)
         select_calls(selection, batch);
-    } else if (batch->kind == BATCH_COMPILES) {
-        Batch kept = *batch;
-        kept.count = 0;
-        for (size_t i = 0; i < batch->count; i++) {
-            if (is_in_range(criteria, batch->compiles[i].start_ns))
-                kept.compiles[kept.count++] = batch->compiles[i];
-        }
-        sink_send(&selection->next, kept);
-    } else {
+    else if (has_range(criteria) && ((unsigned)batch->kind & BATCHES_WITHOUT_TIME))
         selection->saw_untimed = TRUE;
-    }
+    else if (batch->time_ns >= criteria->from_ns && batch->time_ns < criteria->to_ns)
+        sink_send(&selection->next, *batch);
 }
 
 EventSink selection_sink(Selection *selection)
@@ -166,7 +156,9 @@ gboolean selection_check(const Selection *selection, GError **error)
     Profile *profile = selection->profile;
     if (selection->saw_untimed)
         return fail(error, "a time range cannot be applied to counts, which have no times; "
-                           "record with `-e calls`, or choose another view");
+                           "record with `-e calls` or `-e alloc-stacks`, or choose another view");
+    if (criteria->snapshot && !selection->saw_snapshot)
+        return fail(error, "there is no snapshot %u in the recording", criteria->snapshot);
     if (criteria->from_ns > profile->duration_ns)
         profile_remark(profile, REMARK_WARNING, TOPIC_ALL,
                        "the time range starts after the recording ends, at %s",

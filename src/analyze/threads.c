@@ -7,6 +7,7 @@ enum {
     PID,
     TID,
     CALLS,
+    SAMPLES,
     COMPILES,
     JIT_TIME,
     COMMAND,
@@ -18,6 +19,7 @@ static const Column columns[COLUMNS] = {
     [PID] = {"pid", "Process", COLUMN_ID},
     [TID] = {"tid", "Thread id", COLUMN_ID},
     [CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [SAMPLES] = {"samples", "Samples", COLUMN_COUNT},
     [COMPILES] = {"compiles", "Compiles", COLUMN_COUNT},
     [JIT_TIME] = {"jit_ns", "JIT ms", COLUMN_TIME},
     [COMMAND] = {"command", NULL, COLUMN_TEXT},
@@ -49,9 +51,11 @@ static void consume(void *state, Batch *batch)
             row[CALLS].number += batch->calls.methods[i] != METHOD_NONE && batch->calls.weight;
         } else if (batch->kind == BATCH_COUNTS) {
             row[CALLS].number += batch->counts[i].calls;
-        } else if (batch->compiles[i].outcome != COMPILE_PRECOMPILED) {
+        } else if (batch->kind == BATCH_SAMPLE) {
+            row[SAMPLES].number += whole_amount(batch->stack->count);
+        } else if (batch->kind == BATCH_COMPILE && batch->compile->outcome != COMPILE_PRECOMPILED) {
             row[COMPILES].number++;
-            row[JIT_TIME].number += batch->compiles[i].self_ns;
+            row[JIT_TIME].number += batch->compile->self_ns;
         }
     }
 }
@@ -72,12 +76,14 @@ static void finish(void *state, Table *table)
         row[COMMAND].text = thread->process->command;
         if (!(events & TOPIC_CALLS))
             row[CALLS].number = CELL_NULL;
+        if (!(events & EVENT_SAMPLES))
+            row[SAMPLES].number = CELL_NULL;
         if (!(events & EVENT_JIT))
             row[COMPILES].number = row[JIT_TIME].number = CELL_NULL;
         table_add_row(table, ROW_NONE, row);
     }
     table->title = "Threads";
-    table->sort_column = events & TOPIC_CALLS ? CALLS : JIT_TIME;
+    table->sort_column = events & TOPIC_CALLS ? CALLS : events & EVENT_SAMPLES ? SAMPLES : JIT_TIME;
     g_array_unref(totals->rows);
     g_free(totals);
 }
@@ -85,8 +91,10 @@ static void finish(void *state, Table *table)
 const View threads_view = {
     .name = "threads",
     .help = "what each thread did",
-    .needs = EVENT_JIT | EVENT_CALLS | EVENT_COUNTS,
-    .batches = BATCH_CALLS | BATCH_COUNTS | BATCH_COMPILES,
+    .needs =
+        EVENT_JIT | EVENT_CALLS | EVENT_COUNTS | EVENT_SAMPLES | EVENT_ALLOC | EVENT_EXCEPTIONS,
+    .batches =
+        BATCH_CALLS | BATCH_COUNTS | BATCH_COMPILE | BATCH_SAMPLE | BATCH_ALLOCATIONS | BATCH_THROW,
     .columns = columns,
     .column_count = COLUMNS,
     .start = start,

@@ -9,7 +9,18 @@ typedef struct {
     Profile *profile;
     NameMatch *match; /* may be NULL */
     guint depth;      /* the deepest row wanted of a tree, or DEPTH_DEFAULT */
+    EventSet measure; /* what a tree is to be weighed by, or 0 */
+    gboolean is_for_summary;
+    Table *table; /* rows can be added as events come */
 } ViewContext;
+
+typedef struct {
+    const Profile *profile;
+    gint64 span_ns; /* of the run, or of the part that was asked for */
+    GPtrArray *sentences;
+} Findings;
+
+void findings_add(Findings *findings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #define DEPTH_DEFAULT G_MAXUINT
 
@@ -26,14 +37,18 @@ typedef struct {
     void (*consume)(void *state, Batch *batch);
     /* Adds the rows, sets the table's title and default sort column, and frees the state. */
     void (*finish)(void *state, Table *table);
-    /* Adds what stands out in the table, as sentences. NULL keeps the view out of the summary. */
-    void (*summarise)(const Table *table, const Profile *profile, GPtrArray *findings);
+    /* Adds what stands out in the table, which has rows. NULL keeps the view out of the summary. */
+    void (*summarise)(const Table *table, Findings *findings);
 } View;
 
-extern const View jit_view, calls_view, tree_view, callers_view, threads_view;
+extern const View jit_view, calls_view, tree_view, callers_view, threads_view, samples_view,
+    alloc_view, alloc_sites_view, exceptions_view, gc_view, freed_view, live_view, heap_view,
+    leaks_view;
 
 /* NULL-terminated. */
 extern const View *const views[];
 
-/* The row with the highest number in `column`, or ROW_NONE if none is above zero. */
-guint32 view_top_row(const Table *table, guint column);
+/* A `start` for a view whose state is a copy of the context. */
+void *view_keep_context(const ViewContext *context);
+/* The row with the highest number in `column`. */
+const Cell *view_top_row(const Table *table, guint column);

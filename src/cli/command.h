@@ -30,7 +30,7 @@ typedef struct {
     int (*run)(const void *arguments, char **operands, GError **error);
 } Command;
 
-extern const Command record_command, report_command, doctor_command;
+extern const Command record_command, ctl_command, report_command, export_command, doctor_command;
 
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);

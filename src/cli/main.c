@@ -4,12 +4,13 @@
 
 #include <stdio.h>
 
-static const Command *const commands[] = {&record_command, &report_command, &doctor_command};
+static const Command *const commands[] = {&record_command, &ctl_command, &report_command,
+                                          &export_command, &doctor_command};
 
 static void print_help(FILE *file)
 {
     fputs("Usage: jitwick COMMAND [OPTION...]\n\n"
-          "Shows where a Mono program spends its time.\n\n"
+          "Shows where a Mono program spends time and memory.\n\n"
           "  jitwick record -e jit,calls -o app.jwk -- mono app.exe\n"
           "  jitwick report app.jwk\n\nCommands:\n",
           file);

@@ -1,96 +1,10 @@
 /* jitwick record: runs a command with the agent loaded, and gathers one trace. */
-#include "cli/command.h"
-#include "format/event_set.h"
+#include "cli/record_options.h"
 #include "format/handover.h"
-#include "launch/agent_options.h"
 #include "launch/mono.h"
 #include "launch/recorder.h"
 #include "model/error.h"
 #include "model/phrase.h"
-
-typedef struct {
-    char *output;
-    char **events;
-    char **includes;
-    char **excludes;
-    gboolean keep_precompiled;
-    gboolean exact_times;
-    gboolean quiet;
-} Arguments;
-
-static const Option options[] = {
-    {"output", 'o', OPTION_VALUE, offsetof(Arguments, output), "FILE",
-     "the trace to write (default: " DEFAULT_TRACE_NAME ")"},
-    {"events", 'e', OPTION_LIST, offsetof(Arguments, events), "EVENTS",
-     "what to record, with commas between"},
-    {"include", 0, OPTION_LIST, offsetof(Arguments, includes), "PATTERN",
-     "record calls only in this assembly, namespace, type or method"},
-    {"exclude", 0, OPTION_LIST, offsetof(Arguments, excludes), "PATTERN",
-     "leave out calls in this assembly, namespace, type or method"},
-    {"keep-precompiled", 0, OPTION_FLAG, offsetof(Arguments, keep_precompiled), NULL,
-     "let precompiled code run, although its calls are not counted"},
-    {"exact-times", 0, OPTION_FLAG, offsetof(Arguments, exact_times), NULL,
-     "read the clock at every call, even among millions a second"},
-    {"quiet", 'q', OPTION_FLAG, offsetof(Arguments, quiet), NULL, "say nothing if all went well"},
-    {0},
-};
-
-static void add_help(GString *help)
-{
-    g_string_append_printf(help, "\nEvents: %s (default: %s)\n", event_list(EVENTS_ON_MONO).text,
-                           event_list(EVENTS_DEFAULT & EVENTS_ON_MONO).text);
-}
-
-static gboolean parse_events(char **lists, EventSet *events, GError **error)
-{
-    *events = lists ? 0 : EVENTS_DEFAULT & EVENTS_ON_MONO;
-    g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
-    g_auto(GStrv) names = g_strsplit(joined, ",", -1);
-    for (char **name = names; *name; name++) {
-        if (!*g_strstrip(*name))
-            continue;
-        int bit = choose_name("event", *name, event_names, EVENT_KIND_COUNT, sizeof(char *), error);
-        if (bit < 0)
-            return FALSE;
-        if (!(EVENTS_ON_MONO & 1U << bit))
-            return fail_usage(error, "%s cannot be recorded on Mono; these can: %s", *name,
-                              event_list(EVENTS_ON_MONO).text);
-        *events |= 1U << bit;
-    }
-    return *events || fail_usage(error, "-e needs an event: %s", event_list(EVENTS_ON_MONO).text);
-}
-
-static gboolean add_patterns(GString *agent_options, const char *name, char **patterns,
-                             GError **error)
-{
-    for (; patterns && *patterns; patterns++) {
-        if (!**patterns)
-            return fail_usage(error, "--%s needs a pattern", name);
-        agent_options_add(agent_options, name, *patterns);
-    }
-    return TRUE;
-}
-
-static gboolean describe_recording(const Arguments *arguments, GString *agent_options,
-                                   GError **error)
-{
-    EventSet events;
-    if (!parse_events(arguments->events, &events, error))
-        return FALSE;
-    if ((arguments->includes || arguments->excludes || arguments->keep_precompiled) &&
-        !(events & (EVENT_CALLS | EVENT_COUNTS)))
-        return fail_usage(error, "--include, --exclude and --keep-precompiled choose which calls "
-                                 "are recorded; add `-e calls` or `-e counts`");
-    if (arguments->exact_times && !(events & EVENT_CALLS))
-        return fail_usage(error, "--exact-times is for timed calls; add `-e calls`");
-    g_string_append(agent_options, event_list(events).text);
-    if (arguments->keep_precompiled)
-        agent_options_add(agent_options, "keep-precompiled", NULL);
-    if (arguments->exact_times)
-        agent_options_add(agent_options, "exact-times", NULL);
-    return add_patterns(agent_options, "include", arguments->includes, error) &&
-           add_patterns(agent_options, "exclude", arguments->excludes, error);
-}
 
 static void say_spools_are_kept(const Recorder *recorder, const GError *cause)
 {
@@ -123,14 +37,16 @@ static void conclude(Recorder *recorder, const ChildEnd *end, char **command, co
     } else if (result.processes == 0) {
         g_autofree char *reason = mono_explain_no_agent(command, program);
         say("nothing was recorded, because no agent loaded: %s", reason);
+        if (result.keeps_previous)
+            say("%s is the same as before", path);
     } else if (result.still_running) {
         say("%s outlived the command and went on recording in %s.d; `jitwick report %s` reads that "
             "too",
             phrase_counted(result.still_running, "process").text, path, is_plain ? path : quoted);
     } else if (!quiet) {
         say("recorded %s in %s; see `jitwick report %s`",
-            phrase_counted(result.processes, "process").text, phrase_bytes(result.trace_size).text,
-            is_plain ? path : quoted);
+            phrase_counted(result.processes, "process").text,
+            phrase_bytes((gint64)result.trace_size).text, is_plain ? path : quoted);
     }
 }
 
@@ -146,21 +62,29 @@ static Recorder *start_recorder(const char *path)
     return recorder;
 }
 
+static gboolean is_assembly_in(const char *path, char **command)
+{
+    return (g_str_has_suffix(path, ".exe") || g_str_has_suffix(path, ".dll")) &&
+           g_strv_contains((const char **)command, path);
+}
+
 static int run(const void *parsed, char **command, GError **error)
 {
-    const Arguments *arguments = parsed;
+    const RecordArguments *arguments = parsed;
     g_autoptr(GString) agent_options = g_string_new(NULL);
-    if (!describe_recording(arguments, agent_options, error) || !mono_check_agent(error))
+    if (!record_options_for_agent(arguments, agent_options, error) || !mono_check_agent(error))
         return 0;
     if (!command[0])
         return fail_usage(error, "record needs a command, as in `jitwick record -- mono app.exe`");
+    const char *output = arguments->output ? arguments->output : DEFAULT_TRACE_NAME;
+    if (is_assembly_in(output, command))
+        return fail_usage(error, "-o %s would replace the program", output);
     /* Before the old trace is replaced, so that a typing mistake costs nothing. */
     g_autofree char *program = child_find_program(command[0], error);
     if (!program)
         return 0;
 
-    g_autoptr(Recorder) recorder =
-        start_recorder(arguments->output ? arguments->output : DEFAULT_TRACE_NAME);
+    g_autoptr(Recorder) recorder = start_recorder(output);
     g_auto(GStrv) environment = g_get_environ();
     if (recorder) {
         recorder_add_agent_options(recorder, agent_options);
@@ -182,9 +106,9 @@ const Command record_command = {
     .name = "record",
     .operands = "-- COMMAND...",
     .help = "run a command and record every Mono process in it",
-    .options = options,
-    .arguments_size = sizeof(Arguments),
+    .options = record_options,
+    .arguments_size = sizeof(RecordArguments),
     .runs_a_program = TRUE,
-    .add_help = add_help,
+    .add_help = record_options_add_help,
     .run = run,
 };

@@ -18,6 +18,8 @@ typedef struct {
     char *sort;
     char *limit;
     char *depth;
+    char *measure;
+    char *snapshot;
     char **threads;
     char **processes;
     char *from;
@@ -35,6 +37,9 @@ static const Option options[] = {
     {"limit", 0, OPTION_VALUE, offsetof(Arguments, limit), "N",
      "at most N rows, or `all` (default: a screenful of text, else all)"},
     {"depth", 0, OPTION_VALUE, offsetof(Arguments, depth), "N", "follow a tree down to this depth"},
+    {"by", 0, OPTION_VALUE, offsetof(Arguments, measure), "MEASURE",
+     "weigh a tree by calls, samples, alloc or exceptions"},
+    {"snapshot", 0, OPTION_VALUE, offsetof(Arguments, snapshot), "N", "only this heap snapshot"},
     {"thread", 0, OPTION_LIST, offsetof(Arguments, threads), "NAME|ID", "only this thread"},
     {"process", 0, OPTION_LIST, offsetof(Arguments, processes), "PID", "only this process"},
     {"from", 0, OPTION_VALUE, offsetof(Arguments, from), "TIME",
@@ -56,7 +61,9 @@ static void add_help(GString *help)
 static gboolean parse_criteria(const Arguments *arguments, Criteria *criteria, GError **error)
 {
     *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64};
-    if ((arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
+    if ((arguments->snapshot &&
+         !parse_number("--snapshot", arguments->snapshot, 1, &criteria->snapshot, error)) ||
+        (arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
         (arguments->to && !parse_time("--to", arguments->to, &criteria->to_ns, error)))
         return FALSE;
     return criteria->from_ns < criteria->to_ns || fail_usage(error, "--to must be after --from");
@@ -67,6 +74,7 @@ static gboolean parse_query(const Arguments *arguments, const OutputFormat *form
 {
     *query = (Query){.view = arguments->view ? arguments->view : SUMMARY_VIEW,
                      .sort = arguments->sort,
+                     .measure = arguments->measure,
                      .limit = NO_LIMIT,
                      .depth = DEPTH_DEFAULT,
                      .raw_times = arguments->raw_times};
@@ -135,7 +143,7 @@ static int run(const void *parsed, char **paths, GError **error)
 const Command report_command = {
     .name = "report",
     .operands = "FILE...",
-    .help = "show where the time went",
+    .help = "show where the time and memory went",
     .options = options,
     .arguments_size = sizeof(Arguments),
     .add_help = add_help,

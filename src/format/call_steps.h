@@ -24,9 +24,11 @@ enum {
 
     /* In place of a method: it is in the next two words. */
     WORD_WIDE_METHOD = 0xffff,
+    /* Before a method: it was entered while recording was paused, and is no new call. */
+    WORD_RESUMED = 0,
     WORD_MORE = 0x8000,
-    /* The most that one step takes of lane 1: an anchor and a wide method. */
-    STEP_MAX_WORDS = 5 + 3,
+    /* The most that one step takes of lane 1: an anchor and a resumed wide method. */
+    STEP_MAX_WORDS = 5 + 1 + 3,
 
     CALLS_MAX_DEPTH = 1 << 24,
 };

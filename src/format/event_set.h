@@ -21,7 +21,7 @@ typedef unsigned EventSet;
 enum {
     EVENT_KIND_COUNT = 10,
     EVENTS_DEFAULT = EVENT_JIT | EVENT_SAMPLES | EVENT_GC,
-    EVENTS_ON_MONO = EVENT_JIT | EVENT_COUNTS | EVENT_CALLS,
+    EVENTS_ON_MONO = (1 << EVENT_KIND_COUNT) - 1,
 };
 
 /* Indexed by the number of the bit. */

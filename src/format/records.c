@@ -1,5 +1,7 @@
 #include "format/records.h"
 
+#include "format/varint.h"
+
 #include <string.h>
 
 _Static_assert(RECORD_TAG_COUNT <= 0x80, "record_size counts one byte for the tag");
@@ -10,14 +12,6 @@ static size_t varint_size(uint64_t number)
     for (; number >= 0x80; number >>= 7)
         size++;
     return size;
-}
-
-static uint8_t *put_varint(uint8_t *out, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        *out++ = (uint8_t)(number | 0x80);
-    *out++ = (uint8_t)number;
-    return out;
 }
 
 static size_t fields_size(const Field *fields, size_t count)
@@ -38,14 +32,14 @@ size_t record_size(const Field *fields, size_t count)
 
 void record_encode(uint8_t *out, RecordTag tag, const Field *fields, size_t count)
 {
-    out = put_varint(out, tag);
-    out = put_varint(out, fields_size(fields, count));
+    out = varint_put(out, tag);
+    out = varint_put(out, fields_size(fields, count));
     for (size_t i = 0; i < count; i++) {
         if (fields[i].text) {
             size_t length = strnlen(fields[i].text, RECORD_MAX_TEXT);
-            out = mempcpy(put_varint(out, length), fields[i].text, length);
+            out = mempcpy(varint_put(out, length), fields[i].text, length);
         } else {
-            out = put_varint(out, fields[i].number);
+            out = varint_put(out, fields[i].number);
         }
     }
 }

@@ -22,6 +22,17 @@ typedef enum {
     RECORD_END = 12,
     RECORD_COMMAND_END = 13,
     RECORD_COMPILE = 14,
+    RECORD_PAUSE = 15,
+    RECORD_MODULE = 16,
+    RECORD_SAMPLE_SETTINGS = 17,
+    RECORD_UNSAMPLED = 18,
+    RECORD_ALLOCATION_SETTINGS = 19,
+    RECORD_FIELD = 20,
+    RECORD_SAMPLE = 21,
+    RECORD_ALLOCATION = 22,
+    RECORD_THROW = 23,
+    RECORD_COLLECTION = 24,
+    RECORD_CENSUS = 25,
     RECORD_TAG_COUNT,
 } RecordTag;
 
@@ -55,6 +66,25 @@ typedef enum {
     ENDING_ORDERLY = 0,
     ENDING_ABRUPT = 1, /* exit() with the runtime still up, as after an unhandled exception */
 } Ending;
+
+typedef enum {
+    ACTIVITY_PROGRAM = 0,
+    ACTIVITY_COMPILING = 1,
+    ACTIVITY_COLLECTING = 2,
+} ThreadActivity;
+
+typedef enum {
+    PAUSE_MINOR = 0,
+    PAUSE_MAJOR = 1,
+    PAUSE_CONCURRENT_START = 2, /* a minor collection, after which a major one runs alongside */
+    PAUSE_CONCURRENT_END = 3,
+    PAUSE_KIND_COUNT,
+} PauseKind;
+
+/* A frame of a stack is a method or a native address, shifted left past this bit. */
+enum {
+    FRAME_IS_ADDRESS = 1
+};
 
 /* Longer texts are cut. */
 enum {

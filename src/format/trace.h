@@ -49,6 +49,9 @@ typedef enum {
     CHUNK_RECORDS = 2, /* the records of one thread */
     CHUNK_CALLS = 3,
     CHUNK_COUNTS = 4,
+    CHUNK_SAMPLES = 5, /* records, apart because a signal can interrupt the writing of another */
+    CHUNK_ALLOCATIONS = 6,
+    CHUNK_HEAP = 7,
     CHUNK_KIND_COUNT,
 } ChunkKind;
 
@@ -68,7 +71,7 @@ typedef struct {
     uint16_t kind;
     uint16_t codec;
     /* Calls: the frames open before the first step. Records: where this piece starts in the
-     * agent's chunk, which a recorder copies as it grows. */
+     * agent's chunk, which a recorder copies as it grows. Heap: which chunk of its snapshot. */
     uint32_t position;
     uint32_t time_unit;   /* calls: nanoseconds in a unit, times 65536; 0 if ticked */
     uint32_t second_lane; /* where lane 1 starts in the payload */
@@ -93,8 +96,15 @@ _Static_assert(sizeof(TraceHeader) == 64 && sizeof(ChunkHeader) == 80, "fixed by
 /* Lane 0 of a CHUNK_COUNTS is an array of these, and lane 1 has the 32-bit method of each. */
 typedef struct {
     uint64_t key; /* the agent's own business */
-    uint64_t calls;
+    uint64_t count;
 } TraceCounter;
+
+/* The same for a CHUNK_ALLOCATIONS, with types in lane 1. */
+typedef struct {
+    TraceCounter objects;
+    uint64_t bytes;
+    uint64_t fixed_size; /* the agent's too */
+} AllocationCounter;
 
 TraceHeader trace_header_make(TraceWriterKind writer, uint64_t run, uint64_t finished_size);
 bool trace_header_is_intact(const TraceHeader *header);

@@ -4,8 +4,9 @@
 #include "launch/spool_drain.h"
 #include "model/error.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 /* A busy thread fills a chunk in a few milliseconds, and a spool holds dozens before it grows. */
 enum {
@@ -17,6 +18,8 @@ struct Recorder {
     TraceWriter *writer;
     guint64 run;
     char *folder;
+    char *previous; /* where the file that the trace replaces waits for a first agent; or NULL */
+    GPtrArray *previous_spools;
     GHashTable *drains; /* path -> SpoolDrain */
     guint processes;
     guint failed_processes; /* their agents made a spool and could not start it */
@@ -35,39 +38,71 @@ static GPtrArray *list_spools(const char *folder)
     return paths;
 }
 
+/* Returns where it went. A link stays, as does a file that another process is writing. */
+static char *set_aside(const char *path)
+{
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    struct stat status;
+    g_autofree char *folder = g_strconcat(path, TRACE_SPOOL_FOLDER_SUFFIX, NULL);
+    g_autofree char *aside = g_build_filename(folder, "previous", NULL);
+    gboolean moved = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                     status.st_size > 0 && status.st_nlink == 1 && trace_file_lock(fd) &&
+                     g_mkdir_with_parents(folder, 0777) == 0 && g_rename(path, aside) == 0;
+    if (fd >= 0)
+        close(fd);
+    return moved ? g_steal_pointer(&aside) : NULL;
+}
+
+/* The spools in the folder that are not of this run belong to the trace that is replaced. */
+static void drop_previous(Recorder *recorder)
+{
+    for (guint i = 0; i < recorder->previous_spools->len; i++)
+        g_unlink(recorder->previous_spools->pdata[i]);
+    g_ptr_array_set_size(recorder->previous_spools, 0);
+    if (recorder->previous)
+        g_unlink(recorder->previous);
+    g_clear_pointer(&recorder->previous, g_free);
+}
+
 Recorder *recorder_new(const char *path, GError **error)
 {
     guint64 run = (guint64)g_random_int() << 32 | g_random_int() | 1;
+    g_autofree char *previous = set_aside(path);
     TraceWriter *writer = trace_writer_new(path, run, error);
-    if (!writer)
+    if (!writer) {
+        if (previous)
+            g_rename(previous, path);
         return NULL;
+    }
     g_autofree char *folder =
         g_strconcat(trace_writer_path(writer), TRACE_SPOOL_FOLDER_SUFFIX, NULL);
     g_autofree char *here = g_get_current_dir();
     g_autoptr(Recorder) recorder = g_new(Recorder, 1);
     /* Absolute, because the program may change its directory. */
-    *recorder = (Recorder){
-        writer, run,
-        g_path_is_absolute(folder) ? g_strdup(folder) : g_build_filename(here, folder, NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)spool_drain_free),
-        .wait_ms = BUSY_WAIT_MS};
+    *recorder = (Recorder){writer,
+                           run,
+                           g_path_is_absolute(folder) ? g_strdup(folder)
+                                                      : g_build_filename(here, folder, NULL),
+                           g_steal_pointer(&previous),
+                           .drains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                           (GDestroyNotify)spool_drain_free),
+                           .wait_ms = BUSY_WAIT_MS};
+    recorder->previous_spools = list_spools(recorder->folder);
     if (g_mkdir_with_parents(recorder->folder, 0777) != 0) {
         fail_errno(error, folder);
         g_unlink(trace_writer_path(writer));
         return NULL;
     }
-    /* These belong to the trace that was just replaced. */
-    g_autoptr(GPtrArray) stale = list_spools(recorder->folder);
-    for (guint i = 0; i < stale->len; i++)
-        g_unlink(stale->pdata[i]);
     return g_steal_pointer(&recorder);
 }
 
 void recorder_free(Recorder *recorder)
 {
     g_hash_table_unref(recorder->drains);
+    g_ptr_array_unref(recorder->previous_spools);
     trace_writer_free(recorder->writer);
     g_free(recorder->folder);
+    g_free(recorder->previous);
     g_free(recorder);
 }
 
@@ -88,7 +123,9 @@ static void find_new_spools(Recorder *recorder)
     g_autoptr(GPtrArray) paths = list_spools(recorder->folder);
     recorder->failed_processes = 0;
     for (guint i = 0; i < paths->len; i++) {
-        if (g_hash_table_contains(recorder->drains, paths->pdata[i]))
+        if (g_hash_table_contains(recorder->drains, paths->pdata[i]) ||
+            g_ptr_array_find_with_equal_func(recorder->previous_spools, paths->pdata[i],
+                                             g_str_equal, NULL))
             continue;
         SpoolDrain *drain = spool_drain_open(paths->pdata[i], recorder->run);
         if (drain)
@@ -96,6 +133,8 @@ static void find_new_spools(Recorder *recorder)
         recorder->processes += drain != NULL;
         recorder->failed_processes += drain == NULL;
     }
+    if (recorder->processes + recorder->failed_processes > 0)
+        drop_previous(recorder);
 }
 
 static gboolean drain_spools(Recorder *recorder, guint64 *moved, GError **error)
@@ -140,7 +179,9 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     *result = (RecorderResult){recorder->processes + recorder->failed_processes,
                                succeeded ? g_hash_table_size(recorder->drains) : 0,
                                trace_writer_size(recorder->writer)};
-    if (result->processes == 0)
+    if (recorder->previous)
+        result->keeps_previous = g_rename(recorder->previous, recorder_path(recorder)) == 0;
+    else if (result->processes == 0)
         g_unlink(recorder_path(recorder));
     /* This fails, as it should, if any spool is left. */
     g_rmdir(recorder->folder);

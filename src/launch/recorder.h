@@ -9,6 +9,7 @@ typedef struct {
     guint processes;     /* whose agents started */
     guint still_running; /* their spools are left for `report` */
     guint64 trace_size;
+    gboolean keeps_previous;
 } RecorderResult;
 
 Recorder *recorder_new(const char *path, GError **error);
@@ -22,6 +23,6 @@ void recorder_add_agent_options(const Recorder *recorder, GString *options);
 /* Moves what is ready, and sets `wait_ms` to when it should be called again. After one failure it
  * does no more: the data stays in the spools. */
 gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error);
-/* If no agent started, removes the empty trace. */
+/* If no agent started, puts back what was there before. */
 gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
                          GError **error);

@@ -5,7 +5,6 @@
 typedef struct {
     const Table *table;
     const guint32 *parents;
-    guint name_column;
     gint64 *peaks; /* by row: the highest amount in it or under it */
 } Ranking;
 
@@ -27,11 +26,14 @@ static int compare_rows(const Ranking *ranking, guint32 a, guint32 b)
     const Cell *right = table_row(table, b);
     Cell x = left[table->sort_column];
     Cell y = right[table->sort_column];
+    guint group = table->group_column;
+    if (group != COLUMN_NONE && left[group].number != right[group].number)
+        return compare_numbers(right[group].number, left[group].number);
     int order = column_is_text(column) ? strcmp(x.text, y.text)
                 : is_amount(column)    ? compare_numbers(y.number, x.number)
                                        : compare_numbers(x.number, y.number);
-    if (order == 0)
-        order = strcmp(left[ranking->name_column].text, right[ranking->name_column].text);
+    for (guint i = 0; order == 0 && i < table->column_count; i++)
+        order = column_is_text(&table->columns[i]) ? strcmp(left[i].text, right[i].text) : 0;
     return order ? order : compare_numbers(a, b);
 }
 
@@ -52,14 +54,24 @@ static int compare_peaks(const void *a, const void *b, void *data)
                            ranking->peaks[*(const guint32 *)a]);
 }
 
+/* Any of the texts that a reader of the report sees. */
+static gboolean row_matches(const Table *table, guint32 row, NameMatch *match)
+{
+    for (guint i = 0; match && i < table->column_count; i++) {
+        if (column_is_text(&table->columns[i]) && table->columns[i].title &&
+            name_match_accepts(match, table_row(table, row)[i].text))
+            return TRUE;
+    }
+    return match == NULL;
+}
+
 static GArray *matching_rows(const Ranking *ranking, NameMatch *match)
 {
     guint count = table_row_count(ranking->table);
     g_autofree gboolean *kept = g_new(gboolean, count);
     for (guint32 row = 0; row < count; row++) {
         guint32 parent = ranking->parents[row];
-        const char *name = table_row(ranking->table, row)[ranking->name_column].text;
-        kept[row] = (parent != ROW_NONE && kept[parent]) || name_match_accepts(match, name);
+        kept[row] = (parent != ROW_NONE && kept[parent]) || row_matches(ranking->table, row, match);
     }
     for (guint32 row = count; row-- > 0;) {
         if (kept[row] && ranking->parents[row] != ROW_NONE)
@@ -120,13 +132,13 @@ static void put_highest_first(Ranking *ranking, GArray *order)
 void table_arrange(Table *table, guint sort_column, NameMatch *match, guint limit)
 {
     table->sort_column = sort_column;
-    Ranking ranking = {table, (guint32 *)table->parents->data, table_name_column(table), NULL};
+    Ranking ranking = {table, (guint32 *)table->parents->data, NULL};
     g_autoptr(GArray) rows = matching_rows(&ranking, match);
     table->matching_rows = rows->len;
     list_depth_first(&ranking, rows, table->order);
     if (table->order->len <= limit)
         return;
-    if (is_amount(&table->columns[sort_column]))
+    if (is_amount(&table->columns[sort_column]) && table->group_column == COLUMN_NONE)
         put_highest_first(&ranking, table->order);
     g_array_set_size(rows, 0);
     g_array_append_vals(rows, table->order->data, limit);

@@ -2,13 +2,27 @@
  * kind and one thread; a thread's batches of a kind come in order, and threads may interleave. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/heap.h"
 
 typedef enum {
     BATCH_CALLS = 1 << 0,
     BATCH_COUNTS = 1 << 1,
-    BATCH_COMPILES = 1 << 2,
+    /* A batch of these kinds has one event. */
+    BATCH_COMPILE = 1 << 2,
+    BATCH_SAMPLE = 1 << 3,
+    BATCH_ALLOCATIONS = 1 << 4, /* a StackEvent with no frames */
+    BATCH_ALLOCATION_STACK = 1 << 5,
+    BATCH_THROW = 1 << 6,
+    BATCH_PAUSE = 1 << 7,
+    BATCH_CENSUS = 1 << 8,
+    BATCH_SNAPSHOT = 1 << 9,
 } BatchKind;
+
+enum {
+    BATCHES_WITHOUT_TIME = BATCH_COUNTS | BATCH_ALLOCATIONS,
+    /* Their thread only says which process. */
+    BATCHES_OF_A_PROCESS = BATCH_PAUSE | BATCH_CENSUS | BATCH_SNAPSHOT,
+};
 
 /* Enters and leaves, in parallel arrays so that a stage can treat many at once. METHOD_NONE leaves
  * the innermost frame. By the end of its input a reader has left every frame that it entered, so a
@@ -29,13 +43,44 @@ typedef struct {
 typedef struct {
     MethodId method;
     CompileOutcome outcome;
-    gint64 start_ns;
     gint64 total_ns;
     gint64 self_ns;
     gint64 code_bytes;
     guint32 depth;
     gboolean inside_itself; /* its total is part of another of the same method */
 } CompileEvent;
+
+/* It stands for `count` events, which is no whole number if it was sampled and scaled. */
+typedef struct {
+    const MethodId *frames; /* innermost first */
+    size_t depth;
+    TypeId type; /* of what was allocated or thrown */
+    double count;
+    double bytes;
+} StackEvent;
+
+static inline gint64 whole_amount(double amount)
+{
+    return (gint64)(MIN(amount, 1e17) + 0.5);
+}
+
+typedef struct {
+    gint64 collection;
+    PauseKind kind;
+    gint64 pause_ns;
+    gint64 profiler_ns; /* what walking the heap added to that */
+    gint64 heap_bytes;
+} PauseEvent;
+
+/* One type at one collection. */
+typedef struct {
+    gint64 collection;
+    TypeId type;
+    gint64 freed_count;
+    gint64 freed_bytes;
+    gint64 live_count;
+    gint64 live_bytes;
+} CensusEvent;
 
 typedef struct {
     BatchKind kind;
@@ -44,8 +89,13 @@ typedef struct {
     union {
         CallEvents calls;
         CountEvent *counts;
-        CompileEvent *compiles;
+        const CompileEvent *compile;
+        const StackEvent *stack;
+        const PauseEvent *pause;
+        const CensusEvent *census;
+        HeapSnapshot *snapshot; /* a process's come together */
     };
+    gint64 time_ns; /* of a single event, when it began */
 } Batch;
 
 /* Small enough to stay in the first-level cache on its way from reader to analysis. */

@@ -58,7 +58,7 @@ Phrase phrase_duration(gint64 ns)
     return scaled((double)ns, units);
 }
 
-Phrase phrase_bytes(guint64 bytes)
+Phrase phrase_bytes(gint64 bytes)
 {
     static const char *const units[] = {" bytes", " kB", " MB", " GB"};
     return scaled((double)bytes, units);

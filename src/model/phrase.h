@@ -17,7 +17,7 @@ Phrase phrase_milliseconds(gint64 ns);
 /* Three digits or so and a unit: 41 ns, 12.3 ms, 1.20 s. */
 Phrase phrase_duration(gint64 ns);
 /* 512 bytes, 1.2 MB */
-Phrase phrase_bytes(guint64 bytes);
+Phrase phrase_bytes(gint64 bytes);
 /* 12.3% */
 Phrase phrase_share(gint64 part, gint64 whole);
 

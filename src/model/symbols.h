@@ -6,14 +6,20 @@
 #include <glib.h>
 
 typedef guint32 MethodId;
+typedef guint32 TypeId; /* 0 is an unknown type */
 
 enum {
     METHOD_NONE,
-    /* Frames that are not the program's. */
+    /* Frames whose time is not the program's. */
     METHOD_COMPILER,
     METHOD_PROFILER,
+    METHOD_PAUSED,
     /* A frame that was entered in a part of the recording that is missing. */
     METHOD_LOST,
+    /* Frames of sampled stacks. */
+    METHOD_COLLECTOR,
+    METHOD_UNRESOLVED,
+    METHOD_CUT,
     METHOD_FIRST_NAMED,
 };
 
@@ -22,6 +28,21 @@ typedef struct {
     const char *assembly; /* "" if unknown */
     MethodOrigin origin;
 } Method;
+
+/* A field that holds a reference. */
+typedef struct {
+    const char *name;
+    guint32 offset;
+    guint32 stride; /* in an array of structs, the size of one; else 0 */
+    gboolean is_static;
+} TypeField;
+
+typedef struct {
+    const char *name;
+    const char *assembly;
+    gboolean is_array;
+    GArray *fields; /* TypeField; NULL if none is known */
+} Type;
 
 typedef struct Symbols Symbols;
 
@@ -36,3 +57,10 @@ MethodId symbols_add_method(Symbols *symbols, Method method);
 const Method *symbols_method(const Symbols *symbols, MethodId id);
 /* One more than the highest number so far. */
 guint symbols_method_count(const Symbols *symbols);
+
+TypeId symbols_add_type(Symbols *symbols, Type type);
+const Type *symbols_type(const Symbols *symbols, TypeId id);
+guint symbols_type_count(const Symbols *symbols);
+void symbols_add_field(Symbols *symbols, TypeId id, TypeField field);
+/* NULL if no such field is known. */
+const char *type_field_at(const Type *type, guint32 offset, gboolean is_static);

@@ -7,6 +7,8 @@ Table *table_new(const Column *columns, guint column_count)
                      .column_count = column_count,
                      .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
                      .parents = g_array_new(FALSE, FALSE, sizeof(guint32)),
+                     .paths = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+                     .group_column = COLUMN_NONE,
                      .order = g_array_new(FALSE, FALSE, sizeof(guint32))};
     return table;
 }
@@ -15,6 +17,7 @@ void table_free(Table *table)
 {
     g_array_unref(table->cells);
     g_array_unref(table->parents);
+    g_ptr_array_unref(table->paths);
     g_array_unref(table->order);
     g_free(table);
 }
@@ -24,6 +27,12 @@ guint32 table_add_row(Table *table, guint32 parent, const Cell *cells)
     g_array_append_vals(table->cells, cells, table->column_count);
     g_array_append_val(table->parents, parent);
     return table->parents->len - 1;
+}
+
+char **table_own_path(Table *table, char **path)
+{
+    g_ptr_array_add(table->paths, path);
+    return path;
 }
 
 int table_find_column(const Table *table, const char *key)

@@ -2,14 +2,18 @@
  * a tree. Texts in cells are borrowed, usually from Symbols. */
 #pragma once
 
+#include "format/event_set.h"
+
 #include <glib.h>
 
 typedef enum {
     COLUMN_NAME, /* the one text that says what a row is */
     COLUMN_TEXT,
+    COLUMN_PATH,
     COLUMN_COUNT,
     COLUMN_TIME,
-    COLUMN_ID, /* a number that is no amount */
+    COLUMN_MOMENT, /* a time since the start */
+    COLUMN_ID,     /* a number that is no amount */
     COLUMN_DEPTH,
 } ColumnType;
 
@@ -23,18 +27,26 @@ typedef struct {
 typedef union {
     gint64 number;
     const char *text;
+    char **path; /* from table_own_path */
 } Cell;
 
 #define CELL_NULL G_MININT64
+#define PATH_SEPARATOR " -> "
+#define COLUMN_NONE G_MAXUINT
 #define ROW_NONE G_MAXUINT32
 
 typedef struct {
     const char *view;
     const char *title;
+    EventSet topic; /* the events that it is made of */
     const Column *columns;
     guint column_count;
     GArray *cells;
     GArray *parents; /* guint32; a parent comes before its children */
+    GPtrArray *paths;
+
+    /* Unless it is COLUMN_NONE, rows sort by this first, highest first. */
+    guint group_column;
 
     /* Text output shows this column as a share of `whole` too, if that is positive. */
     guint share_column;
@@ -52,6 +64,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
 /* Copies a cell for each column. Returns the number of the row. */
 guint32 table_add_row(Table *table, guint32 parent, const Cell *cells);
+char **table_own_path(Table *table, char **path);
 /* -1 if there is none. */
 int table_find_column(const Table *table, const char *key);
 guint table_name_column(const Table *table);

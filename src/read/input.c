@@ -66,27 +66,30 @@ static gboolean read_by_content(const Input *input, GError **error)
     return fail(error, "%s: not a kind of file that jitwick reads (%s)", input->name, known->str);
 }
 
+gboolean input_open(const char *path, Input *input, GError **error)
+{
+    gboolean is_stdin = g_str_equal(path, "-");
+    input->name = is_stdin ? "standard input" : path;
+    input->path = is_stdin ? NULL : path;
+    input->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (input->fd < 0 || fstat(input->fd, &status) != 0)
+        return fail_errno(error, input->name);
+    if (!S_ISREG(status.st_mode)) {
+        int pipe = input->fd;
+        input->fd = save_pipe(pipe, input->name, error);
+        input->path = NULL;
+        close(pipe);
+    }
+    return input->fd >= 0;
+}
+
 gboolean input_read(const char *path, Profile *profile, const EventSink *sink, Progress progress,
                     GError **error)
 {
-    gboolean is_stdin = g_str_equal(path, "-");
-    Input input = {.name = is_stdin ? "standard input" : path,
-                   .path = is_stdin ? NULL : path,
-                   .fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
-                   .profile = profile,
-                   .sink = sink,
-                   .progress = progress};
-    struct stat status;
-    if (input.fd < 0 || fstat(input.fd, &status) != 0)
-        return fail_errno(error, input.name);
-    if (!S_ISREG(status.st_mode)) {
-        int pipe = input.fd;
-        input.fd = save_pipe(pipe, input.name, error);
-        input.path = NULL;
-        close(pipe);
-        if (input.fd < 0)
-            return FALSE;
-    }
+    Input input = {.profile = profile, .sink = sink, .progress = progress};
+    if (!input_open(path, &input, error))
+        return FALSE;
     gboolean done = read_by_content(&input, error);
     close(input.fd);
     return done;

@@ -22,4 +22,6 @@ typedef struct {
 gboolean input_read(const char *path, Profile *profile, const EventSink *sink, Progress progress,
                     GError **error);
 
+/* Sets the name, path and fd. The caller closes the fd. */
+gboolean input_open(const char *path, Input *input, GError **error);
 void input_progress(const Input *input, guint64 done, guint64 total);

@@ -2,6 +2,7 @@
 
 #include "read/trace_calls.h"
 #include "read/trace_events.h"
+#include "read/trace_heap.h"
 #include "read/trace_remarks.h"
 
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct {
     const ChunkEntry *entries;
     guint entry_count;
     ChunkLoader *loader;
+    NativeNames *native_names;
     guint64 origin_ns;
     CommandEnd command_end;
     gboolean file_is_damaged;
@@ -69,7 +71,8 @@ static void read_records(Reader *reader, TraceProcess *process, const ChunkEntry
 
 static gboolean has_records(const ChunkLabel *label)
 {
-    return label->kind == CHUNK_NAMES || label->kind == CHUNK_RECORDS;
+    return label->kind == CHUNK_NAMES || label->kind == CHUNK_RECORDS ||
+           label->kind == CHUNK_SAMPLES;
 }
 
 static gboolean same_stream(const ChunkLabel *a, const ChunkLabel *b)
@@ -80,7 +83,9 @@ static gboolean same_stream(const ChunkLabel *a, const ChunkLabel *b)
 /* The lanes of a chunk are needed unless nobody wants its events. */
 static gboolean is_wanted(const Reader *reader, const ChunkLabel *label)
 {
-    return label->kind != CHUNK_CALLS || (reader->input->sink->wanted & BATCH_CALLS);
+    unsigned wanted = reader->input->sink->wanted;
+    return (label->kind != CHUNK_CALLS || (wanted & BATCH_CALLS)) &&
+           (label->kind != CHUNK_HEAP || (wanted & BATCH_SNAPSHOT));
 }
 
 static void decode_chunk(Reader *reader, TraceProcess *process, const ChunkEntry *entry,
@@ -92,6 +97,15 @@ static void decode_chunk(Reader *reader, TraceProcess *process, const ChunkEntry
         process->events |= EVENT_COUNTS;
         trace_events_take_counters(process, trace_process_thread(process, label->thread)->id,
                                    lanes);
+    } else if (label->kind == CHUNK_ALLOCATIONS) {
+        process->events |= EVENT_ALLOC;
+        trace_events_take_allocations(process, trace_process_thread(process, label->thread)->id,
+                                      lanes);
+    } else if (label->kind == CHUNK_HEAP) {
+        /* `jitwick ctl` can ask for one whatever else is recorded. */
+        process->events |= EVENT_HEAP;
+        if (lanes && !trace_heap_decode(process, label, lanes, follows))
+            chunk_note_loss(reader->input->profile, entry, "a heap snapshot is malformed");
     } else if (label->kind == CHUNK_CALLS) {
         process->events |= EVENT_CALLS;
         if (lanes && !trace_calls_decode(process, label, lanes, follows))
@@ -159,7 +173,8 @@ static void read_chunks(Reader *reader, TraceProcess *process, guint first, guin
 static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, guint end)
 {
     Profile *profile = reader->input->profile;
-    TraceProcess *process = trace_process_new(reader->input, reader->origin_ns);
+    TraceProcess *process =
+        trace_process_new(reader->input, reader->origin_ns, reader->native_names);
     Process *facts = process->process;
     facts->start_ns =
         trace_process_time(process, earliest_time(reader->entries + first, end - first));
@@ -190,7 +205,12 @@ gboolean trace_read(const Input *input, GError **error)
     if (!index)
         return FALSE;
     g_autoptr(ChunkLoader) loader = chunk_loader_new(profile);
-    Reader reader = {input, (ChunkEntry *)index->entries->data, index->entries->len, loader,
+    g_autoptr(NativeNames) native_names = native_names_new(profile);
+    Reader reader = {input,
+                     (ChunkEntry *)index->entries->data,
+                     index->entries->len,
+                     loader,
+                     native_names,
                      .file_is_damaged = profile->losses > earlier_losses};
     reader.origin_ns = earliest_time(reader.entries, reader.entry_count);
 

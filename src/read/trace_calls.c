@@ -9,6 +9,7 @@
 
 typedef struct {
     TraceProcess *process;
+    TraceThread *thread;
     const guint16 *word;
     const guint16 *words_end;
     guint64 anchor_ns;  /* as in the trace */
@@ -23,10 +24,26 @@ static gint64 current_time(const Decoder *decoder)
     return decoder->base_ns + (gint64)(decoder->since_base >> STEP_UNIT_FRACTION_BITS);
 }
 
+/* The part of each pause that lies between two events becomes a frame of its own. */
+static void mark_pauses(const TraceProcess *process, TraceThread *thread, gint64 from_ns,
+                        gint64 to_ns, CallBuffer *out)
+{
+    for (; thread->next_pause < process->pauses->len; thread->next_pause++) {
+        const TracePause *pause = &g_array_index(process->pauses, TracePause, thread->next_pause);
+        if (MAX(pause->start_ns, from_ns) < MIN(pause->end_ns, to_ns)) {
+            call_buffer_add(out, MAX(pause->start_ns, from_ns), METHOD_PAUSED);
+            call_buffer_add(out, MIN(pause->end_ns, to_ns), METHOD_NONE);
+        }
+        if (pause->end_ns > to_ns)
+            return;
+    }
+}
+
 /* Units come from another clock than anchors, and may have run slightly ahead of it. */
-static void set_anchor(Decoder *decoder, guint64 anchor_ns)
+static void set_anchor(Decoder *decoder, guint64 anchor_ns, CallBuffer *out)
 {
     gint64 time_ns = trace_process_time(decoder->process, anchor_ns);
+    mark_pauses(decoder->process, decoder->thread, current_time(decoder), time_ns, out);
     decoder->base_ns = MAX(time_ns, current_time(decoder));
     decoder->anchor_ns = anchor_ns;
     decoder->since_base = 0;
@@ -39,7 +56,7 @@ static gboolean decode_any_step(Decoder *decoder, guint8 step, CallBuffer *out)
         guint64 elapsed_ns;
         if (!(decoder->word = words_get_anchor(decoder->word, decoder->words_end, &elapsed_ns)))
             return FALSE;
-        set_anchor(decoder, decoder->anchor_ns + elapsed_ns);
+        set_anchor(decoder, decoder->anchor_ns + elapsed_ns, out);
     } else {
         decoder->since_base += units * decoder->time_unit;
     }
@@ -50,13 +67,23 @@ static gboolean decode_any_step(Decoder *decoder, guint8 step, CallBuffer *out)
         call_buffer_add(out, current_time(decoder), METHOD_NONE);
         return TRUE;
     }
+    gboolean is_resumed = decoder->word < decoder->words_end && *decoder->word == WORD_RESUMED;
+    decoder->word += is_resumed;
     guint32 number;
     if (!(decoder->word = words_get_method(decoder->word, decoder->words_end, &number)) || !number)
         return FALSE;
     MethodId method = trace_process_method(decoder->process, number);
     if (method_fits_one_word(number))
         decoder->process->word_methods[number] = method;
+    if (is_resumed) {
+        call_buffer_flush(out);
+        out->weight = 0;
+    }
     call_buffer_add(out, current_time(decoder), method);
+    if (is_resumed) {
+        call_buffer_flush(out);
+        out->weight = 1;
+    }
     decoder->depth++;
     return TRUE;
 }
@@ -152,19 +179,22 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
     TraceThread *thread = trace_process_thread(process, label->thread);
     const guint16 *words = (const guint16 *)lanes->bytes[1];
     Decoder decoder = {.process = process,
+                       .thread = thread,
                        .word = words,
                        .words_end = words + lanes->length[1] / sizeof *words,
                        .base_ns = thread->calls_ns,
                        .time_unit = label->time_unit,
                        .depth = label->position};
-    set_anchor(&decoder, label->base_ns);
-    if (!follows || thread->depth != label->position) {
-        force_depth(process, thread, 0, thread->calls_ns);
-        force_depth(process, thread, label->position, decoder.base_ns);
-    }
-    gint64 start_ns = decoder.base_ns;
     CallBuffer out = {process->input->sink, thread->id, .weight = 1,
                       .cost_ps = event_cost(process, thread, label->time_unit == 0)};
+    gboolean has_gap = !follows || thread->depth != label->position;
+    if (has_gap)
+        force_depth(process, thread, 0, thread->calls_ns);
+    set_anchor(&decoder, label->base_ns, &out);
+    call_buffer_flush(&out);
+    if (has_gap)
+        force_depth(process, thread, label->position, decoder.base_ns);
+    gint64 start_ns = decoder.base_ns;
     gboolean is_sound = decode_steps(&decoder, lanes->bytes[0], lanes->length[0], &out);
     call_buffer_flush(&out);
     thread->gap_ps = (guint64)(current_time(&decoder) - start_ns) * 1000 / MAX(lanes->length[0], 1);
@@ -182,8 +212,12 @@ void trace_calls_finish(TraceProcess *process)
         TraceThread *thread = value;
         /* After a loss, a frame may have been left long before the process ended. */
         gboolean saw_everything = !process->trouble && !process->has_lost_data;
-        if (thread->depth > 0)
-            force_depth(process, thread, 0,
-                        saw_everything ? process->process->end_ns : thread->calls_ns);
+        gint64 end_ns = saw_everything ? process->process->end_ns : thread->calls_ns;
+        if (thread->depth == 0)
+            continue;
+        CallBuffer pauses = {.sink = process->input->sink, .thread = thread->id};
+        mark_pauses(process, thread, thread->calls_ns, end_ns, &pauses);
+        call_buffer_flush(&pauses);
+        force_depth(process, thread, 0, end_ns);
     }
 }

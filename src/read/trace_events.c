@@ -1,5 +1,7 @@
 #include "read/trace_events.h"
 
+#include "read/trace_stacks.h"
+
 /* No real amount comes near this, and sums of such do not overflow at once. */
 static gint64 amount(guint64 number)
 {
@@ -10,7 +12,7 @@ static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCurso
 {
     CompileEvent compile = {.method = trace_process_method(process, record_number(fields))};
     guint64 start_ns = record_number(fields);
-    compile.start_ns = trace_process_time(process, start_ns);
+    gint64 time_ns = trace_process_time(process, start_ns);
     compile.total_ns = amount(record_number(fields));
     compile.self_ns = amount(record_number(fields));
     compile.depth = (guint32)record_number(fields);
@@ -22,14 +24,63 @@ static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCurso
     compile.outcome = (CompileOutcome)outcome;
     trace_process_time(process, start_ns + (guint64)compile.total_ns);
     process->events |= EVENT_JIT;
-    sink_send(process->input->sink, (Batch){BATCH_COMPILES, thread, 1, .compiles = &compile});
+    sink_send(process->input->sink,
+              (Batch){BATCH_COMPILE, thread, 1, .compile = &compile, .time_ns = time_ns});
     return TRUE;
+}
+
+static gboolean take_collection(TraceProcess *process, ThreadId thread, RecordCursor *fields)
+{
+    PauseEvent pause = {.collection = amount(record_number(fields))};
+    gint64 time_ns = trace_process_time(process, record_number(fields));
+    pause.pause_ns = amount(record_number(fields));
+    pause.profiler_ns = amount(record_number(fields));
+    guint64 kind = record_number(fields);
+    pause.heap_bytes = amount(record_number(fields));
+    if (kind >= PAUSE_KIND_COUNT)
+        return FALSE;
+    pause.kind = (PauseKind)kind;
+    sink_send(process->input->sink,
+              (Batch){BATCH_PAUSE, thread, 1, .pause = &pause, .time_ns = time_ns});
+    return TRUE;
+}
+
+static void take_census(TraceProcess *process, ThreadId thread, RecordCursor *fields)
+{
+    CensusEvent census = {.collection = amount(record_number(fields))};
+    gint64 time_ns = trace_process_time(process, record_number(fields));
+    while (fields->next < fields->end) {
+        census.type = trace_process_type(process, record_number(fields));
+        gint64 count_before = amount(record_number(fields));
+        gint64 bytes_before = amount(record_number(fields));
+        census.live_count = amount(record_number(fields));
+        census.live_bytes = amount(record_number(fields));
+        census.freed_count = count_before - census.live_count;
+        census.freed_bytes = bytes_before - census.live_bytes;
+        sink_send(process->input->sink,
+                  (Batch){BATCH_CENSUS, thread, 1, .census = &census, .time_ns = time_ns});
+    }
 }
 
 gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint64 tag,
                                   RecordCursor *fields)
 {
-    return tag == RECORD_COMPILE && take_compile(process, thread, fields);
+    switch (tag) {
+    case RECORD_COMPILE:
+        return take_compile(process, thread, fields);
+    case RECORD_COLLECTION:
+        return take_collection(process, thread, fields);
+    case RECORD_CENSUS:
+        take_census(process, thread, fields);
+        return TRUE;
+    case RECORD_SAMPLE:
+    case RECORD_ALLOCATION:
+    case RECORD_THROW:
+        trace_stacks_take(process, thread, (RecordTag)tag, fields);
+        return TRUE;
+    default:
+        return FALSE;
+    }
 }
 
 void trace_events_take_counters(TraceProcess *process, ThreadId thread, const Lanes *lanes)
@@ -38,9 +89,24 @@ void trace_events_take_counters(TraceProcess *process, ThreadId thread, const La
     const guint32 *methods = (const guint32 *)lanes->bytes[1];
     size_t count = MIN(lanes->length[0] / sizeof *counters, lanes->length[1] / sizeof *methods);
     for (size_t i = 0; i < count; i++) {
-        if (counters[i].calls == 0)
+        if (counters[i].count == 0)
             continue;
-        CountEvent event = {trace_process_method(process, methods[i]), amount(counters[i].calls)};
+        CountEvent event = {trace_process_method(process, methods[i]), amount(counters[i].count)};
         sink_send(process->input->sink, (Batch){BATCH_COUNTS, thread, 1, .counts = &event});
+    }
+}
+
+void trace_events_take_allocations(TraceProcess *process, ThreadId thread, const Lanes *lanes)
+{
+    const AllocationCounter *counters = (const AllocationCounter *)lanes->bytes[0];
+    const guint32 *types = (const guint32 *)lanes->bytes[1];
+    size_t count = MIN(lanes->length[0] / sizeof *counters, lanes->length[1] / sizeof *types);
+    for (size_t i = 0; i < count; i++) {
+        if (counters[i].objects.count == 0)
+            continue;
+        StackEvent event = {.type = trace_process_type(process, types[i]),
+                            .count = (double)counters[i].objects.count,
+                            .bytes = (double)counters[i].bytes};
+        sink_send(process->input->sink, (Batch){BATCH_ALLOCATIONS, thread, 1, .stack = &event});
     }
 }

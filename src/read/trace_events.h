@@ -8,3 +8,4 @@
 gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint64 tag,
                                   RecordCursor *fields);
 void trace_events_take_counters(TraceProcess *process, ThreadId thread, const Lanes *lanes);
+void trace_events_take_allocations(TraceProcess *process, ThreadId thread, const Lanes *lanes);

@@ -13,7 +13,7 @@ static void clear_filter(void *filter)
     g_free(((TraceFilter *)filter)->pattern);
 }
 
-TraceProcess *trace_process_new(const Input *input, guint64 origin_ns)
+TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names)
 {
     TraceProcess *process = g_new(TraceProcess, 1);
     *process = (TraceProcess){.input = input,
@@ -22,6 +22,11 @@ TraceProcess *trace_process_new(const Input *input, guint64 origin_ns)
                               .images = g_hash_table_new(NULL, NULL),
                               .methods = g_hash_table_new(NULL, NULL),
                               .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                              .types = g_hash_table_new(NULL, NULL),
+                              .modules = g_array_new(FALSE, FALSE, sizeof(NativeModule)),
+                              .native_names = native_names,
+                              .frames = g_array_new(FALSE, FALSE, sizeof(MethodId)),
+                              .pauses = g_array_new(FALSE, FALSE, sizeof(TracePause)),
                               .filters = g_array_new(FALSE, FALSE, sizeof(TraceFilter)),
                               .uncounted = g_hash_table_new(NULL, NULL)};
     g_array_set_clear_func(process->filters, clear_filter);
@@ -37,6 +42,11 @@ void trace_process_free(TraceProcess *process)
     g_hash_table_unref(process->threads);
     g_hash_table_unref(process->uncounted);
     g_array_unref(process->filters);
+    g_hash_table_unref(process->types);
+    g_array_unref(process->modules);
+    g_array_unref(process->frames);
+    g_array_unref(process->pauses);
+    g_clear_pointer(&process->heap.builder, heap_builder_free);
     g_free(process->word_methods);
     g_free(process);
 }
@@ -60,6 +70,18 @@ TraceThread *trace_process_thread(TraceProcess *process, guint64 number)
         g_hash_table_insert(process->threads, as_key(number), thread);
     }
     return thread;
+}
+
+ThreadId trace_process_any_thread(TraceProcess *process)
+{
+    return trace_process_thread(process, 1)->id;
+}
+
+TypeId trace_process_type(TraceProcess *process, guint64 number)
+{
+    TypeId id = GPOINTER_TO_UINT(g_hash_table_lookup(process->types, as_key(number)));
+    process->has_unknown_types |= id == 0;
+    return id;
 }
 
 static Symbols *symbols_of(const TraceProcess *process)
@@ -140,6 +162,69 @@ static void learn_method(TraceProcess *process, RecordCursor *fields)
     add_method(process, number, method);
 }
 
+static void learn_type(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 number = record_number(fields);
+    Type type = {.name = take_text(process, fields)};
+    type.assembly = g_hash_table_lookup(process->images, as_key(record_number(fields)));
+    if (!type.assembly)
+        type.assembly = symbols_text(symbols_of(process), "", 0);
+    record_text(fields); /* the namespace */
+    record_text(fields); /* the name in it */
+    type.is_array = record_number(fields) == TYPE_ARRAY;
+    g_hash_table_insert(process->types, as_key(number),
+                        as_key(symbols_add_type(symbols_of(process), type)));
+}
+
+static void learn_field(TraceProcess *process, RecordCursor *fields)
+{
+    TypeId type = trace_process_type(process, record_number(fields));
+    TypeField field = {.is_static = record_number(fields) != 0};
+    field.offset = (guint32)record_number(fields);
+    field.stride = (guint32)record_number(fields);
+    field.name = take_text(process, fields);
+    if (type)
+        symbols_add_field(symbols_of(process), type, field);
+}
+
+static void learn_module(TraceProcess *process, RecordCursor *fields)
+{
+    record_number(fields); /* nothing refers to a module by its number */
+    NativeModule module = {.path = take_text(process, fields)};
+    module.build_id = take_text(process, fields);
+    module.bias = record_number(fields);
+    module.start = record_number(fields);
+    module.end = record_number(fields);
+    g_array_append_val(process->modules, module);
+}
+
+static void learn_pause(TraceProcess *process, RecordCursor *fields)
+{
+    GArray *pauses = process->pauses;
+    gint64 time_ns = trace_process_time(process, record_number(fields));
+    if (record_number(fields))
+        g_array_append_val(pauses, ((TracePause){time_ns, G_MAXINT64}));
+    else if (pauses->len > 0)
+        g_array_index(pauses, TracePause, pauses->len - 1).end_ns = time_ns;
+}
+
+static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
+{
+    process->samples.rate = (guint32)record_number(fields);
+    process->samples.by_wall_clock = record_number(fields) != 0;
+}
+
+static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
+{
+    process->samples.unsampled_threads++;
+    process->samples.unsampled_errno = (int)record_number(fields);
+}
+
+static void learn_allocation_settings(TraceProcess *process, RecordCursor *fields)
+{
+    process->bytes_per_stack = record_number(fields);
+}
+
 static void learn_filter(TraceProcess *process, RecordCursor *fields)
 {
     TraceFilter filter = {.includes = record_number(fields) != 0};
@@ -195,9 +280,16 @@ gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *f
         [RECORD_UNCOUNTED] = learn_uncounted,
         [RECORD_TROUBLE] = learn_trouble,
         [RECORD_END] = learn_end,
+        [RECORD_TYPE] = learn_type,
+        [RECORD_FIELD] = learn_field,
+        [RECORD_MODULE] = learn_module,
+        [RECORD_PAUSE] = learn_pause,
+        [RECORD_SAMPLE_SETTINGS] = learn_sample_settings,
+        [RECORD_UNSAMPLED] = learn_unsampled,
+        [RECORD_ALLOCATION_SETTINGS] = learn_allocation_settings,
     };
     if (tag >= RECORD_TAG_COUNT || !learners[tag])
-        return tag == RECORD_TYPE;
+        return FALSE;
     learners[tag](process, fields);
     return TRUE;
 }

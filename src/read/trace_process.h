@@ -1,13 +1,16 @@
 /* One process of a trace while it is read: turns its numbers into the profile's. */
 #pragma once
 
+#include "model/heap_builder.h"
 #include "read/input.h"
+#include "read/native_names.h"
 
 typedef struct {
     ThreadId id;
-    guint32 depth;   /* frames entered and not left */
-    gint64 calls_ns; /* the time of its last call event */
-    guint64 gap_ps;  /* the mean time between the events of its last chunk */
+    guint32 depth;    /* frames entered and not left */
+    gint64 calls_ns;  /* the time of its last call event */
+    guint64 gap_ps;   /* the mean time between the events of its last chunk */
+    guint next_pause; /* the first that its calls have not passed */
 } TraceThread;
 
 typedef struct {
@@ -17,6 +20,30 @@ typedef struct {
 } TraceFilter;
 
 typedef struct {
+    gint64 start_ns;
+    gint64 end_ns;
+} TracePause;
+
+typedef struct {
+    guint32 rate;
+    gboolean by_wall_clock;
+    gint64 taken;
+    gint64 missed;
+    gint64 unresolved;
+    guint unsampled_threads;
+    int unsampled_errno;
+} TraceSamples;
+
+typedef struct {
+    HeapBuilder *builder; /* NULL between snapshots */
+    guint64 address;      /* of the last object */
+    guint64 type_number;
+    TypeId type;
+    guint started;
+    guint finished;
+} TraceHeap;
+
+typedef struct {
     const Input *input;
     guint64 origin_ns; /* the start of the file */
     Process *process;
@@ -24,7 +51,17 @@ typedef struct {
     GHashTable *methods;    /* number -> MethodId */
     GHashTable *threads;    /* number -> TraceThread */
     MethodId *word_methods; /* kept by trace_calls */
+    GHashTable *types;      /* number -> TypeId */
+    GArray *modules;        /* NativeModule */
+    NativeNames *native_names;
+    GArray *frames; /* MethodId: the stack being decoded */
+    GArray *pauses; /* TracePause */
+    TraceSamples samples;
+    TraceHeap heap;
 
+    guint64 bytes_per_stack;
+    gboolean has_cut_stacks;
+    gboolean has_unknown_types;
     EventSet events;
     ProcessFlags flags;
     GArray *filters; /* TraceFilter */
@@ -41,12 +78,15 @@ typedef struct {
     Ending ending;
 } TraceProcess;
 
-TraceProcess *trace_process_new(const Input *input, guint64 origin_ns);
+TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names);
 void trace_process_free(TraceProcess *process);
 
 /* Converts a time of the trace, and notes that the process was still alive then. */
 gint64 trace_process_time(TraceProcess *process, guint64 monotonic_ns);
 TraceThread *trace_process_thread(TraceProcess *process, guint64 number);
+/* For events of the process as a whole. */
+ThreadId trace_process_any_thread(TraceProcess *process);
+TypeId trace_process_type(TraceProcess *process, guint64 number);
 /* A method whose name was lost gets one made from its number. */
 MethodId trace_process_method(TraceProcess *process, guint64 number);
 /* Takes a record from the process's names. False if it does not know the tag. */

@@ -6,13 +6,15 @@
 
 struct TraceRemarks {
     const Input *input;
+    TraceSamples samples; /* of all processes */
     GHashTable *patterns; /* pattern -> non-NULL if it matched in any process */
 };
 
 TraceRemarks *trace_remarks_new(const Input *input)
 {
     TraceRemarks *remarks = g_new(TraceRemarks, 1);
-    *remarks = (TraceRemarks){input, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *remarks = (TraceRemarks){
+        input, .patterns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return remarks;
 }
 
@@ -63,6 +65,11 @@ static void remark_on_calls(const TraceProcess *process, const char *who)
     profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
                    "Not counted: intrinsics (such as String.Length and Math.Max) and the runtime's "
                    "stubs. Generic code shared by reference types is one row, with T_REF.");
+    if (process->events & EVENT_JIT)
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_JIT,
+            "To record calls, Mono compiles code that is otherwise precompiled or inlined; "
+            "record without calls for the usual JIT times.");
     if (process->has_ticked_calls)
         profile_remark(
             profile, REMARK_NOTE, EVENT_CALLS,
@@ -88,6 +95,72 @@ static void remark_on_calls(const TraceProcess *process, const char *who)
                        phrase_counted(process->depth_limit, "frame").text);
 }
 
+static void remark_on_pauses(const TraceProcess *process, const char *who)
+{
+    gint64 paused_ns = 0;
+    for (guint i = 0; i < process->pauses->len; i++) {
+        const TracePause *pause = &g_array_index(process->pauses, TracePause, i);
+        paused_ns += MIN(pause->end_ns, process->process->end_ns) - pause->start_ns;
+    }
+    if (process->pauses->len > 0)
+        profile_remark(process->input->profile, REMARK_NOTE, TOPIC_ALL,
+                       "Recording of %s was paused for %s of %s.", who,
+                       phrase_duration(paused_ns).text,
+                       phrase_duration(process->process->end_ns - process->process->start_ns).text);
+}
+
+static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process, const char *who)
+{
+    const EventSet stacks = EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
+    Profile *profile = process->input->profile;
+    const TraceSamples *samples = &process->samples;
+    if (samples->rate)
+        remarks->samples = (TraceSamples){samples->rate, samples->by_wall_clock,
+                                          remarks->samples.taken + samples->taken,
+                                          remarks->samples.missed + samples->missed,
+                                          remarks->samples.unresolved + samples->unresolved};
+    if (samples->unsampled_threads)
+        profile_loss(profile, "%s could not sample %s: %s", who,
+                     phrase_counted(samples->unsampled_threads, "thread").text,
+                     g_strerror(samples->unsampled_errno));
+    if (process->has_cut_stacks)
+        profile_remark(profile, REMARK_NOTE, stacks,
+                       "Some stacks lack their outer frames; `record --max-frames` keeps more.");
+    if (process->bytes_per_stack)
+        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC_STACKS,
+                       "Allocations by site are estimates, scaled from one stack for every %s; "
+                       "`record --exact-stacks` takes them all.",
+                       phrase_bytes((gint64)(process->bytes_per_stack & G_MAXINT64)).text);
+    if ((process->flags & PROCESS_INTERPRETED) && (process->events & EVENT_SAMPLES))
+        profile_remark(
+            profile, REMARK_WARNING, EVENT_SAMPLES,
+            "%s ran in Mono's interpreter, where samples show the interpreter itself and "
+            "their managed stacks are missing or unreliable",
+            who);
+    if ((process->flags & PROCESS_INTERPRETED) &&
+        (process->events & stacks & ~(EventSet)EVENT_SAMPLES))
+        profile_remark(
+            profile, REMARK_WARNING, stacks & ~(EventSet)EVENT_SAMPLES,
+            "%s ran in Mono's interpreter, whose stacks lack the methods that it inlines", who);
+}
+
+static void remark_on_samples(const TraceRemarks *remarks)
+{
+    const TraceSamples *samples = &remarks->samples;
+    if (!samples->rate || !(remarks->input->sink->wanted & BATCH_SAMPLE))
+        return;
+    double share = (double)samples->taken / (double)MAX(samples->taken + samples->missed, 1);
+    profile_remark(remarks->input->profile, REMARK_NOTE, EVENT_SAMPLES,
+                   "%s by %s: %u Hz asked, %.0f Hz achieved; %s lost%s, %s unresolved.",
+                   phrase_counted(samples->taken, "sample").text,
+                   samples->by_wall_clock ? "wall clock" : "CPU time", samples->rate,
+                   share * samples->rate, phrase_count(samples->missed).text,
+                   !samples->missed         ? ""
+                   : samples->by_wall_clock ? " (each counted as the next)"
+                                            : " (the kernel's tick limits the rate)",
+                   phrase_count(samples->unresolved).text);
+}
+
 void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *process,
                                const CommandEnd *command_end, gboolean is_running)
 {
@@ -99,6 +172,14 @@ void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *proces
     if (process->unnamed_count)
         profile_loss(profile, "%s has %s whose names are missing", who,
                      phrase_counted(process->unnamed_count, "method").text);
+    if (process->has_unknown_types)
+        profile_loss(profile, "%s has types whose names are missing", who);
+    if (process->heap.finished < process->heap.started)
+        profile_loss(
+            profile, "%s has %s that could not be read to the end", who,
+            phrase_counted(process->heap.started - process->heap.finished, "heap snapshot").text);
+    remark_on_pauses(process, who);
+    remark_on_stacks(remarks, process, who);
     if (process->events & TOPIC_CALLS) {
         remark_on_calls(process, who);
         remark_on_filters(remarks, process);
@@ -110,6 +191,7 @@ void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *proces
 
 void trace_remarks_finish(TraceRemarks *remarks)
 {
+    remark_on_samples(remarks);
     GHashTableIter patterns;
     g_hash_table_iter_init(&patterns, remarks->patterns);
     for (void *pattern, *matched; g_hash_table_iter_next(&patterns, &pattern, &matched);) {

@@ -54,12 +54,22 @@ static const char *encoded(GHashTable *cache, const char *text)
     return json;
 }
 
+static void write_path(char **path, GHashTable *cache, FILE *file)
+{
+    fputc('[', file);
+    for (char **step = path; *step; step++)
+        fprintf(file, "%s%s", step == path ? "" : ", ", encoded(cache, *step));
+    fputc(']', file);
+}
+
 static void write_cells(const Table *table, const Cell *row, GHashTable *cache, FILE *file)
 {
     for (guint i = 0; i < table->column_count; i++) {
         fprintf(file, "%s\"%s\": ", i ? ", " : "", table->columns[i].key);
         if (column_is_text(&table->columns[i]))
             fputs(encoded(cache, row[i].text), file);
+        else if (table->columns[i].type == COLUMN_PATH)
+            write_path(row[i].path, cache, file);
         else if (row[i].number == CELL_NULL)
             fputs("null", file);
         else

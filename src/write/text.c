@@ -31,7 +31,8 @@ static Phrase cell_phrase(const Table *table, const TextColumn *shown, const Cel
         return (Phrase){"-"};
     if (shown->is_share)
         return phrase_share(number, table->whole);
-    if (table->columns[shown->column].type == COLUMN_TIME)
+    if (table->columns[shown->column].type == COLUMN_TIME ||
+        table->columns[shown->column].type == COLUMN_MOMENT)
         return phrase_milliseconds(number);
     if (table->columns[shown->column].type == COLUMN_COUNT)
         return phrase_count(number);
@@ -61,7 +62,7 @@ static GArray *choose_columns(const Table *table)
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(TextColumn));
     for (guint i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        if (!column->title || column_is_text(column))
+        if (!column->title || column_is_text(column) || column->type == COLUMN_PATH)
             continue;
         add_if_informative(table, (TextColumn){i, FALSE, column->title, 0}, columns);
         if (i == table->share_column && table->whole > 0)
@@ -84,8 +85,19 @@ static void write_row(const Table *table, const GArray *columns, const Cell *row
     used += fprintf(output->file, "%*s", GAP + (int)MIN(depth, DEEPEST_INDENT), "");
     if (depth > DEEPEST_INDENT)
         used += fprintf(output->file, "[%" G_GINT64_FORMAT "] ", depth);
-    layout_fit(output, row[table_name_column(table)].text, (guint)MAX(used, 0));
+    g_autoptr(GString) name = g_string_new(row[table_name_column(table)].text);
+    for (guint i = 0; i < table->column_count; i++) {
+        if (table->columns[i].type == COLUMN_TEXT && table->columns[i].title)
+            g_string_append_printf(name, " in %s", row[i].text);
+    }
+    layout_fit(output, name->str, (guint)MAX(used, 0));
     fputc('\n', output->file);
+    for (guint i = 0; i < table->column_count; i++) {
+        if (table->columns[i].type == COLUMN_PATH) {
+            g_autofree char *path = g_strjoinv(PATH_SEPARATOR, row[i].path);
+            layout_paragraph(output, "      held by ", path);
+        }
+    }
 }
 
 static void write_table(const Table *table, gboolean in_summary, const Output *output)

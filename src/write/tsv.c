@@ -19,6 +19,18 @@ static void write_text_cell(const char *text, FILE *file)
     }
 }
 
+static void write_cell(const Column *column, Cell cell, FILE *file)
+{
+    if (column_is_text(column)) {
+        write_text_cell(cell.text, file);
+    } else if (column->type == COLUMN_PATH) {
+        g_autofree char *path = g_strjoinv(PATH_SEPARATOR, cell.path);
+        write_text_cell(path, file);
+    } else if (cell.number != CELL_NULL) {
+        fprintf(file, "%" G_GINT64_FORMAT, cell.number);
+    }
+}
+
 static GPtrArray *all_keys(const Report *report)
 {
     GPtrArray *keys = g_ptr_array_new();
@@ -45,12 +57,8 @@ static void write_rows(const Table *table, const GPtrArray *keys, gboolean with_
         for (guint i = 0; i < keys->len; i++) {
             if (i > 0 || with_view)
                 fputc('\t', file);
-            if (columns[i] < 0)
-                continue;
-            if (column_is_text(&table->columns[columns[i]]))
-                write_text_cell(row[columns[i]].text, file);
-            else if (row[columns[i]].number != CELL_NULL)
-                fprintf(file, "%" G_GINT64_FORMAT, row[columns[i]].number);
+            if (columns[i] >= 0)
+                write_cell(&table->columns[columns[i]], row[columns[i]], file);
         }
         fputc('\n', file);
     }

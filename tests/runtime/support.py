@@ -131,7 +131,7 @@ def offline(*command):
 
 
 Chunk = namedtuple("Chunk", "offset size kind thread first_length")
-NAMES_CHUNK, CALLS_CHUNK = 1, 3
+CALLS_CHUNK, SAMPLES_CHUNK = 3, 5
 
 
 def chunks(trace="t.jwk"):

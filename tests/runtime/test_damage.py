@@ -42,7 +42,9 @@ def test_flipped_bits(intact):
     for place in [0, 7, 12, 24, 63, len(data) - 1, *headers, *anywhere]:
         damaged = bytearray(data)
         damaged[place] ^= 1 << chance.randrange(8)
-        check_damaged(damaged, place, true_counts)
+        result = check_damaged(damaged, place, true_counts)
+        # One chunk at most is lost.
+        assert sum(row["calls"] for row in result["rows"]) > sum(true_counts.values()) - 70_000
 
 
 def test_truncation(intact):
@@ -51,6 +53,8 @@ def test_truncation(intact):
     boundaries = [chunk.offset for chunk in chunks(intact)]
     for size in [*boundaries, *range(100, len(data), len(data) // 20), len(data) - 1]:
         result = check_damaged(data[:size], size, true_counts)
+        if size > 0.9 * len(data):
+            assert sum(row["calls"] for row in result["rows"]) > 0.5 * sum(true_counts.values())
         # By hand, late events may lie in a slot near the start, ahead of their names.
         assert not (is_recorded and said(result, "names are missing"))
 

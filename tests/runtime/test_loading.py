@@ -57,7 +57,9 @@ def test_options_choose_events_and_file(mono, short, profile, trace, views):
 
 def test_no_options_mean_the_default_events(system_mono, short):
     by_hand(system_mono, "logging", *short, status=3)
-    assert "jit" in recorded_views("profiler-log.prof")
+    assert "recorded: jit,samples,gc\n" in jitwick("report", "profiler-log.prof").stdout
+    by_hand(system_mono, "logging:nojit", *short, status=3)
+    assert "recorded: samples,gc\n" in jitwick("report", "profiler-log.prof").stdout
 
 
 @pytest.mark.parametrize("name, expected", [("t-%p-%t", r"t-{}-20\d{{12}}"), ("+t", r"t\.{}")])

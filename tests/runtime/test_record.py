@@ -90,6 +90,17 @@ def test_a_child_that_outlives_the_command(system_mono, program):
     assert calls()[WORK] == 3000
 
 
+def test_a_child_that_starts_after_the_command_has_ended(system_mono, program):
+    os.mkfifo("go")
+    work = f'{system_mono} "$0" return 10 >/dev/null'
+    script = f"{work}; (read line <go; {work}; touch done) >/dev/null 2>&1 &"
+    with start(*record_command("counts", "sh", "-c", script, program("Dies"))) as recorder:
+        recorder.communicate()
+        Path("go").write_text("\n")
+        wait_until(Path("done").exists)
+    assert calls()[WORK] == 40 and report("calls")["complete"]
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_signals_are_passed_on(system_mono, program, number):
     def as_in_a_terminal():
@@ -136,7 +147,8 @@ def test_a_mistyped_command_keeps_the_old_trace(program):
     assert "command not found" in record("jit", "no-such-program", status=127).stderr
     Path("app.exe").write_text("")
     assert "put `mono` before it" in record("jit", "./app.exe", status=126).stderr
-    assert Path("t.jwk").read_text() == "old"
+    assert "t.jwk is the same as before" in record("jit", "true").stderr
+    assert Path("t.jwk").read_text() == "old" and sorted(os.listdir()) == ["app.exe", "t.jwk"]
 
 
 @pytest.mark.parametrize(
@@ -145,8 +157,11 @@ def test_a_mistyped_command_keeps_the_old_trace(program):
         (["-e", "cals", "true"], "did you mean 'calls'?"),
         (["-e", "", "true"], "-e needs an event"),
         (["--inclde", "x", "true"], "did you mean --include?"),
-        (["--include", "Shop", "true"], "add `-e calls` or `-e counts`"),
-        (["-e", "counts", "--exact-times", "true"], "add `-e calls`"),
+        (["--include", "Shop", "true"], "it is for counts,calls"),
+        (["-e", "counts", "--exact-times", "true"], "it is for calls"),
+        (["--rate", "0", "true"], "--rate takes a whole number"),
+        (["-e", "heap", "--snapshots", "often", "true"], "--snapshots takes"),
+        (["-o", "app.exe", "mono", "app.exe"], "would replace the program"),
         ([], "record needs a command"),
     ],
 )

@@ -23,7 +23,11 @@ def text(*flags, trace=SAMPLE):
 def test_stored_traces_read_as_they_always_did(name):
     for view, expected in json.loads((SAMPLES / f"{name}.json").read_text()).items():
         result = report(
-            view, "--raw-times", "-m", "^(Dies|Shop|Counts)", trace=SAMPLES / f"{name}.jwk"
+            view,
+            *["--raw-times"] * (view != "jit"),
+            "-m",
+            "^(Dies|Shop|Counts)",
+            trace=SAMPLES / f"{name}.jwk",
         )
         assert result["complete"] == (name != "v1-killed")
         keys = expected[0].keys()

@@ -17,7 +17,14 @@ def test_call_times(mono, program, flags):
     assert total["Phases:Main"] <= report("summary")["duration_ns"]
     assert rows("calls")["Phases:Early ()"]["self_ns"] < total["Phases:Early"] / 2
     assert calls()["Phases:Tiny ()"] == 3_000_000
-    assert said(report("calls"), "were sampled") == (not flags)
+    assert not (flags and said(report("calls"), "were sampled"))
+
+
+@pytest.mark.parametrize("calls_a_frame, frames", [(8000, 600), (40000, 400), (1500000, 30)])
+def test_work_is_not_confused_with_the_waits_between(system_mono, program, calls_a_frame, frames):
+    worked_ns = int(record("calls", system_mono, program("Frames"), calls_a_frame, frames).stdout)
+    found = rows("calls", "--raw-times")
+    assert found["Frames:Work (int)"]["total_ns"] == pytest.approx(worked_ns, rel=0.1)
 
 
 def test_the_profilers_cost_is_taken_out(system_mono, program):

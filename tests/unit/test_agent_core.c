@@ -34,8 +34,8 @@ static void leave(uint32_t number)
 
 static void count(uint64_t address, uint32_t number)
 {
-    if (!counters_try_add(&current_thread->counters, address))
-        counters_add(&thread_attach()->counters, address, number);
+    TraceCounter *counter = counters_find(&current_thread->counters, address, sizeof *counter);
+    (counter ? counter : counters_insert(&thread_attach()->counters, address, number))->count++;
 }
 
 static Scenario *record_and_read(const char *options, void (*program)(void), Query query)

@@ -1,32 +1,57 @@
 #include "agent/core/call_clock.h"
 
+#include <sys/resource.h>
+
 enum {
     /* Some milliseconds of clock readings, and more than most start-ups need. */
-    ALWAYS_EXACT_STEPS = 400000,
+    STEPS_BEFORE_TICKING = 400000,
+    /* After a wait, so many more that a loop of work and waits stays exact, or has long spells. */
+    PENALTY_STEPS = 1000000,
     /* With events further apart than this, the clock is a small part of the time. */
     DENSE_GAP_NS = 150,
     SLOW_SPELL_NS = 4000000,
-    STALE_TICK_NS = 4 * TICK_NS,
+    STARVED_NS = 4 * TICK_NS,
 };
+
+static long count_waits(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : 0;
+}
 
 bool call_clock_wants_change(const CallClock *clock)
 {
     return clock->slow_ns >= SLOW_SPELL_NS;
 }
 
+void call_clock_forgive_waits(CallClock *clock)
+{
+    clock->waits = count_waits();
+}
+
+void call_clock_end_chunk(CallClock *clock)
+{
+    clock->has_waited = count_waits() != clock->waits;
+    clock->is_behind = clock->is_ticked && (clock->has_waited || call_clock_wants_change(clock) ||
+                                            clock_ns() > clock->anchor_ns + STARVED_NS);
+}
+
 void call_clock_start_chunk(CallClock *clock, uint32_t last_steps, bool may_tick, ChunkLabel *label)
 {
     clock->step_at_tick -= last_steps;
     /* Any reading between ticks would skew the samples, so the anchor stays. */
-    if (clock->is_ticked && !call_clock_wants_change(clock)) {
+    if (clock->is_ticked && !clock->has_waited && !call_clock_wants_change(clock)) {
         label->base_ns = clock->anchor_ns;
         return;
     }
-    uint64_t now_ns = clock_ns();
-    clock->exact_steps += clock->is_ticked ? 0 : last_steps;
-    bool is_dense = now_ns - clock->chunk_start_ns < (uint64_t)last_steps * DENSE_GAP_NS;
-    clock->is_ticked = may_tick && !clock->is_ticked && is_dense &&
-                       clock->exact_steps >= ALWAYS_EXACT_STEPS && ticker_start();
+    bool is_dense = clock_ns() - clock->chunk_start_ns < (uint64_t)last_steps * DENSE_GAP_NS;
+    if (clock->has_waited && (clock->is_ticked || clock->dense_steps < 0))
+        clock->dense_steps = -PENALTY_STEPS;
+    else if (clock->has_waited || clock->is_ticked || !is_dense)
+        clock->dense_steps = clock->dense_steps < 0 ? clock->dense_steps : 0;
+    else
+        clock->dense_steps += last_steps;
+    clock->is_ticked = may_tick && clock->dense_steps >= STEPS_BEFORE_TICKING && ticker_start();
     clock->slow_ns = clock->step_at_tick = 0;
     if (clock->is_ticked) {
         clock->reading = ticker_ns();
@@ -45,18 +70,25 @@ static uint64_t set_anchor(CallClock *clock, uint64_t now_ns, uint64_t *elapsed_
     return STEP_ANCHOR;
 }
 
+uint64_t call_clock_backdate(CallClock *clock, uint64_t time_ns, uint64_t *elapsed_ns)
+{
+    /* The next step must be an anchor too. */
+    clock->reading = 0;
+    return set_anchor(clock, time_ns, elapsed_ns);
+}
+
 static uint64_t read_ticker(CallClock *clock, uint32_t step, uint64_t *elapsed_ns)
 {
     uint64_t tick_ns = ticker_ns();
-    if (tick_ns == clock->reading)
+    if (tick_ns == clock->reading && !clock->is_behind)
         return 0;
     clock->reading = tick_ns;
     ticker_demand();
-    /* The ticker parks while this thread is blocked, and its last word is then old. */
-    uint64_t now_ns = clock_ns();
-    set_anchor(clock, now_ns > tick_ns + STALE_TICK_NS ? now_ns : tick_ns, elapsed_ns);
+    set_anchor(clock, clock->is_behind || (tick_ns & TICK_IS_LAST) ? clock_ns() : tick_ns,
+               elapsed_ns);
+    clock->is_behind = false;
     bool is_dense = *elapsed_ns < (uint64_t)(step - clock->step_at_tick) * DENSE_GAP_NS;
-    clock->slow_ns = is_dense ? 0 : clock->slow_ns + *elapsed_ns;
+    clock->slow_ns = is_dense && !call_clock_wants_change(clock) ? 0 : clock->slow_ns + *elapsed_ns;
     clock->step_at_tick = step;
     return STEP_ANCHOR;
 }

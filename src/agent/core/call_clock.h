@@ -1,7 +1,8 @@
 /* Times one thread's calls. Reading a clock costs more than all the rest of an event, and more than
  * the short methods that it would time. So a thread that has long been making millions of calls a
- * second changes to the ticker, and its times become unbiased samples; when it slows down, it goes
- * back to reading the clock at every event. A chunk is timed one way throughout. */
+ * second, with no wait between, changes to the ticker, and its times become samples. When it waits
+ * or slows down it goes back to reading the clock at every event: the scheduler ties ticks to
+ * waits, which would skew the samples. A chunk is timed one way throughout. */
 #pragma once
 
 #include "agent/core/clock.h"
@@ -15,17 +16,26 @@ typedef struct {
 
     uint64_t anchor_ns;
     uint64_t chunk_start_ns;
-    uint64_t exact_steps;
+    int64_t dense_steps; /* timed exactly since the last wait; negative as a penalty */
+    long waits;          /* of the thread, when the chunk began */
+    bool has_waited;
+    bool is_behind;
     uint32_t step_at_tick;
     uint64_t slow_ns; /* how long calls have been rare */
 } CallClock;
 
+/* Call it once the change of chunk is over, so that the agent's own waits do not count. */
+void call_clock_forgive_waits(CallClock *clock);
+/* Before a chunk's last step: has that step read the real clock if the ticker is of no more use. */
+void call_clock_end_chunk(CallClock *clock);
 /* Chooses the clock for a new chunk, and sets its label's times. `last_steps` were in the last. */
 void call_clock_start_chunk(CallClock *clock, uint32_t last_steps, bool may_tick,
                             ChunkLabel *label);
 /* The units since the last step. If that is STEP_ANCHOR, `elapsed_ns` is the time since the last
  * anchor. `step` counts from the start of the chunk. */
 uint64_t call_clock_read(CallClock *clock, uint32_t step, uint64_t *elapsed_ns);
+/* As call_clock_read, for a step that happened at `time_ns`. */
+uint64_t call_clock_backdate(CallClock *clock, uint64_t time_ns, uint64_t *elapsed_ns);
 /* True if the chunk should end, so that the next is timed exactly. */
 bool call_clock_wants_change(const CallClock *clock);
 

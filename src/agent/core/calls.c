@@ -1,10 +1,12 @@
 #include "agent/core/calls.h"
 
 #include "agent/core/names.h"
+#include "agent/core/pause.h"
 #include "agent/core/spool.h"
 #include "agent/core/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     FIRST_CHUNK_STEPS = 1024,
@@ -59,21 +61,35 @@ static uint32_t steps_left(const CallWriter *writer)
     return steps < writer->word_capacity - words ? steps : writer->word_capacity - words;
 }
 
+void calls_interrupt(CallWriter *writer)
+{
+    __atomic_store_n(&writer->quick_steps, 0, __ATOMIC_SEQ_CST);
+}
+
 static void set_quick_steps(CallWriter *writer)
 {
-    uint32_t steps = status_is_recording() ? steps_left(writer) : 0;
-    bool quick = steps && (unit_clock.has_counter || writer->clock.is_ticked) && !depth_limit &&
-                 reserve_frames(writer, steps);
-    writer->quick_steps = quick ? steps_taken(writer) + steps : 0;
+    uint32_t steps = status_is_recording() && !pause_is_on() ? steps_left(writer) : 0;
+    if (!steps || !(unit_clock.has_counter || writer->clock.is_ticked) || depth_limit ||
+        writer->unwritten || !reserve_frames(writer, steps)) {
+        __atomic_store_n(&writer->quick_steps, 0, __ATOMIC_RELAXED);
+        return;
+    }
+    __atomic_store_n(&writer->quick_steps, steps_taken(writer) + steps, __ATOMIC_SEQ_CST);
+    /* That may have overwritten an interruption. */
+    if (pause_is_on())
+        calls_interrupt(writer);
 }
 
 /* `method` is 0 for a leave. */
-static void put_step(CallWriter *writer, uint32_t method)
+static void put_step(CallWriter *writer, uint32_t method, bool is_resumed)
 {
     uint64_t elapsed_ns = 0;
-    uint64_t units = call_clock_read(&writer->clock, steps_taken(writer), &elapsed_ns);
+    uint64_t units = is_resumed ? call_clock_backdate(&writer->clock, pause_end_ns(), &elapsed_ns)
+                                : call_clock_read(&writer->clock, steps_taken(writer), &elapsed_ns);
     uint16_t *start = (uint16_t *)(writer->words + (writer->lengths >> 32));
     uint16_t *end = units == STEP_ANCHOR ? words_put_anchor(start, elapsed_ns) : start;
+    if (is_resumed)
+        *end++ = WORD_RESUMED;
     if (method)
         end = words_put_method(end, method);
     calls_commit_step(writer, writer->lengths, step_make(units, method != 0),
@@ -109,64 +125,85 @@ static void start_lanes(CallWriter *writer, ChunkHeader *chunk, uint32_t steps)
 static bool next_chunk(CallWriter *writer)
 {
     ChunkHeader *full = writer->chunk;
-    if (full)
-        put_step(writer, TRACE_FRAME_PROFILER);
+    if (full) {
+        call_clock_end_chunk(&writer->clock);
+        put_step(writer, TRACE_FRAME_PROFILER, false);
+    }
     uint32_t steps = full ? writer->step_capacity * CHUNK_GROWTH : FIRST_CHUNK_STEPS;
     /* The first step ends that frame, and is not one of the events that were asked for. */
     steps = steps < steps_per_chunk ? steps : steps_per_chunk + (full != NULL);
-    size_t depth = depth_limit ? writer->written_depth : stack_depth(writer);
+    size_t depth = stack_depth(writer) - writer->unwritten;
     ChunkLabel label = {.kind = CHUNK_CALLS,
                         .thread = writer->thread,
                         .sequence = writer->sequence++,
                         .position = (uint32_t)depth + (full != NULL),
                         .second_lane = first_lane_size(steps)};
     call_clock_start_chunk(&writer->clock, steps_taken(writer), may_tick, &label);
+    /* Frames that a first chunk resumes began before it. */
+    if (!full && writer->unwritten)
+        label.base_ns = writer->clock.anchor_ns = pause_end_ns();
     ChunkHeader *chunk = spool_acquire(label, payload_size(steps));
     if (!chunk)
         return false;
     spool_retire(full);
     start_lanes(writer, chunk, steps);
+    call_clock_forgive_waits(&writer->clock);
     if (full)
-        put_step(writer, 0);
+        put_step(writer, 0, false);
     return true;
 }
 
 /* The stack must be as it was before the step. */
-static void write_step(CallWriter *writer, uint32_t method)
+static void write_step(CallWriter *writer, uint32_t method, bool is_resumed)
 {
-    if (!status_is_recording() || (steps_left(writer) == 0 && !next_chunk(writer)))
+    if (status_is_recording() && (steps_left(writer) > 0 || next_chunk(writer)))
+        put_step(writer, method, is_resumed);
+}
+
+static bool is_within_limit(const CallWriter *writer, uint32_t method)
+{
+    return !depth_limit || method < TRACE_FIRST_METHOD ||
+           stack_depth(writer) - writer->unwritten < depth_limit;
+}
+
+/* After a pause, enters the frames that were opened during it and are still open. */
+static void resume_frames(CallWriter *writer)
+{
+    uint32_t *methods = writer->unwritten_methods.bytes;
+    if (!writer->unwritten || pause_is_on())
         return;
-    put_step(writer, method);
-    writer->written_depth += method ? 1 : -1U;
+    uint32_t done = 0;
+    for (; writer->unwritten > 0 && is_within_limit(writer, methods[done]); writer->unwritten--)
+        write_step(writer, methods[done++], true);
+    if (done)
+        memmove(methods, methods + done, writer->unwritten * sizeof *methods);
 }
 
-static bool is_aside(FrameKey key)
+static void push(CallWriter *writer, FrameKey key, uint32_t method)
 {
-    return (uintptr_t)key - (uintptr_t)aside_keys < sizeof aside_keys;
-}
-
-static bool is_written(const CallWriter *writer, FrameKey key)
-{
-    return !depth_limit || is_aside(key) || writer->method_depth <= depth_limit;
+    resume_frames(writer);
+    if (!writer->unwritten && !pause_is_on() && is_within_limit(writer, method))
+        write_step(writer, method, false);
+    else if (pages_reserve(&writer->unwritten_methods, (writer->unwritten + 1) * sizeof method))
+        ((uint32_t *)writer->unwritten_methods.bytes)[writer->unwritten++] = method;
+    *++writer->top = key;
 }
 
 void calls_enter(CallWriter *writer, FrameKey key, uint32_t method)
 {
-    if (method && status_is_recording() && reserve_frames(writer, 1)) {
-        writer->method_depth += !is_aside(key);
-        if (is_written(writer, key))
-            write_step(writer, method);
-        *++writer->top = key;
-    }
+    if (method && status_is_recording() && reserve_frames(writer, 1))
+        push(writer, key, method);
     set_quick_steps(writer);
 }
 
 static void pop_to(CallWriter *writer, size_t depth)
 {
-    while (stack_depth(writer) > depth) {
-        if (is_written(writer, *writer->top))
-            write_step(writer, 0);
-        writer->method_depth -= !is_aside(*writer->top--);
+    resume_frames(writer);
+    for (; stack_depth(writer) > depth; writer->top--) {
+        if (writer->unwritten)
+            writer->unwritten--;
+        else
+            write_step(writer, 0, false);
     }
 }
 
@@ -197,6 +234,7 @@ void calls_close(CallWriter *writer)
     pop_to(writer, 0);
     spool_retire(writer->chunk);
     pages_release(&writer->stack);
+    pages_release(&writer->unwritten_methods);
     *writer = (CallWriter){.thread = writer->thread};
 }
 

@@ -26,8 +26,9 @@ typedef struct {
     uint32_t word_capacity;
     uint32_t thread;
     uint32_t sequence;
-    uint32_t written_depth;
-    uint32_t method_depth; /* kept only under a limit on depth */
+    /* The innermost frames that are not in the trace: too deep, or entered during a pause. */
+    uint32_t unwritten;
+    Pages unwritten_methods; /* uint32_t, outermost first */
     Pages stack;
 } CallWriter;
 
@@ -40,6 +41,8 @@ void calls_leave(CallWriter *writer, FrameKey key);
 /* Until the matching end, time belongs to TRACE_FRAME_COMPILER or TRACE_FRAME_PROFILER. */
 void calls_begin_aside(CallWriter *writer, uint32_t frame);
 void calls_end_aside(CallWriter *writer, uint32_t frame);
+/* From any thread: sends the next event down the slow path, where it sees a new pause. */
+void calls_interrupt(CallWriter *writer);
 void calls_close(CallWriter *writer);
 
 /* Measures what an event adds to the times around it, and writes that to the trace.
@@ -60,8 +63,8 @@ static inline bool calls_try_enter(CallWriter *writer, FrameKey key, uint32_t me
 {
     uint64_t lengths = writer->lengths;
     uint64_t units;
-    if ((uint32_t)lengths >= writer->quick_steps || !method_fits_one_word(method) ||
-        !call_clock_try_read(&writer->clock, &units))
+    if ((uint32_t)lengths >= __atomic_load_n(&writer->quick_steps, __ATOMIC_RELAXED) ||
+        !method_fits_one_word(method) || !call_clock_try_read(&writer->clock, &units))
         return false;
     *++writer->top = key;
     *(uint16_t *)(writer->words + (lengths >> 32)) = (uint16_t)method;
@@ -73,8 +76,8 @@ static inline bool calls_try_leave(CallWriter *writer, FrameKey key)
 {
     uint64_t lengths = writer->lengths;
     uint64_t units;
-    if ((uint32_t)lengths >= writer->quick_steps || *writer->top != key ||
-        !call_clock_try_read(&writer->clock, &units))
+    if ((uint32_t)lengths >= __atomic_load_n(&writer->quick_steps, __ATOMIC_RELAXED) ||
+        *writer->top != key || !call_clock_try_read(&writer->clock, &units))
         return false;
     writer->top--;
     calls_commit_step(writer, lengths, step_make(units, false), 0);

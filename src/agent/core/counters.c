@@ -15,13 +15,23 @@ enum {
     KEY_IN_DOUBT = 1,
 };
 
+static uint32_t slot_size(const Counters *counters)
+{
+    return counters->kind == CHUNK_COUNTS ? sizeof(TraceCounter) : sizeof(AllocationCounter);
+}
+
+static TraceCounter *slot_at(const Counters *counters, uint64_t index)
+{
+    return (TraceCounter *)(counters->slots + (index & counters->mask) * slot_size(counters));
+}
+
 /* Under the lock, because other threads may be forgetting keys in the old table. */
 static void replace_table(Counters *counters, ChunkHeader *chunk, uint64_t capacity)
 {
     agent_lock();
     spool_retire(counters->chunk);
     counters->chunk = chunk;
-    counters->slots = chunk ? (TraceCounter *)(chunk + 1) : NULL;
+    counters->slots = chunk ? (uint8_t *)(chunk + 1) : NULL;
     counters->mask = capacity - 1;
     counters->used = 0;
     agent_unlock();
@@ -31,9 +41,8 @@ static bool next_table(Counters *counters)
 {
     uint32_t capacity = counters->chunk ? (uint32_t)(counters->mask + 1) * GROWTH : FIRST_CAPACITY;
     capacity = capacity < LARGEST_CAPACITY ? capacity : LARGEST_CAPACITY;
-    uint32_t lengths[] = {capacity * (uint32_t)sizeof(TraceCounter),
-                          capacity * (uint32_t)sizeof(uint32_t)};
-    ChunkLabel label = {.kind = CHUNK_COUNTS,
+    uint32_t lengths[] = {capacity * slot_size(counters), capacity * (uint32_t)sizeof(uint32_t)};
+    ChunkLabel label = {.kind = (uint16_t)counters->kind,
                         .thread = counters->thread,
                         .sequence = counters->sequence++,
                         .base_ns = clock_ns(),
@@ -50,30 +59,31 @@ static bool next_table(Counters *counters)
 
 static uint64_t key_at(const Counters *counters, uint64_t index)
 {
-    return __atomic_load_n(&counters->slots[index & counters->mask].key, __ATOMIC_RELAXED);
+    return __atomic_load_n(&slot_at(counters, index)->key, __ATOMIC_RELAXED);
 }
 
 static void set_key(Counters *counters, uint64_t index, uint64_t key)
 {
-    __atomic_store_n(&counters->slots[index & counters->mask].key, key, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot_at(counters, index)->key, key, __ATOMIC_RELAXED);
 }
 
-void counters_add(Counters *counters, uint64_t key, uint32_t method)
+TraceCounter *counters_insert(Counters *counters, uint64_t key, uint32_t id)
 {
     bool has_room = counters->chunk && counters->used <= counters->mask / 2;
-    if (!method || !status_is_recording() || (!has_room && !next_table(counters)))
-        return;
-    uint32_t *methods = (uint32_t *)(counters->slots + counters->mask + 1);
+    if (!id || !status_is_recording() || (!has_room && !next_table(counters)))
+        return NULL;
+    uint32_t *ids = (uint32_t *)(counters->slots + (counters->mask + 1) * slot_size(counters));
     uint64_t index = key_hash(key) & counters->mask;
     for (uint64_t found; (found = key_at(counters, index)); index = (index + 1) & counters->mask) {
-        if ((found & ~(uint64_t)KEY_IN_DOUBT) == key && methods[index] == method)
+        if ((found & ~(uint64_t)KEY_IN_DOUBT) == key && ids[index] == id)
             break;
     }
-    counters->used += methods[index] == 0;
-    methods[index] = method;
+    counters->used += ids[index] == 0;
+    ids[index] = id;
     set_key(counters, index, key);
-    __atomic_store_n(&counters->slots[index].calls, counters->slots[index].calls + 1,
-                     __ATOMIC_RELEASE);
+    /* The id is in the trace before any count is. */
+    atomic_thread_fence(memory_order_release);
+    return slot_at(counters, index);
 }
 
 void counters_forget(Counters *counters, uint64_t key)

@@ -23,8 +23,8 @@ enum {
     LONGEST_NAME = 2048
 };
 
-/* Drops what users leave out or spell two ways: a generic type's `1, the second colon of ::, and
- * the + that reflection has in place of / . */
+/* Drops what users leave out or spell two ways: a generic type's `1 and arguments, the second colon
+ * of ::, and the + that reflection has in place of / . */
 static void normalise(char *name)
 {
     char *out = name;
@@ -32,6 +32,9 @@ static void normalise(char *name)
         if (*in == '`') {
             while (isdigit((unsigned char)in[1]))
                 in++;
+        } else if (*in == '<' && out > name && isalnum((unsigned char)out[-1])) {
+            for (int open = 1; open > 0 && in[1]; in++)
+                open += (in[1] == '<') - (in[1] == '>');
         } else if (*in != ':' || in[1] != ':') {
             *out++ = (char)(*in == '+' ? '/' : *in);
         }
@@ -98,6 +101,34 @@ static bool glob_matches(const FilterRule *rule, const char *name, char *end)
     return matches;
 }
 
+/* As Type:Method, or as Type.Method. */
+static bool matches_method(const FilterRule *rule, const char *name, char *colon)
+{
+    if (fnmatch(rule->glob, name, FNM_NOESCAPE) == 0 || !*colon)
+        return *colon;
+    *colon = '.';
+    bool matches = fnmatch(rule->glob, name, FNM_NOESCAPE) == 0;
+    *colon = ':';
+    return matches;
+}
+
+/* By its name, or by that of its file. */
+static bool matches_assembly(const FilterRule *rule, const char *assembly)
+{
+    size_t length = strlen(assembly);
+    return fnmatch(rule->glob, assembly, FNM_NOESCAPE) == 0 ||
+           (strncmp(rule->glob, assembly, length) == 0 &&
+            (strcmp(rule->glob + length, ".dll") == 0 || strcmp(rule->glob + length, ".exe") == 0));
+}
+
+/* A pattern with parameters is the end of a name as reports spell it. */
+static bool matches_full_name(const FilterRule *rule, const char *full_name)
+{
+    const char *found = strchr(rule->typed, '(') ? strstr(full_name, rule->typed) : NULL;
+    return found && strcmp(found, rule->typed) == 0 &&
+           (found == full_name || strchr(" ./", found[-1]));
+}
+
 /* `name` is Name.Space.Outer/Inner:Method. A namespace or type covers those inside it, and a type
  * may be given without its namespace or the types around it. */
 static bool matches_qualified(const FilterRule *rule, char *name, char *type)
@@ -115,7 +146,7 @@ static bool matches_qualified(const FilterRule *rule, char *name, char *type)
             if ((*end == '/' || end == colon) && glob_matches(rule, start, end))
                 return true;
         }
-        if ((rule->scopes & SCOPE_METHOD) && glob_matches(rule, start, strchr(colon, '\0')))
+        if ((rule->scopes & SCOPE_METHOD) && matches_method(rule, start, colon))
             return true;
     }
     return false;
@@ -126,10 +157,9 @@ static bool rule_matches(const FilterRule *rule, const FilterSubject *subject)
     if ((rule->scopes & SCOPE_ALL) || ((rule->scopes & SCOPE_PROGRAM) && subject->in_program) ||
         ((rule->scopes & SCOPE_NATIVE) && subject->is_native))
         return true;
-    if ((rule->scopes & SCOPE_ASSEMBLY) &&
-        fnmatch(rule->glob, subject->assembly, FNM_NOESCAPE) == 0)
+    if ((rule->scopes & SCOPE_ASSEMBLY) && matches_assembly(rule, subject->assembly))
         return true;
-    if ((rule->scopes & SCOPE_METHOD) && strcmp(rule->typed, subject->full_name) == 0)
+    if ((rule->scopes & SCOPE_METHOD) && matches_full_name(rule, subject->full_name))
         return true;
     char name[LONGEST_NAME];
     snprintf(name, sizeof name / 2, "%s%s", subject->name_space, *subject->name_space ? "." : "");

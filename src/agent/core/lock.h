@@ -12,6 +12,8 @@
 #define AGENT_THREAD_LOCAL _Thread_local
 #endif
 
+#define OFF_THE_HOT_PATH __attribute__((noinline, cold))
+
 void agent_lock(void);
 void agent_unlock(void);
 /* In a forked child, where the holder may be a thread that no longer exists. */

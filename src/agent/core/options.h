@@ -6,6 +6,16 @@
 
 #include <stdint.h>
 
+/* Which collections get a heap snapshot. Each limit is 0 or NULL if there is none. */
+typedef struct {
+    uint32_t first;
+    uint32_t every_majors;
+    uint32_t every_ms;
+    const char *commands; /* a file that says how many more */
+    bool on_demand_only;
+    bool at_shutdown;
+} SnapshotOptions;
+
 typedef struct {
     EventSet events;
     const char *output;
@@ -15,6 +25,15 @@ typedef struct {
     uint32_t call_depth; /* 0 for no limit */
     bool keep_precompiled;
     bool exact_times;
+    uint32_t sample_rate;
+    bool wall_clock;
+    uint32_t chunk_samples;
+    uint32_t most_frames;
+    uint32_t bytes_per_stack; /* 0 takes every allocation's */
+    SnapshotOptions snapshots;
+    bool starts_paused;
+    bool compresses;
+    bool reports;
     /* Set by `jitwick record`, in place of `output`. */
     const char *spool_folder;
     uint64_t run;

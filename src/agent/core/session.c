@@ -3,17 +3,25 @@
 #include "agent/core/command_line.h"
 #include "agent/core/message.h"
 #include "agent/core/names.h"
+#include "agent/core/pause.h"
 #include "agent/core/spool.h"
 #include "agent/core/spool_file.h"
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
+#include "agent/core/tool.h"
 
+#include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 static atomic_bool needs_finishing;
+static const AgentOptions *settings;
+/* Absolute, because the program may change its directory. */
+static char trace_path[PATH_MAX];
 
 static void on_failure(const char *reason)
 {
@@ -48,6 +56,13 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime)
 {
     if (!spool_open(options))
         return false;
+    settings = options;
+    if (options->spool_folder)
+        snprintf(trace_path, sizeof trace_path, "%.*s",
+                 (int)(strlen(options->spool_folder) - strlen(TRACE_SPOOL_FOLDER_SUFFIX)),
+                 options->spool_folder);
+    else if (!realpath(spool_file_path(), trace_path))
+        snprintf(trace_path, sizeof trace_path, "%s", spool_file_path());
     status_start(on_failure);
     if (!threads_start())
         return false;
@@ -60,14 +75,29 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime)
     return status_is_recording();
 }
 
+void session_accept_control(const ControlHooks *hooks)
+{
+    pause_set(settings->starts_paused);
+    const char *failure = control_start(hooks, trace_path);
+    /* Otherwise it is said when someone tries. */
+    if (failure && (settings->starts_paused || settings->snapshots.on_demand_only))
+        agent_say("`jitwick ctl` cannot reach this process: %s", failure);
+}
+
 void session_finish(Ending ending)
 {
     if (!atomic_exchange(&needs_finishing, false))
         return;
+    control_stop();
     agent_lock();
+    sampler_use_signal(0);
     status_stop();
     Field fields[] = {field_number(clock_ns()), field_number(ending)};
     names_add_last(RECORD_END, fields, FIELD_COUNT(fields));
     spool_finish();
     agent_unlock();
+    if (settings->compresses)
+        tool_run((char *[]){NULL, "export", trace_path, "--to", "jwk", "-o", trace_path, NULL});
+    if (settings->reports)
+        tool_run((char *[]){NULL, "report", trace_path, NULL});
 }

@@ -1,6 +1,7 @@
 /* The life of a recording, from opening the trace to the end of the process. */
 #pragma once
 
+#include "agent/core/control.h"
 #include "agent/core/options.h"
 #include "format/records.h"
 
@@ -10,7 +11,9 @@ typedef struct {
     ProcessFlags flags;
 } RuntimeFacts;
 
-/* False if nothing can be recorded; the user has then been told. */
+/* False if nothing can be recorded; the user has then been told. `options` must last. */
 bool session_start(const AgentOptions *options, const RuntimeFacts *runtime);
+/* Starts the pause, if the options ask for one, and the control endpoint. */
+void session_accept_control(const ControlHooks *hooks);
 /* Stops recording and seals the trace. Other threads may still be running. Acts only once. */
 void session_finish(Ending ending);

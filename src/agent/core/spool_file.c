@@ -1,5 +1,6 @@
 #include "agent/core/spool_file.h"
 
+#include "agent/core/descriptor.h"
 #include "agent/core/message.h"
 #include "agent/core/pages.h"
 #include "agent/core/status.h"
@@ -17,20 +18,16 @@
 
 static struct {
     char path[PATH_MAX];
-    int fd;
-    struct stat identity;
+    Descriptor descriptor;
     uint64_t run;
     uint64_t used;
     uint64_t reserved;
     size_t growth_step;
 } file;
 
-/* Daemons close every descriptor, and the number may then be one of the program's own files. */
-static bool descriptor_is_ours(void)
+static bool is_still_open(void)
 {
-    struct stat now;
-    if (fstat(file.fd, &now) == 0 && now.st_dev == file.identity.st_dev &&
-        now.st_ino == file.identity.st_ino)
+    if (descriptor_is_ours(&file.descriptor))
         return true;
     status_fail("the program closed the trace's file descriptor", 0);
     return false;
@@ -43,7 +40,8 @@ static int grow_to(uint64_t size)
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
         return EFBIG;
-    int error = posix_fallocate(file.fd, (off_t)file.reserved, (off_t)(size - file.reserved));
+    int error =
+        posix_fallocate(file.descriptor.fd, (off_t)file.reserved, (off_t)(size - file.reserved));
     if (!error)
         file.reserved = size;
     return error;
@@ -61,7 +59,7 @@ static int reserve(size_t size)
 
 static bool make_room(size_t size)
 {
-    if (!descriptor_is_ours())
+    if (!is_still_open())
         return false;
     int error = reserve(size);
     if (error)
@@ -72,7 +70,7 @@ static bool make_room(size_t size)
 static bool write_header(uint64_t finished_size)
 {
     TraceHeader header = trace_header_make(TRACE_WRITER_AGENT, file.run, finished_size);
-    return trace_file_write(file.fd, &header, sizeof header, 0);
+    return trace_file_write(file.descriptor.fd, &header, sizeof header, 0);
 }
 
 /* Not truncated on opening: it may be another process's live spool. */
@@ -98,30 +96,22 @@ static int open_output(const char *output)
 
 static int open_in_folder(const char *folder)
 {
+    /* The recorder has gone if this process starts after the command has ended. */
+    mkdir(folder, 0777);
     snprintf(file.path, sizeof file.path, "%s/%d-XXXXXX" TRACE_SPOOL_SUFFIX, folder, (int)getpid());
     return mkostemps(file.path, (int)strlen(TRACE_SPOOL_SUFFIX), O_CLOEXEC);
 }
 
-/* If the program was started with stdout closed, its output must not land in the trace. */
-static int move_above_standard_streams(int fd)
-{
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(fd);
-    return moved;
-}
-
 /* Returns the reason for a failure. */
-static const char *prepare(void)
+static const char *prepare(int fd)
 {
-    if (file.fd < 0 || fstat(file.fd, &file.identity) != 0)
+    if (!descriptor_adopt(&file.descriptor, fd))
         return strerror(errno);
-    if (!S_ISREG(file.identity.st_mode))
+    if (!S_ISREG(file.descriptor.identity.st_mode))
         return "a trace must be a regular file";
-    if (!trace_file_lock(file.fd))
+    if (!trace_file_lock(file.descriptor.fd))
         return "another process is writing it";
-    if (ftruncate(file.fd, 0) != 0)
+    if (ftruncate(file.descriptor.fd, 0) != 0)
         return strerror(errno);
     int error = reserve(sizeof(TraceHeader));
     if (error)
@@ -134,15 +124,13 @@ bool spool_file_open(const AgentOptions *options)
 {
     file.run = options->run;
     file.growth_step = options->growth_step;
-    file.fd =
-        move_above_standard_streams(options->spool_folder ? open_in_folder(options->spool_folder)
-                                                          : open_output(options->output));
-    const char *failure = prepare();
+    const char *failure = prepare(options->spool_folder ? open_in_folder(options->spool_folder)
+                                                        : open_output(options->output));
     if (!failure)
         return true;
     agent_say("cannot write %s: %s; the program runs without being recorded", file.path, failure);
-    if (file.fd >= 0)
-        close(file.fd);
+    if (file.descriptor.fd >= 0)
+        close(file.descriptor.fd);
     return false;
 }
 
@@ -160,7 +148,7 @@ static size_t offset_in_page(uint64_t offset)
 static void *map(uint64_t offset, size_t size)
 {
     size_t lead = offset_in_page(offset);
-    char *bytes = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, file.fd,
+    char *bytes = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor.fd,
                        (off_t)(offset - lead));
     if (bytes != MAP_FAILED)
         return bytes + lead;
@@ -183,7 +171,7 @@ SpoolRegion spool_file_extend(size_t size)
 
 SpoolRegion spool_file_take_rest(void)
 {
-    return descriptor_is_ours() ? take((size_t)(file.reserved - file.used)) : (SpoolRegion){0};
+    return is_still_open() ? take((size_t)(file.reserved - file.used)) : (SpoolRegion){0};
 }
 
 bool spool_file_append(const void *bytes, size_t size)
@@ -192,8 +180,9 @@ bool spool_file_append(const void *bytes, size_t size)
         return false;
     /* The magic comes last: until then, a reader takes the chunk for unused space. */
     size_t magic = sizeof(uint32_t);
-    if (!trace_file_write(file.fd, (const char *)bytes + magic, size - magic, file.used + magic) ||
-        !trace_file_write(file.fd, bytes, magic, file.used)) {
+    if (!trace_file_write(file.descriptor.fd, (const char *)bytes + magic, size - magic,
+                          file.used + magic) ||
+        !trace_file_write(file.descriptor.fd, bytes, magic, file.used)) {
         status_fail("cannot write the trace", errno);
         return false;
     }
@@ -203,7 +192,7 @@ bool spool_file_append(const void *bytes, size_t size)
 
 void *spool_file_detach(const SpoolRegion *region)
 {
-    if (!descriptor_is_ours())
+    if (!is_still_open())
         return NULL;
     size_t lead = offset_in_page(region->offset);
     if (mmap((char *)region->bytes - lead, lead + region->size, PROT_READ | PROT_WRITE,
@@ -214,6 +203,6 @@ void *spool_file_detach(const SpoolRegion *region)
 
 void spool_file_mark_finished(void)
 {
-    if (descriptor_is_ours())
+    if (is_still_open())
         write_header(file.used);
 }

@@ -19,13 +19,16 @@ static void on_thread_exit(void *state)
     current_thread = &stand_in;
     calls_close(&thread->calls);
     counters_close(&thread->counters);
+    counters_close(&thread->allocations);
     record_stream_close(&thread->records);
     agent_lock();
+    sampler_close_thread(&thread->sampler);
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;
     agent_unlock();
     pages_release(&thread->compiles.open);
+    pages_release(&thread->stack.fields);
     Pages memory = thread->memory;
     pages_release(&memory);
 }
@@ -41,14 +44,19 @@ bool threads_start(void)
 static void enlist(AgentThread *thread)
 {
     agent_lock();
-    thread->number = ++last_number;
+    uint32_t number = thread->number = thread->calls.thread = ++last_number;
+    thread->counters = (Counters){.kind = CHUNK_COUNTS, .thread = number};
+    thread->allocations = (Counters){.kind = CHUNK_ALLOCATIONS, .thread = number};
+    thread->records = (RecordStream){.kind = CHUNK_RECORDS, .thread = number};
+    thread->sampler.stream = (RecordStream){.kind = CHUNK_SAMPLES, .thread = number};
     thread->next = threads;
     thread->link = &threads;
     if (threads)
         threads->link = &thread->next;
     threads = thread;
-    Field fields[] = {field_number(thread->number), field_number((uint64_t)syscall(SYS_gettid))};
+    Field fields[] = {field_number(number), field_number((uint64_t)thread->id)};
     names_add(RECORD_THREAD, fields, FIELD_COUNT(fields));
+    sampler_update_thread(&thread->sampler, thread->handle, thread->id);
     agent_unlock();
 }
 
@@ -64,23 +72,37 @@ AgentThread *thread_attach(void)
     AgentThread *thread = memory.bytes;
     thread->memory = memory;
     thread->handle = pthread_self();
+    thread->id = (pid_t)syscall(SYS_gettid);
     enlist(thread);
-    thread->calls.thread = thread->counters.thread = thread->number;
-    thread->records = (RecordStream){.kind = CHUNK_RECORDS, .thread = thread->number};
     pthread_setspecific(exit_key, thread);
     current_thread = thread;
     return thread;
 }
 
-void thread_set_name(pthread_t handle, const char *name)
+uint32_t thread_number_of(pthread_t handle)
 {
     agent_lock();
-    AgentThread *thread = threads;
+    const AgentThread *thread = threads;
     while (thread && !pthread_equal(thread->handle, handle))
         thread = thread->next;
-    if (thread) {
-        Field fields[] = {field_number(thread->number), field_text(name)};
+    uint32_t number = thread ? thread->number : 0;
+    agent_unlock();
+    return number;
+}
+
+void thread_set_name(pthread_t handle, const char *name)
+{
+    Field fields[] = {field_number(thread_number_of(handle)), field_text(name)};
+    if (fields[0].number)
         names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
+}
+
+void threads_follow_settings(void)
+{
+    agent_lock();
+    for (AgentThread *thread = threads; thread; thread = thread->next) {
+        calls_interrupt(&thread->calls);
+        sampler_update_thread(&thread->sampler, thread->handle, thread->id);
     }
     agent_unlock();
 }
@@ -88,13 +110,16 @@ void thread_set_name(pthread_t handle, const char *name)
 void threads_forget_key(uint64_t key)
 {
     agent_lock();
-    for (AgentThread *thread = threads; thread; thread = thread->next)
+    for (AgentThread *thread = threads; thread; thread = thread->next) {
         counters_forget(&thread->counters, key);
+        counters_forget(&thread->allocations, key);
+    }
     agent_unlock();
 }
 
 void thread_abandon(void)
 {
     current_thread = &stand_in;
+    threads = NULL;
     pthread_setspecific(exit_key, NULL);
 }

@@ -2,20 +2,29 @@
  * ends, whether or not the runtime reports that. */
 #pragma once
 
+#include "agent/core/byte_sampler.h"
 #include "agent/core/calls.h"
 #include "agent/core/compiles.h"
 #include "agent/core/counters.h"
 #include "agent/core/lock.h"
+#include "agent/core/sampler.h"
 
 #include <pthread.h>
 
 typedef struct AgentThread {
     CallWriter calls;
     Counters counters;
+    Counters allocations;
+    ByteSampler byte_sampler;
     CompileStack compiles;
     RecordStream records;
+    StackRecord stack;
+    ThreadSampler sampler;
+    bool is_walking;
+    volatile bool is_collecting;
 
     uint32_t number;
+    pid_t id;
     pthread_t handle;
     Pages memory;
     struct AgentThread *next;
@@ -29,6 +38,10 @@ bool threads_start(void);
 /* The calling thread's state, or NULL once recording has stopped. */
 AgentThread *thread_attach(void);
 void thread_set_name(pthread_t handle, const char *name);
+/* 0 if it is not a thread that we know. */
+uint32_t thread_number_of(pthread_t handle);
+/* Makes every thread follow a change of the pause or of the sampler. */
+void threads_follow_settings(void);
 /* Calls counters_forget on every thread. */
 void threads_forget_key(uint64_t key);
 /* In a forked child, which must not write to its parent's chunks. */

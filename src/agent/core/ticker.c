@@ -5,29 +5,31 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <sys/prctl.h>
 #include <time.h>
 
-typedef enum {
-    TICKER_PARKED,
-    TICKER_UNWANTED,
-    TICKER_WANTED,
-} Demand;
+/* A ticker that the program woke often would tick in step with it, and sample it unevenly. */
+enum {
+    TICKS_BEFORE_PARKING = 200
+};
 
 Ticker ticker;
-static _Atomic Demand demand;
+static atomic_int ticks_left; /* 0 while it is parked */
 static sem_t wake_up;
 static bool is_running;
 
 static void *tick(void *unused)
 {
+    /* With slack, the kernel would line ticks up with the program's own timers. */
+    prctl(PR_SET_TIMERSLACK, 1);
     for (;;) {
         while (sem_wait(&wake_up) != 0)
             continue;
-        do {
+        for (bool is_last = false; !is_last;) {
             nanosleep(&(struct timespec){0, TICK_NS}, NULL);
-            atomic_store(&ticker.now_ns, clock_ns());
-            /* Steps down from wanted to unwanted, and from there to parked. */
-        } while (atomic_fetch_sub(&demand, 1) != TICKER_UNWANTED);
+            is_last = atomic_fetch_sub(&ticks_left, 1) == 1;
+            atomic_store(&ticker.now_ns, (clock_ns() & ~(uint64_t)TICK_IS_LAST) | is_last);
+        }
     }
     return unused;
 }
@@ -46,6 +48,6 @@ bool ticker_start(void)
 
 void ticker_demand(void)
 {
-    if (atomic_exchange(&demand, TICKER_WANTED) == TICKER_PARKED)
+    if (atomic_exchange(&ticks_left, TICKS_BEFORE_PARKING) == 0)
         sem_post(&wake_up);
 }

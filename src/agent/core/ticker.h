@@ -7,7 +7,9 @@
 #include <stdint.h>
 
 enum {
-    TICK_NS = 250000
+    TICK_NS = 300000,
+    /* In a reading: the ticker then parked, so the time may be long past. */
+    TICK_IS_LAST = 1,
 };
 
 /* On a cache line of its own, which all threads share and only a tick disturbs. */
@@ -24,5 +26,5 @@ static inline uint64_t ticker_ns(void)
 
 /* False if the thread cannot be started. It allocates, so not under the agent's lock. */
 bool ticker_start(void);
-/* Promises at least one more tick after the last reading. */
+/* Promises more ticks after the last reading. */
 void ticker_demand(void);

@@ -1,10 +1,15 @@
 /* The Mono agent's entry points, one for each name that it answers to. */
 #include "agent/core/message.h"
+#include "agent/core/modules.h"
 #include "agent/core/session.h"
 #include "agent/core/threads.h"
 #include "agent/mono/call_events.h"
+#include "agent/mono/gc_events.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/jit_events.h"
+#include "agent/mono/sample_events.h"
+#include "agent/mono/snapshot_request.h"
+#include "agent/mono/stack_events.h"
 #include "agent/mono/startup.h"
 #include "format/handover.h"
 
@@ -33,7 +38,33 @@ static void on_thread_name(MonoProfiler *profiler, uintptr_t handle, const char 
     thread_set_name((pthread_t)handle, name);
 }
 
-static void on_runtime_shutdown(MonoProfiler *profiler)
+static void on_runtime_ready(MonoProfiler *profiler)
+{
+    (void)profiler;
+    if (options.events & EVENT_SAMPLES)
+        sample_events_begin();
+    snapshot_request_allow();
+}
+
+static void on_shutdown_begin(MonoProfiler *profiler)
+{
+    (void)profiler;
+    snapshot_request_forbid();
+    if (options.snapshots.at_shutdown)
+        gc_events_take_snapshot();
+    /* What a stack walk reads is about to be freed. */
+    sampler_use_signal(0);
+    if (options.events & EVENT_SAMPLES)
+        modules_note_new();
+}
+
+static void follow_pause(void)
+{
+    call_events_follow_pause();
+    stack_events_follow_pause();
+}
+
+static void on_shutdown_end(MonoProfiler *profiler)
 {
     (void)profiler;
     session_finish(ENDING_ORDERLY);
@@ -64,13 +95,21 @@ static void listen_to_runtime(void)
     MonoProfilerHandle profiler = mono_profiler_create(NULL);
     mono_profiler_set_thread_started_callback(profiler, on_thread_started);
     mono_profiler_set_thread_name_callback(profiler, on_thread_name);
-    mono_profiler_set_runtime_shutdown_end_callback(profiler, on_runtime_shutdown);
+    mono_profiler_set_runtime_initialized_callback(profiler, on_runtime_ready);
+    mono_profiler_set_runtime_shutdown_begin_callback(profiler, on_shutdown_begin);
+    mono_profiler_set_runtime_shutdown_end_callback(profiler, on_shutdown_end);
     identity_start(profiler, records_calls ? &options.filter : NULL);
     jit_events_start(profiler, options.events);
+    gc_events_start(profiler, &options);
+    stack_events_start(profiler, &options);
+    if (options.events & EVENT_SAMPLES)
+        sample_events_start(profiler, &options);
     if (records_calls)
         call_events_start(profiler, &options);
     if (records_calls && !options.keep_precompiled)
         startup_avoid_precompiled_code(&startup);
+    session_accept_control(&(ControlHooks){follow_pause, snapshot_request_serve});
+    follow_pause();
 }
 
 static void load(const char *description, const char *default_output)

@@ -1,10 +1,10 @@
 #include "agent/mono/call_events.h"
 
+#include "agent/core/pause.h"
 #include "agent/core/threads.h"
 #include "agent/mono/identity.h"
 
-#define OFF_THE_HOT_PATH __attribute__((noinline, cold))
-
+static MonoProfilerHandle counting_profiler;
 static MonoProfilerCallInstrumentationFlags wanted_events;
 
 static MonoProfilerCallInstrumentationFlags choose_events(MonoProfiler *profiler,
@@ -23,8 +23,11 @@ static uint32_t recorded_number(MonoMethod *method)
 OFF_THE_HOT_PATH static void count_slowly(MonoMethod *method)
 {
     AgentThread *thread = thread_attach();
-    if (thread)
-        counters_add(&thread->counters, key_of(method), identity_of_method(method).extra);
+    TraceCounter *counter = thread ? counters_insert(&thread->counters, key_of(method),
+                                                     identity_of_method(method).extra)
+                                   : NULL;
+    if (counter)
+        counter->count++;
 }
 
 static void on_counted_enter(MonoProfiler *profiler, MonoMethod *method,
@@ -32,7 +35,11 @@ static void on_counted_enter(MonoProfiler *profiler, MonoMethod *method,
 {
     (void)profiler;
     (void)context;
-    if (!counters_try_add(&current_thread->counters, key_of(method)))
+    TraceCounter *counter =
+        counters_find(&current_thread->counters, key_of(method), sizeof *counter);
+    if (counter)
+        counter->count++;
+    else
         count_slowly(method);
 }
 
@@ -121,6 +128,14 @@ static void measure_event_cost(void)
     calls_measure_cost(&thread->calls, enter_and_leave_probe);
 }
 
+/* Timed calls go on through a pause, to keep track of the stack. */
+void call_events_follow_pause(void)
+{
+    if (counting_profiler)
+        mono_profiler_set_method_enter_callback(counting_profiler,
+                                                pause_is_on() ? NULL : on_counted_enter);
+}
+
 void call_events_start(MonoProfilerHandle profiler, const AgentOptions *options)
 {
     wanted_events = MONO_PROFILER_CALL_INSTRUMENTATION_ENTER;
@@ -134,7 +149,8 @@ void call_events_start(MonoProfilerHandle profiler, const AgentOptions *options)
         mono_profiler_set_method_tail_call_callback(profiler, on_tail_call);
         mono_profiler_set_method_exception_leave_callback(profiler, on_exception_leave);
     } else {
-        mono_profiler_set_method_enter_callback(profiler, on_counted_enter);
+        counting_profiler = profiler;
+        call_events_follow_pause();
     }
     mono_profiler_set_call_instrumentation_filter_callback(profiler, choose_events);
 }

@@ -6,3 +6,4 @@
 #include <mono/metadata/profiler.h>
 
 void call_events_start(MonoProfilerHandle profiler, const AgentOptions *options);
+void call_events_follow_pause(void);

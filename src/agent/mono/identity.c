@@ -117,7 +117,7 @@ static uint32_t describe_type(MonoClass *type, unsigned nesting)
     bool has_element = shape == TYPE_ARRAY || shape == TYPE_POINTER;
     TypeName name;
     name_type(type, &name);
-    char *full_name = mono_type_full_name(mono_class_get_type(type));
+    char *full_name = mono_type_get_name(mono_class_get_type(type));
     enum {
         FIXED = 8
     };

@@ -1,31 +1,15 @@
 #include "agent/mono/jit_events.h"
 
+#include "agent/core/modules.h"
 #include "agent/core/names.h"
+#include "agent/core/pause.h"
 #include "agent/core/threads.h"
 #include "agent/mono/identity.h"
+#include "agent/mono/sample_events.h"
 
-#include <link.h>
 #include <mono/metadata/attrdefs.h>
 
 static EventSet recorded_events;
-
-static int find_segment(struct dl_phdr_info *library, size_t size, void *address)
-{
-    (void)size;
-    for (size_t i = 0; i < library->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            (uintptr_t)address - library->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return 1;
-    }
-    return 0;
-}
-
-/* Loading from an AOT image raises the same events as compiling; only the address differs. */
-static bool is_in_a_library(void *code)
-{
-    return dl_iterate_phdr(find_segment, code) != 0;
-}
 
 static void on_jit_begin(MonoProfiler *profiler, MonoMethod *method)
 {
@@ -57,10 +41,11 @@ static void end_compile(MonoMethod *method, CompileOutcome outcome, MonoJitInfo 
         closed = compiles_end(&thread->compiles, innermost, &times);
     if (!closed)
         return;
-    if (code && is_in_a_library(mono_jit_info_get_code_start(code)))
+    /* Loading from an AOT image raises the same events as compiling; only the address differs. */
+    if (code && modules_contain(mono_jit_info_get_code_start(code)))
         outcome = COMPILE_PRECOMPILED;
     KeyValue known = identity_of_method(method);
-    if (recorded_events & EVENT_JIT)
+    if ((recorded_events & EVENT_JIT) && !pause_is_on())
         compiles_write(&thread->records, known.id, &times, outcome,
                        code ? (uint64_t)mono_jit_info_get_code_size(code) : 0);
     if (outcome == COMPILE_PRECOMPILED && known.extra)
@@ -73,6 +58,8 @@ static void on_jit_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo 
 {
     (void)profiler;
     end_compile(method, COMPILE_DONE, code);
+    if (code && (recorded_events & EVENT_SAMPLES))
+        sample_events_note_code(code);
 }
 
 static void on_jit_failed(MonoProfiler *profiler, MonoMethod *method)

@@ -1,0 +1,139 @@
+#include "agent/core/control.h"
+
+#include "agent/core/descriptor.h"
+#include "agent/core/helper_thread.h"
+#include "agent/core/pause.h"
+#include "agent/core/status.h"
+#include "agent/core/threads.h"
+#include "format/control.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static struct {
+    ControlHooks hooks;
+    char trace[PATH_MAX];
+    struct sockaddr_un address;
+    Descriptor listener;
+} control;
+
+static bool set_pause(bool on)
+{
+    if (!pause_set(on))
+        return false;
+    threads_follow_settings();
+    control.hooks.follow_pause();
+    return true;
+}
+
+static void answer(const char *request, char *reply, size_t size)
+{
+    const char *failure = NULL;
+    const char *done = "";
+    if (!status_is_recording())
+        failure = "it has stopped recording for good";
+    else if (strcmp(request, "start") == 0)
+        done = set_pause(false) ? "recording to" : "already recording to";
+    else if (strcmp(request, "stop") == 0)
+        done = set_pause(true) ? "paused; what it recorded is in" : "already paused; see";
+    else if (strcmp(request, "dump") == 0)
+        done = "everything so far is in"; /* events go straight to the file */
+    else if (strcmp(request, "heap") != 0)
+        failure = "its agent does not know that request";
+    else if (!(failure = control.hooks.take_snapshot()))
+        done = "a heap snapshot is in";
+    if (failure)
+        snprintf(reply, size, CONTROL_ERROR "%s\n", failure);
+    else
+        snprintf(reply, size, CONTROL_OK "%s %s\n", done, control.trace);
+}
+
+static void serve_client(int client)
+{
+    struct ucred peer;
+    if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        (peer.uid != geteuid() && peer.uid != 0))
+        return;
+    setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){2, 0}, sizeof(struct timeval));
+    char request[32] = "";
+    if (recv(client, request, sizeof request - 1, 0) <= 0)
+        return;
+    request[strcspn(request, "\r\n")] = '\0';
+    char reply[PATH_MAX + 128];
+    answer(request, reply, sizeof reply);
+    send(client, reply, strlen(reply), MSG_NOSIGNAL);
+}
+
+static void *serve(void *unused)
+{
+    while (descriptor_is_ours(&control.listener)) {
+        int client = accept4(control.listener.fd, NULL, NULL, SOCK_CLOEXEC);
+        if (client >= 0) {
+            serve_client(client);
+            close(client);
+        } else {
+            sleep(1); /* the program may have used up its descriptors for now */
+        }
+    }
+    return unused;
+}
+
+/* Killed processes leave their sockets behind. */
+static void remove_dead_sockets(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        long pid = strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && kill((pid_t)pid, 0) != 0 && errno == ESRCH)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    closedir(listing);
+}
+
+static const char *listen_in(const char *folder)
+{
+    struct stat status;
+    if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || lstat(folder, &status) != 0)
+        return strerror(errno);
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 077))
+        return "its folder in /tmp is not this user's alone";
+    remove_dead_sockets(folder);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s/%d", folder, (int)getpid());
+    unlink(address.sun_path);
+    if (!descriptor_adopt(&control.listener, socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) ||
+        bind(control.listener.fd, (struct sockaddr *)&address, sizeof address) != 0)
+        return strerror(errno);
+    control.address = address;
+    return chmod(address.sun_path, 0600) == 0 && listen(control.listener.fd, 8) == 0
+               ? NULL
+               : strerror(errno);
+}
+
+const char *control_start(const ControlHooks *hooks, const char *trace)
+{
+    control.hooks = *hooks;
+    snprintf(control.trace, sizeof control.trace, "%s", trace);
+    char folder[32];
+    snprintf(folder, sizeof folder, CONTROL_FOLDER_FORMAT, (unsigned)geteuid());
+    const char *failure = listen_in(folder);
+    if (!failure && !helper_thread_start("jitwick control", serve))
+        failure = "cannot start a thread";
+    return failure;
+}
+
+void control_stop(void)
+{
+    if (*control.address.sun_path)
+        unlink(control.address.sun_path);
+}

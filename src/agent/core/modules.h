@@ -1,0 +1,9 @@
+/* The native libraries of the process. Not for signal handlers, nor under the agent's lock. */
+#pragma once
+
+#include <stdbool.h>
+
+bool modules_contain(const void *address);
+/* Writes a record for each library that is new since the last call, so that the tool can name
+ * native addresses. With nothing new it costs almost nothing. */
+void modules_note_new(void);

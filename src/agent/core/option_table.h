@@ -1,0 +1,36 @@
+/* Every option of an agent, and what it does. options.c parses by this table. */
+#pragma once
+
+#include "agent/core/options.h"
+
+typedef struct Option Option;
+
+typedef struct {
+    AgentOptions options;
+    EventSet removed;
+    bool no_defaults;
+    bool has_callspec;
+    bool has_frame_limit;
+    const Option *option;
+    const char *name; /* as typed */
+    char *value;      /* NULL if none was given */
+} OptionParser;
+
+struct Option {
+    const char *names[5];
+    const char *value; /* what the value is called, in [] if it may be left out; NULL if none */
+    const char *help;  /* NULL keeps the option out of the list */
+    EventSet events;   /* it turns these on */
+    void (*apply)(OptionParser *parser); /* may be NULL */
+    /* For the functions that serve many options: which field, and its highest number or its events.
+     */
+    size_t field;
+    uint32_t argument;
+};
+
+/* Ends with an option that has no names. */
+extern const Option option_table[];
+
+enum {
+    OPTION_MOST_NAMES = sizeof option_table->names / sizeof *option_table->names
+};

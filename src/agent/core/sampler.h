@@ -1,0 +1,33 @@
+/* Sends each thread a signal from a timer of its own. A timer on the thread's CPU clock fires only
+ * while the thread runs, so an idle thread is neither counted nor woken.
+ *
+ * The handler writes straight into the trace. It may take the agent's lock to get a chunk, because
+ * the lock's holder has signals blocked and so is never the code that was interrupted. */
+#pragma once
+
+#include "agent/core/options.h"
+#include "agent/core/stack_record.h"
+
+#include <pthread.h>
+#include <sys/types.h>
+
+typedef struct {
+    StackRecord stack;
+    RecordStream stream;
+    uint32_t in_chunk;
+    int timer;
+    volatile bool has_timer;
+} ThreadSampler;
+
+void sampler_configure(const AgentOptions *options);
+/* Starts sampling every thread, those to come too, with this signal; 0 stops it. */
+void sampler_use_signal(int signal);
+
+/* Under the agent's lock: gives the thread a timer or takes it away, as the state of the sampler
+ * and of the pause demand. */
+void sampler_update_thread(ThreadSampler *sampler, pthread_t handle, pid_t id);
+/* On the thread itself, under the agent's lock. */
+void sampler_close_thread(ThreadSampler *sampler);
+
+/* In the signal handler, once the frames are in `sampler->stack`. */
+void sampler_write(ThreadSampler *sampler, ThreadActivity activity);

@@ -1,0 +1,120 @@
+#include "agent/mono/sample_events.h"
+
+#include "agent/core/message.h"
+#include "agent/core/modules.h"
+#include "agent/core/threads.h"
+#include "agent/mono/identity.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+
+typedef struct {
+    StackRecord *record;
+    const mono_byte *interrupted;
+    bool has_leaf;
+    bool leaf_is_native;
+} Walk;
+
+/* Where a method's code starts -> its number. Code that takes the place of other code is noted
+ * before it runs, so unlike known_methods this is never emptied. */
+static KeyMap known_code;
+static sigset_t taken_before;
+
+void sample_events_note_code(MonoJitInfo *code)
+{
+    uint64_t start = key_of(mono_jit_info_get_code_start(code));
+    uint32_t method = identity_of_method(mono_jit_info_get_method(code)).id;
+    if (start && key_map_get(&known_code, start).id != method)
+        key_map_put(&known_code, start, (KeyValue){.id = method});
+    /* A library is loaded just before the first call into it is compiled. */
+    modules_note_new();
+}
+
+static void add_leaf(Walk *walk, const mono_byte *innermost_managed)
+{
+    if (walk->has_leaf)
+        return;
+    walk->has_leaf = true;
+    walk->leaf_is_native = innermost_managed != walk->interrupted;
+    if (walk->leaf_is_native)
+        stack_record_add_address(walk->record, walk->interrupted);
+}
+
+static mono_bool add_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
+                           void *data)
+{
+    (void)domain;
+    Walk *walk = data;
+    add_leaf(walk, (mono_byte *)code + offset);
+    uint32_t id = key_map_get(&known_code, key_of(code)).id;
+    if (!id && method)
+        id = key_map_get(&known_methods, key_of(method)).id;
+    /* Precompiled code can call more of it with no event; the image's symbols name that. */
+    return !(id ? stack_record_add_method(walk->record, id)
+                : stack_record_add_address(walk->record, code));
+}
+
+static void on_sample(MonoProfiler *profiler, const mono_byte *interrupted, const void *context)
+{
+    (void)profiler;
+    AgentThread *thread = current_thread;
+    if (!thread->sampler.has_timer)
+        return;
+    Walk walk = {&thread->sampler.stack, interrupted};
+    mono_stack_walk_async_safe(add_frame, (void *)context, &walk);
+    add_leaf(&walk, NULL);
+    sampler_write(&thread->sampler, thread->is_collecting ? ACTIVITY_COLLECTING
+                                    : thread->compiles.depth > 0 && walk.leaf_is_native
+                                        ? ACTIVITY_COMPILING
+                                        : ACTIVITY_PROGRAM);
+}
+
+static void *handler_of(int signal)
+{
+    struct sigaction action;
+    return sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_IGN
+               ? (void *)action.sa_handler
+               : NULL;
+}
+
+static bool is_in_mono(const void *function)
+{
+    Dl_info mono;
+    Dl_info other;
+    return function && dladdr((void *)mono_profiler_enable_sampling, &mono) &&
+           dladdr(function, &other) && mono.dli_fbase == other.dli_fbase;
+}
+
+void sample_events_start(MonoProfilerHandle profiler, const AgentOptions *options)
+{
+    sigemptyset(&taken_before);
+    for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++) {
+        if (handler_of(signal))
+            sigaddset(&taken_before, signal);
+    }
+    sampler_configure(options);
+    mono_profiler_enable_sampling(profiler);
+    mono_profiler_set_sample_hit_callback(profiler, on_sample);
+}
+
+/* Mono does not say which signal it chose. It is the last real-time one that it took, after those
+ * for suspending threads; or on Android, SIGPROF. */
+static int find_signal(void)
+{
+    if (is_in_mono(handler_of(SIGPROF)))
+        return SIGPROF;
+    for (int signal = SIGRTMAX; signal >= SIGRTMIN; signal--) {
+        if (!sigismember(&taken_before, signal) && is_in_mono(handler_of(signal)))
+            return signal;
+    }
+    return 0;
+}
+
+void sample_events_begin(void)
+{
+    modules_note_new();
+    int signal = find_signal();
+    if (!signal)
+        agent_say("this Mono has no handler for samples, so none are taken");
+    sampler_use_signal(signal);
+}

@@ -1,0 +1,89 @@
+#include "agent/mono/vtables.h"
+
+#include "agent/core/status.h"
+#include "agent/core/threads.h"
+#include "agent/mono/fields.h"
+#include "agent/mono/identity.h"
+
+KeyMap known_vtables;
+
+/* Vtables of the root domain, which are never freed and so can be described late. */
+static struct {
+    bool is_on;
+    Pages vtables;
+    size_t count;
+} waiting;
+
+static KeyValue describe(MonoVTable *vtable)
+{
+    MonoClass *type = mono_vtable_class(vtable);
+    bool varies = mono_class_get_rank(type) > 0 || type == mono_get_string_class();
+    KeyValue known = {identity_of_type(type),
+                      varies ? 0 : ((uint32_t)mono_class_instance_size(type) + 7) & ~7U};
+    KeyValue old = key_map_get(&known_vtables, key_of(vtable));
+    if (old.id == known.id && old.extra == known.extra)
+        return known;
+    key_map_put(&known_vtables, key_of(vtable), known);
+    /* The address was that of a vtable in a domain that has been unloaded. */
+    if (old.id)
+        threads_forget_key(key_of(vtable));
+    return known;
+}
+
+KeyValue vtables_identify(MonoVTable *vtable)
+{
+    KeyValue known = key_map_get(&known_vtables, key_of(vtable));
+    return known.id || !status_is_recording() ? known : describe(vtable);
+}
+
+static void describe_with_fields(MonoVTable *vtable)
+{
+    fields_describe(mono_vtable_class(vtable), describe(vtable).id);
+}
+
+static bool let_wait(MonoVTable *vtable)
+{
+    agent_lock();
+    bool waits = waiting.is_on &&
+                 pages_reserve(&waiting.vtables, (waiting.count + 1) * sizeof(MonoVTable *));
+    if (waits)
+        ((MonoVTable **)waiting.vtables.bytes)[waiting.count++] = vtable;
+    agent_unlock();
+    return waits;
+}
+
+static void on_vtable_loaded(MonoProfiler *profiler, MonoVTable *vtable)
+{
+    (void)profiler;
+    if (status_is_recording() &&
+        (mono_vtable_domain(vtable) != mono_get_root_domain() || !let_wait(vtable)))
+        describe_with_fields(vtable);
+}
+
+/* A class's first objects can be made, and another thread can collect, before its vtable is
+ * reported as loaded. */
+static void on_vtable_loading(MonoProfiler *profiler, MonoVTable *vtable)
+{
+    (void)profiler;
+    if (status_is_recording() && mono_vtable_class(vtable))
+        describe(vtable);
+}
+
+void vtables_start(MonoProfilerHandle profiler, EventSet events)
+{
+    waiting.is_on = !(events & EVENT_HEAP);
+    mono_profiler_set_vtable_loaded_callback(profiler, on_vtable_loaded);
+    if (events & (EVENT_ALLOC | EVENT_FREED | EVENT_HEAP))
+        mono_profiler_set_vtable_loading_callback(profiler, on_vtable_loading);
+}
+
+void vtables_describe_all(void)
+{
+    agent_lock();
+    waiting.is_on = false;
+    agent_unlock();
+    for (size_t i = 0; i < waiting.count; i++)
+        describe_with_fields(((MonoVTable **)waiting.vtables.bytes)[i]);
+    waiting.count = 0;
+    pages_release(&waiting.vtables);
+}

@@ -1,0 +1,92 @@
+/* The samples view: how many samples found each method running, and how many on the stack. */
+#include "analyze/view.h"
+#include "model/dense.h"
+#include "model/phrase.h"
+
+enum {
+    METHOD,
+    SELF,
+    TOTAL,
+    ASSEMBLY,
+    COLUMNS
+};
+
+static const Column columns[COLUMNS] = {
+    [METHOD] = {"method", "Method", COLUMN_NAME},
+    [SELF] = {"self", "Self", COLUMN_COUNT},
+    [TOTAL] = {"total", "Total", COLUMN_COUNT},
+    [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
+};
+
+typedef struct {
+    double self;
+    double total;
+    guint64 last_sample; /* so that a recursive method counts once in each */
+} MethodSamples;
+
+typedef struct {
+    const Symbols *symbols;
+    GArray *methods;
+    guint64 sample;
+} Samples;
+
+static void *start(const ViewContext *context)
+{
+    Samples *samples = g_new(Samples, 1);
+    *samples = (Samples){context->profile->symbols, dense_new(MethodSamples), 0};
+    return samples;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    Samples *samples = state;
+    const StackEvent *stack = batch->stack;
+    samples->sample++;
+    for (size_t i = 0; i < stack->depth; i++) {
+        MethodSamples *method = dense_at(samples->methods, MethodSamples, stack->frames[i]);
+        method->self += i == 0 ? stack->count : 0;
+        method->total += method->last_sample == samples->sample ? 0 : stack->count;
+        method->last_sample = samples->sample;
+    }
+}
+
+static void finish(void *state, Table *table)
+{
+    g_autofree Samples *samples = state;
+    for (MethodId id = 0; id < samples->methods->len; id++) {
+        const MethodSamples *method = &g_array_index(samples->methods, MethodSamples, id);
+        Cell row[COLUMNS] = {
+            [METHOD].text = symbols_method(samples->symbols, id)->name,
+            [SELF].number = whole_amount(method->self),
+            [TOTAL].number = whole_amount(method->total),
+            [ASSEMBLY].text = symbols_method(samples->symbols, id)->assembly,
+        };
+        if (method->last_sample)
+            table_add_row(table, ROW_NONE, row);
+    }
+    g_array_unref(samples->methods);
+    table->title = "Sampled methods";
+    table->sort_column = table->share_column = SELF;
+    table->whole = table_sum(table, SELF);
+}
+
+static void summarise(const Table *table, Findings *findings)
+{
+    const Cell *top = view_top_row(table, SELF);
+    findings_add(findings, "%s is where most samples fell: %s of %s.", top[METHOD].text,
+                 phrase_share(top[SELF].number, table->whole).text,
+                 phrase_count(table->whole).text);
+}
+
+const View samples_view = {
+    .name = "samples",
+    .help = "where samples found the program",
+    .needs = EVENT_SAMPLES,
+    .batches = BATCH_SAMPLE,
+    .columns = columns,
+    .column_count = COLUMNS,
+    .start = start,
+    .consume = consume,
+    .finish = finish,
+    .summarise = summarise,
+};

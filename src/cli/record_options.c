@@ -1,0 +1,152 @@
+#include "cli/record_options.h"
+
+#include "format/event_set.h"
+#include "format/handover.h"
+#include "launch/agent_options.h"
+#include "model/error.h"
+
+#include <string.h>
+
+const Option record_options[] = {
+    {"output", 'o', OPTION_VALUE, offsetof(RecordArguments, output), "FILE",
+     "the trace to write (default: " DEFAULT_TRACE_NAME ")"},
+    {"events", 'e', OPTION_LIST, offsetof(RecordArguments, events), "EVENTS",
+     "what to record, with commas between"},
+    {"include", 0, OPTION_LIST, offsetof(RecordArguments, includes), "PATTERN",
+     "record calls only in this assembly, namespace, type or method"},
+    {"exclude", 0, OPTION_LIST, offsetof(RecordArguments, excludes), "PATTERN",
+     "leave out calls in this assembly, namespace, type or method"},
+    {"keep-precompiled", 0, OPTION_FLAG, offsetof(RecordArguments, keep_precompiled), NULL,
+     "let precompiled code run, although its calls are not counted"},
+    {"exact-times", 0, OPTION_FLAG, offsetof(RecordArguments, exact_times), NULL,
+     "read the clock at every call, even among millions a second"},
+    {"rate", 0, OPTION_VALUE, offsetof(RecordArguments, rate), "HZ",
+     "samples a second (default: 250, or 1000 by the wall clock)"},
+    {"wall-clock", 0, OPTION_FLAG, offsetof(RecordArguments, wall_clock), NULL,
+     "sample waiting threads too; that can interrupt their system calls"},
+    {"exact-stacks", 0, OPTION_FLAG, offsetof(RecordArguments, exact_stacks), NULL,
+     "take the stack of every allocation, not of a sample"},
+    {"max-frames", 0, OPTION_VALUE, offsetof(RecordArguments, max_frames), "N",
+     "keep the innermost N frames of a stack (default: 1024)"},
+    {"snapshots", 0, OPTION_VALUE, offsetof(RecordArguments, snapshots), "WHEN",
+     "all, major, ondemand, exit, N (the first), Ngc or Nms (default: all)"},
+    {"paused", 0, OPTION_FLAG, offsetof(RecordArguments, paused), NULL,
+     "record nothing until `jitwick ctl PID start`"},
+    {"quiet", 'q', OPTION_FLAG, offsetof(RecordArguments, quiet), NULL,
+     "say nothing if all went well"},
+    {0},
+};
+
+void record_options_add_help(GString *help)
+{
+    g_string_append_printf(help, "\nEvents: %s (default: %s)\n", event_list(EVENTS_ON_MONO).text,
+                           event_list(EVENTS_DEFAULT & EVENTS_ON_MONO).text);
+}
+
+static gboolean parse_events(char **lists, EventSet *events, GError **error)
+{
+    *events = lists ? 0 : EVENTS_DEFAULT & EVENTS_ON_MONO;
+    g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
+    g_auto(GStrv) names = g_strsplit(joined, ",", -1);
+    for (char **name = names; *name; name++) {
+        if (!*g_strstrip(*name))
+            continue;
+        int bit = choose_name("event", *name, event_names, EVENT_KIND_COUNT, sizeof(char *), error);
+        if (bit < 0)
+            return FALSE;
+        if (!(EVENTS_ON_MONO & 1U << bit))
+            return fail_usage(error, "%s cannot be recorded on Mono; these can: %s", *name,
+                              event_list(EVENTS_ON_MONO).text);
+        *events |= 1U << bit;
+    }
+    return *events || fail_usage(error, "-e needs an event: %s", event_list(EVENTS_ON_MONO).text);
+}
+
+/* Commas separate patterns, except among a method's parameters or generic arguments. */
+static gboolean add_patterns(GString *agent_options, const char *name, char **lists, GError **error)
+{
+    for (; lists && *lists; lists++) {
+        g_auto(GStrv) patterns = g_strsplit(*lists, ",", strpbrk(*lists, "(<[") ? 1 : -1);
+        for (char **pattern = patterns; pattern == patterns || *pattern; pattern++) {
+            if (!*pattern || !*g_strstrip(*pattern))
+                return fail_usage(error, "--%s needs a pattern", name);
+            agent_options_add(agent_options, name, *pattern);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean add_number(GString *agent_options, const char *name, const char *flag,
+                           const char *typed, guint most, GError **error)
+{
+    guint number;
+    if (!typed)
+        return TRUE;
+    if (!parse_number(flag, typed, 1, &number, NULL) || number > most)
+        return fail_usage(error, "%s takes a whole number from 1 to %u, not '%s'", flag, most,
+                          typed);
+    agent_options_add(agent_options, name, typed);
+    return TRUE;
+}
+
+static gboolean add_snapshots(GString *agent_options, const char *when, GError **error)
+{
+    if (!when || g_str_equal(when, "all"))
+        return TRUE;
+    if (g_str_equal(when, "major"))
+        agent_options_add(agent_options, "heapshot", NULL);
+    else if (g_str_equal(when, "exit"))
+        g_string_append(agent_options, ",heapshot=ondemand,heapshot-on-shutdown");
+    else if (g_regex_match_simple("^(ondemand|[1-9]\\d{0,8}(gc|ms))$", when, 0, 0))
+        agent_options_add(agent_options, "heapshot", when);
+    else if (g_regex_match_simple("^[1-9]\\d{0,8}$", when, 0, 0))
+        agent_options_add(agent_options, "gc-dumps", when);
+    else
+        return fail_usage(error,
+                          "--snapshots takes all, major, ondemand, exit, a number, or one "
+                          "such as 5gc or 2000ms; not '%s'",
+                          when);
+    return TRUE;
+}
+
+gboolean record_options_for_agent(const RecordArguments *arguments, GString *agent_options,
+                                  GError **error)
+{
+    EventSet events;
+    if (!parse_events(arguments->events, &events, error))
+        return FALSE;
+    g_string_append(agent_options, event_list(events).text);
+    const EventSet calls = EVENT_CALLS | EVENT_COUNTS;
+    const struct {
+        const char *flag;
+        gboolean is_given;
+        EventSet needs;
+        const char *agent_option;
+    } flags[] = {
+        {"--include", arguments->includes != NULL, calls},
+        {"--exclude", arguments->excludes != NULL, calls},
+        {"--keep-precompiled", arguments->keep_precompiled, calls, "keep-precompiled"},
+        {"--exact-times", arguments->exact_times, EVENT_CALLS, "exact-times"},
+        {"--rate", arguments->rate != NULL, EVENT_SAMPLES},
+        {"--wall-clock", arguments->wall_clock, EVENT_SAMPLES, "sample-real"},
+        {"--exact-stacks", arguments->exact_stacks, EVENT_ALLOC_STACKS, "alloc-stacks=exact"},
+        {"--max-frames", arguments->max_frames != NULL,
+         EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS},
+        {"--snapshots", arguments->snapshots != NULL, EVENT_HEAP},
+        {"--paused", arguments->paused, events, "paused"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
+        if (flags[i].is_given && !(flags[i].needs & events))
+            return fail_usage(error, "%s has no effect on these events; it is for %s",
+                              flags[i].flag, event_list(flags[i].needs).text);
+        if (flags[i].is_given && flags[i].agent_option)
+            agent_options_add(agent_options, flags[i].agent_option, NULL);
+    }
+    return add_number(agent_options, "samples", "--rate", arguments->rate, MOST_SAMPLE_RATE,
+                      error) &&
+           add_number(agent_options, "maxframes", "--max-frames", arguments->max_frames,
+                      MOST_STACK_FRAMES, error) &&
+           add_snapshots(agent_options, arguments->snapshots, error) &&
+           add_patterns(agent_options, "include", arguments->includes, error) &&
+           add_patterns(agent_options, "exclude", arguments->excludes, error);
+}

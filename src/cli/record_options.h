@@ -1,0 +1,27 @@
+/* The options of `jitwick record` that say what to record, and how they reach an agent. */
+#pragma once
+
+#include "cli/command.h"
+
+typedef struct {
+    char *output;
+    char **events;
+    char **includes;
+    char **excludes;
+    gboolean keep_precompiled;
+    gboolean exact_times;
+    char *rate;
+    gboolean wall_clock;
+    gboolean exact_stacks;
+    char *max_frames;
+    char *snapshots;
+    gboolean paused;
+    gboolean quiet;
+} RecordArguments;
+
+extern const Option record_options[];
+
+void record_options_add_help(GString *help);
+/* Checks the arguments, and appends them as the options of an agent. */
+gboolean record_options_for_agent(const RecordArguments *arguments, GString *agent_options,
+                                  GError **error);

@@ -1,0 +1,8 @@
+/* The control endpoint of a recorded process: a Unix socket, FOLDER/PID. A client sends one line
+ * with a request, and reads one line that starts with CONTROL_OK or CONTROL_ERROR. */
+#pragma once
+
+/* With the user's id. Fixed, because a process and its controller seldom share an environment. */
+#define CONTROL_FOLDER_FORMAT "/tmp/jitwick-%u"
+#define CONTROL_OK "ok "
+#define CONTROL_ERROR "error "

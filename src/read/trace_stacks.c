@@ -1,0 +1,99 @@
+#include "read/trace_stacks.h"
+
+#include <math.h>
+
+static MethodId name_address(TraceProcess *process, guint64 address)
+{
+    /* Of two libraries that had the same place, the later. */
+    for (guint i = process->modules->len; i-- > 0;) {
+        const NativeModule *module = &g_array_index(process->modules, NativeModule, i);
+        if (address >= module->start && address < module->end)
+            return native_names_find(process->native_names, module, address);
+    }
+    return METHOD_UNRESOLVED;
+}
+
+static gboolean is_stub(const TraceProcess *process, MethodId method)
+{
+    return symbols_method(process->input->profile->symbols, method)->origin == METHOD_STUB;
+}
+
+static void add_frame(TraceProcess *process, MethodId method)
+{
+    g_array_append_val(process->frames, method);
+}
+
+/* Native code that the compiler or collector runs is put under their name. If it has no name of its
+ * own, theirs says more. */
+static void add_sampled_leaf(TraceProcess *process, guint64 frame, ThreadActivity activity)
+{
+    gboolean is_address = frame & FRAME_IS_ADDRESS;
+    MethodId leaf =
+        is_address ? name_address(process, frame >> 1) : trace_process_method(process, frame >> 1);
+    gboolean is_nameless = is_address && is_stub(process, leaf);
+    if (!is_nameless || activity == ACTIVITY_PROGRAM)
+        add_frame(process, leaf);
+    if (activity != ACTIVITY_PROGRAM)
+        add_frame(process, activity == ACTIVITY_COMPILING ? METHOD_COMPILER : METHOD_COLLECTOR);
+    process->samples.unresolved += is_nameless && activity == ACTIVITY_PROGRAM;
+}
+
+/* The runtime's stubs between methods only clutter a stack. */
+static void add_other_frames(TraceProcess *process, RecordCursor *fields)
+{
+    while (fields->next < fields->end) {
+        guint64 frame = record_number(fields);
+        gboolean is_address = frame & FRAME_IS_ADDRESS;
+        MethodId method = is_address ? name_address(process, frame >> 1)
+                                     : trace_process_method(process, frame >> 1);
+        if (is_address || !is_stub(process, method))
+            add_frame(process, method);
+    }
+}
+
+static void weigh_sample(TraceProcess *process, StackEvent *event, guint64 missed)
+{
+    missed = MIN(missed, G_MAXINT32);
+    process->samples.taken++;
+    process->samples.missed += (gint64)missed;
+    /* A timer on the wall clock runs on while its thread cannot, and the stack stays as it is. */
+    if (process->samples.by_wall_clock)
+        event->count += (double)missed;
+}
+
+/* An allocation is picked if any of its bytes is, and stands for those like it that were not. */
+static void weigh_allocation(const TraceProcess *process, StackEvent *event, guint64 size)
+{
+    if (process->bytes_per_stack && size)
+        event->count = -1 / expm1(-(double)size / (double)process->bytes_per_stack);
+    event->bytes = event->count * (double)size;
+}
+
+void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, RecordCursor *fields)
+{
+    BatchKind kind = tag == RECORD_SAMPLE  ? BATCH_SAMPLE
+                     : tag == RECORD_THROW ? BATCH_THROW
+                                           : BATCH_ALLOCATION_STACK;
+    gint64 time_ns = trace_process_time(process, record_number(fields));
+    if (!(process->input->sink->wanted & kind))
+        return;
+    guint64 first = record_number(fields);
+    guint64 second = record_number(fields);
+    gboolean is_cut = record_number(fields) != 0;
+    StackEvent event = {.count = 1};
+    g_array_set_size(process->frames, 0);
+    if (kind == BATCH_SAMPLE) {
+        weigh_sample(process, &event, first);
+        add_sampled_leaf(process, record_number(fields), (ThreadActivity)second);
+    } else {
+        event.type = trace_process_type(process, first);
+        weigh_allocation(process, &event, second);
+    }
+    add_other_frames(process, fields);
+    if (is_cut)
+        add_frame(process, METHOD_CUT);
+    process->has_cut_stacks |= is_cut;
+    event.frames = (MethodId *)process->frames->data;
+    event.depth = process->frames->len;
+    sink_send(process->input->sink, (Batch){kind, thread, 1, .stack = &event, .time_ns = time_ns});
+}

@@ -1,0 +1,89 @@
+"""Samples: where they fall, whom they leave alone, and what the report says of them."""
+
+import re
+import shutil
+
+import pytest
+from support import BUILD, SAMPLES_CHUNK, by_hand, chunks, paths, record, report, rows, said
+
+NATIVE = {"LD_LIBRARY_PATH": str(BUILD / "tests")}
+
+
+def rates(result):
+    """Asked and achieved."""
+    found = re.search(r"(\d+) Hz asked, (\d+) Hz achieved; [\d,]+ lost", " ".join(result["notes"]))
+    return int(found[1]), int(found[2])
+
+
+def test_a_known_split_beside_idle_threads(mono, program):
+    assert record("samples", mono, program("Split"), "managed", "4").stdout == "0\n"
+    found = rows("samples")
+    everything = sum(row["self"] for row in found.values())
+    for name, share in ("Sixty", 60), ("Thirty", 30), ("Ten", 10):
+        assert abs(100 * found[f"Split:{name} (int)"]["total"] / everything - share) < 5
+    assert found["Split:Burn<T_REF> (T_REF,int)"]["self"] > 0.9 * everything
+    assert found.get("Split:Idle ()", {"total": 0})["total"] < 0.03 * everything
+    assert paths()["Main/Sixty/Burn<T_REF>"]["self"] > 0.5 * everything
+    assert paths("-m", "Burn", view="callers")["Burn<T_REF>/Thirty/Main"]["total"] > 0
+
+
+def test_native_frames_have_names(mono, program):
+    record("samples", mono, program("Split"), "native", "1", env=NATIVE)
+    top = report("samples")["rows"][0]
+    assert (top["method"], top["assembly"]) == ("native_hot_loop [libspin.so]", "libspin.so")
+    assert "Main/spin/native_hot_loop [libspin.so]" in paths()
+
+
+def test_a_library_that_changed_is_not_misnamed(system_mono, program):
+    shutil.copy(BUILD / "tests" / "libspin.so", ".")
+    record("samples", system_mono, program("Split"), "native", "1", env={"LD_LIBRARY_PATH": "."})
+    shutil.copy(BUILD / "tests" / "host", "libspin.so")
+    result = report("samples")
+    assert result["rows"][0]["method"] == "(no symbol) [libspin.so]"
+    assert said(result, "is not the file that ran")
+    assert int(re.search(r"(\d+) unresolved", " ".join(result["notes"]))[1]) > 10
+
+
+def test_the_rate_is_set_and_reported(system_mono, program):
+    counts = {}
+    for rate in 20, 100, 10000:
+        record("samples", system_mono, program("Split"), "managed", "1", flags=["--rate", rate])
+        result = report("samples")
+        asked, achieved = rates(result)
+        counts[rate] = sum(row["self"] for row in result["rows"])
+        # No kernel ticks faster than 1000 Hz.
+        assert asked == rate and 0.8 * min(rate, 100) <= achieved <= min(rate, 1100)
+    assert 0 < 2 * counts[20] < counts[100]
+
+
+def test_the_wall_clock_shows_waiting(mono, program):
+    record("samples", mono, program("Phases"), flags=["--wall-clock"])
+    found = rows("samples", "--thread", "Main")
+    assert found["Phases:Middle ()"]["total"] >= 390 and found["Phases:Early ()"]["total"] >= 190
+    assert found["Phases:Main ()"]["total"] <= report("summary")["duration_ns"] / 1e6
+    assert rates(report("samples"))[0] == 1000 and said(report("samples"), "wall clock")
+
+
+def test_stacks_are_cut_as_asked(system_mono, program):
+    record("samples", system_mono, program("Split"), "managed", "1", flags=["--max-frames", "2"])
+    assert "(outer frames cut off)/Sixty/Burn<T_REF>" in paths()
+    assert said(report("samples"), "lack their outer frames")
+
+
+@pytest.mark.parametrize("name", ["sbs", "statistical-thread-buffer-size"])
+def test_sbs_is_the_samples_in_a_chunk(system_mono, program, name):
+    by_hand(system_mono, f"logging:s,o=t.jwk,{name}=5", program("Split"), "managed", "1")
+    taken = sum(row["self"] for row in report("samples")["rows"])
+    assert taken / 5 <= sum(chunk.kind == SAMPLES_CHUNK for chunk in chunks()) < taken / 5 + 25
+
+
+def test_samples_survive_sigkill(system_mono, program):
+    arguments = [program("Split"), "managed", "60"]
+    record("samples", "timeout", "-s", "KILL", "1", system_mono, *arguments, status=None)
+    assert rows("samples")["Split:Sixty (int)"]["total"] > 10
+
+
+def test_the_interpreters_limits_are_said(mono, program):
+    record("samples,exceptions", mono, "--interpreter", program("Allocs"), "1000")
+    assert said(report("samples"), "samples show the interpreter itself")
+    assert said(report("exceptions"), "lack the methods that it inlines")
