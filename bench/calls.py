@@ -41,7 +41,7 @@ def stock_call_events() -> int:
     return sum(map(int, counts))
 
 
-def compare_calls(title: str, program: Command, must: float, aim: float) -> None:
+def compare_calls(title: str, program: Command, must: float, aim: float, rounds: int) -> None:
     print(title)
     jit_all = ["mono", "-O=-aot"]
     cost = interleave(
@@ -52,7 +52,7 @@ def compare_calls(title: str, program: Command, must: float, aim: float) -> None
             "jitwick --exact-times": record("calls", "x.jwk", ["mono", *program], "--exact-times"),
             "stock": offline([*jit_all, STOCK_CALLS, *program]),
         },
-        rounds=5,
+        rounds,
     )
     added = {name: cost[name].cpu - cost["alone"].cpu for name in cost}
     events = call_events("calls.jwk")
@@ -80,12 +80,12 @@ def compare_calls(title: str, program: Command, must: float, aim: float) -> None
 
 def calls() -> None:
     recursion = compile_program("Recursion")
-    compare_calls("Recursion, one thread", [recursion, "34", "1"], 10, 20)
-    compare_calls("Recursion, four threads", [recursion, "32", "4"], 25, 50)
+    compare_calls("Recursion, one thread", [recursion, "34", "1"], 10, 20, rounds=5)
+    compare_calls("Recursion, four threads", [recursion, "31", "4"], 25, 50, rounds=3)
 
 
 def compiler_calls() -> None:
-    compare_calls("The C# compiler, 8,400 lines", compiler(300), 10, 20)
+    compare_calls("The C# compiler, 8,400 lines", compiler(300), 10, 20, rounds=3)
 
 
 def counts() -> None:
@@ -107,7 +107,7 @@ def counts() -> None:
 def jit() -> None:
     print("JIT times: the C# compiler, 28,000 lines")
     program = ["mono", *compiler(1000)]
-    cost = interleave({"alone": program, "jitwick": record("jit", "jit.jwk", program)}, rounds=31)
+    cost = interleave({"alone": program, "jitwick": record("jit", "jit.jwk", program)}, rounds=21)
     result("jit: slowdown", cost["jitwick"].cpu / cost["alone"].cpu, "x", 1.05, 1.02)
     short = ["mono", compile_program("Recursion"), "1", "1"]
     cost = interleave({"short run": short, "recorded": record("jit", "jit.jwk", short)}, rounds=21)
@@ -115,7 +115,7 @@ def jit() -> None:
     result("wall time added to a short run, start and exit included", added_ms, " ms")
 
 
-def memory() -> None:
+def long_runs() -> None:
     print("Peak memory of a run eleven times as long, against the short one")
     recursion = compile_program("Recursion")
     peaks: dict[str, list[float]] = {"record and its program": [], "by hand": [], "report": []}
@@ -133,4 +133,4 @@ def memory() -> None:
         result(f"{name} ({short:.0f} MB, then {long:.0f} MB)", long / short)
 
 
-BENCHMARKS = [calls, compiler_calls, counts, jit, memory]
+BENCHMARKS = [calls, compiler_calls, counts, jit, long_runs]

@@ -3,9 +3,10 @@
 import sys
 
 import calls
+import memory
 from harness import WORK
 
-BENCHMARKS = {function.__name__: function for function in calls.BENCHMARKS}
+BENCHMARKS = {function.__name__: function for function in calls.BENCHMARKS + memory.BENCHMARKS}
 
 
 def main(names: list[str]) -> None:

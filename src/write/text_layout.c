@@ -48,8 +48,8 @@ void layout_fit(const Output *output, const char *text, guint used)
         return;
     }
     /* A method's own name says most, and lies between its namespace and its parameters. */
-    const char *parameters = strstr(shown + 1, " (");
-    if (parameters) {
+    const char *parameters = g_strrstr(shown, " (");
+    if (parameters && strlen(parameters) > strlen(" (...)") && g_str_has_suffix(shown, ")")) {
         g_autofree char *bare = g_strndup(shown, (gsize)(parameters - shown));
         g_free(shown);
         shown = g_strconcat(bare, " (...)", NULL);

@@ -45,7 +45,9 @@ def test_allocations_agree_with_the_stock_profiler(system_mono, program):
     summary = run("mprof-report", "--reports=alloc", "--verbose", "stock.mlpd").stdout
     lines = re.findall(r"^ *(\d+) +(\d+) +\d+ (\S+)$", summary, re.MULTILINE)
     theirs = {name: (int(count), int(size)) for size, count, name in lines}
-    assert {name: theirs[name] for name in known_allocations(1)} == known_allocations(1000)
+    # It loses the names of some classes.
+    named = {name: known for name, known in known_allocations(1000).items() if name in theirs}
+    assert len(named) >= 4 and {name: theirs[name] for name in named} == named
 
 
 def test_exact_allocation_stacks(mono, program):

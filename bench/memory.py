@@ -1,0 +1,96 @@
+"""What the default events, allocations and heap snapshots cost."""
+
+from calls import compiler
+from harness import (
+    JITWICK,
+    WORK,
+    Command,
+    compile_program,
+    interleave,
+    offline,
+    record,
+    result,
+    run,
+)
+
+# With a nursery that holds everything, the program's own collection is the only large one.
+ONE_COLLECTION = "--gc-params=nursery-size={}m,major=marksweep"
+
+
+def stock(options: str, *program: str) -> Command:
+    return offline(["mono", f"--profile=log:nodefaults,{options},output=stock.mlpd", *program])
+
+
+def default_events() -> None:
+    print("Default events: the C# compiler, 28,000 lines")
+    program = ["mono", *compiler(1000)]
+    recorded = [JITWICK, "record", "-q", "-o", "default.jwk", "--", *program]
+    cost = interleave({"alone": program, "jitwick": recorded}, rounds=21)
+    result("default events: slowdown", cost["jitwick"].cpu / cost["alone"].cpu, "x", 1.05, 1.02)
+
+
+def compare_allocations(events: str, stock_options: str, count: int, must: int, aim: int) -> None:
+    print(f"{count:,} allocations")
+    program = [compile_program("Allocate"), str(count)]
+    commands = {
+        "alone": ["mono", *program],
+        f"jitwick {events}": record(events, "alloc.jwk", ["mono", *program]),
+        f"stock {stock_options}": stock(stock_options, *program),
+    }
+    alone, ours, theirs = (cost.cpu for cost in interleave(commands, rounds=3).values())
+    each = [f"{(cpu - alone) * 1e9 / count:.1f} ns" for cpu in (ours, theirs)]
+    print(f"    added for each: {each[0]} against {each[1]}")
+    less = (theirs - alone) / (ours - alone)
+    result(f"{events}: times less added CPU than stock", less, "x", must, aim)
+    (WORK / "stock.mlpd").unlink()
+
+
+def allocations() -> None:
+    compare_allocations("alloc", "alloc,maxframes=0", 30_000_000, 8, 25)
+    compare_allocations("alloc-stacks", "alloc", 6_000_000, 50, 150)
+
+
+def pause_of(command: Command, rounds: int) -> float:
+    pauses = []
+    for _ in range(rounds):
+        run(command)
+        pauses.append(int((WORK / "pause").read_text()) / 1e7)
+    return min(pauses)
+
+
+def big_heap(objects: int, nursery_mb: int) -> list[str]:
+    return [ONE_COLLECTION.format(nursery_mb), compile_program("BigHeap"), str(objects)]
+
+
+def heap() -> None:
+    objects = 5_000_000
+    print(f"One snapshot of {objects:,} objects")
+    program = big_heap(objects, 256)
+    snapshot = ("--snapshots", "major")
+    alone = pause_of(["mono", *program], 3)
+    ours = pause_of(record("heap", "heap.jwk", ["mono", *program], *snapshot), 3)
+    theirs = pause_of(stock("heapshot", *program), 3)
+    print(f"    pause: {alone:.3f} s alone, {ours:.3f} s with jitwick, {theirs:.3f} s with stock")
+    result("heap: times less pause than stock", theirs / ours, "x", 3, 6)
+    result("the same without the collection itself", (theirs - alone) / (ours - alone))
+
+    report = [JITWICK, "report", "heap.jwk", "--view", "heap"]
+    stock_report = ["mprof-report", "--traces", "--reports=heapshot", "stock.mlpd"]
+    read = interleave({"jitwick report": report, "mprof-report --traces": stock_report}, rounds=3)
+    small = read["jitwick report"]
+    faster = read["mprof-report --traces"].cpu / small.cpu
+    result("retained sizes: times faster than mprof-report", faster, "x", 1, 3)
+    result("retained sizes: bytes an object (at most 100)", small.peak_mb * 1e6 / objects, " ")
+    (WORK / "stock.mlpd").unlink()
+
+    print("Ten times as many, with a list of 25 million")
+    program = big_heap(10 * objects, 2048)
+    longer = pause_of(record("heap", "heap.jwk", ["mono", *program], *snapshot), 1)
+    large = run(report)
+    result("pause, against the smaller", longer / ours)
+    result("time for retained sizes", large.cpu / small.cpu)
+    result("memory for retained sizes", large.peak_mb / small.peak_mb)
+    (WORK / "heap.jwk").unlink()
+
+
+BENCHMARKS = [default_events, allocations, heap]
