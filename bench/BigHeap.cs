@@ -1,4 +1,4 @@
-// BigHeap.exe OBJECTS: builds a heap of that many objects, half of them in one linked list, and
+// BigHeap.exe OBJECTS [old]: builds a heap of that many objects, half of them in one linked list, and
 // writes to `pause` how long one collection takes, in ticks. An array holds the list's values too.
 using System;
 using System.Diagnostics;
@@ -19,6 +19,9 @@ static class BigHeap
             values[i] = new Value { Other = i % 8 == 1 ? values[random.Next(i)] : null };
             head = new Item { Next = head, Value = values[i] };
         }
+        // A program's heap is mostly old by the time that anyone looks at it.
+        if (args.Length > 1)
+            GC.Collect();
         var watch = Stopwatch.StartNew();
         GC.Collect();
         System.IO.File.WriteAllText("pause", watch.Elapsed.Ticks.ToString());

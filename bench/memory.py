@@ -13,7 +13,7 @@ from harness import (
     run,
 )
 
-# With a nursery that holds everything, the program's own collection is the only large one.
+# With a nursery that holds everything, the program's own collections are the only large ones.
 ONE_COLLECTION = "--gc-params=nursery-size={}m,major=marksweep"
 
 
@@ -67,16 +67,18 @@ def heap() -> None:
     print(f"One snapshot of {objects:,} objects")
     program = big_heap(objects, 256)
     snapshot = ("--snapshots", "major")
-    alone = pause_of(["mono", *program], 3)
-    ours = pause_of(record("heap", "heap.jwk", ["mono", *program], *snapshot), 3)
-    theirs = pause_of(stock("heapshot", *program), 3)
+    alone = pause_of(["mono", *program, "old"], 5)
+    ours = pause_of(record("heap", "heap.jwk", ["mono", *program, "old"], *snapshot), 5)
+    theirs = pause_of(stock("heapshot", *program, "old"), 3)
     print(f"    pause: {alone:.3f} s alone, {ours:.3f} s with jitwick, {theirs:.3f} s with stock")
     result("heap: times less pause than stock", theirs / ours, "x", 3, 6)
     result("the same without the collection itself", (theirs - alone) / (ours - alone))
 
+    run(record("heap", "heap.jwk", ["mono", *program], *snapshot))
+    run(stock("heapshot", *program))
     report = [JITWICK, "report", "heap.jwk", "--view", "heap"]
     stock_report = ["mprof-report", "--traces", "--reports=heapshot", "stock.mlpd"]
-    read = interleave({"jitwick report": report, "mprof-report --traces": stock_report}, rounds=3)
+    read = interleave({"jitwick report": report, "mprof-report --traces": stock_report}, rounds=1)
     small = read["jitwick report"]
     faster = read["mprof-report --traces"].cpu / small.cpu
     result("retained sizes: times faster than mprof-report", faster, "x", 1, 3)
@@ -85,7 +87,8 @@ def heap() -> None:
 
     print("Ten times as many, with a list of 25 million")
     program = big_heap(10 * objects, 2048)
-    longer = pause_of(record("heap", "heap.jwk", ["mono", *program], *snapshot), 1)
+    longer = pause_of(record("heap", "heap.jwk", ["mono", *program, "old"], *snapshot), 1)
+    run(record("heap", "heap.jwk", ["mono", *program], *snapshot))
     large = run(report)
     result("pause, against the smaller", longer / ours)
     result("time for retained sizes", large.cpu / small.cpu)

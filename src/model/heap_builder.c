@@ -3,6 +3,7 @@
 enum {
     FIRST_CAPACITY = 4096,
     RUN_BITS = 12,
+    PAGE_HINTS = 1 << 18,
 };
 
 /* Objects that follow each other, at rising addresses in one page. A heap is walked block by block,
@@ -18,7 +19,8 @@ struct HeapBuilder {
     gsize object_capacity;
     guint16 *places; /* by object: its address within the page */
     GArray *runs;
-    Run run; /* the one being filled, and later the one last found */
+    Run run;        /* the one being filled */
+    guint32 *hints; /* by the low bits of a page: the run last found for it */
     guint32 edge_count;
     gsize edge_capacity;
     guint64 *target_addresses;
@@ -40,6 +42,7 @@ void heap_builder_free(HeapBuilder *builder)
 {
     heap_snapshot_unref(builder->snapshot);
     g_free(builder->places);
+    g_free(builder->hints);
     g_free(builder->target_addresses);
     g_array_unref(builder->runs);
     g_array_unref(builder->root_addresses);
@@ -124,14 +127,18 @@ static guint32 find_in_run(const HeapBuilder *builder, const Run *run, guint64 a
 
 static guint32 find_object(HeapBuilder *builder, guint64 address)
 {
-    guint32 object = find_in_run(builder, &builder->run, address);
-    if (object != OBJECT_NONE || builder->runs->len == 0)
+    if (builder->runs->len == 0)
+        return OBJECT_NONE;
+    const Run *runs = (Run *)builder->runs->data;
+    guint32 *hint = &builder->hints[(address >> RUN_BITS) % PAGE_HINTS];
+    guint32 object = find_in_run(builder, &runs[*hint], address);
+    if (object != OBJECT_NONE)
         return object;
-    const Run *run = (Run *)builder->runs->data;
+    guint32 low = 0;
     for (guint count = builder->runs->len; count > 1; count -= count / 2)
-        run += run[count / 2].start <= address ? count / 2 : 0;
-    builder->run = *run;
-    return find_in_run(builder, run, address);
+        low += runs[low + count / 2].start <= address ? count / 2 : 0;
+    *hint = low;
+    return find_in_run(builder, &runs[low], address);
 }
 
 static int compare_runs(const void *a, const void *b)
@@ -150,6 +157,7 @@ static void resolve_addresses(HeapBuilder *builder)
 {
     HeapSnapshot *snapshot = builder->snapshot;
     end_run(builder);
+    builder->hints = g_new0(guint32, PAGE_HINTS);
     g_array_sort(builder->runs, compare_runs);
     snapshot->first_edge[snapshot->object_count] = builder->edge_count;
     snapshot->targets = g_new(guint32, builder->edge_count);

@@ -131,7 +131,7 @@ def offline(*command):
 
 
 Chunk = namedtuple("Chunk", "offset size kind thread first_length")
-CALLS_CHUNK, SAMPLES_CHUNK = 3, 5
+CALLS_CHUNK, SAMPLES_CHUNK, HEAP_CHUNK = 3, 5, 7
 
 
 def chunks(trace="t.jwk"):

@@ -2,12 +2,25 @@
 
 import random
 import re
+import shutil
 from pathlib import Path
 
 import pytest
-from support import CALLS_CHUNK, by_hand, calls, chunks, jitwick, record, report, said
+from support import (
+    CALLS_CHUNK,
+    HEAP_CHUNK,
+    SAMPLES,
+    by_hand,
+    calls,
+    chunks,
+    jitwick,
+    record,
+    report,
+    said,
+)
 
 WORK = "Dies:Work ()"
+EXPORT = ["export", "t.jwk", "--to", "jwk", "-o", "t.jwk"]
 
 
 @pytest.fixture(scope="module", params=["record", "by hand"])
@@ -90,3 +103,29 @@ def test_a_newer_version(intact):
 def test_files_that_are_no_trace(content, message):
     Path("t.jwk").write_bytes(content)
     assert re.search(f"t.jwk: .*{message}", jitwick("report", "t.jwk", status=1).stderr)
+
+
+def test_a_damaged_snapshot_is_left_out_whole():
+    sample = SAMPLES / "v1-memory.jwk"
+    data = bytearray(sample.read_bytes())
+    data[
+        max((c for c in chunks(sample) if c.kind == HEAP_CHUNK), key=lambda c: c.size).offset + 99
+    ] ^= 1
+    Path("t.jwk").write_bytes(data)
+    result, whole = report("heap"), report("heap", trace=sample)
+    assert not result["complete"] and said(result, "checksum is wrong")
+    kept = {(row["pid"], row["collection"]) for row in result["rows"]}
+    assert len(kept) == 5
+
+    def sizes(found):
+        return {(r["pid"], r["collection"], r["type"], r["retained_bytes"]) for r in found["rows"]}
+
+    assert sizes(result) == {size for size in sizes(whole) if size[:2] in kept}
+    assert "a damaged trace is not copied" in jitwick(*EXPORT, status=1).stderr
+    assert Path("t.jwk").read_bytes() == data and len(list(Path().iterdir())) == 1
+
+
+def test_an_exported_trace_reads_the_same(intact):
+    shutil.copy(intact, "t.jwk")
+    jitwick(*EXPORT)
+    assert report("tree") == report("tree", trace=intact)

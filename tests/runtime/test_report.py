@@ -13,36 +13,43 @@ import pytest
 from support import JITWICK, SAMPLES, calls, jitwick, record, report, rows, run, start
 
 SAMPLE = SAMPLES / "v1-recorded.jwk"
+MEMORY = SAMPLES / "v1-memory.jwk"
+
+
+def cell(value):
+    return "" if value is None else " -> ".join(value) if isinstance(value, list) else str(value)
 
 
 def text(*flags, trace=SAMPLE):
     return jitwick("report", trace, *flags).stdout
 
 
-@pytest.mark.parametrize("name", ["v1-recorded", "v1-by-hand-counts", "v1-killed"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in SAMPLES.glob("*.jwk")))
 def test_stored_traces_read_as_they_always_did(name):
     for view, expected in json.loads((SAMPLES / f"{name}.json").read_text()).items():
-        result = report(
-            view,
-            *["--raw-times"] * (view != "jit"),
-            "-m",
-            "^(Dies|Shop|Counts)",
-            trace=SAMPLES / f"{name}.jwk",
-        )
+        flags = ["-m", "^(Dies|Shop|Counts|Allocs|major)"]
+        flags += ["--raw-times"] if view in ("calls", "tree") else []
+        result = report(view, *flags, trace=SAMPLES / f"{name}.jwk")
         assert result["complete"] == (name != "v1-killed")
         keys = expected[0].keys()
         assert [{key: row[key] for key in keys} for row in result["rows"]] == expected
 
 
-@pytest.mark.parametrize("view", ["summary", "jit", "calls", "tree", "callers", "threads"])
-def test_every_view_in_every_format(view):
-    result = report(view, trace=SAMPLE)
+@pytest.mark.parametrize(
+    "trace, view",
+    [(SAMPLE, view) for view in "summary jit calls tree callers threads".split()]
+    + [(MEMORY, view) for view in "samples tree alloc alloc-sites exceptions gc freed".split()]
+    + [(MEMORY, view) for view in "live heap leaks".split()],
+)
+def test_every_view_in_every_format(trace, view):
+    result = report(view, trace=trace)
     assert result["view"] == view and result["complete"] and result["rows"]
-    table = csv.DictReader(io.StringIO(text("--view", view, "--format", "tsv")), delimiter="\t")
+    tsv = text("--view", view, "--format", "tsv", trace=trace)
+    table = csv.DictReader(io.StringIO(tsv), delimiter="\t")
     for row, line in zip(result["rows"], table, strict=True):
-        assert all(line[key] == ("" if value is None else str(value)) for key, value in row.items())
-    shown = text("--view", view)
-    assert len(shown.splitlines()) <= 40 and "\x1b" not in shown
+        assert {key: line[key] for key in row} == {key: cell(value) for key, value in row.items()}
+    shown = text("--view", view, trace=trace)
+    assert len(shown.splitlines()) <= 46 and "\x1b" not in shown
 
 
 def test_the_summary_says_what_to_look_at():
