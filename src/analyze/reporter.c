@@ -203,8 +203,10 @@ Report *reporter_finish(Reporter *reporter, GError **error)
     own_time_remark(reporter->own_time);
     gboolean is_summary = reporter->is_summary;
     for (guint i = 0; i < reporter->analyses->len; i++) {
-        if (!is_summary || (analysis_at(reporter, i)->view->needs & reporter->profile->events))
-            finish_analysis(analysis_at(reporter, i));
+        Analysis *analysis = analysis_at(reporter, i);
+        if (!is_summary || (analysis->view->needs & reporter->profile->events) ||
+            table_row_count(analysis->table) > 0)
+            finish_analysis(analysis);
     }
     /* Again, because a tree only now knows its columns. */
     if (!check_sort(reporter, error))
