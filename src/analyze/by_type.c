@@ -53,13 +53,26 @@ static void *start(const ViewContext *context)
     return sums;
 }
 
-/* An allocation belongs to the caller of the runtime's native code that made it. */
+/* The runtime's native code allocates for its caller, and these helpers throw for theirs. */
+static gboolean acts_for_caller(const Method *method, BatchKind kind)
+{
+    static const char *const helpers[] = {
+        "System.ThrowHelper:", "System.Runtime.ExceptionServices.",
+        "System.Runtime.CompilerServices.TaskAwaiter",
+        "System.Runtime.CompilerServices.ConfiguredTaskAwaitable"};
+    for (size_t i = 0; kind == BATCH_THROW && i < G_N_ELEMENTS(helpers); i++) {
+        if (g_str_has_prefix(method->name, helpers[i]))
+            return TRUE;
+    }
+    return kind == BATCH_ALLOCATION_STACK && method->origin == METHOD_NATIVE;
+}
+
 static MethodId site_of(const Symbols *symbols, const Batch *batch)
 {
     const StackEvent *stack = batch->stack;
     size_t frame = 0;
-    while (batch->kind == BATCH_ALLOCATION_STACK && frame + 1 < stack->depth &&
-           symbols_method(symbols, stack->frames[frame])->origin == METHOD_NATIVE)
+    while (frame + 1 < stack->depth &&
+           acts_for_caller(symbols_method(symbols, stack->frames[frame]), batch->kind))
         frame++;
     return frame < stack->depth ? stack->frames[frame] : METHOD_NONE;
 }

@@ -45,6 +45,7 @@ typedef struct {
 /* A series of snapshots of one process. */
 typedef struct {
     gint64 length;
+    gint64 start_ns;
     GArray *types; /* TypeTrend */
     HeapSnapshot *last;
     Routes *routes; /* made once there is a second */
@@ -53,9 +54,11 @@ typedef struct {
 typedef struct {
     ViewContext context;
     const Process *process;
-    /* Only a major collection shows what is really alive, so `all` serves until there are two. */
+    /* Only a major collection shows what is really alive, but they may be few and far apart. */
     Trend majors;
     Trend all;
+    gint64 minors_in_a_row;
+    gint64 most_minors_in_a_row;
     gboolean has_compared;
 } Leaks;
 
@@ -74,8 +77,20 @@ static void trend_clear(Trend *trend)
     trend->length = 0;
 }
 
+static gint64 trend_span_ns(const Trend *trend)
+{
+    return trend->length ? trend->last->time_ns - trend->start_ns : 0;
+}
+
 static void trend_add(Trend *trend, HeapSnapshot *snapshot, const Symbols *symbols)
 {
+    /* At shutdown the stacks are gone, so that one serves only if much has happened since the last.
+     */
+    if (snapshot->is_at_shutdown && trend->length >= 2 &&
+        snapshot->time_ns - trend->last->time_ns < trend_span_ns(trend))
+        return;
+    if (trend->length == 0)
+        trend->start_ns = snapshot->time_ns;
     guint type_count = symbols_type_count(symbols);
     g_autofree Size *sizes = g_new0(Size, type_count);
     for (guint32 object = 0; object < snapshot->object_count; object++) {
@@ -131,21 +146,28 @@ static void add_rows(const Leaks *leaks, const Trend *trend)
     }
 }
 
+/* They must be spread over the run: no half of all snapshots may pass without one. */
+static gboolean majors_serve(const Leaks *leaks)
+{
+    return leaks->majors.length >= 2 && 2 * leaks->most_minors_in_a_row <= leaks->all.length;
+}
+
 static void end_process(Leaks *leaks)
 {
-    const Trend *trend = leaks->majors.length >= 2 ? &leaks->majors : &leaks->all;
+    const Trend *trend = majors_serve(leaks) ? &leaks->majors : &leaks->all;
     if (trend->length >= 2) {
         add_rows(leaks, trend);
         leaks->has_compared = TRUE;
-        profile_remark(leaks->context.profile, REMARK_NOTE, EVENT_HEAP, "Growth is over %s%s.",
-                       phrase_counted(trend->length, "snapshot").text,
-                       trend == &leaks->majors
-                           ? " after major collections"
-                           : "; with fewer than two after major collections, what only a stack "
-                             "holds can be missed");
+        profile_remark(
+            leaks->context.profile, REMARK_NOTE, EVENT_HEAP, "Growth is over %s%s.",
+            phrase_counted(trend->length, "snapshot").text,
+            trend == &leaks->majors
+                ? " after major collections"
+                : ", some after minor collections; what only a stack holds can be missed");
     }
     trend_clear(&leaks->majors);
     trend_clear(&leaks->all);
+    leaks->minors_in_a_row = leaks->most_minors_in_a_row = 0;
 }
 
 static void consume(void *state, Batch *batch)
@@ -156,16 +178,11 @@ static void consume(void *state, Batch *batch)
     if (process != leaks->process)
         end_process(leaks);
     leaks->process = process;
-    /* By then the stacks are gone and the work has stopped, so it serves only for want of others.
-     */
-    if (batch->snapshot->is_at_shutdown && leaks->majors.length >= 2)
-        return;
     if (batch->snapshot->is_major)
         trend_add(&leaks->majors, batch->snapshot, profile->symbols);
-    if (leaks->majors.length < 2)
-        trend_add(&leaks->all, batch->snapshot, profile->symbols);
-    else
-        trend_clear(&leaks->all);
+    trend_add(&leaks->all, batch->snapshot, profile->symbols);
+    leaks->minors_in_a_row = batch->snapshot->is_major ? 0 : leaks->minors_in_a_row + 1;
+    leaks->most_minors_in_a_row = MAX(leaks->most_minors_in_a_row, leaks->minors_in_a_row);
 }
 
 static void finish(void *state, Table *table)
@@ -175,8 +192,8 @@ static void finish(void *state, Table *table)
     if (!leaks->has_compared)
         profile_remark(leaks->context.profile,
                        leaks->context.is_for_summary ? REMARK_NOTE : REMARK_WARNING, EVENT_HEAP,
-                       "Finding leaks takes two or more snapshots of a process; `jitwick ctl PID "
-                       "heap` takes one.");
+                       "Finding leaks takes two or more snapshots of a process: record a longer "
+                       "run with `--snapshots all`, or take them with `jitwick ctl PID heap`.");
     g_free(leaks);
     table->title = "Types that grew, steadiest first";
     table->group_column = STEADINESS;

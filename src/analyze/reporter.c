@@ -191,9 +191,10 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
     /* Findings are about whole tables, and so beside the point where -m picks rows. */
     if (!reporter->is_summary || query->match)
         return;
-    gint64 end_ns = MIN(query->criteria.to_ns, reporter->profile->duration_ns);
-    analysis->view->summarise(
-        table, &(Findings){reporter->profile, end_ns - query->criteria.from_ns, report->findings});
+    const Profile *profile = reporter->profile;
+    gint64 range_ns = MIN(query->criteria.to_ns, profile->duration_ns) - query->criteria.from_ns;
+    gint64 span_ns = MIN(range_ns, profile->duration_ns - profile->paused_ns);
+    analysis->view->summarise(table, &(Findings){profile, span_ns, report->findings});
 }
 
 Report *reporter_finish(Reporter *reporter, GError **error)

@@ -94,7 +94,11 @@ static char *describe_link(const RootPaths *paths, guint32 object, const Symbols
 {
     const Type *holder = symbols_type(symbols, paths->snapshot->types[paths->holders[object]]);
     const char *field = type_field_at(holder, paths->links[object], FALSE);
-    return !field && holder->is_array ? NULL : member_name("", holder, field);
+    guint32 array = paths->holders[object];
+    gboolean has_field_before =
+        paths->holders[array] != OBJECT_NONE ||
+        g_array_index(paths->snapshot->roots, Root, paths->links[array]).kind == ROOT_STATIC;
+    return !field && holder->is_array && has_field_before ? NULL : member_name("", holder, field);
 }
 
 GStrv root_paths_describe(const RootPaths *paths, guint32 object, const Symbols *symbols)

@@ -20,5 +20,5 @@ GrownRoute *routes_compare(Routes *routes, const RootPaths *last);
 /* Whether an object counts when snapshots are compared. */
 static inline gboolean object_is_surely_alive(const HeapSnapshot *snapshot, guint32 object)
 {
-    return snapshot->is_major || snapshot->is_reached[object];
+    return snapshot->is_major ? snapshot->types[object] != TYPE_DEAD : snapshot->is_reached[object];
 }

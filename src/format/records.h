@@ -71,6 +71,7 @@ typedef enum {
     ACTIVITY_PROGRAM = 0,
     ACTIVITY_COMPILING = 1,
     ACTIVITY_COLLECTING = 2,
+    ACTIVITY_WAITING = 3, /* still, since the last sample */
 } ThreadActivity;
 
 typedef enum {

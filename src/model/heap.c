@@ -21,3 +21,11 @@ void heap_snapshot_unref(HeapSnapshot *snapshot)
 {
     g_rc_box_release_full(snapshot, clear_snapshot);
 }
+
+void heap_snapshot_bury_unreached(HeapSnapshot *snapshot)
+{
+    for (guint32 object = 0; object < snapshot->object_count; object++) {
+        if (!snapshot->is_reached[object])
+            snapshot->types[object] = TYPE_DEAD;
+    }
+}

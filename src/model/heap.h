@@ -39,6 +39,9 @@ HeapSnapshot *heap_snapshot_ref(HeapSnapshot *snapshot);
 void heap_snapshot_unref(HeapSnapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HeapSnapshot, heap_snapshot_unref)
 
+/* Gives TYPE_DEAD to the objects that no known root leads to. */
+void heap_snapshot_bury_unreached(HeapSnapshot *snapshot);
+
 static inline gint64 heap_object_size(const HeapSnapshot *snapshot, guint32 object)
 {
     return (gint64)snapshot->words[object] * 8;

@@ -48,6 +48,7 @@ typedef struct {
     EventSet events;
     guint losses;       /* how many were noted; the profile is complete if none */
     gint64 duration_ns; /* the sum over the files */
+    gint64 paused_ns;   /* of the process that was paused longest */
 } Profile;
 
 Profile *profile_new(void);

@@ -70,7 +70,7 @@ static void free_type(void *type)
 Symbols *symbols_new(void)
 {
     static const char *const reserved[METHOD_FIRST_NAMED] = {
-        [METHOD_NONE] = "(no managed method)",
+        [METHOD_NONE] = "(the runtime)",
         [METHOD_COMPILER] = "(JIT compiler)",
         [METHOD_PROFILER] = "(profiler)",
         [METHOD_PAUSED] = "(paused)",
@@ -86,6 +86,7 @@ Symbols *symbols_new(void)
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
         symbols_add_method(symbols, (Method){reserved[i], "", METHOD_STUB});
     symbols_add_type(symbols, (Type){"(unknown type)", ""});
+    symbols_add_type(symbols, (Type){"(dead, not yet freed)", ""});
     return symbols;
 }
 

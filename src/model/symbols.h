@@ -6,7 +6,12 @@
 #include <glib.h>
 
 typedef guint32 MethodId;
-typedef guint32 TypeId; /* 0 is an unknown type */
+typedef guint32 TypeId;
+
+enum {
+    TYPE_UNKNOWN,
+    TYPE_DEAD
+};
 
 enum {
     METHOD_NONE,

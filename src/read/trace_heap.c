@@ -69,6 +69,8 @@ static void take_end(TraceProcess *process, RecordCursor *entries)
     guint64 flags = take_number(entries);
     snapshot->is_major = (flags & SNAPSHOT_IS_MAJOR) != 0;
     snapshot->is_at_shutdown = (flags & SNAPSHOT_AT_SHUTDOWN) != 0;
+    if (flags & SNAPSHOT_IS_CONCURRENT)
+        heap_snapshot_bury_unreached(snapshot);
     process->heap.finished++;
     sink_send(process->input->sink, (Batch){BATCH_SNAPSHOT, trace_process_any_thread(process), 1,
                                             .snapshot = snapshot, .time_ns = snapshot->time_ns});

@@ -263,6 +263,7 @@ static void learn_end(TraceProcess *process, RecordCursor *fields)
 {
     trace_process_time(process, record_number(fields));
     process->ending = (Ending)record_number(fields);
+    process->cpu_ns = record_number(fields);
     process->has_ended = TRUE;
 }
 

@@ -76,6 +76,7 @@ typedef struct {
     gboolean has_lost_data;
     gboolean has_ended;
     Ending ending;
+    guint64 cpu_ns; /* 0 if unknown */
 } TraceProcess;
 
 TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names);

@@ -102,10 +102,11 @@ static void remark_on_pauses(const TraceProcess *process, const char *who)
         const TracePause *pause = &g_array_index(process->pauses, TracePause, i);
         paused_ns += MIN(pause->end_ns, process->process->end_ns) - pause->start_ns;
     }
+    Profile *profile = process->input->profile;
+    profile->paused_ns = MAX(profile->paused_ns, paused_ns);
     if (process->pauses->len > 0)
-        profile_remark(process->input->profile, REMARK_NOTE, TOPIC_ALL,
-                       "Recording of %s was paused for %s of %s.", who,
-                       phrase_duration(paused_ns).text,
+        profile_remark(profile, REMARK_NOTE, TOPIC_ALL, "Recording of %s was paused for %s of %s.",
+                       who, phrase_duration(paused_ns).text,
                        phrase_duration(process->process->end_ns - process->process->start_ns).text);
 }
 
@@ -119,6 +120,15 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
                                           remarks->samples.taken + samples->taken,
                                           remarks->samples.missed + samples->missed,
                                           remarks->samples.unresolved + samples->unresolved};
+    double due = (double)process->cpu_ns * 1e-9 * samples->rate;
+    double seen = (double)(samples->taken + samples->missed);
+    if (!samples->by_wall_clock && process->pauses->len == 0 && due - seen > MAX(due / 5, 25) &&
+        (process->input->sink->wanted & BATCH_SAMPLE))
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_SAMPLES,
+            "Samples cover %.0f%% of the CPU time of %s. Threads that are not Mono's, such as "
+            "a host's or the collector's workers, are not sampled.",
+            100 * seen / due, who);
     if (samples->unsampled_threads)
         profile_loss(profile, "%s could not sample %s: %s", who,
                      phrase_counted(samples->unsampled_threads, "thread").text,

@@ -51,14 +51,14 @@ static void add_other_frames(TraceProcess *process, RecordCursor *fields)
     }
 }
 
-static void weigh_sample(TraceProcess *process, StackEvent *event, guint64 missed)
+static void weigh_sample(TraceProcess *process, StackEvent *event, guint64 more, gboolean is_repeat)
 {
-    missed = MIN(missed, G_MAXINT32);
+    more = MIN(more, G_MAXINT32);
     process->samples.taken++;
-    process->samples.missed += (gint64)missed;
-    /* A timer on the wall clock runs on while its thread cannot, and the stack stays as it is. */
+    *(is_repeat ? &process->samples.taken : &process->samples.missed) += (gint64)more;
+    /* The wall clock runs on while a thread cannot, and its stack stays as it is. */
     if (process->samples.by_wall_clock)
-        event->count += (double)missed;
+        event->count += (double)more;
 }
 
 /* An allocation is picked if any of its bytes is, and stands for those like it that were not. */
@@ -83,8 +83,10 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
     StackEvent event = {.count = 1};
     g_array_set_size(process->frames, 0);
     if (kind == BATCH_SAMPLE) {
-        weigh_sample(process, &event, first);
-        add_sampled_leaf(process, record_number(fields), (ThreadActivity)second);
+        gboolean is_repeat = second == ACTIVITY_WAITING;
+        weigh_sample(process, &event, first, is_repeat);
+        add_sampled_leaf(process, record_number(fields),
+                         is_repeat ? ACTIVITY_PROGRAM : (ThreadActivity)second);
     } else {
         event.type = trace_process_type(process, first);
         weigh_allocation(process, &event, second);

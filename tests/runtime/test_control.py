@@ -167,4 +167,4 @@ def test_leaks_from_minor_collections_alone(system_mono, program):
         obeys.do(*["work 1000", "minor 1"] * 4)
     result = report("leaks")
     assert (result["rows"][0]["type"], result["rows"][0]["growth_count"]) == ("Kept", 3000)
-    assert said(result, "fewer than two after major collections")
+    assert said(result, "some after minor collections")

@@ -210,3 +210,25 @@ def test_zip_and_report(system_mono, program):
     assert "Dies:Work () is called most: 1,800,000" in result.stderr
     assert result.stdout.count("\n") == 1 and report("calls")["complete"]
     assert 4 * len(open("t.jwk", "rb").read()) < len(open("plain.jwk", "rb").read())
+
+
+@pytest.mark.parametrize("when", ["all", "major"])
+def test_a_leak_after_the_only_major_collections(mono, program, when):
+    record("heap", mono, program("Habits"), "late-leak", flags=["--snapshots", when])
+    found = rows("leaks", key="type")["Item"]
+    assert (found["growth_count"], found["path"][0]) == (20000, "static Habits.leaked")
+
+
+def test_what_dies_during_a_concurrent_collection_is_no_leak(mono, program):
+    record("heap", mono, program("Habits"), "turnover", flags=["--snapshots", "major"])
+    found = report("heap", "-m", r"^(Item|\(dead.*)$")["rows"]
+    assert max(row["count"] for row in found if row["type"] == "Item") < 300_010
+    assert any("dead" in row["type"] for row in found)
+    assert not any("dead" in row["type"] for row in report("leaks")["rows"])
+
+
+def test_helpers_throw_for_their_callers(mono, program):
+    record("exceptions", mono, program("Habits"), "await")
+    throwers = [row["method"] for row in report("exceptions", "-m", "KeyNotFound")["rows"]]
+    assert len(throwers) == 2 and any("<Fail>" in name or "get_Item" in name for name in throwers)
+    assert not any("Helper" in name or "DispatchInfo" in name for name in throwers)

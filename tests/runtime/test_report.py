@@ -107,7 +107,7 @@ def test_refusals(flags, status, message):
 
 def test_a_view_of_what_was_not_recorded():
     result = jitwick("report", SAMPLES / "v1-by-hand-counts.jwk", "--view", "tree", status=1)
-    assert "not recorded (calls); the recording has counts" in result.stderr
+    assert "not recorded (calls," in result.stderr and "the recording has counts" in result.stderr
 
 
 def test_warnings_go_to_stderr_beside_text():

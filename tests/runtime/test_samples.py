@@ -87,3 +87,30 @@ def test_the_interpreters_limits_are_said(mono, program):
     record("samples,exceptions", mono, "--interpreter", program("Allocs"), "1000")
     assert said(report("samples"), "samples show the interpreter itself")
     assert said(report("exceptions"), "lack the methods that it inlines")
+
+
+def test_short_lived_threads_get_their_share(mono, program):
+    record("samples", mono, program("Habits"), "short-threads")
+    found = rows("samples")
+    assert 0.7 < found["Habits:Short ()"]["total"] / found["Habits:Long ()"]["total"] < 1.4
+
+
+def test_the_wall_clock_lets_a_wait_time_out(mono, program):
+    assert (
+        record("samples", mono, program("Habits"), "receive", flags=["--wall-clock"]).stdout
+        == "timed out\n"
+    )
+    assert rows("samples")["Habits:Receive ()"]["total"] > 280
+
+
+def test_the_wall_clock_does_not_starve_a_deep_stack(system_mono, program):
+    flags = ["--wall-clock", "--rate", "10000", "--max-frames", "9000"]
+    record("samples", system_mono, program("Habits"), "deep", flags=flags)
+    asked, achieved = rates(report("samples"))
+    assert rows("samples")["Habits:Descend (int)"]["total"] > 0 and achieved < asked
+
+
+@pytest.mark.parametrize("flags", [[], ["--wall-clock", "--rate", "10000"]])
+def test_a_thread_that_interrupts_others_can_be_sampled(mono, program, flags):
+    assert record("samples", mono, program("Habits"), "interrupts", flags=flags).stdout == "done\n"
+    assert rows("samples")["Habits:Interrupts ()"]["total"] > 0

@@ -1,7 +1,5 @@
 #include "agent/core/call_clock.h"
 
-#include <sys/resource.h>
-
 enum {
     /* Some milliseconds of clock readings, and more than most start-ups need. */
     STEPS_BEFORE_TICKING = 400000,
@@ -13,12 +11,6 @@ enum {
     STARVED_NS = 4 * TICK_NS,
 };
 
-static long count_waits(void)
-{
-    struct rusage usage;
-    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : 0;
-}
-
 bool call_clock_wants_change(const CallClock *clock)
 {
     return clock->slow_ns >= SLOW_SPELL_NS;
@@ -26,12 +18,12 @@ bool call_clock_wants_change(const CallClock *clock)
 
 void call_clock_forgive_waits(CallClock *clock)
 {
-    clock->waits = count_waits();
+    clock->waits = clock_thread_waits();
 }
 
 void call_clock_end_chunk(CallClock *clock)
 {
-    clock->has_waited = count_waits() != clock->waits;
+    clock->has_waited = clock_thread_waits() != clock->waits;
     clock->is_behind = clock->is_ticked && (clock->has_waited || call_clock_wants_change(clock) ||
                                             clock_ns() > clock->anchor_ns + STARVED_NS);
 }

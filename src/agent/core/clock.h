@@ -13,6 +13,9 @@ typedef struct {
 extern UnitClock unit_clock __attribute__((visibility("hidden")));
 
 uint64_t clock_ns(void);
+uint64_t clock_process_cpu_ns(void);
+/* How often the calling thread has blocked. */
+long clock_thread_waits(void);
 
 /* Spins for a tenth of a millisecond to measure the counter. Needed before any of the below. */
 void clock_calibrate(void);

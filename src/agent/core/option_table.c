@@ -134,6 +134,12 @@ static void set_run(OptionParser *parser)
     parser->options.run = strtoull(parser->value, NULL, 16);
 }
 
+static void refuse_event(OptionParser *parser)
+{
+    agent_say("option '%s' is left out: this agent has no such event; 'help' lists those it has",
+              parser->name);
+}
+
 static void refuse_port(OptionParser *parser)
 {
     agent_say("option '%s' is left out: this agent opens no port; use `jitwick ctl`", parser->name);
@@ -238,6 +244,8 @@ const Option option_table[] = {
     {{"nojit"}, NULL, NULL, 0, remove_events, 0, EVENT_JIT},
     {{"nocalls"}, NULL, NULL, 0, remove_events, 0, EVENT_CALLS},
     {{"noalloc"}, NULL, NULL, 0, remove_events, 0, EVENT_ALLOC | EVENT_ALLOC_STACKS},
+    {{"nosample"}, NULL, NULL, 0, remove_events, 0, EVENT_SAMPLES},
+    {{"noheapshot"}, NULL, NULL, 0, remove_events, 0, EVENT_HEAP},
     {{"nogc"}, NULL, NULL, 0, remove_events, 0, EVENT_GC},
     {{"noexception"}, NULL, NULL, 0, remove_events, 0, EVENT_EXCEPTIONS},
 
@@ -250,6 +258,8 @@ const Option option_table[] = {
     {{"zip"}, NULL, "compress the trace at the end", 0, set_flag, FIELD(compresses)},
     {{"report"}, NULL, "print a report on stderr at the end", 0, set_flag, FIELD(reports)},
     {{"help"}, NULL, "print this list", 0, print_help},
+    {{"monitor", "counter", "counters", "finalization", "legacy"}, NULL, NULL, 0, refuse_event},
+    {{"gcalloc", "gcmove", "gcroot", "gchandle"}, NULL, NULL, 0, refuse_event},
     {{"port"}, "N", NULL, 0, refuse_port},
     {{"spool"}, "FOLDER", NULL, 0, set_text, FIELD(spool_folder)},
     {{"run"}, "ID", NULL, 0, set_run},

@@ -12,6 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* A timer that is due while it is being set fires then, and not at a tick. */
+enum {
+    SOONEST_EXPIRY_NS = 20000
+};
+
 static const AgentOptions *settings;
 static int sampling_signal;
 
@@ -28,6 +33,8 @@ void sampler_use_signal(int signal)
     sampling_signal = signal;
     threads_follow_settings();
     agent_unlock();
+    if (signal && settings->wall_clock)
+        wall_sampler_start(settings->sample_rate);
 }
 
 static struct timespec as_timespec(uint64_t ns)
@@ -35,55 +42,89 @@ static struct timespec as_timespec(uint64_t ns)
     return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
 }
 
+/* A random start, or threads that live for less than an interval would never be seen. The kernel
+ * looks at a timer only at its ticks, so one that is to fire at the first must be due at once. */
+static uint64_t first_expiry_ns(pid_t id, uint64_t interval_ns)
+{
+    struct timespec tick = {0, 1};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    uint64_t random_ns = hash_bytes(&id, sizeof id, clock_ns()) % interval_ns;
+    return random_ns - random_ns % (uint64_t)tick.tv_nsec + SOONEST_EXPIRY_NS;
+}
+
 /* By system call, because older C libraries allocate for a timer. */
 static bool start_timer(ThreadSampler *sampler, pthread_t handle, pid_t id)
 {
-    clockid_t clock = CLOCK_MONOTONIC;
-    if (!settings->wall_clock && (errno = pthread_getcpuclockid(handle, &clock)))
+    clockid_t clock;
+    if ((errno = pthread_getcpuclockid(handle, &clock)))
         return false;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = sampling_signal};
     event._sigev_un._tid = id;
-    if (syscall(SYS_timer_create, clock, &event, &sampler->timer) != 0)
-        return false;
-    sampler->has_timer = true;
-    /* A random start, or threads that live for less than an interval would never be seen. */
     uint64_t interval_ns = 1000000000 / settings->sample_rate;
-    uint64_t first_ns = 1 + hash_bytes(&id, sizeof id, clock_ns()) % interval_ns;
-    struct itimerspec schedule = {as_timespec(interval_ns), as_timespec(first_ns)};
-    return syscall(SYS_timer_settime, sampler->timer, 0, &schedule, NULL) == 0;
+    struct itimerspec schedule = {as_timespec(interval_ns),
+                                  as_timespec(first_expiry_ns(id, interval_ns))};
+    return syscall(SYS_timer_create, clock, &event, &sampler->timer) == 0 &&
+           syscall(SYS_timer_settime, sampler->timer, 0, &schedule, NULL) == 0;
 }
 
-static void stop_timer(ThreadSampler *sampler)
+static void stop_sampling(ThreadSampler *sampler)
 {
-    if (!sampler->has_timer)
-        return;
-    sampler->has_timer = false;
-    syscall(SYS_timer_delete, sampler->timer);
+    if (sampler->signal && !settings->wall_clock)
+        syscall(SYS_timer_delete, sampler->timer);
+    sampler->signal = 0;
 }
 
 void sampler_update_thread(ThreadSampler *sampler, pthread_t handle, pid_t id)
 {
     if (!sampling_signal || pause_is_on())
-        stop_timer(sampler);
-    else if (!sampler->has_timer && stack_record_reserve(&sampler->stack, settings->most_frames) &&
-             !start_timer(sampler, handle, id))
+        stop_sampling(sampler);
+    else if (sampler->signal || !stack_record_reserve(&sampler->stack, settings->most_frames))
+        return;
+    else if (settings->wall_clock || start_timer(sampler, handle, id))
+        sampler->signal = sampling_signal;
+    else
         names_add(RECORD_UNSAMPLED, &(Field){.number = (uint64_t)errno}, 1);
 }
 
 void sampler_close_thread(ThreadSampler *sampler)
 {
-    stop_timer(sampler);
+    stop_sampling(sampler);
     record_stream_close(&sampler->stream);
     pages_release(&sampler->stack.fields);
 }
 
-void sampler_write(ThreadSampler *sampler, ThreadActivity activity)
+bool sampler_begin(ThreadSampler *sampler, const void *interrupted)
 {
-    long missed = syscall(SYS_timer_getoverrun, sampler->timer);
-    stack_record_write(&sampler->stack, &sampler->stream, RECORD_SAMPLE,
-                       missed > 0 ? (uint64_t)missed : 0, activity);
+    if (!sampler->signal || (settings->wall_clock && !sampler->wall.is_signalled))
+        return false;
+    if (settings->wall_clock) {
+        sampler->wall.interrupted = (uintptr_t)interrupted;
+        sampler->wall.walk_start_ns = clock_ns();
+    } else {
+        long missed = syscall(SYS_timer_getoverrun, sampler->timer);
+        sampler->missed = missed > 0 ? (uint64_t)missed : 0;
+    }
+    stack_record_clear(&sampler->stack);
+    return true;
+}
+
+static void write_sample(ThreadSampler *sampler, uint64_t more, ThreadActivity activity)
+{
+    stack_record_write(&sampler->stack, &sampler->stream, RECORD_SAMPLE, more, activity);
     if (++sampler->in_chunk == settings->chunk_samples) {
         record_stream_close(&sampler->stream);
         sampler->in_chunk = 0;
     }
+}
+
+void sampler_write(ThreadSampler *sampler, ThreadActivity activity)
+{
+    write_sample(sampler, sampler->missed, activity);
+    if (settings->wall_clock)
+        wall_sampler_note_sample(&sampler->wall);
+}
+
+void sampler_repeat(ThreadSampler *sampler, uint64_t samples)
+{
+    write_sample(sampler, samples - 1, ACTIVITY_WAITING);
 }

@@ -1,5 +1,5 @@
-/* Sends each thread a signal from a timer of its own. A timer on the thread's CPU clock fires only
- * while the thread runs, so an idle thread is neither counted nor woken.
+/* Sends each thread a signal from a timer on its own CPU clock, or else see wall_sampler.h. It
+ * fires only while the thread runs, so an idle thread is neither counted nor woken.
  *
  * The handler writes straight into the trace. It may take the agent's lock to get a chunk, because
  * the lock's holder has signals blocked and so is never the code that was interrupted. */
@@ -7,6 +7,7 @@
 
 #include "agent/core/options.h"
 #include "agent/core/stack_record.h"
+#include "agent/core/wall_sampler.h"
 
 #include <pthread.h>
 #include <sys/types.h>
@@ -15,8 +16,10 @@ typedef struct {
     StackRecord stack;
     RecordStream stream;
     uint32_t in_chunk;
+    volatile int signal; /* 0 while the thread is not sampled */
     int timer;
-    volatile bool has_timer;
+    uint64_t missed;
+    WallState wall;
 } ThreadSampler;
 
 void sampler_configure(const AgentOptions *options);
@@ -29,5 +32,9 @@ void sampler_update_thread(ThreadSampler *sampler, pthread_t handle, pid_t id);
 /* On the thread itself, under the agent's lock. */
 void sampler_close_thread(ThreadSampler *sampler);
 
-/* In the signal handler, once the frames are in `sampler->stack`. */
+/* The signal handler calls the first, and if that is true, adds frames to `sampler->stack` and
+ * calls the second. */
+bool sampler_begin(ThreadSampler *sampler, const void *interrupted);
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity);
+/* Writes the last sample again, to stand for so many. Not while the handler may run. */
+void sampler_repeat(ThreadSampler *sampler, uint64_t samples);

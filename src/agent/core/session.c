@@ -92,7 +92,8 @@ void session_finish(Ending ending)
     agent_lock();
     sampler_use_signal(0);
     status_stop();
-    Field fields[] = {field_number(clock_ns()), field_number(ending)};
+    Field fields[] = {field_number(clock_ns()), field_number(ending),
+                      field_number(clock_process_cpu_ns())};
     names_add_last(RECORD_END, fields, FIELD_COUNT(fields));
     spool_finish();
     agent_unlock();

@@ -37,6 +37,10 @@ void stack_record_write(StackRecord *record, RecordStream *stream, RecordTag tag
     fields[2] = field_number(second);
     fields[3] = field_number(record->is_cut);
     record_stream_add(stream, tag, fields, STACK_RECORD_HEAD + record->count);
+}
+
+void stack_record_clear(StackRecord *record)
+{
     record->count = 0;
     record->is_cut = false;
 }

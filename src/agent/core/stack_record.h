@@ -20,6 +20,6 @@ bool stack_record_reserve(StackRecord *record, uint32_t most_frames);
 /* Frames go in innermost first. These return false once the record is full. */
 bool stack_record_add_method(StackRecord *record, uint32_t method);
 bool stack_record_add_address(StackRecord *record, const void *address);
-/* Writes the record and empties it. */
+void stack_record_clear(StackRecord *record);
 void stack_record_write(StackRecord *record, RecordStream *stream, RecordTag tag, uint64_t first,
                         uint64_t second);

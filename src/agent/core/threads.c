@@ -97,24 +97,35 @@ void thread_set_name(pthread_t handle, const char *name)
         names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
 }
 
-void threads_follow_settings(void)
+void threads_visit(void (*visit)(AgentThread *thread, void *data), void *data)
 {
     agent_lock();
-    for (AgentThread *thread = threads; thread; thread = thread->next) {
-        calls_interrupt(&thread->calls);
-        sampler_update_thread(&thread->sampler, thread->handle, thread->id);
-    }
+    for (AgentThread *thread = threads; thread; thread = thread->next)
+        visit(thread, data);
     agent_unlock();
+}
+
+static void follow_settings(AgentThread *thread, void *unused)
+{
+    (void)unused;
+    calls_interrupt(&thread->calls);
+    sampler_update_thread(&thread->sampler, thread->handle, thread->id);
+}
+
+void threads_follow_settings(void)
+{
+    threads_visit(follow_settings, NULL);
+}
+
+static void forget_key(AgentThread *thread, void *key)
+{
+    counters_forget(&thread->counters, *(const uint64_t *)key);
+    counters_forget(&thread->allocations, *(const uint64_t *)key);
 }
 
 void threads_forget_key(uint64_t key)
 {
-    agent_lock();
-    for (AgentThread *thread = threads; thread; thread = thread->next) {
-        counters_forget(&thread->counters, key);
-        counters_forget(&thread->allocations, key);
-    }
-    agent_unlock();
+    threads_visit(forget_key, &key);
 }
 
 void thread_abandon(void)

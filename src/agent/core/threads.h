@@ -40,6 +40,8 @@ AgentThread *thread_attach(void);
 void thread_set_name(pthread_t handle, const char *name);
 /* 0 if it is not a thread that we know. */
 uint32_t thread_number_of(pthread_t handle);
+/* Under the agent's lock. */
+void threads_visit(void (*visit)(AgentThread *thread, void *data), void *data);
 /* Makes every thread follow a change of the pause or of the sampler. */
 void threads_follow_settings(void);
 /* Calls counters_forget on every thread. */

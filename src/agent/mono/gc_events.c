@@ -78,6 +78,22 @@ static bool has_collected(void)
     return pause_now.ended_minor || pause_now.ended_major;
 }
 
+/* Mono's own flag for a concurrent collection is unreliable; the events that a pause held are not.
+ */
+static PauseKind kind_of_pause(void)
+{
+    if (pause_now.ended_major)
+        return pause_now.started_major ? PAUSE_MAJOR : PAUSE_CONCURRENT_END;
+    return pause_now.started_major ? PAUSE_CONCURRENT_START : PAUSE_MINOR;
+}
+
+static SnapshotFlags snapshot_flags(void)
+{
+    return (pause_now.ended_major ? SNAPSHOT_IS_MAJOR : 0) |
+           (kind_of_pause() == PAUSE_CONCURRENT_END ? SNAPSHOT_IS_CONCURRENT : 0) |
+           (mono_runtime_is_shutting_down() ? SNAPSHOT_AT_SHUTDOWN : 0);
+}
+
 static void look_after(void)
 {
     bool takes_snapshot = pause_now.may_take_snapshot && snapshot_plan_takes(pause_now.ended_major);
@@ -88,21 +104,10 @@ static void look_after(void)
     /* The Boehm collector has no walk. */
     if (mono_gc_walk_heap(0, visit_object, &walk) == 0 && takes_snapshot) {
         roots_write(&heap);
-        heap_write_end(&heap, collections, pause_now.start_ns,
-                       (pause_now.ended_major ? SNAPSHOT_IS_MAJOR : 0) |
-                           (mono_runtime_is_shutting_down() ? SNAPSHOT_AT_SHUTDOWN : 0));
+        heap_write_end(&heap, collections, pause_now.start_ns, snapshot_flags());
         snapshots++;
     }
     pause_now.walking_ns += clock_ns() - start_ns;
-}
-
-/* Mono's own flag for a concurrent collection is unreliable; the events that a pause held are not.
- */
-static PauseKind kind_of_pause(void)
-{
-    if (pause_now.ended_major)
-        return pause_now.started_major ? PAUSE_MAJOR : PAUSE_CONCURRENT_END;
-    return pause_now.started_major ? PAUSE_CONCURRENT_START : PAUSE_MINOR;
 }
 
 static void end_pause(void)

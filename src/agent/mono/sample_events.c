@@ -4,6 +4,7 @@
 #include "agent/core/modules.h"
 #include "agent/core/threads.h"
 #include "agent/mono/identity.h"
+#include "agent/mono/signal_guard.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -58,7 +59,8 @@ static void on_sample(MonoProfiler *profiler, const mono_byte *interrupted, cons
 {
     (void)profiler;
     AgentThread *thread = current_thread;
-    if (!thread->sampler.has_timer)
+    signal_guard_observe();
+    if (!sampler_begin(&thread->sampler, interrupted))
         return;
     Walk walk = {&thread->sampler.stack, interrupted};
     mono_stack_walk_async_safe(add_frame, (void *)context, &walk);
@@ -114,7 +116,9 @@ void sample_events_begin(void)
 {
     modules_note_new();
     int signal = find_signal();
-    if (!signal)
+    if (signal)
+        signal_guard_install(signal);
+    else
         agent_say("this Mono has no handler for samples, so none are taken");
     sampler_use_signal(signal);
 }

@@ -55,6 +55,9 @@ static void *collect(void *succeeded)
 
 const char *snapshot_request_serve(void)
 {
+    /* The endpoint is there a moment before the runtime is. */
+    for (int waited_ms = 0; state == REQUESTS_FORBIDDEN && waited_ms < 2000; waited_ms++)
+        usleep(1000);
     if (!atomic_compare_exchange_strong(&state, &(RequestState){REQUESTS_ALLOWED}, REQUEST_RUNNING))
         return "its runtime is starting or shutting down";
     /* Mono forgets a thread only when it ends, so each request has its own. */

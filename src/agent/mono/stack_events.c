@@ -27,6 +27,7 @@ static void write_with_stack(AgentThread *thread, RecordTag tag, uint32_t type, 
     bool times_calls = settings->events & EVENT_CALLS;
     if (times_calls)
         calls_begin_aside(&thread->calls, TRACE_FRAME_PROFILER);
+    stack_record_clear(&thread->stack);
     mono_stack_walk_no_il(add_frame, &thread->stack);
     stack_record_write(&thread->stack, &thread->records, tag, type, size);
     if (times_calls)

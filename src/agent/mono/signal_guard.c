@@ -1,0 +1,70 @@
+#include "agent/mono/signal_guard.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <string.h>
+
+const int *mono_thread_info_current_unchecked(void) __attribute__((weak));
+
+enum {
+    RECORD_WORDS = 512
+};
+
+typedef struct {
+    int words[RECORD_WORDS];
+} ThreadRecord;
+
+static ThreadRecord *volatile being_observed;
+static size_t mark;
+static struct sigaction monos_action;
+
+/* The record may be shorter than this, but the main thread's has more of the heap after it. */
+static void copy_record(ThreadRecord *copy)
+{
+    memcpy(copy, mono_thread_info_current_unchecked(), sizeof *copy);
+}
+
+void signal_guard_observe(void)
+{
+    if (being_observed)
+        copy_record(being_observed);
+}
+
+static bool find_mark(int signal)
+{
+    ThreadRecord before = {0};
+    ThreadRecord during = {0};
+    ThreadRecord after = {0};
+    copy_record(&before);
+    being_observed = &during;
+    pthread_kill(pthread_self(), signal);
+    being_observed = NULL;
+    copy_record(&after);
+    size_t candidates = 0;
+    for (size_t i = 0; i < RECORD_WORDS; i++) {
+        if (before.words[i] == 0 && during.words[i] == 1 && after.words[i] == 0) {
+            mark = i;
+            candidates++;
+        }
+    }
+    return candidates == 1;
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+    const int *record = mono_thread_info_current_unchecked();
+    if (!record || !record[mark])
+        monos_action.sa_sigaction(signal, info, context);
+}
+
+void signal_guard_install(int signal)
+{
+    if (!mono_thread_info_current_unchecked || !mono_thread_info_current_unchecked() ||
+        sigaction(signal, NULL, &monos_action) != 0 || !(monos_action.sa_flags & SA_SIGINFO) ||
+        !find_mark(signal))
+        return;
+    struct sigaction guarded = monos_action;
+    guarded.sa_sigaction = on_signal;
+    sigaction(signal, &guarded, NULL);
+}
