@@ -77,7 +77,7 @@ static class Habits
         int caught = 0;
         var target = new Thread(() => {
             for (;;)
-                try { Interlocked.Increment(ref caught); Thread.Sleep(-1); } catch (ThreadInterruptedException) { }
+                try { Interlocked.Increment(ref caught); Thread.Sleep(5); } catch (ThreadInterruptedException) { }
         }) { IsBackground = true };
         target.Start();
         var watch = System.Diagnostics.Stopwatch.StartNew();
