@@ -15,6 +15,7 @@ from harness import (
     record,
     result,
     run,
+    slowdowns,
 )
 
 STOCK_CALLS = "--profile=log:nodefaults,calls,output=stock.mlpd"
@@ -25,6 +26,11 @@ def compiler(classes: int) -> Command:
     source = f"large{classes}.cs"
     large_source.write(WORK / source, classes)
     return ["/usr/lib/mono/4.5/mcs.exe", source]
+
+
+def writing(name: str, command: Command) -> Command:
+    """Compilers that run at once need an output each."""
+    return [*command, f"-out:{name}.exe"]
 
 
 def call_events(trace: str) -> int:
@@ -91,24 +97,25 @@ def compiler_calls() -> None:
 def counts() -> None:
     print("Counts: the C# compiler, 28,000 lines")
     program = compiler(1000)
-    cost = interleave(
-        {
-            "mono -O=-aot": ["mono", "-O=-aot", *program],
-            "empty callback": ["mono", "-O=-aot", "--profile=floor:counts", *program],
-            "jitwick": record("counts", "counts.jwk", ["mono", *program]),
-        },
-        rounds=11,
-    )
-    alone = cost["mono -O=-aot"].cpu
-    result("counts: slowdown", cost["jitwick"].cpu / alone, "x", 1.5, 1.2)
-    result("an empty callback's slowdown", cost["empty callback"].cpu / alone)
+    others = {
+        "empty callback": writing("b", ["mono", "-O=-aot", "--profile=floor:counts", *program]),
+        "jitwick": writing("c", record("counts", "counts.jwk", ["mono", *program])),
+    }
+    ratios = slowdowns(writing("a", ["mono", "-O=-aot", *program]), others, rounds=5)
+    result("counts: slowdown", ratios["jitwick"], "x", 1.5, 1.2)
+    result("an empty callback's slowdown", ratios["empty callback"])
 
 
 def jit() -> None:
-    print("JIT times: the C# compiler, 28,000 lines")
+    print("JIT times, and the default events: the C# compiler, 28,000 lines")
     program = ["mono", *compiler(1000)]
-    cost = interleave({"alone": program, "jitwick": record("jit", "jit.jwk", program)}, rounds=21)
-    result("jit: slowdown", cost["jitwick"].cpu / cost["alone"].cpu, "x", 1.05, 1.02)
+    others = {
+        "jit": writing("b", record("jit", "jit.jwk", program)),
+        "default events": writing("c", record("jit,samples,gc", "default.jwk", program)),
+    }
+    ratios = slowdowns(writing("a", program), others, rounds=5)
+    for name, ratio in ratios.items():
+        result(f"{name}: slowdown", ratio, "x", 1.05, 1.02)
     short = ["mono", compile_program("Recursion"), "1", "1"]
     cost = interleave({"short run": short, "recorded": record("jit", "jit.jwk", short)}, rounds=21)
     added_ms = 1000 * (cost["recorded"].wall - cost["short run"].wall)

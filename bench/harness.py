@@ -4,7 +4,10 @@ import os
 import shlex
 import statistics
 import subprocess
+import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,10 +30,10 @@ class Cost:
 def run(command: Command) -> Cost:
     """The cost of the command and of every process that it waited for."""
     libraries = f"{BUILD / 'bench'}:{BUILD / 'lib' / 'jitwick'}"
-    peak = WORK / "peak"
+    peak = WORK / f"peak-{threading.current_thread().name}"
     # A child of this process would start with this process's peak memory, so GNU time measures it.
     limited = ["timeout", "-s", "KILL", str(TIME_LIMIT_SECONDS), "time", "-f%M", f"-o{peak}"]
-    with open(WORK / "last.log", "w+", errors="replace") as log:
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
         start = time.monotonic()
         child = subprocess.Popen(
             limited + command,
@@ -63,6 +66,22 @@ def interleave(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
             f" {least[name].wall:.3f} s wall, {least[name].peak_mb:.0f} MB"
         )
     return least
+
+
+def slowdowns(alone: Command, others: dict[str, Command], rounds: int) -> dict[str, float]:
+    """Median ratios of CPU time, for differences that noise would drown. The commands of a round run
+    at once on one processor, and so meet the same noise."""
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    commands = [pinned + command for command in (alone, *others.values())]
+    ratios: dict[str, list[float]] = {name: [] for name in others}
+    with ThreadPoolExecutor(len(commands)) as pool:
+        for _ in range(int(os.environ.get("BENCH_ROUNDS", rounds))):
+            first, *rest = pool.map(run, commands)
+            for name, cost in zip(others, rest):
+                ratios[name].append(cost.cpu / first.cpu)
+    for name, values in ratios.items():
+        print(f"    {name:<24} {min(values):.3f}x to {max(values):.3f}x")
+    return {name: statistics.median(values) for name, values in ratios.items()}
 
 
 def offline(command: Command) -> Command:

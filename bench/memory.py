@@ -1,6 +1,5 @@
-"""What the default events, allocations and heap snapshots cost."""
+"""What allocations and heap snapshots cost."""
 
-from calls import compiler
 from harness import (
     JITWICK,
     WORK,
@@ -21,14 +20,6 @@ def stock(options: str, *program: str) -> Command:
     return offline(["mono", f"--profile=log:nodefaults,{options},output=stock.mlpd", *program])
 
 
-def default_events() -> None:
-    print("Default events: the C# compiler, 28,000 lines")
-    program = ["mono", *compiler(1000)]
-    recorded = [JITWICK, "record", "-q", "-o", "default.jwk", "--", *program]
-    cost = interleave({"alone": program, "jitwick": recorded}, rounds=21)
-    result("default events: slowdown", cost["jitwick"].cpu / cost["alone"].cpu, "x", 1.05, 1.02)
-
-
 def compare_allocations(events: str, stock_options: str, count: int, must: int, aim: int) -> None:
     print(f"{count:,} allocations")
     program = [compile_program("Allocate"), str(count)]
@@ -47,7 +38,7 @@ def compare_allocations(events: str, stock_options: str, count: int, must: int, 
 
 def allocations() -> None:
     compare_allocations("alloc", "alloc,maxframes=0", 30_000_000, 8, 25)
-    compare_allocations("alloc-stacks", "alloc", 6_000_000, 50, 150)
+    compare_allocations("alloc-stacks", "alloc", 3_000_000, 50, 150)
 
 
 def pause_of(command: Command, rounds: int) -> float:
@@ -96,4 +87,4 @@ def heap() -> None:
     (WORK / "heap.jwk").unlink()
 
 
-BENCHMARKS = [default_events, allocations, heap]
+BENCHMARKS = [allocations, heap]

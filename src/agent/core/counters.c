@@ -9,8 +9,8 @@
 
 enum {
     FIRST_CAPACITY = 128,
+    SMALL_CAPACITY = 2048,
     LARGEST_CAPACITY = 1 << 19,
-    GROWTH = 4,
     /* In a key: it may have changed its meaning, and must be checked before it is used again. */
     KEY_IN_DOUBT = 1,
 };
@@ -39,7 +39,9 @@ static void replace_table(Counters *counters, ChunkHeader *chunk, uint64_t capac
 
 static bool next_table(Counters *counters)
 {
-    uint32_t capacity = counters->chunk ? (uint32_t)(counters->mask + 1) * GROWTH : FIRST_CAPACITY;
+    /* Quickly while it is small; after that, a sparser table would only miss the cache more. */
+    uint32_t old = (uint32_t)(counters->mask + 1);
+    uint32_t capacity = !counters->chunk ? FIRST_CAPACITY : old * (old < SMALL_CAPACITY ? 4 : 2);
     capacity = capacity < LARGEST_CAPACITY ? capacity : LARGEST_CAPACITY;
     uint32_t lengths[] = {capacity * slot_size(counters), capacity * (uint32_t)sizeof(uint32_t)};
     ChunkLabel label = {.kind = (uint16_t)counters->kind,
