@@ -37,7 +37,7 @@ def call_events(trace: str) -> int:
     command = [JITWICK, "report", trace, "--view", "calls", "--format", "json"]
     report = json.loads(subprocess.run(command, cwd=WORK, capture_output=True, check=True).stdout)
     assert report["complete"], report["warnings"]
-    return 2 * sum(row["calls"] for row in report["rows"])
+    return 2 * sum(int(row["calls"]) for row in report["rows"])
 
 
 def stock_call_events() -> int:

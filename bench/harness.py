@@ -69,7 +69,7 @@ def interleave(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
 
 
 def slowdowns(alone: Command, others: dict[str, Command], rounds: int) -> dict[str, float]:
-    """Median ratios of CPU time, for differences that noise would drown. The commands of a round run
+    """Median ratios of CPU time, for differences that noise would drown. A round's commands run
     at once on one processor, and so meet the same noise."""
     pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     commands = [pinned + command for command in (alone, *others.values())]

@@ -186,6 +186,7 @@ static void push(CallWriter *writer, FrameKey key, uint32_t method)
         write_step(writer, method, false);
     else if (pages_reserve(&writer->unwritten_methods, (writer->unwritten + 1) * sizeof method))
         ((uint32_t *)writer->unwritten_methods.bytes)[writer->unwritten++] = method;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): reserve_frames has set top */
     *++writer->top = key;
 }
 

@@ -16,14 +16,14 @@ typedef struct {
     char *value;      /* NULL if none was given */
 } OptionParser;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the table's columns */
 struct Option {
     const char *names[5];
     const char *value; /* what the value is called, in [] if it may be left out; NULL if none */
     const char *help;  /* NULL keeps the option out of the list */
     EventSet events;   /* it turns these on */
     void (*apply)(OptionParser *parser); /* may be NULL */
-    /* For the functions that serve many options: which field, and its highest number or its events.
-     */
+    /* For functions that serve many options: which field, and its highest number or its events. */
     size_t field;
     uint32_t argument;
 };
