@@ -56,19 +56,27 @@ target_link_libraries(jitwick PRIVATE launch read analyze write)
 target_compile_definitions(jitwick PRIVATE JITWICK_VERSION="${PROJECT_VERSION}")
 install(TARGETS jitwick RUNTIME DESTINATION bin)
 
-if(MONO_FOUND)
-  # Mono's own functions are resolved in the process that loads the agent.
-  file(GLOB mono_agent_sources CONFIGURE_DEPENDS src/agent/mono/*.c)
-  add_library(mono-profiler-jitwick MODULE ${mono_agent_sources})
-  target_include_directories(mono-profiler-jitwick SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
-  target_link_libraries(mono-profiler-jitwick PRIVATE agent_core)
-  target_link_options(mono-profiler-jitwick PRIVATE
+# Mono's own functions are resolved in the process that loads an agent.
+function(add_mono_agent name other_name)
+  set(target mono-profiler-${name})
+  add_library(${target} MODULE ${ARGN})
+  target_include_directories(${target} SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
+  target_link_libraries(${target} PRIVATE agent_core)
+  target_link_options(${target} PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/agent/mono/exports.map LINKER:-z,nodelete)
-  set(old_name ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libmono-profiler-logging.so)
-  add_custom_command(TARGET mono-profiler-jitwick POST_BUILD BYPRODUCTS ${old_name}
-    COMMAND ${CMAKE_COMMAND} -E create_symlink libmono-profiler-jitwick.so ${old_name})
-  install(TARGETS mono-profiler-jitwick LIBRARY DESTINATION lib/jitwick)
-  install(FILES ${old_name} DESTINATION lib/jitwick)
+  set(link ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libmono-profiler-${other_name}.so)
+  add_custom_command(TARGET ${target} POST_BUILD BYPRODUCTS ${link}
+    COMMAND ${CMAKE_COMMAND} -E create_symlink lib${target}.so ${link})
+  install(TARGETS ${target} LIBRARY DESTINATION lib/jitwick)
+  install(FILES ${link} DESTINATION lib/jitwick)
+endfunction()
+
+if(MONO_FOUND)
+  file(GLOB profiler_sources CONFIGURE_DEPENDS src/agent/mono/*.c)
+  add_mono_agent(jitwick logging ${profiler_sources})
+  file(GLOB recorder_sources CONFIGURE_DEPENDS src/agent/mono/aot/*.c)
+  add_mono_agent(jitwick-aot aot ${recorder_sources}
+    src/agent/mono/outside_call.c src/agent/mono/reflection.c)
 else()
   message(WARNING "Mono's headers (libmono-2.0-dev) are missing, so the Mono agent is not built")
 endif()

@@ -17,6 +17,14 @@ void say(const char *format, ...)
     fprintf(stderr, "jitwick: %s\n", shown);
 }
 
+void say_warnings(const Report *report)
+{
+    fflush(stdout);
+    g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
+    for (guint i = 0; i < warnings->len; i++)
+        say("warning: %s", (char *)warnings->pdata[i]);
+}
+
 gboolean parse_number(const char *option, const char *text, guint least, guint *number,
                       GError **error)
 {
@@ -118,8 +126,30 @@ static void drop_separator(char **operands)
         operands[0] = operands[1];
 }
 
+static int run_subcommand(const Command *group, char **argv, GError **error)
+{
+    gboolean wants_help = argv[0] && (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h"));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GString) help = g_string_new(NULL);
+    g_string_printf(help, "Usage: jitwick %s COMMAND [OPTION...]\n\nCommands:\n", group->name);
+    for (const Command *const *command = group->subcommands; *command; command++) {
+        const char *name = (*command)->name + strlen(group->name) + 1;
+        g_ptr_array_add(names, (void *)name);
+        g_string_append_printf(help, "  %-6s %s\n", name, (*command)->help);
+    }
+    if (!argv[0] || wants_help) {
+        fputs(help->str, wants_help ? stdout : stderr);
+        return wants_help ? 0 : ERROR_USAGE;
+    }
+    int chosen = choose_name("command", argv[0], (const char **)names->pdata, names->len,
+                             sizeof(char *), error);
+    return chosen < 0 ? ERROR_USAGE : command_run(group->subcommands[chosen], argv, error);
+}
+
 int command_run(const Command *command, char **argv, GError **error)
 {
+    if (command->subcommands)
+        return run_subcommand(command, argv + 1, error);
     void *arguments = g_malloc0(command->arguments_size + 1);
     g_autoptr(GOptionContext) context = make_context(command, arguments);
     gboolean wants_help = FALSE;

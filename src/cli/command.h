@@ -1,7 +1,7 @@
 /* The commands, and what they share. Add one to `commands` in main.c. */
 #pragma once
 
-#include <glib.h>
+#include "model/report.h"
 
 /* An option of a command. Parsing and --help both come from these. */
 typedef struct {
@@ -17,8 +17,8 @@ typedef struct {
     const char *help;
 } Option;
 
-typedef struct {
-    const char *name;
+typedef struct Command {
+    const char *name; /* that of a subcommand starts with its group's */
     const char *operands;
     const char *help;
     const Option *options; /* up to one with no name */
@@ -28,15 +28,18 @@ typedef struct {
     void (*add_help)(GString *help); /* may be NULL */
     /* Returns the exit status, unless it sets an error, whose code is then the status. */
     int (*run)(const void *arguments, char **operands, GError **error);
+    const struct Command *const *subcommands; /* up to a NULL; a group has only these */
 } Command;
 
-extern const Command record_command, ctl_command, report_command, export_command, doctor_command;
+extern const Command record_command, ctl_command, report_command, export_command, aot_command,
+    doctor_command;
 
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);
 
 /* Writes a line to stderr. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void say_warnings(const Report *report);
 gboolean parse_number(const char *option, const char *text, guint least, guint *number,
                       GError **error);
 /* Seconds, or a number with ns, us, ms, s, m or h. */

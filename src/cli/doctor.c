@@ -31,10 +31,15 @@ static void list_runtimes(void)
     for (guint i = 0; i < monos->len; i++) {
         g_autofree char *version = mono_version(monos->pdata[i]);
         g_autofree char *label = g_strconcat("Mono ", version ? version : "(does not start)", NULL);
-        printf("  %-18s %s%s\n", label, (char *)monos->pdata[i],
+        printf("  %-22s %s%s\n", label, (char *)monos->pdata[i],
                !version                            ? ""
                : mono_loads_agent(monos->pdata[i]) ? " (loads the agent)"
                                                    : " (cannot load the agent)");
+        if (version)
+            printf("  %-22s --profile=aot loads %s\n", "",
+                   mono_loads_our_aot_recorder(monos->pdata[i])
+                       ? "jitwick's recorder"
+                       : "the stock recorder, unless jitwick's is in LD_PRELOAD");
     }
 }
 
@@ -43,11 +48,14 @@ static void list_agents(void)
     static const struct {
         const char *option;
         const char *file_name;
-    } agents[] = {{"--profile=jitwick", MONO_AGENT}, {"--profile=logging", MONO_AGENT_OLD_NAME}};
+    } agents[] = {{"--profile=jitwick", MONO_AGENT},
+                  {"--profile=logging", MONO_AGENT_OLD_NAME},
+                  {"--profile=jitwick-aot", AOT_RECORDER},
+                  {"--profile=aot", AOT_RECORDER_STOCK_NAME}};
     puts("\nAgents");
     for (size_t i = 0; i < G_N_ELEMENTS(agents); i++) {
         g_autofree char *path = agent_path(agents[i].file_name);
-        printf("  %-18s %s%s\n", agents[i].option, path,
+        printf("  %-22s %s%s\n", agents[i].option, path,
                g_file_test(path, G_FILE_TEST_IS_REGULAR) ? "" : " (missing)");
     }
     g_autofree char *folder = agents_folder();

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static const Command *const commands[] = {&record_command, &ctl_command, &report_command,
-                                          &export_command, &doctor_command};
+                                          &export_command, &aot_command, &doctor_command};
 
 static void print_help(FILE *file)
 {

@@ -100,14 +100,6 @@ static gboolean read_files(char **paths, Profile *profile, const EventSink *sink
     return *paths == NULL;
 }
 
-static void say_warnings(const Report *report)
-{
-    fflush(stdout);
-    g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
-    for (guint i = 0; i < warnings->len; i++)
-        say("warning: %s", (char *)warnings->pdata[i]);
-}
-
 static int run(const void *parsed, char **paths, GError **error)
 {
     const Arguments *arguments = parsed;

@@ -5,6 +5,8 @@
 
 #define MONO_AGENT "libmono-profiler-jitwick.so"
 #define MONO_AGENT_OLD_NAME "libmono-profiler-logging.so"
+#define AOT_RECORDER "libmono-profiler-jitwick-aot.so"
+#define AOT_RECORDER_STOCK_NAME "libmono-profiler-aot.so"
 
 char *agents_folder(void);
 char *agent_path(const char *file_name);

@@ -80,14 +80,28 @@ char *mono_version(const char *path)
                    : NULL;
 }
 
+/* Mono loads its profilers before it looks for the program. Takes over `environment`. */
+static gboolean agent_speaks(const char *path, const char *option, char **environment)
+{
+    g_autofree char *messages = NULL;
+    char *command[] = {(char *)path, (char *)option, "/dev/null", NULL};
+    gboolean ran = g_spawn_sync(NULL, command, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                                NULL, &messages, NULL, NULL);
+    g_strfreev(environment);
+    return ran && strstr(messages, "jitwick: ");
+}
+
+/* The agent says that it cannot record to this file, and so writes nothing. */
 gboolean mono_loads_agent(const char *path)
 {
-    /* Mono loads its profilers before it looks for the program. The agent says that it cannot
-     * record to this file, and so writes nothing. */
-    g_auto(GStrv) environment = mono_add_agent(g_get_environ(), "output=/dev/null");
-    g_autofree char *messages = NULL;
-    char *command[] = {(char *)path, "/dev/null", NULL};
-    return g_spawn_sync(NULL, command, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                        &messages, NULL, NULL) &&
-           strstr(messages, "jitwick: ");
+    return agent_speaks(path, "--profile=jitwick",
+                        mono_add_agent(g_get_environ(), "output=/dev/null"));
+}
+
+/* The stock recorder prints its help on stdout, and exits. */
+gboolean mono_loads_our_aot_recorder(const char *path)
+{
+    g_autofree char *folder = agents_folder();
+    return agent_speaks(path, "--profile=aot:output=/dev/null,help",
+                        prepend(g_get_environ(), "LD_LIBRARY_PATH", folder, ":"));
 }

@@ -13,3 +13,5 @@ char *mono_explain_no_agent(char **command, const char *path);
 char *mono_version(const char *path);
 /* Starts the Mono at `path` with no program, to see whether the agent answers. */
 gboolean mono_loads_agent(const char *path);
+/* The same for --profile=aot, with the agents' folder in LD_LIBRARY_PATH. */
+gboolean mono_loads_our_aot_recorder(const char *path);

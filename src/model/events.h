@@ -2,6 +2,7 @@
  * kind and one thread; a thread's batches of a kind come in order, and threads may interleave. */
 #pragma once
 
+#include "format/identity.h"
 #include "model/heap.h"
 
 typedef enum {
@@ -47,7 +48,8 @@ typedef struct {
     gint64 self_ns;
     gint64 code_bytes;
     guint32 depth;
-    gboolean inside_itself; /* its total is part of another of the same method */
+    gboolean inside_itself;         /* its total is part of another of the same method */
+    const MethodIdentity *identity; /* NULL unless it is wanted and known */
 } CompileEvent;
 
 /* It stands for `count` events, which is no whole number if it was sampled and scaled. */
@@ -108,6 +110,7 @@ typedef struct {
     /* A stage that filters may rewrite the batch. Analyses only read it. */
     void (*consume)(void *state, Batch *batch);
     void *state;
+    gboolean wants_identities;
 } EventSink;
 
 static inline void sink_send(const EventSink *sink, Batch batch)

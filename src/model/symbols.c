@@ -22,6 +22,7 @@ struct Symbols {
     GStringChunk *texts;
     Interned methods;
     Interned types;
+    GPtrArray *allocations;
 };
 
 static guint entry_hash(const void *key)
@@ -80,8 +81,8 @@ Symbols *symbols_new(void)
         [METHOD_CUT] = "(outer frames cut off)",
     };
     Symbols *symbols = g_new(Symbols, 1);
-    *symbols =
-        (Symbols){g_string_chunk_new(1 << 16), interned_new(g_free), interned_new(free_type)};
+    *symbols = (Symbols){g_string_chunk_new(1 << 16), interned_new(g_free), interned_new(free_type),
+                         g_ptr_array_new_with_free_func(g_free)};
     /* These names are not interned, so nothing real is ever taken for one of them. */
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
         symbols_add_method(symbols, (Method){reserved[i], "", METHOD_STUB});
@@ -94,6 +95,7 @@ void symbols_free(Symbols *symbols)
 {
     interned_free(&symbols->methods);
     interned_free(&symbols->types);
+    g_ptr_array_unref(symbols->allocations);
     g_string_chunk_free(symbols->texts);
     g_free(symbols);
 }
@@ -102,6 +104,13 @@ const char *symbols_text(Symbols *symbols, const char *bytes, gssize length)
 {
     g_autofree char *text = g_utf8_make_valid(bytes, length);
     return g_string_chunk_insert_const(symbols->texts, text);
+}
+
+void *symbols_allocate(Symbols *symbols, size_t size)
+{
+    void *bytes = g_malloc0(size);
+    g_ptr_array_add(symbols->allocations, bytes);
+    return bytes;
 }
 
 MethodId symbols_add_method(Symbols *symbols, Method method)

@@ -57,6 +57,8 @@ void symbols_free(Symbols *symbols);
 /* Valid UTF-8 that lives as long as `symbols`; equal texts are the same pointer. `length` may be
  * -1. */
 const char *symbols_text(Symbols *symbols, const char *bytes, gssize length);
+/* Zeroed memory that lives as long as `symbols`. */
+void *symbols_allocate(Symbols *symbols, size_t size);
 /* The texts of `method` come from symbols_text. */
 MethodId symbols_add_method(Symbols *symbols, Method method);
 const Method *symbols_method(const Symbols *symbols, MethodId id);

@@ -10,7 +10,10 @@ static gint64 amount(guint64 number)
 
 static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCursor *fields)
 {
-    CompileEvent compile = {.method = trace_process_method(process, record_number(fields))};
+    guint64 number = record_number(fields);
+    CompileEvent compile = {.method = trace_process_method(process, number)};
+    if (process->identities)
+        compile.identity = trace_identities_method(process->identities, number);
     guint64 start_ns = record_number(fields);
     gint64 time_ns = trace_process_time(process, start_ns);
     compile.total_ns = amount(record_number(fields));

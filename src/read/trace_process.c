@@ -29,6 +29,8 @@ TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNam
                               .pauses = g_array_new(FALSE, FALSE, sizeof(TracePause)),
                               .filters = g_array_new(FALSE, FALSE, sizeof(TraceFilter)),
                               .uncounted = g_hash_table_new(NULL, NULL)};
+    if (input->sink->wants_identities)
+        process->identities = trace_identities_new(input->profile->symbols);
     g_array_set_clear_func(process->filters, clear_filter);
     g_hash_table_insert(process->methods, as_key(TRACE_FRAME_COMPILER), as_key(METHOD_COMPILER));
     g_hash_table_insert(process->methods, as_key(TRACE_FRAME_PROFILER), as_key(METHOD_PROFILER));
@@ -47,6 +49,7 @@ void trace_process_free(TraceProcess *process)
     g_array_unref(process->frames);
     g_array_unref(process->pauses);
     g_clear_pointer(&process->heap.builder, heap_builder_free);
+    g_clear_pointer(&process->identities, trace_identities_free);
     g_free(process->word_methods);
     g_free(process);
 }
@@ -291,6 +294,8 @@ gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *f
     };
     if (tag >= RECORD_TAG_COUNT || !learners[tag])
         return FALSE;
+    if (process->identities)
+        trace_identities_learn(process->identities, tag, *fields);
     learners[tag](process, fields);
     return TRUE;
 }

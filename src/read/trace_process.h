@@ -4,6 +4,7 @@
 #include "model/heap_builder.h"
 #include "read/input.h"
 #include "read/native_names.h"
+#include "read/trace_identity.h"
 
 typedef struct {
     ThreadId id;
@@ -54,8 +55,9 @@ typedef struct {
     GHashTable *types;      /* number -> TypeId */
     GArray *modules;        /* NativeModule */
     NativeNames *native_names;
-    GArray *frames; /* MethodId: the stack being decoded */
-    GArray *pauses; /* TracePause */
+    TraceIdentities *identities; /* NULL unless they are wanted */
+    GArray *frames;              /* MethodId: the stack being decoded */
+    GArray *pauses;              /* TracePause */
     TraceSamples samples;
     TraceHeap heap;
 

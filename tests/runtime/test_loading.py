@@ -189,16 +189,18 @@ def test_an_embedding_program_under_record(short):
     assert "mono_profiler_load" in record("counts", HOST, "", "", *short, status=3).stderr
 
 
-def test_the_agent_needs_only_libc_and_exports_only_entry_points():
-    agent = AGENTS / "libmono-profiler-jitwick.so"
+@pytest.mark.parametrize("names", [("jitwick", "logging"), ("aot", "jitwick-aot")])
+def test_an_agent_needs_only_libc_and_exports_only_entry_points(names):
+    agent = AGENTS / f"libmono-profiler-{names[0]}.so"
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", agent).stdout)
     assert set(needed) <= {"libc.so.6", "libpthread.so.0"} | {n for n in needed if "ld-linux" in n}
     exported = run("nm", "-D", "--defined-only", "--format=just-symbols", agent).stdout.split()
-    assert exported == ["mono_profiler_init_jitwick", "mono_profiler_init_logging"]
+    assert exported == [f"mono_profiler_init_{name}" for name in names]
 
 
 def test_doctor(mono):
     text = jitwick("doctor", env={"PATH": str(Path(mono).parent)}).stdout
     assert re.search(rf"Mono 6\.[\d.]+ +{mono} \(loads the agent\)", text)
     assert f"{AGENTS}/libmono-profiler-logging.so\n" in text
+    assert "--profile=aot loads the stock recorder" in text
     assert "no mono on the PATH" in jitwick("doctor", env={"PATH": "/nowhere"}).stdout

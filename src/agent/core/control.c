@@ -56,33 +56,26 @@ static void answer(const char *request, char *reply, size_t size)
         snprintf(reply, size, CONTROL_OK "%s %s\n", done, control.trace);
 }
 
-static void serve_client(int client)
+static bool serve_client(int client)
 {
     struct ucred peer;
     if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
         (peer.uid != geteuid() && peer.uid != 0))
-        return;
+        return true;
     setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){2, 0}, sizeof(struct timeval));
     char request[32] = "";
     if (recv(client, request, sizeof request - 1, 0) <= 0)
-        return;
+        return true;
     request[strcspn(request, "\r\n")] = '\0';
     char reply[PATH_MAX + 128];
     answer(request, reply, sizeof reply);
     send(client, reply, strlen(reply), MSG_NOSIGNAL);
+    return true;
 }
 
 static void *serve(void *unused)
 {
-    while (descriptor_is_ours(&control.listener)) {
-        int client = accept4(control.listener.fd, NULL, NULL, SOCK_CLOEXEC);
-        if (client >= 0) {
-            serve_client(client);
-            close(client);
-        } else {
-            sleep(1); /* the program may have used up its descriptors for now */
-        }
-    }
+    descriptor_accept_clients(&control.listener, serve_client);
     return unused;
 }
 

@@ -1,6 +1,8 @@
 #include "agent/core/descriptor.h"
 
 #include <fcntl.h>
+#include <stddef.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 bool descriptor_adopt(Descriptor *descriptor, int fd)
@@ -19,4 +21,20 @@ bool descriptor_is_ours(const Descriptor *descriptor)
     struct stat now;
     return fstat(descriptor->fd, &now) == 0 && now.st_dev == descriptor->identity.st_dev &&
            now.st_ino == descriptor->identity.st_ino;
+}
+
+bool descriptor_accept_clients(const Descriptor *listener, bool (*serve)(int client))
+{
+    while (descriptor_is_ours(listener)) {
+        int client = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC);
+        if (client < 0) {
+            sleep(1); /* the program may have used up its descriptors for now */
+            continue;
+        }
+        bool goes_on = serve(client);
+        close(client);
+        if (!goes_on)
+            return true;
+    }
+    return false;
 }

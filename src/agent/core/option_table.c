@@ -1,9 +1,9 @@
 #include "agent/core/option_table.h"
 
 #include "agent/core/message.h"
+#include "agent/core/option_items.h"
 #include "format/handover.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,22 +16,11 @@ enum {
     MOST_COUNT = 1 << 30,
 };
 
-static bool read_number(const char *text, const char *unit, uint32_t least, uint32_t most,
-                        uint32_t *number)
-{
-    char *end;
-    errno = 0;
-    long long value = strtoll(text, &end, 10);
-    if (end == text || strcmp(end, unit) != 0 || errno || value < least || value > most)
-        return false;
-    *number = (uint32_t)value;
-    return true;
-}
-
 static bool take_number(OptionParser *parser, uint32_t least)
 {
     uint32_t *field = (uint32_t *)((char *)&parser->options + parser->option->field);
-    if (!parser->value || read_number(parser->value, "", least, parser->option->argument, field))
+    if (!parser->value ||
+        option_read_number(parser->value, "", least, parser->option->argument, field))
         return true;
     agent_say("option '%s' takes a number from %u to %u, not '%s'; the default is used",
               parser->name, least, parser->option->argument, parser->value);
@@ -172,8 +161,8 @@ static void plan_snapshots(OptionParser *parser)
         plan->every_majors = 1;
     else if (strcmp(when, "ondemand") == 0)
         plan->on_demand_only = true;
-    else if (!read_number(when, "ms", 1, MOST_COUNT, &plan->every_ms) &&
-             !read_number(when, "gc", 1, MOST_COUNT, &plan->every_majors)) {
+    else if (!option_read_number(when, "ms", 1, MOST_COUNT, &plan->every_ms) &&
+             !option_read_number(when, "gc", 1, MOST_COUNT, &plan->every_majors)) {
         plan->every_majors = 1;
         agent_say(
             "option '%s' takes Nms, Ngc or ondemand, not '%s'; each major collection gets one",
@@ -262,6 +251,7 @@ const Option option_table[] = {
     {{"gcalloc", "gcmove", "gcroot", "gchandle"}, NULL, NULL, 0, refuse_event},
     {{"port"}, "N", NULL, 0, refuse_port},
     {{"spool"}, "FOLDER", NULL, 0, set_text, FIELD(spool_folder)},
+    {{"nocontrol"}, NULL, NULL, 0, set_flag, FIELD(has_no_control)},
     {{"run"}, "ID", NULL, 0, set_run},
     {{NULL}},
 };

@@ -1,6 +1,6 @@
 #include "agent/core/message.h"
+#include "agent/core/option_items.h"
 #include "agent/core/option_table.h"
-#include "format/spelling.h"
 
 #include <string.h>
 
@@ -29,8 +29,7 @@ static const Option *find_option(const char *name)
                 spelling_consider(&spelling, option->names[i]);
         }
     }
-    agent_say("unknown option '%s' is left out; did you mean '%s'? ('help' lists them all)", name,
-              spelling.nearest);
+    option_say_unknown(&spelling);
     return NULL;
 }
 
@@ -39,14 +38,9 @@ static void apply_item(OptionParser *parser, char *item, EventSet supported)
     parser->value = item;
     parser->name = strsep(&parser->value, "=");
     const Option *option = parser->option = find_option(parser->name);
-    if (!option)
+    if (!option || !option_value_fits(parser->name, option->value, parser->value))
         return;
-    if (option->value && *option->value != '[' && (!parser->value || !*parser->value)) {
-        agent_say("option '%s' is left out: it needs a value, as in %s=%s", parser->name,
-                  parser->name, option->value);
-    } else if (!option->value && parser->value) {
-        agent_say("option '%s' is left out: it takes no value", parser->name);
-    } else if (option->events & ~supported) {
+    if (option->events & ~supported) {
         agent_say("option '%s' is left out: this runtime can give only %s", parser->name,
                   event_list(supported).text);
     } else {
@@ -54,25 +48,6 @@ static void apply_item(OptionParser *parser, char *item, EventSet supported)
         if (option->apply)
             option->apply(parser);
     }
-}
-
-/* Cuts the next item off `*rest`, in place. Double quotes or a backslash protect a comma. */
-static char *next_item(char **rest)
-{
-    char *item = *rest;
-    char *out = item;
-    char *in = item;
-    for (bool quoted = false; *in && (quoted || *in != ','); in++) {
-        if (*in == '"') {
-            quoted = !quoted;
-            continue;
-        }
-        in += in[0] == '\\' && in[1];
-        *out++ = *in;
-    }
-    *rest = *in ? in + 1 : NULL;
-    *out = '\0';
-    return item;
 }
 
 static void settle_events(OptionParser *parser, EventSet supported)
@@ -135,7 +110,7 @@ AgentOptions options_parse(const char *text, const char *default_output, EventSe
     OptionParser parser = {.options = defaults};
     parser.options.output = default_output;
     for (char *rest = strdup(text); rest;) {
-        char *item = next_item(&rest);
+        char *item = option_next_item(&rest);
         if (*item)
             apply_item(&parser, item + strspn(item, " "), supported);
     }

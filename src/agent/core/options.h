@@ -34,6 +34,7 @@ typedef struct {
     bool starts_paused;
     bool compresses;
     bool reports;
+    bool has_no_control; /* set by `jitwick warm`, which leaves nothing outside its folder */
     /* Set by `jitwick record`, in place of `output`. */
     const char *spool_folder;
     uint64_t run;

@@ -78,7 +78,7 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime)
 void session_accept_control(const ControlHooks *hooks)
 {
     pause_set(settings->starts_paused);
-    const char *failure = control_start(hooks, trace_path);
+    const char *failure = settings->has_no_control ? NULL : control_start(hooks, trace_path);
     /* Otherwise it is said when someone tries. */
     if (failure && (settings->starts_paused || settings->snapshots.on_demand_only))
         agent_say("`jitwick ctl` cannot reach this process: %s", failure);

@@ -7,8 +7,8 @@
 #include "agent/mono/gc_events.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/jit_events.h"
+#include "agent/mono/outside_call.h"
 #include "agent/mono/sample_events.h"
-#include "agent/mono/snapshot_request.h"
 #include "agent/mono/stack_events.h"
 #include "agent/mono/startup.h"
 #include "format/handover.h"
@@ -43,19 +43,26 @@ static void on_runtime_ready(MonoProfiler *profiler)
     (void)profiler;
     if (options.events & EVENT_SAMPLES)
         sample_events_begin();
-    snapshot_request_allow();
+    outside_call_allow();
 }
 
 static void on_shutdown_begin(MonoProfiler *profiler)
 {
     (void)profiler;
-    snapshot_request_forbid();
+    outside_call_forbid();
     if (options.snapshots.at_shutdown)
         gc_events_take_snapshot();
     /* What a stack walk reads is about to be freed. */
     sampler_use_signal(0);
     if (options.events & EVENT_SAMPLES)
         modules_note_new();
+}
+
+static const char *take_snapshot(void)
+{
+    return outside_call(gc_events_take_snapshot)
+               ? NULL
+               : "its runtime is shutting down, or its collector cannot walk the heap";
 }
 
 static void follow_pause(void)
@@ -108,7 +115,7 @@ static void listen_to_runtime(void)
         call_events_start(profiler, &options);
     if (records_calls && !options.keep_precompiled)
         startup_avoid_precompiled_code(&startup);
-    session_accept_control(&(ControlHooks){follow_pause, snapshot_request_serve});
+    session_accept_control(&(ControlHooks){follow_pause, take_snapshot});
     follow_pause();
 }
 

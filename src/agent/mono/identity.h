@@ -10,6 +10,9 @@
 
 /* MonoMethod * -> its number, and as `extra` the same again if its calls are recorded. */
 extern KeyMap known_methods __attribute__((visibility("hidden")));
+/* Where a method's code starts -> its number. Code that takes the place of other code is noted
+ * before it runs, so unlike known_methods this is never emptied. */
+extern KeyMap known_code __attribute__((visibility("hidden")));
 
 /* `filter` is NULL when no calls are recorded. */
 void identity_start(MonoProfilerHandle profiler, const Filter *filter);
@@ -17,3 +20,5 @@ void identity_start(MonoProfilerHandle profiler, const Filter *filter);
 /* These return 0 once recording has stopped. */
 uint32_t identity_of_type(MonoClass *type);
 KeyValue identity_of_method(MonoMethod *method);
+/* The same, and puts `code` in known_code. */
+KeyValue identity_of_code(MonoMethod *method, const void *code);

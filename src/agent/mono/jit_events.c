@@ -44,7 +44,11 @@ static void end_compile(MonoMethod *method, CompileOutcome outcome, MonoJitInfo 
     /* Loading from an AOT image raises the same events as compiling; only the address differs. */
     if (code && modules_contain(mono_jit_info_get_code_start(code)))
         outcome = COMPILE_PRECOMPILED;
-    KeyValue known = identity_of_method(method);
+    /* Noting the code now, and not only for samples later, saves taking the lock again. */
+    bool notes_code =
+        code && (recorded_events & EVENT_SAMPLES) && mono_jit_info_get_method(code) == method;
+    KeyValue known =
+        identity_of_code(method, notes_code ? mono_jit_info_get_code_start(code) : NULL);
     if ((recorded_events & EVENT_JIT) && !pause_is_on())
         compiles_write(&thread->records, known.id, &times, outcome,
                        code ? (uint64_t)mono_jit_info_get_code_size(code) : 0);
@@ -71,6 +75,8 @@ static void on_jit_failed(MonoProfiler *profiler, MonoMethod *method)
 void jit_events_start(MonoProfilerHandle profiler, EventSet events)
 {
     recorded_events = events;
+    if (!(events & (EVENT_JIT | EVENT_CALLS | EVENT_COUNTS | EVENT_SAMPLES)))
+        return;
     mono_profiler_set_jit_begin_callback(profiler, on_jit_begin);
     mono_profiler_set_jit_done_callback(profiler, on_jit_done);
     mono_profiler_set_jit_failed_callback(profiler, on_jit_failed);

@@ -16,17 +16,11 @@ typedef struct {
     bool leaf_is_native;
 } Walk;
 
-/* Where a method's code starts -> its number. Code that takes the place of other code is noted
- * before it runs, so unlike known_methods this is never emptied. */
-static KeyMap known_code;
 static sigset_t taken_before;
 
 void sample_events_note_code(MonoJitInfo *code)
 {
-    uint64_t start = key_of(mono_jit_info_get_code_start(code));
-    uint32_t method = identity_of_method(mono_jit_info_get_method(code)).id;
-    if (start && key_map_get(&known_code, start).id != method)
-        key_map_put(&known_code, start, (KeyValue){.id = method});
+    identity_of_code(mono_jit_info_get_method(code), mono_jit_info_get_code_start(code));
     /* A library is loaded just before the first call into it is compiled. */
     modules_note_new();
 }

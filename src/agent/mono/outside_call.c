@@ -1,10 +1,10 @@
-#include "agent/mono/snapshot_request.h"
+#include "agent/mono/outside_call.h"
 
-#include "agent/mono/gc_events.h"
-
+#include <mono/metadata/appdomain.h>
 #include <mono/metadata/threads.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 /* Exported, though in no header. A thread that waits outside this region stalls the collector. */
@@ -21,12 +21,12 @@ typedef enum {
 
 static _Atomic RequestState state;
 
-void snapshot_request_allow(void)
+void outside_call_allow(void)
 {
     state = REQUESTS_ALLOWED;
 }
 
-void snapshot_request_forbid(void)
+void outside_call_forbid(void)
 {
     if (atomic_exchange(&state, REQUESTS_FORBIDDEN) != REQUEST_RUNNING)
         return;
@@ -41,30 +41,36 @@ void snapshot_request_forbid(void)
     mono_threads_exit_gc_unsafe_region_unbalanced(unsafe, &outer);
 }
 
-static void *collect(void *succeeded)
+typedef struct {
+    bool (*function)(void);
+    bool succeeded;
+} Call;
+
+static void *run_attached(void *data)
 {
+    Call *call = data;
     /* Mono suspends its threads with signals. */
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
     MonoThread *thread = mono_thread_attach(mono_get_root_domain());
-    *(bool *)succeeded = gc_events_take_snapshot();
+    call->succeeded = call->function();
     mono_thread_detach(thread);
     return NULL;
 }
 
-const char *snapshot_request_serve(void)
+bool outside_call(bool (*function)(void))
 {
-    /* The endpoint is there a moment before the runtime is. */
+    /* A request can come a moment before the runtime is up. */
     for (int waited_ms = 0; state == REQUESTS_FORBIDDEN && waited_ms < 2000; waited_ms++)
         usleep(1000);
     if (!atomic_compare_exchange_strong(&state, &(RequestState){REQUESTS_ALLOWED}, REQUEST_RUNNING))
-        return "its runtime is starting or shutting down";
-    /* Mono forgets a thread only when it ends, so each request has its own. */
-    bool succeeded = false;
-    pthread_t collector;
-    if (pthread_create(&collector, NULL, collect, &succeeded) == 0)
-        pthread_join(collector, NULL);
+        return false;
+    /* Mono forgets a thread only when it ends, so each call has its own. */
+    Call call = {function, false};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_attached, &call) == 0)
+        pthread_join(thread, NULL);
     state = REQUESTS_ALLOWED;
-    return succeeded ? NULL : "its collector gave no snapshot";
+    return call.succeeded;
 }

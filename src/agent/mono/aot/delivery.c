@@ -1,0 +1,129 @@
+#include "agent/mono/aot/delivery.h"
+
+#include "agent/core/message.h"
+#include "agent/core/quiet_write.h"
+#include "agent/mono/reflection.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/assembly.h>
+#include <mono/metadata/attrdefs.h>
+#include <mono/metadata/debug-helpers.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RECEIVER_SIGNATURE "void(byte&,int,string)"
+
+/* These return the reason for a failure. */
+static const char *write_to(int fd, const EncodedProfile *profile)
+{
+    return fd >= 0 && quiet_write(fd, profile->bytes, profile->size) ? NULL : strerror(errno);
+}
+
+static const char *write_to_command(const char *command, const EncodedProfile *profile)
+{
+    FILE *pipe = popen(command, "we");
+    const char *failure = write_to(pipe ? fileno(pipe) : -1, profile);
+    /* It is -1 if the program reaps children that are not its own. */
+    return pipe && pclose(pipe) > 0 ? "the command failed" : failure;
+}
+
+static const char *write_to_file(const char *path, const EncodedProfile *profile)
+{
+    char target[PATH_MAX];
+    if (realpath(path, target))
+        path = target;
+    struct stat status;
+    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    char draft[PATH_MAX + 32];
+    snprintf(draft, sizeof draft, "%s.%d.draft", path, (int)getpid());
+    int fd = open(is_special ? path : draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    const char *failure = write_to(fd, profile);
+    if (fd >= 0 && (close(fd) != 0 || (!failure && !is_special && rename(draft, path) != 0)))
+        failure = strerror(errno);
+    if (failure)
+        unlink(draft);
+    return failure;
+}
+
+void deliver_to_output(const EncodedProfile *profile, const char *output)
+{
+    char *end;
+    long fd = strtol(output + 1, &end, 10);
+    const char *failure = *output == '|'              ? write_to_command(output + 1, profile)
+                          : *output != '#'            ? write_to_file(output, profile)
+                          : *end || end == output + 1 ? "that is no descriptor"
+                                                      : write_to((int)fd, profile);
+    if (failure)
+        agent_say("cannot write the AOT profile to %s: %s", output, failure);
+    else
+        agent_say("AOT profile written to %s: %s", output, profile->summary);
+}
+
+typedef struct {
+    MonoMethodDesc *description;
+    MonoMethod *method;
+} Search;
+
+static void search_assembly(void *assembly, void *data)
+{
+    Search *search = data;
+    MonoImage *image = mono_assembly_get_image(assembly);
+    if (!search->method && !mono_image_is_dynamic(image))
+        search->method = mono_method_desc_search_in_image(search->description, image);
+}
+
+static MonoMethod *find_method(const char *name)
+{
+    Search search = {mono_method_desc_new(name, true), NULL};
+    if (search.description) {
+        mono_assembly_foreach(search_assembly, &search);
+        mono_method_desc_free(search.description);
+    }
+    return search.method;
+}
+
+static bool can_receive(MonoMethod *method)
+{
+    char *signature = reflect_signature(method, "");
+    char *full_name = mono_method_full_name(method, false);
+    /* Invoking a method that still has type parameters aborts. */
+    bool fits = signature && strcmp(signature, RECEIVER_SIGNATURE) == 0 &&
+                (mono_method_get_flags(method, NULL) & MONO_METHOD_ATTR_STATIC) &&
+                !strchr(full_name, '<');
+    mono_free(signature);
+    mono_free(full_name);
+    return fits;
+}
+
+/* Returns the reason for a failure. */
+static const char *call_receiver(const EncodedProfile *profile, const AotSettings *settings)
+{
+    MonoMethod *method = find_method(settings->send_to);
+    if (!method)
+        return "no loaded assembly has it";
+    if (!can_receive(method))
+        return "it must be `static void M(ref byte data, int length, string arg)`";
+    int32_t length = (int32_t)profile->size;
+    MonoString *text = settings->send_argument
+                           ? mono_string_new(mono_domain_get(), settings->send_argument)
+                           : NULL;
+    MonoObject *exception = NULL;
+    mono_runtime_invoke(method, NULL, (void *[]){profile->bytes, &length, text}, &exception);
+    return exception ? "it threw an exception" : NULL;
+}
+
+bool deliver_to_method(const EncodedProfile *profile, const AotSettings *settings)
+{
+    const char *failure = call_receiver(profile, settings);
+    if (failure)
+        agent_say("cannot send the AOT profile to %s: %s", settings->send_to, failure);
+    else
+        agent_say("AOT profile sent to %s: %s", settings->send_to, profile->summary);
+    return !failure;
+}

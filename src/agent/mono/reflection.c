@@ -1,0 +1,96 @@
+#include "agent/mono/reflection.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The public headers leave generic contexts opaque and do not declare these functions, though Mono
+ * exports them. Without them, generic arguments are in a method's name only. */
+typedef struct {
+    unsigned id;
+    unsigned count : 22;
+    MonoType *arguments[];
+} GenericInstance;
+
+typedef struct {
+    const GenericInstance *of_type;
+    const GenericInstance *of_method;
+} GenericContext;
+
+const GenericContext *mono_class_get_context(MonoClass *type) __attribute__((weak));
+const GenericContext *mono_method_get_context(MonoMethod *method) __attribute__((weak));
+char *mono_signature_full_name(MonoMethodSignature *signature) __attribute__((weak));
+
+void reflect_type_name(MonoClass *type, TypeName *name)
+{
+    MonoClass *levels[MOST_TYPE_NESTING];
+    size_t depth = 0;
+    do
+        levels[depth++] = type;
+    while (depth < MOST_TYPE_NESTING && (type = mono_class_get_nesting_type(type)));
+    name->name_space = mono_class_get_namespace(levels[depth - 1]);
+    for (size_t length = 0; depth-- > 0; length = strlen(name->path))
+        snprintf(name->path + length, sizeof name->path - length, "%s%s",
+                 mono_class_get_name(levels[depth]), depth ? "/" : "");
+}
+
+TypeShape reflect_shape(MonoClass *type)
+{
+    switch (mono_type_get_type(mono_class_get_type(type))) {
+    case MONO_TYPE_ARRAY:
+    case MONO_TYPE_SZARRAY:
+        return TYPE_ARRAY;
+    case MONO_TYPE_PTR:
+        return TYPE_POINTER;
+    case MONO_TYPE_VAR:
+    case MONO_TYPE_MVAR:
+        return TYPE_PARAMETER;
+    default:
+        return TYPE_NAMED;
+    }
+}
+
+static TypeArguments arguments_of(const GenericInstance *instance)
+{
+    return instance && instance->count <= MOST_GENERIC_ARGUMENTS
+               ? (TypeArguments){instance->count, instance->arguments}
+               : (TypeArguments){0};
+}
+
+TypeArguments reflect_type_arguments(MonoClass *type)
+{
+    const GenericContext *context = mono_class_get_context ? mono_class_get_context(type) : NULL;
+    return arguments_of(context ? context->of_type : NULL);
+}
+
+TypeArguments reflect_method_arguments(MonoMethod *method)
+{
+    const GenericContext *context =
+        mono_method_get_context ? mono_method_get_context(method) : NULL;
+    return arguments_of(context ? context->of_method : NULL);
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The name is the only public sign of a wrapper's kind. */
+MethodOrigin reflect_origin(MonoMethod *method, const char *full_name)
+{
+    if (!starts_with(full_name, "(wrapper "))
+        return METHOD_MANAGED;
+    if (starts_with(full_name, "(wrapper dynamic-method)"))
+        return METHOD_DYNAMIC;
+    if (starts_with(full_name, "(wrapper managed-to-native)") &&
+        !starts_with(mono_method_get_name(method), "__icall_wrapper_"))
+        return METHOD_NATIVE;
+    return METHOD_STUB;
+}
+
+char *reflect_signature(MonoMethod *method, const char *full_name)
+{
+    /* Asking again for a signature that failed to load makes Mono print a warning. */
+    if (!mono_signature_full_name || strstr(full_name, "(<unable to load signature>)"))
+        return NULL;
+    return mono_signature_full_name(mono_method_signature(method));
+}

@@ -1,0 +1,33 @@
+/* What a method is, apart from how it is shown: enough to find it again in its assembly. */
+#pragma once
+
+#include "format/records.h"
+
+typedef struct {
+    const char *name;
+    const char *mvid; /* "" for an assembly that was made at run time */
+} ImageIdentity;
+
+typedef struct TypeIdentity TypeIdentity;
+
+typedef struct {
+    size_t count;
+    const TypeIdentity **types; /* an unknown one is NULL */
+} GenericArguments;
+
+struct TypeIdentity {
+    const ImageIdentity *image;
+    const char *name_space;
+    const char *name; /* Outer`1/Inner */
+    TypeShape shape;
+    GenericArguments arguments;
+};
+
+typedef struct {
+    MethodOrigin origin;
+    const TypeIdentity *type;
+    uint32_t token;
+    const char *name;
+    const char *signature; /* void(int,string) */
+    GenericArguments arguments;
+} MethodIdentity;

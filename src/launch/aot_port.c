@@ -1,0 +1,61 @@
+#include "launch/aot_port.h"
+
+#include "model/error.h"
+
+#include <netinet/in.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE_SECONDS = 60,
+    LARGEST_PROFILE = 256 << 20,
+};
+
+static gboolean forward_port(guint16 port, GError **error)
+{
+    g_autofree char *end = g_strdup_printf("tcp:%u", port);
+    g_autoptr(GError) cause = NULL;
+    int status;
+    return (g_spawn_sync(NULL, (char *[]){"adb", "forward", end, end, NULL}, NULL,
+                         G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL,
+                         &status, &cause) &&
+            g_spawn_check_wait_status(status, &cause)) ||
+           fail(error, "adb forward: %s", cause->message);
+}
+
+static gboolean ask(int fd, guint16 port, GByteArray *bytes)
+{
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct timeval patience = {PATIENCE_SECONDS, 0};
+    if (setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0 ||
+        connect(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
+        send(fd, "save\n", strlen("save\n"), MSG_NOSIGNAL) < 0)
+        return FALSE;
+    guint8 block[1 << 16];
+    ssize_t size;
+    while ((size = recv(fd, block, sizeof block, 0)) > 0 && bytes->len < LARGEST_PROFILE)
+        g_byte_array_append(bytes, block, (guint)size);
+    if (size != 0)
+        errno = size > 0 ? EFBIG : errno == EAGAIN ? ETIMEDOUT : errno;
+    return size == 0;
+}
+
+GByteArray *aot_port_fetch(guint16 port, gboolean through_adb, GError **error)
+{
+    if (through_adb && !forward_port(port, error))
+        return NULL;
+    GByteArray *bytes = g_byte_array_new();
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const char *cause = fd < 0 || !ask(fd, port, bytes) ? g_strerror(errno)
+                        : bytes->len == 0               ? "it sent nothing"
+                                                        : NULL;
+    if (fd >= 0)
+        close(fd);
+    if (cause) {
+        fail(error, "127.0.0.1:%u: %s; the program must be running with the recorder's port=%u",
+             port, cause, port);
+        g_clear_pointer(&bytes, g_byte_array_unref);
+    }
+    return bytes;
+}
