@@ -101,7 +101,7 @@ def counts() -> None:
         "empty callback": writing("b", ["mono", "-O=-aot", "--profile=floor:counts", *program]),
         "jitwick": writing("c", record("counts", "counts.jwk", ["mono", *program])),
     }
-    ratios = slowdowns(writing("a", ["mono", "-O=-aot", *program]), others, rounds=5)
+    ratios = slowdowns(writing("a", ["mono", "-O=-aot", *program]), others, rounds=6)
     result("counts: slowdown", ratios["jitwick"], "x", 1.5, 1.2)
     result("an empty callback's slowdown", ratios["empty callback"])
 
@@ -112,8 +112,10 @@ def jit() -> None:
     others = {
         "jit": writing("b", record("jit", "jit.jwk", program)),
         "default events": writing("c", record("jit,samples,gc", "default.jwk", program)),
+        "alone again": writing("d", program),
     }
-    ratios = slowdowns(writing("a", program), others, rounds=5)
+    ratios = slowdowns(writing("a", program), others, rounds=12)
+    result("the method's own error: the same command twice", ratios.pop("alone again"))
     for name, ratio in ratios.items():
         result(f"{name}: slowdown", ratio, "x", 1.05, 1.02)
     short = ["mono", compile_program("Recursion"), "1", "1"]

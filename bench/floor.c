@@ -1,5 +1,7 @@
-/* The least that any profiler of calls can cost: Mono raises the events, and nothing is done.
- * --profile=floor takes enters and leaves, and --profile=floor:counts enters alone. */
+/* The least that any profiler can cost: Mono raises the events, and nothing is done.
+ * --profile=floor takes enters and leaves, and --profile=floor:counts enters alone.
+ * --profile=floor:heap walks the heap after each collection. */
+#include <mono/metadata/mono-gc.h>
 #include <mono/metadata/profiler.h>
 #include <string.h>
 
@@ -22,11 +24,30 @@ static MonoProfilerCallInstrumentationFlags choose_events(MonoProfiler *profiler
     return mono_method_get_token(method) ? wanted : MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
 }
 
+static int on_object(MonoObject *object, MonoClass *type, uintptr_t size, uintptr_t count,
+                     MonoObject **targets, uintptr_t *offsets, void *data)
+{
+    (void)object, (void)type, (void)size, (void)count, (void)targets, (void)offsets, (void)data;
+    return 0;
+}
+
+static void on_gc_event(MonoProfiler *profiler, MonoProfilerGCEvent event, uint32_t generation,
+                        mono_bool is_serial)
+{
+    (void)profiler, (void)generation, (void)is_serial;
+    if (event == MONO_GC_EVENT_PRE_START_WORLD)
+        mono_gc_walk_heap(0, on_object, NULL);
+}
+
 void mono_profiler_init_floor(const char *description)
 {
+    MonoProfilerHandle profiler = mono_profiler_create(NULL);
+    if (strstr(description, "heap")) {
+        mono_profiler_set_gc_event_callback(profiler, on_gc_event);
+        return;
+    }
     if (!strstr(description, "counts"))
         wanted |= MONO_PROFILER_CALL_INSTRUMENTATION_LEAVE;
-    MonoProfilerHandle profiler = mono_profiler_create(NULL);
     mono_profiler_set_method_enter_callback(profiler, on_event);
     mono_profiler_set_method_leave_callback(profiler, on_event);
     mono_profiler_set_call_instrumentation_filter_callback(profiler, choose_events);

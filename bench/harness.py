@@ -72,13 +72,15 @@ def slowdowns(alone: Command, others: dict[str, Command], rounds: int) -> dict[s
     """Median ratios of CPU time, for differences that noise would drown. A round's commands run
     at once on one processor, and so meet the same noise."""
     pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    commands = [pinned + command for command in (alone, *others.values())]
+    commands = {"alone": alone, **others}
     ratios: dict[str, list[float]] = {name: [] for name in others}
     with ThreadPoolExecutor(len(commands)) as pool:
-        for _ in range(int(os.environ.get("BENCH_ROUNDS", rounds))):
-            first, *rest = pool.map(run, commands)
-            for name, cost in zip(others, rest):
-                ratios[name].append(cost.cpu / first.cpu)
+        for number in range(int(os.environ.get("BENCH_ROUNDS", rounds))):
+            # Whichever starts first comes out a little cheaper, so they take turns.
+            names = [list(commands)[(number + i) % len(commands)] for i in range(len(commands))]
+            costs = dict(zip(names, pool.map(run, (pinned + commands[name] for name in names))))
+            for name in others:
+                ratios[name].append(costs[name].cpu / costs["alone"].cpu)
     for name, values in ratios.items():
         print(f"    {name:<24} {min(values):.3f}x to {max(values):.3f}x")
     return {name: statistics.median(values) for name, values in ratios.items()}

@@ -41,12 +41,18 @@ def allocations() -> None:
     compare_allocations("alloc-stacks", "alloc", 3_000_000, 50, 150)
 
 
-def pause_of(command: Command, rounds: int) -> float:
-    pauses = []
+def least_pauses(commands: list[Command], rounds: int) -> list[float]:
+    """In seconds, over interleaved rounds."""
+    pauses: list[list[float]] = [[] for _ in commands]
     for _ in range(rounds):
-        run(command)
-        pauses.append(int((WORK / "pause").read_text()) / 1e7)
-    return min(pauses)
+        for command, times in zip(commands, pauses):
+            run(command)
+            times.append(int((WORK / "pause").read_text()) / 1e7)
+    return [min(times) for times in pauses]
+
+
+def snapshots(*program: str) -> Command:
+    return record("heap", "heap.jwk", ["mono", *program], "--snapshots", "major")
 
 
 def big_heap(objects: int, nursery_mb: int) -> list[str]:
@@ -57,30 +63,35 @@ def heap() -> None:
     objects = 5_000_000
     print(f"One snapshot of {objects:,} objects")
     program = big_heap(objects, 256)
-    snapshot = ("--snapshots", "major")
-    alone = pause_of(["mono", *program, "old"], 5)
-    ours = pause_of(record("heap", "heap.jwk", ["mono", *program, "old"], *snapshot), 5)
-    theirs = pause_of(stock("heapshot", *program, "old"), 3)
-    print(f"    pause: {alone:.3f} s alone, {ours:.3f} s with jitwick, {theirs:.3f} s with stock")
+    old = [*program, "old"]
+    commands = [
+        ["mono", *old],
+        ["mono", "--profile=floor:heap", *old],
+        snapshots(*old),
+        stock("heapshot", *old),
+    ]
+    alone, floor, ours, theirs = least_pauses(commands, rounds=8)
+    print(f"    pause: {alone:.3f} s alone, {floor:.3f} s with an empty callback,", end=" ")
+    print(f"{ours:.3f} s with jitwick, {theirs:.3f} s with stock")
     result("heap: times less pause than stock", theirs / ours, "x", 3, 6)
+    result("the same for an empty callback", theirs / floor)
     result("the same without the collection itself", (theirs - alone) / (ours - alone))
 
-    run(record("heap", "heap.jwk", ["mono", *program], *snapshot))
+    run(snapshots(*program))
     run(stock("heapshot", *program))
     report = [JITWICK, "report", "heap.jwk", "--view", "heap"]
     stock_report = ["mprof-report", "--traces", "--reports=heapshot", "stock.mlpd"]
-    read = interleave({"jitwick report": report, "mprof-report --traces": stock_report}, rounds=1)
-    small = read["jitwick report"]
-    faster = read["mprof-report --traces"].cpu / small.cpu
+    small = interleave({"jitwick report": report}, rounds=3)["jitwick report"]
+    faster = run(stock_report).cpu / small.cpu
     result("retained sizes: times faster than mprof-report", faster, "x", 1, 3)
     result("retained sizes: bytes an object (at most 100)", small.peak_mb * 1e6 / objects, " ")
     (WORK / "stock.mlpd").unlink()
 
     print("Ten times as many, with a list of 25 million")
     program = big_heap(10 * objects, 2048)
-    longer = pause_of(record("heap", "heap.jwk", ["mono", *program, "old"], *snapshot), 1)
-    run(record("heap", "heap.jwk", ["mono", *program], *snapshot))
-    large = run(report)
+    (longer,) = least_pauses([snapshots(*program, "old")], rounds=2)
+    run(snapshots(*program))
+    large = interleave({"jitwick report": report}, rounds=3)["jitwick report"]
     result("pause, against the smaller", longer / ours)
     result("time for retained sizes", large.cpu / small.cpu)
     result("memory for retained sizes", large.peak_mb / small.peak_mb)

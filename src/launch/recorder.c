@@ -11,7 +11,7 @@
 /* A busy thread fills a chunk in a few milliseconds, and a spool holds dozens before it grows. */
 enum {
     BUSY_WAIT_MS = 5,
-    IDLE_WAIT_MS = 40,
+    IDLE_WAIT_MS = 160,
 };
 
 struct Recorder {

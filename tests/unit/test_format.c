@@ -3,6 +3,7 @@
 #include "format/spelling.h"
 #include "format/step_planes.h"
 #include "format/trace.h"
+#include "format/varint.h"
 #include "unit.h"
 
 #include <string.h>
@@ -25,6 +26,21 @@ TEST(records_round_trip_and_tolerate_other_lengths)
     assert_int_equal(record_number(&read), 0);
     assert_int_equal(record_text(&read).length, 0);
     assert_false(read.malformed || record_next(&records, &tag, &read) || records.malformed);
+}
+
+TEST(both_varint_encoders_agree_at_every_width)
+{
+    for (unsigned bit = 0; bit < 64; bit++) {
+        uint64_t top = UINT64_C(1) << bit;
+        uint64_t numbers[] = {top - 1, top, top | (0x9e3779b97f4a7c15 & (top - 1))};
+        for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+            uint8_t plain[VARINT_MAX_SIZE];
+            uint8_t fast[VARINT_MAX_SIZE];
+            size_t size = (size_t)(varint_put(plain, numbers[i]) - plain);
+            assert_int_equal(varint_put_fast(fast, numbers[i]) - fast, size);
+            assert_memory_equal(fast, plain, size);
+        }
+    }
 }
 
 TEST(a_cut_record_is_malformed)
@@ -108,6 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_round_trip_and_tolerate_other_lengths),
+        cmocka_unit_test(both_varint_encoders_agree_at_every_width),
         cmocka_unit_test(a_cut_record_is_malformed),
         cmocka_unit_test(words_round_trip_at_every_width),
         cmocka_unit_test(step_planes_round_trip_at_every_length),

@@ -2,12 +2,10 @@
 
 #include "agent/core/clock.h"
 #include "agent/core/spool.h"
-#include "format/varint.h"
 
 enum {
     CHUNK_CAPACITY = 256 << 10,
     MOST_REFERENCES_PER_ENTRY = 1024,
-    MOST_FIXED_NUMBERS = 5,
 };
 
 static void close_chunk(HeapWriter *writer)
@@ -22,7 +20,7 @@ static void close_chunk(HeapWriter *writer)
 /* False once recording has stopped. */
 static bool make_room(HeapWriter *writer, size_t numbers)
 {
-    if ((size_t)(writer->end - writer->next) >= numbers * VARINT_MAX_SIZE)
+    if (heap_has_room(writer, numbers))
         return true;
     close_chunk(writer);
     ChunkLabel label = {.kind = CHUNK_HEAP,
@@ -40,25 +38,9 @@ void heap_write_object(HeapWriter *writer, const void *object, uint32_t type, ui
                        size_t count, void *const *targets, const uintptr_t *offsets)
 {
     size_t now = count < MOST_REFERENCES_PER_ENTRY ? count : MOST_REFERENCES_PER_ENTRY;
-    if (!make_room(writer, MOST_FIXED_NUMBERS + 2 * now))
+    if (!make_room(writer, heap_numbers_of_object(now)))
         return;
-    uint8_t *out =
-        varint_put(writer->next, size ? HEAP_OBJECT + (uint64_t)type : HEAP_MORE_REFERENCES);
-    uint64_t address = (uintptr_t)object;
-    if (size) {
-        out = varint_put(varint_put(out, zigzag(address - writer->address)), size);
-        writer->address = (uintptr_t)address;
-    }
-    out = varint_put(out, now);
-    /* As differences, the elements of an array repeat and so compress. */
-    uint64_t offset = 0;
-    for (size_t i = 0; i < now; i++) {
-        out = varint_put(out, zigzag(offsets[i] - offset));
-        out = varint_put(out, zigzag((uintptr_t)targets[i] - address));
-        offset = offsets[i];
-        address = (uintptr_t)targets[i];
-    }
-    writer->next = out;
+    heap_put_object(writer, object, type, size, now, targets, offsets);
     if (now < count)
         heap_write_object(writer, object, type, 0, count - now, targets + now, offsets + now);
 }

@@ -9,24 +9,44 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_BUILD_ID = 32
+    LONGEST_BUILD_ID = 32,
+    RECENT_SEGMENTS = 4,
 };
 
-static int find_segment(struct dl_phdr_info *library, size_t size, void *address)
+typedef struct {
+    uintptr_t start;
+    size_t size;
+} Segment;
+
+static int find_segment(struct dl_phdr_info *library, size_t size, void *data)
 {
     (void)size;
+    Segment *wanted = data;
     for (size_t i = 0; i < library->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            (uintptr_t)address - library->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+        const ElfW(Phdr) *header = &library->dlpi_phdr[i];
+        Segment segment = {library->dlpi_addr + header->p_vaddr, header->p_memsz};
+        if (header->p_type == PT_LOAD && wanted->start - segment.start < segment.size) {
+            *wanted = segment;
             return 1;
+        }
     }
     return 0;
 }
 
 bool modules_contain(const void *address)
 {
-    return dl_iterate_phdr(find_segment, (void *)address) != 0;
+    /* Runtimes never unload precompiled code, and ask about the same few images again and again. */
+    static _Thread_local Segment recent[RECENT_SEGMENTS];
+    static _Thread_local size_t found;
+    for (size_t i = 0; i < RECENT_SEGMENTS; i++) {
+        if ((uintptr_t)address - recent[i].start < recent[i].size)
+            return true;
+    }
+    Segment segment = {(uintptr_t)address};
+    if (!dl_iterate_phdr(find_segment, &segment))
+        return false;
+    recent[found++ % RECENT_SEGMENTS] = segment;
+    return true;
 }
 
 static void find_build_id(const char *notes, size_t size, char *hexadecimal)

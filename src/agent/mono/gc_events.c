@@ -35,8 +35,10 @@ static Census census;
 static HeapWriter heap;
 static _Atomic uint64_t snapshots;
 
-static int visit_object(MonoObject *object, MonoClass *type, uintptr_t slot_size, uintptr_t count,
-                        MonoObject **targets, uintptr_t *offsets, void *data)
+__attribute__((noinline)) static int visit_object(MonoObject *object, MonoClass *type,
+                                                  uintptr_t slot_size, uintptr_t count,
+                                                  MonoObject **targets, uintptr_t *offsets,
+                                                  void *data)
 {
     (void)type;
     Walk *walk = data;
@@ -51,6 +53,19 @@ static int visit_object(MonoObject *object, MonoClass *type, uintptr_t slot_size
     if (walk->writes)
         heap_write_object(&heap, object, walk->last_type.id, size, count, (void *const *)targets,
                           offsets);
+    return 0;
+}
+
+/* Most objects of a snapshot follow one of their own type. */
+static int visit_for_snapshot(MonoObject *object, MonoClass *type, uintptr_t slot_size,
+                              uintptr_t count, MonoObject **targets, uintptr_t *offsets, void *data)
+{
+    const Walk *walk = data;
+    if (object->vtable != walk->last_vtable || !slot_size || !walk->last_type.extra ||
+        !heap_has_room(&heap, heap_numbers_of_object(count)))
+        return visit_object(object, type, slot_size, count, targets, offsets, data);
+    heap_put_object(&heap, object, walk->last_type.id, walk->last_type.extra, count,
+                    (void *const *)targets, offsets);
     return 0;
 }
 
@@ -102,7 +117,8 @@ static void look_after(void)
     uint64_t start_ns = clock_ns();
     Walk walk = {pause_now.takes_census, CENSUS_AFTER, takes_snapshot};
     /* The Boehm collector has no walk. */
-    if (mono_gc_walk_heap(0, visit_object, &walk) == 0 && takes_snapshot) {
+    if (mono_gc_walk_heap(0, walk.counts ? visit_object : visit_for_snapshot, &walk) == 0 &&
+        takes_snapshot) {
         roots_write(&heap);
         heap_write_end(&heap, collections, pause_now.start_ns, snapshot_flags());
         snapshots++;

@@ -5,14 +5,19 @@
 #include "agent/mono/fields.h"
 #include "agent/mono/identity.h"
 
+#include <stdlib.h>
+
 KeyMap known_vtables;
 
-/* Vtables of the root domain, which are never freed and so can be described late. */
-static struct {
-    bool is_on;
-    Pages vtables;
-    size_t count;
-} waiting;
+/* Vtables of the root domain, which are never freed and so can be described late. The list takes no
+ * lock, which would cost two system calls for each class of a run that never needs them. */
+typedef struct Waiting {
+    MonoVTable *vtable;
+    struct Waiting *next;
+} Waiting;
+
+static Waiting none_may_wait;
+static _Atomic(Waiting *) waiting;
 
 static KeyValue describe(MonoVTable *vtable)
 {
@@ -43,13 +48,15 @@ static void describe_with_fields(MonoVTable *vtable)
 
 static bool let_wait(MonoVTable *vtable)
 {
-    agent_lock();
-    bool waits = waiting.is_on &&
-                 pages_reserve(&waiting.vtables, (waiting.count + 1) * sizeof(MonoVTable *));
-    if (waits)
-        ((MonoVTable **)waiting.vtables.bytes)[waiting.count++] = vtable;
-    agent_unlock();
-    return waits;
+    Waiting *entry = malloc(sizeof *entry);
+    if (!entry)
+        return false;
+    for (*entry = (Waiting){vtable, waiting}; entry->next != &none_may_wait;) {
+        if (atomic_compare_exchange_weak(&waiting, &entry->next, entry))
+            return true;
+    }
+    free(entry);
+    return false;
 }
 
 static void on_vtable_loaded(MonoProfiler *profiler, MonoVTable *vtable)
@@ -71,7 +78,7 @@ static void on_vtable_loading(MonoProfiler *profiler, MonoVTable *vtable)
 
 void vtables_start(MonoProfilerHandle profiler, EventSet events)
 {
-    waiting.is_on = !(events & EVENT_HEAP);
+    waiting = events & EVENT_HEAP ? &none_may_wait : NULL;
     mono_profiler_set_vtable_loaded_callback(profiler, on_vtable_loaded);
     if (events & (EVENT_ALLOC | EVENT_FREED | EVENT_HEAP))
         mono_profiler_set_vtable_loading_callback(profiler, on_vtable_loading);
@@ -79,11 +86,10 @@ void vtables_start(MonoProfilerHandle profiler, EventSet events)
 
 void vtables_describe_all(void)
 {
-    agent_lock();
-    waiting.is_on = false;
-    agent_unlock();
-    for (size_t i = 0; i < waiting.count; i++)
-        describe_with_fields(((MonoVTable **)waiting.vtables.bytes)[i]);
-    waiting.count = 0;
-    pages_release(&waiting.vtables);
+    Waiting *entry = atomic_exchange(&waiting, &none_may_wait);
+    for (Waiting *next; entry && entry != &none_may_wait; entry = next) {
+        next = entry->next;
+        describe_with_fields(entry->vtable);
+        free(entry);
+    }
 }
