@@ -106,6 +106,6 @@ def result(what: str, value: float, unit: str = "x", must: float = 0, aim: float
     print(line)
 
 
-def compile_program(name: str) -> str:
-    run(["mcs", "-optimize", f"-out:{name}.exe", str(ROOT / "bench" / f"{name}.cs")])
+def compile_program(name: str, *options: str) -> str:
+    run(["mcs", "-optimize", *options, f"-out:{name}.exe", str(ROOT / "bench" / f"{name}.cs")])
     return f"{name}.exe"

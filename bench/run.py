@@ -4,9 +4,14 @@ import sys
 
 import calls
 import memory
+import startup
 from harness import WORK
 
-BENCHMARKS = {function.__name__: function for function in calls.BENCHMARKS + memory.BENCHMARKS}
+BENCHMARKS = {
+    function.__name__: function
+    for module in (calls, memory, startup)
+    for function in module.BENCHMARKS
+}
 
 
 def main(names: list[str]) -> None:

@@ -3,12 +3,21 @@
 
 #include "model/events.h"
 
-typedef struct FirstUse FirstUse;
+/* A method that several domains or processes used has one for each. */
+typedef struct {
+    const MethodIdentity *identity;
+    const char *name;
+    gint64 time_ns;
+    gint64 self_ns;
+    gboolean was_precompiled;
+} MethodUse;
 
-FirstUse *first_use_new(void);
-void first_use_free(FirstUse *uses);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FirstUse, first_use_free)
+typedef struct {
+    EventSink sink;
+    const Symbols *symbols;
+    GArray *uses; /* MethodUse */
+} FirstUse;
 
-const EventSink *first_use_sink(FirstUse *uses);
-/* Of const MethodIdentity *. A method that several domains or processes used is there for each. */
-GPtrArray *first_use_methods(FirstUse *uses);
+void first_use_start(FirstUse *first_use, const Symbols *symbols);
+/* Hands over `uses`, in order. */
+GArray *first_use_finish(FirstUse *first_use);

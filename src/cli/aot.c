@@ -5,6 +5,7 @@
 #include "model/error.h"
 #include "model/phrase.h"
 #include "read/aot_file.h"
+#include "warm/sources.h"
 #include "write/aot_listing.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     char *take_count;
     char *format;
     char *output;
+    char **assemblies;
     char *port;
     gboolean adb;
     gboolean salvage;
@@ -27,6 +29,8 @@ typedef struct {
 /* clang-format off */
 #define OUTPUT_OPTION \
     {"output", 'o', OPTION_VALUE, FIELD(output), "FILE", "the profile to write"}
+#define ASSEMBLIES_OPTION \
+    {"assemblies", 0, OPTION_LIST, FIELD(assemblies), "DIR", "where the assemblies of token files are"}
 #define PORT_OPTIONS \
     {"port", 'p', OPTION_VALUE, FIELD(port), "N", "read from a recorder on this loopback port"}, \
     {"adb-forward", 'f', OPTION_FLAG, FIELD(adb), NULL, "forward the port to an Android device first"}
@@ -48,13 +52,13 @@ static const Option show_options[] = {
     {"summary", 's', OPTION_FLAG, FIELD(summary), NULL, "count them"},
     {"format", 0, OPTION_VALUE, FIELD(format), "FORMAT", "text (the default) or json"},
     {"verbose", 'v', OPTION_FLAG, FIELD(verbose), NULL, "say what is read and written"},
-    FILTER_OPTIONS, PORT_OPTIONS, OUTPUT_OPTION, {0},
+    FILTER_OPTIONS, PORT_OPTIONS, OUTPUT_OPTION, ASSEMBLIES_OPTION, {0},
 };
 
 static const Option merge_options[] = {
     OUTPUT_OPTION,
     {"salvage", 0, OPTION_FLAG, FIELD(salvage), NULL, "keep what precedes the damage in a file"},
-    FILTER_OPTIONS, {0},
+    FILTER_OPTIONS, ASSEMBLIES_OPTION, {0},
 };
 
 static const Option fetch_options[] = {PORT_OPTIONS, OUTPUT_OPTION, {0}};
@@ -86,21 +90,6 @@ static gboolean parse_filter(const Arguments *arguments, AotFilter *filter, GErr
             parse_number("--take-count", arguments->take_count, 0, &filter->take_count, error));
 }
 
-static gboolean read_file(const char *path, gboolean salvage, AotProfile *profile, GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    if (aot_file_read(path, profile, &cause))
-        return TRUE;
-    if (profile->count == 0)
-        return fail(error, "%s", cause->message);
-    Phrase intact = phrase_counted((gint64)profile->counts[AOT_METHOD], "method");
-    if (!salvage)
-        return fail(error, "%s; `jitwick aot merge --salvage` keeps the %s before it",
-                    cause->message, intact.text);
-    say("warning: %s; keeping the %s before it", cause->message, intact.text);
-    return TRUE;
-}
-
 static gboolean read_port(const Arguments *arguments, const char *typed, AotProfile *profile,
                           GError **error)
 {
@@ -109,7 +98,7 @@ static gboolean read_port(const Arguments *arguments, const char *typed, AotProf
         return fail_usage(error, "a port is a number from 1 to 65535, not '%s'", typed);
     g_autoptr(GByteArray) bytes = aot_port_fetch((guint16)port, arguments->adb, error);
     g_autofree char *name = g_strdup_printf("127.0.0.1:%u", port);
-    return bytes && aot_bytes_read(name, bytes->data, bytes->len, profile, error);
+    return bytes && aot_file_read(name, bytes->data, bytes->len, profile, error);
 }
 
 static gboolean write_methods(const AotChoice *choice, const char *path, gboolean says,
@@ -119,7 +108,7 @@ static gboolean write_methods(const AotChoice *choice, const char *path, gboolea
     const GPtrArray *methods = choice->records[AOT_METHOD];
     for (guint i = 0; i < methods->len; i++)
         aot_profile_import(&out, choice->profile, ((const AotRecord *)methods->pdata[i])->index);
-    if (!aot_file_write(&out, path, error))
+    if (!aot_file_write(&out, NULL, path, error))
         return FALSE;
     if (says)
         say("wrote %s to %s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text, path);
@@ -139,25 +128,27 @@ static AotListing make_listing(const Arguments *arguments, const AotChoice *choi
 
 static int show(const void *parsed, char **paths, GError **error)
 {
-    static const char *const formats[] = {"text", "json"};
     const Arguments *arguments = parsed;
     if (g_strv_length(paths) + (arguments->port != NULL) != 1 ||
         (arguments->adb && !arguments->port))
         return fail_usage(error, "aot show needs one profile, or a port with -p");
-    int format = choose_name("format", arguments->format ? arguments->format : "text", formats,
-                             G_N_ELEMENTS(formats), sizeof *formats, error);
+    gboolean is_json;
     g_auto(AotFilter) filter = {0};
     g_auto(AotProfile) profile = {0};
-    if (format < 0 || !parse_filter(arguments, &filter, error))
+    g_auto(Sources) sources = {0};
+    if (!parse_text_or_json(arguments->format, &is_json, error) ||
+        !parse_filter(arguments, &filter, error) ||
+        !sources_init(&sources, arguments->assemblies, error))
         return 0;
     if (arguments->verbose)
         say("reading %s%s", paths[0] ? "" : "port ", paths[0] ? paths[0] : arguments->port);
-    if (paths[0] ? !read_file(paths[0], FALSE, &profile, error)
+    if (paths[0] ? !sources_read_profile(&sources, paths[0], &profile, error)
                  : !read_port(arguments, arguments->port, &profile, error))
         return 0;
     g_autoptr(AotChoice) choice = aot_choose(&profile, &filter);
     AotListing listing = make_listing(arguments, choice);
-    (format == 0 ? aot_listing_write_text : aot_listing_write_json)(&listing, stdout);
+    (is_json ? aot_listing_write_json : aot_listing_write_text)(&listing, stdout);
+    say_profile_warnings(sources.profile, EVENT_JIT);
     if (arguments->output)
         write_methods(choice, arguments->output, arguments->verbose, error);
     return 0;
@@ -170,17 +161,21 @@ static int merge(const void *parsed, char **paths, GError **error)
         return fail_usage(error, "aot merge needs -o and one or more profiles");
     g_auto(AotFilter) filter = {0};
     g_auto(AotProfile) merged = {0};
-    if (!parse_filter(arguments, &filter, error))
+    g_auto(Sources) sources = {0};
+    if (!parse_filter(arguments, &filter, error) ||
+        !sources_init(&sources, arguments->assemblies, error))
         return 0;
+    sources.salvages = arguments->salvage;
     for (; *paths; paths++) {
         g_auto(AotProfile) profile = {0};
-        if (!read_file(*paths, arguments->salvage, &profile, error))
+        if (!sources_read_profile(&sources, *paths, &profile, error))
             return 0;
         for (size_t i = 0; i < profile.count; i++) {
             if (profile.records[i]->kind == AOT_METHOD)
                 aot_profile_import(&merged, &profile, (int32_t)i);
         }
     }
+    say_profile_warnings(sources.profile, EVENT_JIT);
     g_autoptr(AotChoice) choice = aot_choose(&merged, &filter);
     write_methods(choice, arguments->output, TRUE, error);
     return 0;
@@ -211,6 +206,7 @@ static const Command fetch_command = {
 
 const Command aot_command = {
     .name = "aot",
-    .help = "show, merge and fetch AOT profiles",
-    .subcommands = (const Command *const[]){&show_command, &merge_command, &fetch_command, NULL},
+    .help = "show, check, merge and fetch AOT profiles",
+    .subcommands = (const Command *const[]){&show_command, &aot_check_command, &merge_command,
+                                            &fetch_command, NULL},
 };

@@ -17,10 +17,11 @@ void say(const char *format, ...)
     fprintf(stderr, "jitwick: %s\n", shown);
 }
 
-void say_warnings(const Report *report)
+void say_profile_warnings(const Profile *profile, EventSet topic)
 {
     fflush(stdout);
-    g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
+    g_autoptr(GPtrArray) warnings =
+        report_remarks(&(Report){.profile = profile, .topic = topic}, FALSE);
     for (guint i = 0; i < warnings->len; i++)
         say("warning: %s", (char *)warnings->pdata[i]);
 }
@@ -34,6 +35,23 @@ gboolean parse_number(const char *option, const char *text, guint least, guint *
                           G_MAXINT, text);
     *number = (guint)parsed;
     return TRUE;
+}
+
+gboolean parse_limit(const char *text, guint *limit, GError **error)
+{
+    if (g_strcmp0(text, "all") != 0)
+        return !text || parse_number("--limit", text, 0, limit, error);
+    *limit = G_MAXUINT;
+    return TRUE;
+}
+
+gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error)
+{
+    static const char *const formats[] = {"text", "json"};
+    int chosen = choose_name("format", text ? text : "text", formats, G_N_ELEMENTS(formats),
+                             sizeof *formats, error);
+    *is_json = chosen == 1;
+    return chosen >= 0;
 }
 
 gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error)

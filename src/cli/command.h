@@ -31,16 +31,23 @@ typedef struct Command {
     const struct Command *const *subcommands; /* up to a NULL; a group has only these */
 } Command;
 
+enum {
+    STATUS_CHECK_FAILED = 3
+};
+
 extern const Command record_command, ctl_command, report_command, export_command, aot_command,
-    doctor_command;
+    aot_check_command, warm_command, doctor_command;
 
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);
 
 /* Writes a line to stderr. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
-void say_warnings(const Report *report);
+void say_profile_warnings(const Profile *profile, EventSet topic);
 gboolean parse_number(const char *option, const char *text, guint least, guint *number,
                       GError **error);
+/* These take NULL for an option that was not given. `all` is G_MAXUINT. */
+gboolean parse_limit(const char *text, guint *limit, GError **error);
+gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error);
 /* Seconds, or a number with ns, us, ms, s, m or h. */
 gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error);

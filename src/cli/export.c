@@ -1,11 +1,10 @@
 /* jitwick export: writes recordings in another format. */
-#include "analyze/first_use.h"
 #include "cli/command.h"
 #include "format/aot_tokens.h"
 #include "model/error.h"
 #include "model/phrase.h"
-#include "read/aot_file.h"
 #include "read/trace.h"
+#include "warm/sources.h"
 #include "write/aot_listing.h"
 #include "write/trace_writer.h"
 
@@ -16,19 +15,22 @@
 typedef struct {
     char *format;
     char *output;
+    char **assemblies;
 } Arguments;
 
 static const Option options[] = {
     {"to", 0, OPTION_VALUE, offsetof(Arguments, format), "FORMAT", "the format to write"},
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, output), "FILE",
      "the file to write, or the folder for token files"},
+    {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
+     "where the assemblies are, to read token files or make them of a profile"},
     {0},
 };
 
 typedef struct {
     const char *name;
     const char *help;
-    gboolean (*write)(char **inputs, Profile *profile, const char *path, GError **error);
+    gboolean (*write)(char **inputs, const Sources *sources, const char *path, GError **error);
 } ExportFormat;
 
 static gboolean add_chunk(void *writer, const ChunkLabel *label,
@@ -53,10 +55,12 @@ static gboolean copy_trace(const char *input, Profile *profile, const char *path
     return done;
 }
 
-static gboolean write_trace(char **inputs, Profile *profile, const char *path, GError **error)
+static gboolean write_trace(char **inputs, const Sources *sources, const char *path, GError **error)
 {
     if (inputs[1])
         return fail_usage(error, "--to jwk takes one trace");
+    if (!assembly_set_is_empty(sources->assemblies))
+        return fail_usage(error, "--to jwk has no use for --assemblies");
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: not a regular file", path);
     /* Written beside it first, so that a failure leaves the old file, which may be the input. */
@@ -65,47 +69,38 @@ static gboolean write_trace(char **inputs, Profile *profile, const char *path, G
     if (fd < 0)
         return fail_errno(error, path);
     close(fd);
-    if (copy_trace(inputs[0], profile, draft, error) &&
+    if (copy_trace(inputs[0], sources->profile, draft, error) &&
         (g_rename(draft, path) == 0 || fail_errno(error, path)))
         return TRUE;
     g_unlink(draft);
     return FALSE;
 }
 
-/* Of const MethodIdentity *, in order of first use. */
-static GPtrArray *read_used_methods(char **inputs, Profile *profile, GError **error)
+static gboolean write_aot_profile(char **inputs, const Sources *sources, const char *path,
+                                  GError **error)
 {
-    GPtrArray *methods = g_ptr_array_new();
-    for (char **input = inputs; *input; input++) {
-        g_autoptr(FirstUse) uses = first_use_new();
-        if (!input_read(*input, profile, first_use_sink(uses), (Progress){0}, error)) {
-            g_ptr_array_unref(methods);
-            return NULL;
-        }
-        g_ptr_array_extend_and_steal(methods, first_use_methods(uses));
-    }
-    say_warnings(&(Report){.profile = profile, .topic = EVENT_JIT});
-    if (methods->len == 0) {
-        fail(error, "%s: it has no compiled methods; record with `-e jit`", inputs[0]);
-        g_clear_pointer(&methods, g_ptr_array_unref);
-    }
-    return methods;
-}
-
-static gboolean write_aot_profile(char **inputs, Profile *profile, const char *path, GError **error)
-{
-    g_autoptr(GPtrArray) methods = read_used_methods(inputs, profile, error);
-    g_auto(AotProfile) out = {0};
-    size_t verdicts[AOT_VERDICT_COUNT] = {0};
-    for (guint i = 0; methods && i < methods->len; i++)
-        verdicts[aot_profile_add_method(&out, methods->pdata[i])]++;
-    if (!methods || !aot_file_write(&out, path, error))
+    g_autoptr(GPtrArray) methods = sources_read_methods(sources, inputs, error);
+    if (!methods)
         return FALSE;
-    char omissions[256];
-    aot_describe_omissions(verdicts, omissions, sizeof omissions);
+    g_auto(AotProfile) out = {0};
+    g_autofree char *omissions = aot_identities_to_profile(methods, &out);
+    if (!aot_file_write(&out, NULL, path, error))
+        return FALSE;
+    say_profile_warnings(sources->profile, EVENT_JIT);
     say("wrote %s to %s%s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text, path,
         omissions);
     return TRUE;
+}
+
+/* A profile has names in place of tokens. Returns whether this one is in today's assembly. */
+static gboolean add_by_name(AotTokens *tokens, const MethodIdentity *method, const Sources *sources)
+{
+    Assembly *assembly = assembly_set_find(sources->assemblies, method->type->image->name, NULL);
+    const MethodIdentity *found =
+        assembly ? assembly_method(assembly, assembly_find_method(assembly, method)) : NULL;
+    if (found)
+        aot_tokens_add(tokens, found);
+    return found != NULL;
 }
 
 static void announce_tokens(const char *path)
@@ -113,14 +108,29 @@ static void announce_tokens(const char *path)
     say("Creating output file: %s", path);
 }
 
-static gboolean write_aot_tokens(char **inputs, Profile *profile, const char *path, GError **error)
+static gboolean write_aot_tokens(char **inputs, const Sources *sources, const char *path,
+                                 GError **error)
 {
-    g_autoptr(GPtrArray) methods = read_used_methods(inputs, profile, error);
+    g_autoptr(GPtrArray) methods = sources_read_methods(sources, inputs, error);
+    if (!methods)
+        return FALSE;
     AotTokens tokens = {0};
-    for (guint i = 0; methods && i < methods->len; i++)
-        aot_tokens_add(&tokens, methods->pdata[i]);
+    guint unresolved = 0;
+    for (guint i = 0; i < methods->len; i++) {
+        const MethodIdentity *method = methods->pdata[i];
+        if (method->token)
+            aot_tokens_add(&tokens, method);
+        else if (aot_judge_method(method) == AOT_HELD)
+            unresolved += !add_by_name(&tokens, method, sources);
+    }
+    say_profile_warnings(sources->profile, EVENT_JIT);
     gboolean done =
-        methods && (aot_tokens_write(&tokens, path, announce_tokens) || fail_errno(error, path));
+        (tokens.images ||
+         fail(error, "%s: no method has a token; a profile needs --assemblies", inputs[0])) &&
+        (aot_tokens_write(&tokens, path, announce_tokens) || fail_errno(error, path));
+    if (done && unresolved)
+        say("warning: left out %s that --assemblies does not have",
+            phrase_counted(unresolved, "method").text);
     aot_tokens_clear(&tokens);
     return done;
 }
@@ -147,9 +157,9 @@ static int run(const void *parsed, char **inputs, GError **error)
         return fail_usage(error, "export needs a file, --to and -o; see `jitwick export --help`");
     int chosen = choose_name("format", arguments->format, &formats->name, G_N_ELEMENTS(formats),
                              sizeof *formats, error);
-    g_autoptr(Profile) profile = profile_new();
-    if (chosen >= 0)
-        formats[chosen].write(inputs, profile, arguments->output, error);
+    g_auto(Sources) sources = {0};
+    if (chosen >= 0 && sources_init(&sources, arguments->assemblies, error))
+        formats[chosen].write(inputs, &sources, arguments->output, error);
     return 0;
 }
 

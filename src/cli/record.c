@@ -91,7 +91,7 @@ static int run(const void *parsed, char **command, GError **error)
         environment = mono_add_agent(environment, agent_options->str);
     }
     Child child;
-    if (!child_start(&child, command, environment, error)) {
+    if (!child_start(&child, command, environment, NULL, error)) {
         if (recorder)
             recorder_finish(recorder, &(ChildEnd){0}, &(RecorderResult){0}, NULL);
         return 0;

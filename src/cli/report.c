@@ -82,10 +82,8 @@ static gboolean parse_query(const Arguments *arguments, const OutputFormat *form
         query->limit = SUMMARY_ROWS;
     else if (!arguments->limit && format->is_for_people)
         query->limit = SCREENFUL_OF_ROWS;
-    else if (arguments->limit && !g_str_equal(arguments->limit, "all") &&
-             !parse_number("--limit", arguments->limit, 0, &query->limit, error))
-        return FALSE;
-    return (!arguments->depth ||
+    return parse_limit(arguments->limit, &query->limit, error) &&
+           (!arguments->depth ||
             parse_number("--depth", arguments->depth, 0, &query->depth, error)) &&
            parse_criteria(arguments, &query->criteria, error);
 }
@@ -122,13 +120,13 @@ static int run(const void *parsed, char **paths, GError **error)
     g_autoptr(Report) report = reporter_finish(reporter, error);
     if (!report) {
         /* Damage may be why the answer is not there. */
-        say_warnings(&(Report){.profile = profile, .topic = TOPIC_ALL});
+        say_profile_warnings(profile, TOPIC_ALL);
         return 0;
     }
     Output output = terminal_output();
     output_formats[chosen].write(report, &output);
     if (!output_formats[chosen].holds_warnings)
-        say_warnings(report);
+        say_profile_warnings(profile, report->topic);
     return 0;
 }
 

@@ -18,14 +18,24 @@ static void put_text(FILE *out, const char *text)
     fputs(text, out);
 }
 
-static void put_record(FILE *out, const AotRecord *record)
+/* The compiler looks for images in the order of a hash table of their ids, and stops at its target.
+ * That table has 11, 37 or 163 buckets, so the others all go in the first and the target after. */
+static int32_t id_of(const AotRecord *record, const char *target)
+{
+    if (!target || record->kind != AOT_IMAGE)
+        return record->index;
+    return strcmp(record->name, target) == 0 ? 1 : 11 * 37 * 163 * record->ordinal;
+}
+
+static void put_record(FILE *out, const AotProfile *profile, const AotRecord *record,
+                       const char *target)
 {
     fputc((int)record->kind, out);
-    put_number(out, record->index);
+    put_number(out, id_of(record, target));
     if (record->kind == AOT_TYPE)
         fputc(AOT_TYPE_IS_CLASS, out);
     if (record->kind == AOT_TYPE || record->kind == AOT_METHOD) {
-        put_number(out, record->owner);
+        put_number(out, id_of(profile->records[record->owner], target));
         put_number(out, record->instance);
     }
     if (record->kind == AOT_INSTANCE || record->kind == AOT_METHOD)
@@ -38,7 +48,7 @@ static void put_record(FILE *out, const AotRecord *record)
         put_text(out, record->detail);
 }
 
-uint8_t *aot_profile_encode(const AotProfile *profile, size_t *size)
+uint8_t *aot_profile_encode_for(const AotProfile *profile, const char *target, size_t *size)
 {
     char *bytes = NULL;
     FILE *out = profile->is_out_of_memory ? NULL : open_memstream(&bytes, size);
@@ -47,13 +57,18 @@ uint8_t *aot_profile_encode(const AotProfile *profile, size_t *size)
     fputs(AOT_MAGIC, out);
     put_number(out, AOT_VERSION);
     for (size_t i = 0; i < profile->count; i++)
-        put_record(out, profile->records[i]);
-    put_record(out, &(AotRecord){AOT_END});
+        put_record(out, profile, profile->records[i], target);
+    put_record(out, profile, &(AotRecord){AOT_END}, NULL);
     bool failed = ferror(out);
     if (fclose(out) == 0 && !failed)
         return (uint8_t *)bytes;
     free(bytes);
     return NULL;
+}
+
+uint8_t *aot_profile_encode(const AotProfile *profile, size_t *size)
+{
+    return aot_profile_encode_for(profile, NULL, size);
 }
 
 /* A file's ids can be any numbers. */

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static AotVerdict judge_type(const TypeIdentity *type, int nesting);
 
@@ -55,34 +54,22 @@ static int32_t add_type(AotProfile *profile, const TypeIdentity *type)
     return index;
 }
 
-/* Those commas of the last parentheses that are in no inner brackets. */
-static int32_t count_parameters(const char *signature)
+AotVerdict aot_judge_method(const MethodIdentity *method)
 {
-    size_t at = strlen(signature);
-    if (at < 2 || signature[at - 2] == '(')
-        return 0;
-    int32_t count = 1;
-    for (int depth = 0; at-- > 0;) {
-        depth += (strchr(")]>", signature[at]) != NULL) - (strchr("([<", signature[at]) != NULL);
-        if (depth == 0)
-            break;
-        count += depth == 1 && signature[at] == ',';
-    }
-    return count;
+    if (method->origin != METHOD_MANAGED || !*method->signature)
+        return AOT_GENERATED;
+    AotVerdict verdict = judge_type(method->type, 0);
+    return verdict == AOT_HELD ? judge_arguments(&method->arguments, 0) : verdict;
 }
 
 AotVerdict aot_profile_add_method(AotProfile *profile, const MethodIdentity *method)
 {
-    if (method->origin != METHOD_MANAGED || !method->token || !*method->signature)
-        return AOT_GENERATED;
-    AotVerdict verdict = judge_type(method->type, 0);
-    if (verdict == AOT_HELD)
-        verdict = judge_arguments(&method->arguments, 0);
+    AotVerdict verdict = aot_judge_method(method);
     if (verdict != AOT_HELD)
         return verdict;
     AotRecord record = {AOT_METHOD, add_type(profile, method->type),
-                        .count = count_parameters(method->signature), .name = (char *)method->name,
-                        .detail = (char *)method->signature};
+                        .count = signature_parameters(method->signature).count,
+                        .name = (char *)method->name, .detail = (char *)method->signature};
     record.instance = add_arguments(profile, &method->arguments);
     aot_profile_intern(profile, &record);
     return AOT_HELD;

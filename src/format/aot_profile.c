@@ -77,7 +77,7 @@ int32_t aot_profile_append(AotProfile *profile, const AotRecord *record)
     copy->nesting = nesting_of(profile, copy);
     copy->index = (int32_t)profile->count;
     profile->records[profile->count++] = copy;
-    profile->counts[copy->kind]++;
+    copy->ordinal = (int32_t)profile->counts[copy->kind]++;
     return copy->index;
 }
 

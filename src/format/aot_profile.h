@@ -32,6 +32,7 @@ typedef struct {
     char *name;
     char *detail; /* an image's MVID, or a method's signature */
     int32_t index;
+    int32_t ordinal; /* among the records of its kind */
     int32_t nesting;
 } AotRecord;
 
@@ -46,7 +47,7 @@ typedef struct {
 } AotProfile;
 
 void aot_profile_clear(AotProfile *profile);
-/* Copies the record, whose `index` and `nesting` are ignored. Returns its index, or AOT_NONE. */
+/* Copies the record, whose last three fields are ignored. Returns its index, or AOT_NONE. */
 int32_t aot_profile_append(AotProfile *profile, const AotRecord *record);
 /* The same, unless an equal record was interned before. Images are equal by name, as they are to
  * the AOT compiler. */
@@ -63,12 +64,15 @@ typedef enum {
     AOT_VERDICT_COUNT,
 } AotVerdict;
 
+AotVerdict aot_judge_method(const MethodIdentity *method);
 AotVerdict aot_profile_add_method(AotProfile *profile, const MethodIdentity *method);
 /* Words for how many methods were not held, from counts by verdict; "" if all were. */
 void aot_describe_omissions(const size_t verdicts[AOT_VERDICT_COUNT], char *text, size_t size);
 
 /* free() the result. NULL if memory ran out, now or while records were added. */
 uint8_t *aot_profile_encode(const AotProfile *profile, size_t *size);
+/* The same, with ids that let Mono's compiler find every image while it compiles `target`. */
+uint8_t *aot_profile_encode_for(const AotProfile *profile, const char *target, size_t *size);
 
 typedef struct {
     size_t offset;

@@ -74,7 +74,8 @@ static bool write_image(const ImageTokens *image, const char *folder,
     if (!file)
         return false;
     announce(path);
-    bool written = fflush(image->lines) == 0 && fprintf(file, "#VER:1\n%s", image->text) > 0;
+    bool written =
+        fflush(image->lines) == 0 && fprintf(file, AOT_TOKENS_VERSION "\n%s", image->text) > 0;
     if (fclose(file) == 0 && written)
         return true;
     int cause = errno;

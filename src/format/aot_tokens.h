@@ -4,6 +4,7 @@
 #include "format/identity.h"
 
 #define AOT_TOKENS_FOLDER ".mono/aot-profile-data" /* in the home folder */
+#define AOT_TOKENS_VERSION "#VER:1"
 
 /* All zero is empty. */
 typedef struct {

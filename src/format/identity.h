@@ -6,6 +6,7 @@
 typedef struct {
     const char *name;
     const char *mvid; /* "" for an assembly that was made at run time */
+    const char *path; /* where it was loaded from; may be "" or NULL */
 } ImageIdentity;
 
 typedef struct TypeIdentity TypeIdentity;
@@ -26,8 +27,15 @@ struct TypeIdentity {
 typedef struct {
     MethodOrigin origin;
     const TypeIdentity *type;
-    uint32_t token;
+    uint32_t token; /* 0 if it has none, or none is known */
     const char *name;
     const char *signature; /* void(int,string) */
     GenericArguments arguments;
 } MethodIdentity;
+
+typedef struct {
+    const char *text; /* the end of the signature, with its parentheses */
+    int32_t count;
+} Parameters;
+
+Parameters signature_parameters(const char *signature);

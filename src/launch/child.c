@@ -22,18 +22,26 @@ char *child_find_program(const char *name, GError **error)
     return NULL;
 }
 
-static int spawn(Child *child, char **command, char **environment, const sigset_t *mask)
+static int spawn(Child *child, char **command, char **environment, const int *streams)
 {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int fd = 0; streams && fd <= STDERR_FILENO; fd++) {
+        if (streams[fd] != fd)
+            posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+    }
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    int cause = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environment);
+    posix_spawnattr_setsigmask(&attributes, &child->original_mask);
+    int cause = posix_spawnp(&child->pid, command[0], &actions, &attributes, command, environment);
     posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
     return cause;
 }
 
-gboolean child_start(Child *child, char **command, char **environment, GError **error)
+gboolean child_start(Child *child, char **command, char **environment, const int *streams,
+                     GError **error)
 {
     static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD};
     sigemptyset(&child->signals);
@@ -44,12 +52,11 @@ gboolean child_start(Child *child, char **command, char **environment, GError **
     sigset_t blocked = child->signals;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
-    sigset_t original;
-    sigprocmask(SIG_BLOCK, &blocked, &original);
+    sigprocmask(SIG_BLOCK, &blocked, &child->original_mask);
     /* If it were ignored, the child's status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
 
-    int cause = spawn(child, command, environment, &original);
+    int cause = spawn(child, command, environment, streams);
     if (cause)
         g_set_error(error, JITWICK_ERROR, cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
                     "%s: %s%s", command[0], g_strerror(cause),
@@ -57,6 +64,11 @@ gboolean child_start(Child *child, char **command, char **environment, GError **
                     : g_str_has_suffix(command[0], ".exe") ? "; put `mono` before it"
                                                            : "; a script needs a #! line");
     return !cause;
+}
+
+void child_release(const Child *child)
+{
+    sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
 }
 
 /* The terminal sends its signals to the whole foreground group, so the child has them already. The

@@ -8,6 +8,7 @@
 typedef struct {
     pid_t pid;
     sigset_t signals;
+    sigset_t original_mask;
 } Child;
 
 typedef struct {
@@ -24,7 +25,11 @@ enum {
 
 /* The path of the program, or NULL with an error whose code is one of the statuses above. */
 char *child_find_program(const char *name, GError **error);
-gboolean child_start(Child *child, char **command, char **environment, GError **error);
+/* `streams` is NULL, or the descriptors that become its stdin, stdout and stderr. */
+gboolean child_start(Child *child, char **command, char **environment, const int *streams,
+                     GError **error);
+/* Lets signals end this process again. */
+void child_release(const Child *child);
 /* Returns TRUE once the child has ended, and FALSE if `timeout_ms` passed or a signal came first.
  */
 gboolean child_wait(const Child *child, guint timeout_ms, ChildEnd *end);

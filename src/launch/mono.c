@@ -24,10 +24,15 @@ static char **prepend(char **environment, const char *name, const char *value,
     return g_environ_setenv(environment, name, both, TRUE);
 }
 
+char **mono_add_library_path(char **environment, const char *folder)
+{
+    return prepend(environment, "LD_LIBRARY_PATH", folder, ":");
+}
+
 char **mono_add_agent(char **environment, const char *agent_options)
 {
     g_autofree char *folder = agents_folder();
-    environment = prepend(environment, "LD_LIBRARY_PATH", folder, ":");
+    environment = mono_add_library_path(environment, folder);
     environment = prepend(environment, "MONO_ENV_OPTIONS", "--profile=jitwick", " ");
     return g_environ_setenv(environment, HANDOVER_VARIABLE, agent_options, TRUE);
 }
@@ -103,5 +108,5 @@ gboolean mono_loads_our_aot_recorder(const char *path)
 {
     g_autofree char *folder = agents_folder();
     return agent_speaks(path, "--profile=aot:output=/dev/null,help",
-                        prepend(g_get_environ(), "LD_LIBRARY_PATH", folder, ":"));
+                        mono_add_library_path(g_get_environ(), folder));
 }

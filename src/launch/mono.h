@@ -5,7 +5,8 @@
 #include <glib.h>
 
 gboolean mono_check_agent(GError **error);
-/* Takes over `environment` and returns the new one. */
+/* These take over `environment` and return the new one. */
+char **mono_add_library_path(char **environment, const char *folder);
 char **mono_add_agent(char **environment, const char *agent_options);
 /* The likeliest reason why no agent started in a run of `command`, whose program is at `path`. */
 char *mono_explain_no_agent(char **command, const char *path);

@@ -3,6 +3,7 @@
 #include "launch/agent_options.h"
 #include "launch/spool_drain.h"
 #include "model/error.h"
+#include "model/folder.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -76,13 +77,11 @@ Recorder *recorder_new(const char *path, GError **error)
     }
     g_autofree char *folder =
         g_strconcat(trace_writer_path(writer), TRACE_SPOOL_FOLDER_SUFFIX, NULL);
-    g_autofree char *here = g_get_current_dir();
     g_autoptr(Recorder) recorder = g_new(Recorder, 1);
     /* Absolute, because the program may change its directory. */
     *recorder = (Recorder){writer,
                            run,
-                           g_path_is_absolute(folder) ? g_strdup(folder)
-                                                      : g_build_filename(here, folder, NULL),
+                           path_absolute(folder),
                            g_steal_pointer(&previous),
                            .drains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                            (GDestroyNotify)spool_drain_free),

@@ -1,6 +1,8 @@
 #include "read/input.h"
 
 #include "model/error.h"
+#include "read/aot_file.h"
+#include "read/token_file.h"
 #include "read/trace.h"
 
 #include <fcntl.h>
@@ -14,8 +16,16 @@ typedef struct {
     gboolean (*read)(const Input *input, GError **error);
 } InputFormat;
 
+static gboolean refuse_method_list(const Input *input, GError **error)
+{
+    return fail(error, "%s: it lists methods, and is no recording; `jitwick aot show` reads it",
+                input->name);
+}
+
 static const InputFormat formats[] = {
     {"jitwick traces", trace_recognises, trace_read},
+    {"AOT profiles", aot_file_recognises, refuse_method_list},
+    {"token files", token_file_recognises, refuse_method_list},
 };
 
 enum {
@@ -49,7 +59,7 @@ static int save_pipe(int pipe, const char *name, GError **error)
     return -1;
 }
 
-static gboolean read_by_content(const Input *input, GError **error)
+gboolean input_read_opened(const Input *input, GError **error)
 {
     guint8 head[HEAD_SIZE];
     ssize_t size = pread(input->fd, head, sizeof head, 0);
@@ -90,7 +100,7 @@ gboolean input_read(const char *path, Profile *profile, const EventSink *sink, P
     Input input = {.profile = profile, .sink = sink, .progress = progress};
     if (!input_open(path, &input, error))
         return FALSE;
-    gboolean done = read_by_content(&input, error);
+    gboolean done = input_read_opened(&input, error);
     close(input.fd);
     return done;
 }

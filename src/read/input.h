@@ -24,4 +24,5 @@ gboolean input_read(const char *path, Profile *profile, const EventSink *sink, P
 
 /* Sets the name, path and fd. The caller closes the fd. */
 gboolean input_open(const char *path, Input *input, GError **error);
+gboolean input_read_opened(const Input *input, GError **error);
 void input_progress(const Input *input, guint64 done, guint64 total);

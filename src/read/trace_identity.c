@@ -1,5 +1,7 @@
 #include "read/trace_identity.h"
 
+#include <string.h>
+
 struct TraceIdentities {
     Symbols *symbols;
     GHashTable *images;
@@ -49,6 +51,11 @@ static void *read_image(const TraceIdentities *identities, RecordCursor *fields)
     ImageIdentity *image = symbols_allocate(identities->symbols, sizeof *image);
     image->name = take_text(identities, fields);
     image->mvid = take_text(identities, fields);
+    /* As it is, since a path need not be UTF-8. */
+    RecordText path = record_text(fields);
+    image->path = path.length ? memcpy(symbols_allocate(identities->symbols, path.length + 1),
+                                       path.bytes, path.length)
+                              : "";
     return image;
 }
 

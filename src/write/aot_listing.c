@@ -3,8 +3,8 @@
 #include "model/aot_names.h"
 #include "model/error.h"
 #include "model/phrase.h"
+#include "write/plain.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 static const struct {
@@ -25,11 +25,9 @@ void aot_listing_write_text(const AotListing *listing, FILE *file)
         for (guint place = 0; place < records->len; place++) {
             const AotRecord *record = records->pdata[place];
             g_autofree char *name = aot_record_name(listing->profile, record);
-            g_autofree char *line = record->kind == AOT_IMAGE
-                                        ? g_strjoin(" ", record->detail, name, NULL)
-                                        : g_strdup(name);
-            g_autofree char *shown = printable(line);
-            fprintf(file, "\t%s\n", shown);
+            gboolean is_image = record->kind == AOT_IMAGE;
+            fputc('\t', file);
+            write_line(file, "%s%s%s", is_image ? record->detail : "", is_image ? " " : "", name);
         }
     }
     for (size_t i = 0; listing->shows_summary && i < G_N_ELEMENTS(sections); i++) {
@@ -41,12 +39,6 @@ void aot_listing_write_text(const AotListing *listing, FILE *file)
             fprintf(file, "  (of %zu)", all);
         fputc('\n', file);
     }
-}
-
-static json_t *json_text(const char *bytes)
-{
-    g_autofree char *text = g_utf8_make_valid(bytes, -1);
-    return json_string(text);
 }
 
 static json_t *json_name(const AotProfile *profile, int32_t index)
@@ -90,17 +82,16 @@ void aot_listing_write_json(const AotListing *listing, FILE *file)
         json_object_set_new(object, sections[i].key, rows);
     }
     json_object_set_new(object, "summary", summary);
-    json_dumpf(object, file, JSON_INDENT(1));
-    fputc('\n', file);
-    json_decref(object);
+    write_json_value(file, object);
 }
 
-gboolean aot_file_write(const AotProfile *profile, const char *path, GError **error)
+gboolean aot_file_write(const AotProfile *profile, const char *target, const char *path,
+                        GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: not a regular file", path);
     size_t size;
-    char *bytes = (char *)aot_profile_encode(profile, &size);
+    char *bytes = (char *)aot_profile_encode_for(profile, target, &size);
     gboolean written = bytes ? g_file_set_contents(path, bytes, (gssize)size, error)
                              : fail(error, "%s: out of memory", path);
     free(bytes);

@@ -15,5 +15,6 @@ typedef struct {
 
 void aot_listing_write_text(const AotListing *listing, FILE *file);
 void aot_listing_write_json(const AotListing *listing, FILE *file);
-/* Replaces the file atomically. */
-gboolean aot_file_write(const AotProfile *profile, const char *path, GError **error);
+/* Replaces the file atomically. `target` is as for aot_profile_encode_for, or NULL. */
+gboolean aot_file_write(const AotProfile *profile, const char *target, const char *path,
+                        GError **error);

@@ -1,16 +1,8 @@
 /* A report as one JSON object, with a row to a line. Rows stream: there can be millions. */
 #include "write/output.h"
+#include "write/plain.h"
 
-#include <jansson.h>
 #include <stdlib.h>
-
-static json_t *text_array(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < texts->len; i++)
-        json_array_append_new(array, json_string(texts->pdata[i]));
-    return array;
-}
 
 static json_t *process_array(const Profile *profile)
 {
@@ -30,12 +22,12 @@ static void write_head(const Report *report, FILE *file)
     g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
     g_autoptr(GPtrArray) notes = report_remarks(report, TRUE);
     json_t *head = json_pack("{s:s, s:b, s:o, s:o}", "view", report->view, "complete",
-                             report->profile->losses == 0, "warnings", text_array(warnings),
-                             "notes", text_array(notes));
+                             report->profile->losses == 0, "warnings", json_texts(warnings),
+                             "notes", json_texts(notes));
     if (report->findings) {
         json_object_set_new(head, "duration_ns", json_integer(report->profile->duration_ns));
         json_object_set_new(head, "processes", process_array(report->profile));
-        json_object_set_new(head, "findings", text_array(report->findings));
+        json_object_set_new(head, "findings", json_texts(report->findings));
     }
     json_dumpf(head, file, JSON_EMBED);
     json_decref(head);

@@ -1,0 +1,148 @@
+/* The module that a `warm` folder holds beside its images. It hands them to Mono through the API
+ * for statically linked images, which comes before any that are installed: so corlib gets a new
+ * image and stays where it is. `jitwick warm` also loads it with one of these words after a colon:
+ *
+ *   describe   print the runtime's build and corlib's path, and run nothing
+ *   log        write what Mono says of images to a file
+ *   verify     the same, but only open the assemblies, and run nothing
+ *
+ * In Mono's AOT compiler it does the work of compiler_domain.h. */
+#include "agent/core/message.h"
+#include "agent/mono/warm/compiler_domain.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <mono/jit/jit.h>
+#include <mono/utils/mono-logger.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+__attribute__((visibility("default"))) void
+mono_profiler_init_jitwick_warm(const char *description);
+
+static char folder[PATH_MAX];
+static WarmManifest manifest;
+static FILE *load_log;
+
+typedef struct {
+    char text[PATH_MAX + 64];
+} Path;
+
+static Path in_folder(const char *name, const char *suffix)
+{
+    Path path;
+    snprintf(path.text, sizeof path.text, "%s/%s%s", folder, name, suffix);
+    return path;
+}
+
+static bool find_folder(void)
+{
+    Dl_info module;
+    if (!dladdr(folder, &module) || !realpath(module.dli_fname, folder))
+        return false;
+    *strrchr(folder, '/') = '\0';
+    return true;
+}
+
+/* The launcher put our folder first. The program and its children should see what they would have.
+ */
+static void restore_library_path(void)
+{
+    const char *path = getenv("LD_LIBRARY_PATH");
+    const char *rest = path ? strchr(path, ':') : NULL;
+    if (rest)
+        setenv("LD_LIBRARY_PATH", rest + 1, 1);
+    else
+        unsetenv("LD_LIBRARY_PATH");
+}
+
+/* Mono checks only MVIDs, and only of the assemblies that an image names. */
+static bool images_are_current(void)
+{
+    char *runtime = mono_get_runtime_build_info();
+    const char *changed = strcmp(runtime, manifest.runtime) != 0 ? "Mono" : NULL;
+    mono_free(runtime);
+    for (size_t i = 0; !changed && i < manifest.count; i++) {
+        if (!warm_source_is_unchanged(&manifest.sources[i]))
+            changed = manifest.sources[i].path;
+    }
+    if (changed)
+        agent_say("%s has changed since `jitwick warm`, so the program starts at its usual speed; "
+                  "run `jitwick warm` again",
+                  changed);
+    return !changed;
+}
+
+/* This comes before Mono looks for the assembly's precompiled code. */
+static void on_image_loaded(MonoProfiler *profiler, MonoImage *image)
+{
+    (void)profiler;
+    const char *mvid = mono_image_is_dynamic(image) ? NULL : mono_image_get_guid(image);
+    void *library = mvid ? dlopen(in_folder(mvid, WARM_IMAGE_SUFFIX).text, RTLD_LAZY) : NULL;
+    void **code = library ? dlsym(library, WARM_IMAGE_SYMBOL) : NULL;
+    if (code)
+        mono_aot_register_module(code);
+}
+
+static void on_log(const char *domain, const char *level, const char *message, mono_bool is_fatal,
+                   void *unused)
+{
+    (void)domain;
+    (void)level;
+    (void)unused;
+    fprintf(load_log, "%s\n", message);
+    fflush(load_log);
+    if (is_fatal)
+        abort(); /* as Mono's own handler does */
+}
+
+static void start_log(void)
+{
+    if (!(load_log = fopen(in_folder(WARM_LOAD_LOG, "").text, "ae")))
+        return;
+    mono_trace_set_log_handler(on_log, NULL);
+    mono_trace_set_level_string("info");
+    mono_trace_set_mask_string("aot");
+}
+
+static void describe(MonoProfiler *profiler)
+{
+    (void)profiler;
+    printf(WARM_MANIFEST_MAGIC "\n%s\n%s", mono_get_runtime_build_info(),
+           mono_image_get_filename(mono_get_corlib()));
+    _exit(fflush(stdout) != 0);
+}
+
+static void verify(MonoProfiler *profiler)
+{
+    (void)profiler;
+    for (size_t i = 0; i < manifest.count; i++)
+        mono_domain_assembly_open(mono_get_root_domain(), manifest.sources[i].path);
+    _exit(0);
+}
+
+void mono_profiler_init_jitwick_warm(const char *description)
+{
+    const char *colon = strchr(description, ':');
+    const char *task = colon ? colon + 1 : "";
+    MonoProfilerHandle profiler = mono_profiler_create(NULL);
+    restore_library_path();
+    if (strcmp(task, "describe") == 0) {
+        mono_profiler_set_runtime_initialized_callback(profiler, describe);
+    } else if (!find_folder() ||
+               !warm_manifest_read(in_folder(WARM_MANIFEST, "").text, &manifest)) {
+        agent_say("%s is missing or damaged, so the program starts at its usual speed; run "
+                  "`jitwick warm` again",
+                  in_folder(WARM_MANIFEST, "").text);
+    } else if (mono_jit_aot_compiling()) {
+        compiler_domain_start(profiler, &manifest);
+    } else if (images_are_current()) {
+        mono_profiler_set_image_loaded_callback(profiler, on_image_loaded);
+        if (*task)
+            start_log();
+        if (strcmp(task, "verify") == 0)
+            mono_profiler_set_runtime_initialized_callback(profiler, verify);
+    }
+}

@@ -1,0 +1,113 @@
+/* jitwick warm: makes a folder that starts a program faster. */
+#include "warm/warm.h"
+
+#include "cli/command.h"
+#include "model/error.h"
+#include "write/warm_result.h"
+
+enum {
+    USUAL_RUNS = 7,
+    MOST_RUNS = 10000,
+};
+
+typedef struct {
+    char *folder;
+    char **profiles;
+    char **assemblies;
+    char *duration;
+    char *scope;
+    gboolean keeps_order;
+    char *jobs;
+    char *runs;
+    gboolean skips_measuring;
+    char *format;
+} Arguments;
+
+static const Option options[] = {
+    {"output", 'o', OPTION_VALUE, offsetof(Arguments, folder), "DIR", "the folder to write"},
+    {"profile", 0, OPTION_LIST, offsetof(Arguments, profiles), "FILE",
+     "take the methods from an AOT profile, a trace or token files"},
+    {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
+     "where a profile's assemblies are, if not beside the program"},
+    {"duration", 0, OPTION_VALUE, offsetof(Arguments, duration), "TIME",
+     "end the recorded run after this long, as for a server"},
+    {"scope", 0, OPTION_VALUE, offsetof(Arguments, scope), "SCOPE",
+     "how much of each assembly to compile: auto (the default), used or all"},
+    {"no-order", 0, OPTION_FLAG, offsetof(Arguments, keeps_order), NULL,
+     "leave methods in the compiler's order"},
+    {"jobs", 'j', OPTION_VALUE, offsetof(Arguments, jobs), "N",
+     "compile N images at once (default: one for each processor)"},
+    {"runs", 0, OPTION_VALUE, offsetof(Arguments, runs), "N",
+     "time N runs before and N after (default: 7)"},
+    {"no-measure", 0, OPTION_FLAG, offsetof(Arguments, skips_measuring), NULL,
+     "run the program only to record it"},
+    {"format", 0, OPTION_VALUE, offsetof(Arguments, format), "FORMAT",
+     "text (the default) or json"},
+    {0},
+};
+
+static gboolean parse_request(const Arguments *arguments, char **command, WarmRequest *request,
+                              GError **error)
+{
+    static const char *const scopes[] = {
+        [SCOPE_AUTO] = "auto", [SCOPE_USED] = "used", [SCOPE_ALL] = "all"};
+    if (!arguments->folder || !*arguments->folder || !command[0])
+        return fail_usage(
+            error, "warm needs -o and a command, as in `jitwick warm -o fast -- mono app.exe`");
+    if (arguments->runs && arguments->skips_measuring)
+        return fail_usage(error, "--runs and --no-measure contradict each other");
+    if (arguments->profiles ? arguments->duration != NULL : arguments->assemblies != NULL)
+        return fail_usage(error,
+                          "--assemblies is only for --profile, and --duration only without it");
+    int scope = choose_name("scope", arguments->scope ? arguments->scope : "auto", scopes,
+                            G_N_ELEMENTS(scopes), sizeof *scopes, error);
+    *request = (WarmRequest){arguments->folder,
+                             command,
+                             arguments->profiles,
+                             arguments->assemblies,
+                             0,
+                             (Scope)scope,
+                             !arguments->keeps_order,
+                             g_get_num_processors(),
+                             arguments->skips_measuring ? 0 : USUAL_RUNS,
+                             say};
+    return scope >= 0 &&
+           (!arguments->duration ||
+            (parse_time("--duration", arguments->duration, &request->duration_ns, error) &&
+             (request->duration_ns > 0 || fail_usage(error, "--duration must be above 0")))) &&
+           (!arguments->jobs ||
+            parse_number("--jobs", arguments->jobs, 1, &request->jobs, error)) &&
+           (!arguments->runs ||
+            parse_number("--runs", arguments->runs, 1, &request->runs, error)) &&
+           (request->runs <= MOST_RUNS || fail_usage(error, "--runs takes at most %d", MOST_RUNS));
+}
+
+static int run(const void *parsed, char **command, GError **error)
+{
+    const Arguments *arguments = parsed;
+    WarmRequest request;
+    gboolean is_json;
+    g_auto(Sources) sources = {0};
+    if (!parse_request(arguments, command, &request, error) ||
+        !parse_text_or_json(arguments->format, &is_json, error) ||
+        !sources_init(&sources, NULL, error))
+        return 0;
+    g_auto(WarmResult) result = {0};
+    gboolean done = warm(&request, &sources, &result, error);
+    if (done && is_json)
+        warm_result_write_json(&result, sources.profile, stdout);
+    else if (done)
+        warm_result_write_text(&result, stdout);
+    say_profile_warnings(sources.profile, TOPIC_ALL);
+    return 0;
+}
+
+const Command warm_command = {
+    .name = "warm",
+    .operands = "-o DIR -- mono PROGRAM [ARGUMENT...]",
+    .help = "precompile what a program uses, so that DIR/run starts it faster",
+    .options = options,
+    .arguments_size = sizeof(Arguments),
+    .runs_a_program = TRUE,
+    .run = run,
+};

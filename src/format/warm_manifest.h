@@ -1,0 +1,34 @@
+/* What the images in a `warm` folder were made from. docs/faster-start.md specifies it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WARM_MANIFEST "manifest"
+#define WARM_MANIFEST_MAGIC "jitwick-warm "
+#define WARM_IMAGE_SUFFIX ".so" /* after the assembly's MVID */
+#define WARM_IMAGE_SYMBOL "jitwick_image"
+#define WARM_LOAD_LOG "load.log"
+
+typedef struct {
+    uint64_t size;
+    uint64_t modified_ns;
+    uint64_t changed_ns;
+    uint64_t hash;
+    char *path;
+} WarmSource;
+
+typedef struct {
+    char *runtime; /* its build */
+    WarmSource *sources;
+    size_t count;
+} WarmManifest;
+
+/* Stamps the files as they are now. False, with errno set, on a failure. */
+bool warm_manifest_write(const char *path, const char *runtime, const char *const *sources,
+                         size_t count);
+/* It lasts as long as the process. */
+bool warm_manifest_read(const char *path, WarmManifest *manifest);
+/* Reads the file only if its size is the same and its times are not. */
+bool warm_source_is_unchanged(const WarmSource *source);

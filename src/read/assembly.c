@@ -1,0 +1,316 @@
+#include "read/assembly.h"
+
+#include "model/error.h"
+#include "model/folder.h"
+#include "model/mono_spelling.h"
+#include "read/signature.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_TYPE_NAME = 4096,
+    MOST_GENERIC_PARAMETERS = 1024,
+};
+
+struct Assembly {
+    GMappedFile *file;
+    Metadata metadata;
+    ImageIdentity identity;
+    GPtrArray *owned;
+
+    /* The rest is made on first use, since many assemblies are opened only for their name. */
+    TypeIdentity *types; /* by row */
+    char **full_names;   /* by row */
+    GHashTable *rows_by_name;
+    guint32 *type_of_method;
+    GHashTable *parameter_names; /* a TypeOrMethodDef index -> GPtrArray */
+};
+
+static void *own(Assembly *assembly, void *memory)
+{
+    g_ptr_array_add(assembly->owned, memory);
+    return memory;
+}
+
+static char *spell_guid(Span guid)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%08X-%04X-%04X", span_number(guid, 0, 4), span_number(guid, 4, 2),
+                    span_number(guid, 6, 2));
+    for (guint i = 8; i < 16; i++)
+        g_string_append_printf(text, "%s%02X", i == 8 || i == 10 ? "-" : "",
+                               span_number(guid, i, 1));
+    return g_string_free(text, FALSE);
+}
+
+static gboolean load(Assembly *assembly, const char *path, GError **error)
+{
+    /* Opening a pipe would wait for its writer. */
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s",
+                    g_strerror(g_file_test(path, G_FILE_TEST_EXISTS) ? EINVAL : ENOENT));
+    if (!(assembly->file = g_mapped_file_new(path, FALSE, error)))
+        return FALSE;
+    Span file = {(const guint8 *)g_mapped_file_get_contents(assembly->file),
+                 g_mapped_file_get_length(assembly->file)};
+    if (!metadata_load(&assembly->metadata, file, error))
+        return FALSE;
+    assembly->identity = (ImageIdentity){
+        metadata_text(&assembly->metadata, ASSEMBLY_NAME, 1),
+        own(assembly, spell_guid(metadata_guid(&assembly->metadata, MODULE_MVID, 1))),
+        own(assembly, path_absolute(path))};
+    return *assembly->identity.name || fail(error, "a module, with no assembly of its own");
+}
+
+Assembly *assembly_open(const char *path, GError **error)
+{
+    g_autoptr(Assembly) assembly = g_new0(Assembly, 1);
+    assembly->owned = g_ptr_array_new_with_free_func(g_free);
+    if (load(assembly, path, error))
+        return g_steal_pointer(&assembly);
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
+
+void assembly_free(Assembly *assembly)
+{
+    g_clear_pointer(&assembly->rows_by_name, g_hash_table_unref);
+    g_clear_pointer(&assembly->parameter_names, g_hash_table_unref);
+    g_clear_pointer(&assembly->file, g_mapped_file_unref);
+    g_ptr_array_unref(assembly->owned);
+    g_free(assembly);
+}
+
+const ImageIdentity *assembly_identity(const Assembly *assembly)
+{
+    return &assembly->identity;
+}
+
+gboolean assembly_references(const Assembly *assembly, const char *name)
+{
+    for (guint32 row = 1; row <= assembly->metadata.rows[TABLE_ASSEMBLY_REF]; row++) {
+        if (g_str_equal(metadata_text(&assembly->metadata, ASSEMBLY_REF_NAME, row), name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+guint32 assembly_method_count(const Assembly *assembly)
+{
+    return assembly->metadata.rows[TABLE_METHOD];
+}
+
+static void index_name(Assembly *assembly, const char *name, guint32 row)
+{
+    if (!g_hash_table_contains(assembly->rows_by_name, name))
+        g_hash_table_insert(assembly->rows_by_name, (char *)name, GUINT_TO_POINTER(row));
+}
+
+static void name_type(Assembly *assembly, guint32 row, const guint32 *outer_of)
+{
+    const Metadata *metadata = &assembly->metadata;
+    GString *path = g_string_new(NULL);
+    guint32 level = row;
+    for (;; level = outer_of[level]) {
+        const char *name = metadata_text(metadata, TYPE_DEF_NAME, level);
+        g_string_prepend_len(path, name, (gssize)strnlen(name, LONGEST_TYPE_NAME));
+        if (!outer_of[level] || path->len > LONGEST_TYPE_NAME)
+            break;
+        g_string_prepend_c(path, '/');
+    }
+    const char *name_space = metadata_text(metadata, TYPE_DEF_NAMESPACE, level);
+    assembly->types[row] =
+        (TypeIdentity){&assembly->identity,
+                       own(assembly, g_strndup(name_space, strnlen(name_space, LONGEST_TYPE_NAME))),
+                       own(assembly, g_string_free(path, FALSE))};
+    assembly->full_names[row] = own(assembly, mono_spell_definition(&assembly->types[row]));
+    index_name(assembly, assembly->full_names[row], row);
+}
+
+static void index_types(Assembly *assembly)
+{
+    const Metadata *metadata = &assembly->metadata;
+    guint32 count = metadata->rows[TABLE_TYPE_DEF];
+    g_autofree guint32 *outer_of = g_new0(guint32, (gsize)count + 1);
+    for (guint32 row = 1; row <= metadata->rows[TABLE_NESTED_CLASS]; row++) {
+        guint32 inner = metadata_number(metadata, NESTED_CLASS_INNER, row);
+        guint32 outer = metadata_number(metadata, NESTED_CLASS_OUTER, row);
+        if (inner <= count && outer <= count)
+            outer_of[inner] = outer;
+    }
+    assembly->types = own(assembly, g_new0(TypeIdentity, (gsize)count + 1));
+    assembly->full_names = own(assembly, g_new0(char *, (gsize)count + 1));
+    assembly->rows_by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint32 row = 1; row <= count; row++)
+        name_type(assembly, row, outer_of);
+    /* The stock recorder keeps only the last two levels of a type that is nested deeper. */
+    for (guint32 row = 1; row <= count; row++) {
+        const char *name = assembly->full_names[row];
+        const char *last = strrchr(name, '/');
+        const char *before = last ? memrchr(name, '/', (size_t)(last - name)) : NULL;
+        if (before)
+            index_name(assembly, before + 1, row);
+    }
+}
+
+/* A type's methods are a range of places, which are rows unless the assembly was edited in place.
+ */
+static guint32 first_place(const Assembly *assembly, guint32 type)
+{
+    const Metadata *metadata = &assembly->metadata;
+    guint32 end = metadata->rows[TABLE_METHOD] + 1;
+    return type > metadata->rows[TABLE_TYPE_DEF]
+               ? end
+               : MIN(metadata_number(metadata, TYPE_DEF_METHODS, type), end);
+}
+
+static guint32 method_at(const Assembly *assembly, guint32 place)
+{
+    const Metadata *metadata = &assembly->metadata;
+    guint32 row = metadata->rows[TABLE_METHOD_POINTER]
+                      ? metadata_number(metadata, METHOD_POINTER_TARGET, place)
+                      : place;
+    return row <= metadata->rows[TABLE_METHOD] ? row : 0;
+}
+
+static void index_members(Assembly *assembly)
+{
+    const Metadata *metadata = &assembly->metadata;
+    assembly->type_of_method =
+        own(assembly, g_new0(guint32, (gsize)metadata->rows[TABLE_METHOD] + 1));
+    for (guint32 type = 1, place = first_place(assembly, 1); type <= metadata->rows[TABLE_TYPE_DEF];
+         type++) {
+        for (; place < first_place(assembly, type + 1); place++)
+            assembly->type_of_method[method_at(assembly, place)] = type;
+    }
+    assembly->parameter_names =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint32 row = 1; row <= metadata->rows[TABLE_GENERIC_PARAMETER]; row++) {
+        void *owner = GUINT_TO_POINTER(metadata_number(metadata, GENERIC_PARAMETER_OWNER, row));
+        GPtrArray *names = g_hash_table_lookup(assembly->parameter_names, owner);
+        if (!names)
+            g_hash_table_insert(assembly->parameter_names, owner, names = g_ptr_array_new());
+        guint number =
+            MIN(metadata_number(metadata, GENERIC_PARAMETER_NUMBER, row), MOST_GENERIC_PARAMETERS);
+        g_ptr_array_set_size(names, (int)MAX(names->len, number + 2));
+        names->pdata[number] = (char *)metadata_text(metadata, GENERIC_PARAMETER_NAME, row);
+    }
+}
+
+static void index_once(Assembly *assembly)
+{
+    if (assembly->types)
+        return;
+    index_types(assembly);
+    index_members(assembly);
+}
+
+static char *const *parameter_names(const Assembly *assembly, guint32 row, gboolean of_method)
+{
+    static char *const none[] = {NULL};
+    GPtrArray *names = g_hash_table_lookup(assembly->parameter_names,
+                                           GUINT_TO_POINTER(row << 1 | (of_method != FALSE)));
+    return names ? (char *const *)names->pdata : none;
+}
+
+static SignatureContext context_of(const Assembly *assembly, guint32 type, guint32 method)
+{
+    return (SignatureContext){&assembly->metadata, assembly->full_names,
+                              parameter_names(assembly, type, FALSE),
+                              parameter_names(assembly, method, TRUE)};
+}
+
+const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
+{
+    index_once(assembly);
+    guint32 row = token - METHOD_TOKEN_BASE;
+    guint32 type = row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
+    SignatureContext context = context_of(assembly, type, row);
+    char *signature =
+        type ? signature_spell(&context, metadata_blob(context.metadata, METHOD_SIGNATURE, row))
+             : NULL;
+    if (!signature)
+        return NULL;
+    MethodIdentity method = {METHOD_MANAGED, &assembly->types[type], token,
+                             metadata_text(context.metadata, METHOD_NAME, row),
+                             own(assembly, signature)};
+    return own(assembly, g_memdup2(&method, sizeof method));
+}
+
+static guint32 find_type(Assembly *assembly, const TypeIdentity *type)
+{
+    index_once(assembly);
+    g_autofree char *name = mono_spell_definition(type);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(assembly->rows_by_name, name));
+}
+
+gboolean assembly_has_type(Assembly *assembly, const TypeIdentity *type)
+{
+    return find_type(assembly, type) != 0;
+}
+
+gboolean assembly_has_value_type(Assembly *assembly, const TypeIdentity *type)
+{
+    guint32 row = find_type(assembly, type);
+    SignatureContext context = context_of(assembly, row, 0);
+    g_autoptr(GString) base = g_string_new(NULL);
+    return row && !g_str_equal(assembly->full_names[row], "System.Enum") &&
+           signature_append_type(&context, metadata_number(context.metadata, TYPE_DEF_BASE, row),
+                                 base) &&
+           (g_str_equal(base->str, "System.ValueType") || g_str_equal(base->str, "System.Enum"));
+}
+
+static char **spell_arguments(const GenericArguments *arguments)
+{
+    char **texts = g_new0(char *, arguments->count + 1);
+    for (size_t i = 0; i < arguments->count; i++)
+        texts[i] = mono_spell_type(arguments->types[i]);
+    return texts;
+}
+
+typedef enum {
+    FIT_NONE,
+    /* The stock recorder drops generic arguments that the format cannot hold, and leaves them in
+     * the signature, which then matches nothing. */
+    FIT_BY_COUNT,
+    FIT_AS_DEFINITION,
+    FIT_EXACT,
+} Fit;
+
+static Fit fit_of(const Assembly *assembly, guint32 type, guint32 row, const MethodIdentity *method)
+{
+    Span blob = metadata_blob(&assembly->metadata, METHOD_SIGNATURE, row);
+    SignatureCounts counts = signature_counts(blob);
+    if (!g_str_equal(metadata_text(&assembly->metadata, METHOD_NAME, row), method->name) ||
+        counts.parameters != (guint32)signature_parameters(method->signature).count ||
+        (method->arguments.count && method->arguments.count != counts.generic_parameters))
+        return FIT_NONE;
+    SignatureContext context = context_of(assembly, type, row);
+    gboolean lacks_arguments = (*context.type_arguments && !method->type->arguments.count) ||
+                               counts.generic_parameters > method->arguments.count;
+    g_auto(GStrv) of_type = spell_arguments(&method->type->arguments);
+    g_auto(GStrv) of_method = spell_arguments(&method->arguments);
+    context.type_arguments = *of_type ? of_type : context.type_arguments;
+    context.method_arguments = *of_method ? of_method : context.method_arguments;
+    g_autofree char *signature = signature_spell(&context, blob);
+    if (g_strcmp0(signature, method->signature) != 0)
+        return lacks_arguments ? FIT_BY_COUNT : FIT_NONE;
+    return counts.generic_parameters == method->arguments.count ? FIT_EXACT : FIT_AS_DEFINITION;
+}
+
+guint32 assembly_find_method(Assembly *assembly, const MethodIdentity *method)
+{
+    guint32 type = find_type(assembly, method->type);
+    guint32 token = 0;
+    Fit best = FIT_NONE;
+    guint32 end = type ? first_place(assembly, type + 1) : 0;
+    for (guint32 place = first_place(assembly, type); place < end && best < FIT_EXACT; place++) {
+        guint32 row = method_at(assembly, place);
+        Fit fit = row ? fit_of(assembly, type, row, method) : FIT_NONE;
+        if (fit > best) {
+            best = fit;
+            token = METHOD_TOKEN_BASE + row;
+        }
+    }
+    return token;
+}

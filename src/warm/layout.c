@@ -1,0 +1,223 @@
+#include "warm/layout.h"
+
+#include "format/warm_manifest.h"
+#include "model/error.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Instances are there only because the profile named them, so even one that is not recognised is
+ * used. */
+#define RANK_OF_OTHER_INSTANCE (G_MAXUINT - 1)
+#define RANK_UNUSED G_MAXUINT
+
+/* A method's text, from its section directive to its end label:
+ *
+ *     .text 0
+ *         .balign 16
+ *     .Lm_1f:
+ *         .local Name_of_the_method
+ *         ...
+ *     .Lme_1f:
+ */
+typedef struct {
+    const char *start;
+    const char *end;
+    guint rank;
+    guint position; /* in the compiler's order */
+} Block;
+
+struct Layout {
+    GMappedFile *file;
+    const char *start;
+    const char *end;
+    GArray *blocks;
+    const char *first_block;
+    const char *after_blocks;
+    gboolean is_contiguous;
+};
+
+/* Returns what follows `text`, or NULL. */
+static const char *skip_past(const char *from, const char *end, const char *text)
+{
+    const char *found = from ? memmem(from, (size_t)(end - from), text, strlen(text)) : NULL;
+    return found ? found + strlen(text) : NULL;
+}
+
+static const char *start_of_block(const Layout *layout, const char *label)
+{
+    const char *line = label;
+    for (int lines = 0; lines < 3 && line; lines++)
+        line = memrchr(layout->start, '\n', (size_t)(line - layout->start));
+    return line && strncmp(line, "\n.text", strlen("\n.text")) == 0 ? line + 1 : NULL;
+}
+
+/* `label` follows ".Lm_". Returns the end of the block. */
+static const char *add_block(Layout *layout, const char *label, PlannedImage *image)
+{
+    const char *symbol = skip_past(label, layout->end, ".local ");
+    const char *symbol_end = skip_past(symbol, layout->end, "\n");
+    const char *end = skip_past(skip_past(symbol_end, layout->end, "\n.Lme_"), layout->end, "\n");
+    if (!end)
+        return NULL;
+    guint64 index = g_ascii_strtoull(label, NULL, 16);
+    gboolean is_instance = index >= assembly_method_count(image->assembly);
+    char *key = is_instance ? block_key_of_instance(symbol, (gsize)(symbol_end - symbol))
+                            : block_key_of_row((guint32)index + 1);
+    guint rank = GPOINTER_TO_UINT(g_hash_table_lookup(image->ranks, key));
+    Block block = {start_of_block(layout, label), end,
+                   rank          ? rank
+                   : is_instance ? RANK_OF_OTHER_INSTANCE
+                                 : RANK_UNUSED,
+                   layout->blocks->len};
+    if (block.position == 0)
+        layout->first_block = layout->after_blocks = block.start;
+    layout->is_contiguous &= block.start && block.start == layout->after_blocks;
+    layout->after_blocks = end;
+    g_array_append_val(layout->blocks, block);
+    g_hash_table_add(image->compiled, key);
+    image->result.methods++;
+    image->result.instances += is_instance != FALSE;
+    return end;
+}
+
+Layout *layout_read(const char *path, PlannedImage *image, GError **error)
+{
+    GMappedFile *file = g_mapped_file_new(path, FALSE, error);
+    if (!file)
+        return NULL;
+    const char *text = g_mapped_file_get_contents(file);
+    Layout *layout = g_new(Layout, 1);
+    *layout = (Layout){file, text, text + g_mapped_file_get_length(file),
+                       g_array_new(FALSE, FALSE, sizeof(Block)), .is_contiguous = TRUE};
+    for (const char *at = text; (at = skip_past(at, layout->end, "\n.Lm_"));)
+        at = add_block(layout, at, image);
+    return layout;
+}
+
+void layout_free(Layout *layout)
+{
+    g_mapped_file_unref(layout->file);
+    g_array_unref(layout->blocks);
+    g_free(layout);
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    guint left = ((const Block *)a)->rank;
+    guint right = ((const Block *)b)->rank;
+    return (left > right) - (left < right);
+}
+
+gboolean layout_order(Layout *layout)
+{
+    if (layout->is_contiguous)
+        g_array_sort(layout->blocks, compare_ranks);
+    return layout->is_contiguous;
+}
+
+static void write_span(const char *start, const char *end, FILE *file)
+{
+    fwrite(start, 1, (size_t)(end - start), file);
+}
+
+gboolean layout_write(const Layout *layout, const char *path, GError **error)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return fail_errno(error, path);
+    gboolean has_blocks = layout->is_contiguous && layout->blocks->len > 0;
+    write_span(layout->start, has_blocks ? layout->first_block : layout->end, file);
+    for (guint i = 0; has_blocks && i < layout->blocks->len; i++)
+        write_span(g_array_index(layout->blocks, Block, i).start,
+                   g_array_index(layout->blocks, Block, i).end, file);
+    write_span(has_blocks ? layout->after_blocks : layout->end, layout->end, file);
+    fputs("\n.globl " WARM_IMAGE_SYMBOL "\n.set " WARM_IMAGE_SYMBOL ", mono_aot_file_info\n", file);
+    gboolean written = !ferror(file);
+    return (fclose(file) == 0 && written) || fail_errno(error, path);
+}
+
+typedef struct {
+    guint64 address;
+    guint64 size;
+    gboolean is_used;
+} Extent;
+
+static int compare_addresses(const void *a, const void *b)
+{
+    guint64 left = ((const Extent *)a)->address;
+    guint64 right = ((const Extent *)b)->address;
+    return (left > right) - (left < right);
+}
+
+/* The functions of the image, by address. Its methods come first. */
+static GArray *read_functions(Elf *elf)
+{
+    GArray *functions = g_array_new(FALSE, FALSE, sizeof(Extent));
+    GElf_Shdr header;
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header) &&
+           header.sh_type != SHT_SYMTAB)
+        continue;
+    Elf_Data *symbols = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+        Extent function = {symbol.st_value, symbol.st_size};
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0)
+            g_array_append_val(functions, function);
+    }
+    g_array_sort(functions, compare_addresses);
+    return functions;
+}
+
+static guint count_pages(const Extent *extents, guint count)
+{
+    guint64 page_size = (guint64)sysconf(_SC_PAGESIZE);
+    guint64 pages = 0;
+    guint64 next_new = 0;
+    for (const Extent *extent = extents; extent < extents + count; extent++) {
+        guint64 end = (extent->address + extent->size - 1) / page_size + 1;
+        if (extent->is_used) {
+            pages += end - MAX(next_new, extent->address / page_size);
+            next_new = end;
+        }
+    }
+    return (guint)pages;
+}
+
+gboolean layout_count_pages(const Layout *layout, const char *image, ImageResult *result,
+                            GError **error)
+{
+    int fd = open(image, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(error, image);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    g_autoptr(GArray) functions = read_functions(elf);
+    elf_end(elf);
+    close(fd);
+    guint count = layout->blocks->len;
+    if (functions->len < count)
+        return fail(error, "the linked image lacks some of its methods");
+    Extent *actual = (Extent *)functions->data;
+    /* Each method takes the same room in any order: up to where the next one starts. */
+    g_autofree Extent *unordered = g_new0(Extent, count + 1);
+    for (guint i = 0; i < count; i++) {
+        const Block *block = &g_array_index(layout->blocks, Block, i);
+        actual[i].is_used = block->rank != RANK_UNUSED;
+        unordered[block->position] = actual[i];
+        unordered[block->position].address =
+            i + 1 < count ? actual[i + 1].address - actual[i].address : actual[i].size;
+    }
+    for (guint64 i = 0, address = count ? actual[0].address : 0; i < count; i++) {
+        guint64 room = unordered[i].address;
+        unordered[i].address = address;
+        address += room;
+    }
+    result->pages = count_pages(actual, count);
+    result->unordered_pages = count_pages(unordered, count);
+    return TRUE;
+}

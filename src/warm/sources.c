@@ -1,0 +1,162 @@
+#include "warm/sources.h"
+
+#include "model/error.h"
+#include "model/folder.h"
+#include "model/phrase.h"
+#include "read/aot_file.h"
+#include "read/input.h"
+#include "read/token_file.h"
+
+#include <unistd.h>
+
+gboolean sources_init(Sources *sources, char *const *assemblies, GError **error)
+{
+    *sources = (Sources){profile_new(), assembly_set_new()};
+    return assembly_set_add(sources->assemblies, assemblies, error);
+}
+
+void sources_clear(Sources *sources)
+{
+    g_clear_pointer(&sources->profile, profile_free);
+    g_clear_pointer(&sources->assemblies, assembly_set_free);
+}
+
+static gboolean survive_damage(const Sources *sources, const GError *cause, size_t intact,
+                               GError **error)
+{
+    Phrase methods = phrase_counted((gint64)intact, "method");
+    if (intact == 0)
+        return fail(error, "%s", cause->message);
+    if (!sources->salvages)
+        return fail(error, "%s; `jitwick aot merge --salvage` keeps the %s before it",
+                    cause->message, methods.text);
+    profile_loss(sources->profile, "%s; keeping the %s before it", cause->message, methods.text);
+    return TRUE;
+}
+
+static GArray *read_uses(const Sources *sources, Input input, GError **error)
+{
+    FirstUse first_use;
+    first_use_start(&first_use, sources->profile->symbols);
+    input.profile = sources->profile;
+    input.sink = &first_use.sink;
+    gboolean done = input_read_opened(&input, error);
+    g_autoptr(GArray) uses = first_use_finish(&first_use);
+    return done && (uses->len > 0 ||
+                    fail(error, "%s: it has no compiled methods; record with `-e jit`", input.name))
+               ? g_steal_pointer(&uses)
+               : NULL;
+}
+
+GArray *sources_read_uses(const Sources *sources, const char *path, GError **error)
+{
+    Input input = {0};
+    if (!input_open(path, &input, error))
+        return NULL;
+    GArray *uses = read_uses(sources, input, error);
+    close(input.fd);
+    return uses;
+}
+
+/* An AOT profile goes to `profile`, and anything else to `methods`. */
+static gboolean read_content(const Sources *sources, const Input *input, AotProfile *profile,
+                             GPtrArray *methods, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(input->fd, FALSE, error);
+    if (!file)
+        return FALSE;
+    const guint8 *bytes = (const guint8 *)g_mapped_file_get_contents(file);
+    gsize size = g_mapped_file_get_length(file);
+    g_autoptr(GError) cause = NULL;
+    if (aot_file_recognises(bytes, size))
+        return aot_file_read(input->name, bytes, size, profile, &cause) ||
+               survive_damage(sources, cause, profile->counts[AOT_METHOD], error);
+    if (token_file_recognises(bytes, size)) {
+        guint before = methods->len;
+        Assembly *assembly = token_file_find_assembly(input->name, sources->assemblies, error);
+        return assembly && (token_file_read(input->name, bytes, size, assembly, methods, &cause) ||
+                            survive_damage(sources, cause, methods->len - before, error));
+    }
+    g_autoptr(GArray) uses = read_uses(sources, *input, error);
+    for (guint i = 0; uses && i < uses->len; i++)
+        g_ptr_array_add(methods, (void *)g_array_index(uses, MethodUse, i).identity);
+    return uses != NULL;
+}
+
+static gboolean read_file(const Sources *sources, const char *path, AotProfile *profile,
+                          GPtrArray *methods, GError **error)
+{
+    Input input = {0};
+    if (!input_open(path, &input, error))
+        return FALSE;
+    gboolean done = read_content(sources, &input, profile, methods, error);
+    close(input.fd);
+    return done;
+}
+
+static gboolean add_methods(const Sources *sources, const char *path, GPtrArray *methods,
+                            GError **error);
+
+/* The usual folder has the files of every program and build that was ever recorded. */
+static gboolean read_token_folder(const Sources *sources, const char *folder, GPtrArray *methods,
+                                  GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_list(folder);
+    g_autoptr(GError) first_cause = NULL;
+    guint passed_over = 0;
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (!token_file_find_assembly(path, sources->assemblies, first_cause ? NULL : &first_cause))
+            passed_over++;
+        else if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+                 !add_methods(sources, path, methods, error))
+            return FALSE;
+    }
+    if (passed_over == names->len)
+        return first_cause ? fail(error, "%s", first_cause->message)
+                           : fail(error, "%s: the folder has no token files", folder);
+    if (first_cause)
+        profile_remark(sources->profile, REMARK_WARNING, TOPIC_ALL, "left out %s of %u, such as %s",
+                       phrase_counted(passed_over, "file").text, names->len, first_cause->message);
+    return TRUE;
+}
+
+static gboolean read_path(const Sources *sources, const char *path, AotProfile *profile,
+                          GPtrArray *methods, GError **error)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR)
+               ? read_token_folder(sources, path, methods, error)
+               : read_file(sources, path, profile, methods, error);
+}
+
+static gboolean add_methods(const Sources *sources, const char *path, GPtrArray *methods,
+                            GError **error)
+{
+    g_auto(AotProfile) profile = {0};
+    if (!read_path(sources, path, &profile, methods, error))
+        return FALSE;
+    aot_identities_from_profile(&profile, sources->profile->symbols, methods);
+    return TRUE;
+}
+
+GPtrArray *sources_read_methods(const Sources *sources, char *const *paths, GError **error)
+{
+    g_autoptr(GPtrArray) methods = g_ptr_array_new();
+    while (*paths && add_methods(sources, *paths, methods, error))
+        paths++;
+    return *paths ? NULL : g_steal_pointer(&methods);
+}
+
+gboolean sources_read_profile(const Sources *sources, const char *path, AotProfile *profile,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) methods = g_ptr_array_new();
+    if (!read_path(sources, path, profile, methods, error))
+        return FALSE;
+    g_autofree char *omissions = aot_identities_to_profile(methods, profile);
+    if (*omissions)
+        profile_remark(sources->profile, REMARK_WARNING, TOPIC_ALL, "%s: %s%s", path,
+                       phrase_counted((gint64)profile->counts[AOT_METHOD], "method").text,
+                       omissions);
+    return TRUE;
+}

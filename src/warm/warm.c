@@ -1,0 +1,205 @@
+#include "warm/warm.h"
+
+#include "format/warm_manifest.h"
+#include "model/error.h"
+#include "model/phrase.h"
+#include "warm/compile.h"
+#include "warm/measure.h"
+#include "write/warm_result.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define warn(sources, ...) \
+    profile_remark((sources)->profile, REMARK_WARNING, TOPIC_ALL, __VA_ARGS__)
+
+#define SECOND_NS G_GINT64_CONSTANT(1000000000)
+
+static void add_loaded_assemblies(const TypeIdentity *type, const Sources *sources,
+                                  GHashTable *seen);
+
+static void add_loaded_arguments(const GenericArguments *arguments, const Sources *sources,
+                                 GHashTable *seen)
+{
+    for (size_t i = 0; i < arguments->count; i++)
+        add_loaded_assemblies(arguments->types[i], sources, seen);
+}
+
+/* One that was loaded from memory has no file, and gets no image. */
+static void add_loaded_assemblies(const TypeIdentity *type, const Sources *sources,
+                                  GHashTable *seen)
+{
+    if (!type || !type->image || !g_hash_table_add(seen, (void *)type))
+        return;
+    if (g_hash_table_add(seen, (void *)type->image) &&
+        g_file_test(type->image->path, G_FILE_TEST_IS_REGULAR))
+        assembly_set_add(sources->assemblies, (char *[]){(char *)type->image->path, NULL}, NULL);
+    add_loaded_arguments(&type->arguments, sources, seen);
+}
+
+static GPtrArray *record_methods(Runner *runner, RunResult *run, GError **error)
+{
+    g_autoptr(GArray) uses = runner_record(runner, run, error);
+    if (!uses)
+        return NULL;
+    GPtrArray *methods = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < uses->len; i++) {
+        const MethodIdentity *method = g_array_index(uses, MethodUse, i).identity;
+        g_ptr_array_add(methods, (void *)method);
+        add_loaded_assemblies(method->type, runner->sources, seen);
+        add_loaded_arguments(&method->arguments, runner->sources, seen);
+    }
+    if (run->end.status != 0 && !run->was_stopped && run->end.signal != SIGINT)
+        warn(runner->sources,
+             "the recorded run ended with status %d; if it failed early, so does the profile",
+             run->end.status);
+    runner->limit_ns = 10 * run->wall_ns + 10 * SECOND_NS;
+    return methods;
+}
+
+/* A profile has only the names of assemblies. They are looked for where Mono would look. */
+static GPtrArray *read_methods(char **profiles, const Program *program, const Sources *sources,
+                               GError **error)
+{
+    g_auto(GStrv) folders = g_strsplit(g_getenv("MONO_PATH") ? g_getenv("MONO_PATH") : "", ":", -1);
+    for (char **folder = folders; *folder; folder++)
+        assembly_set_add_flat(sources->assemblies, *folder);
+    const char *files[] = {program->assembly, program->corlib};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *real = realpath(files[i], NULL);
+        g_autofree char *folder = g_path_get_dirname(real ? real : files[i]);
+        assembly_set_add_flat(sources->assemblies, folder);
+    }
+    return sources_read_methods(sources, profiles, error);
+}
+
+static gboolean fill_plan(Plan *plan, const GPtrArray *methods, const Program *program,
+                          const Sources *sources, GError **error)
+{
+    guint gone = 0;
+    for (guint i = 0; i < methods->len; i++) {
+        const MethodIdentity *method = methods->pdata[i];
+        JitReason obstacle = plan_add(plan, method);
+        gone += obstacle == JITTED_NOT_PROFILED;
+        if (obstacle == JITTED_NO_IMAGE &&
+            !assembly_set_find(sources->assemblies, method->type->image->name, NULL))
+            warn(sources,
+                 "%s gets no image: it was loaded from memory, or its folder must be given with "
+                 "--assemblies",
+                 method->type->image->name);
+    }
+    if (gone)
+        warn(sources, "%s of the profile no longer exist; `jitwick aot check` lists them",
+             phrase_counted(gone, "method").text);
+    for (guint i = 0; i < plan_images(plan)->len; i++) {
+        if (g_str_equal(((PlannedImage *)plan_images(plan)->pdata[i])->result.path,
+                        program->assembly))
+            return TRUE;
+    }
+    return fail(error,
+                "no method of %s was used, so the profile is of another program or of a run that "
+                "failed to start",
+                program->assembly);
+}
+
+static gboolean write_manifest(const Plan *plan, const Program *program, const WarmFolder *folder,
+                               GError **error)
+{
+    const GPtrArray *images = plan_images(plan);
+    g_autofree const char **paths = g_new(const char *, images->len);
+    for (guint i = 0; i < images->len; i++) {
+        paths[i] = ((PlannedImage *)images->pdata[i])->result.path;
+        if (strchr(paths[i], '\n'))
+            return fail(error, "%s: warm cannot take a path with a line break in it", paths[i]);
+    }
+    g_autofree char *path = g_build_filename(folder->images, WARM_MANIFEST, NULL);
+    return warm_manifest_write(path, program->runtime, paths, images->len) ||
+           fail_errno(error, path);
+}
+
+static void gather_images(const Plan *plan, const Program *program, WarmResult *result)
+{
+    result->images = g_array_new(FALSE, FALSE, sizeof(ImageResult));
+    for (guint i = 0; i < plan_images(plan)->len; i++) {
+        ImageResult image = ((PlannedImage *)plan_images(plan)->pdata[i])->result;
+        image.failure = g_strdup(image.failure);
+        g_array_append_val(result->images, image);
+        gint64 installed = program_installed_image_size(program, image.path);
+        result->before.bytes += installed;
+        result->after.bytes += image.failure ? installed : image.bytes;
+    }
+}
+
+static gboolean finish_draft(const WarmFolder *folder, const WarmResult *result, GError **error)
+{
+    g_autofree char *log = g_build_filename(folder->images, WARM_LOAD_LOG, NULL);
+    g_unlink(log);
+    if (!result->jitted)
+        return TRUE;
+    g_autofree char *path = g_build_filename(folder->draft, WARM_JITTED_LIST, NULL);
+    FILE *file = fopen(path, "we");
+    if (file)
+        warm_result_write_jitted(result, file);
+    return (file && fclose(file) == 0) || fail_errno(error, path);
+}
+
+static gboolean measure(const WarmRequest *request, const Runner *runner, Plan *plan,
+                        const RunResult *recording, WarmResult *result, GError **error)
+{
+    if (!request->runs)
+        return TRUE;
+    if (recording && (recording->was_stopped || recording->end.signal)) {
+        warn(runner->sources,
+             "the gain was not measured, because the program did not end by itself");
+        return TRUE;
+    }
+    request->tell("measuring: the program runs %u more times, with its output hidden (--no-measure "
+                  "turns this off)",
+                  2 * request->runs + 2);
+    return measure_gain(runner, plan, request->runs, recording ? recording->end.status : -1, result,
+                        error);
+}
+
+gboolean warm(const WarmRequest *request, const Sources *sources, WarmResult *result,
+              GError **error)
+{
+    g_auto(Program) program = {0};
+    g_auto(WarmFolder) folder = {0};
+    if (!program_inspect(&program, request->command, error) || !compile_check_tools(error))
+        return FALSE;
+    if (!assembly_set_add(sources->assemblies, (char *[]){program.assembly, program.corlib, NULL},
+                          error) ||
+        !assembly_set_add(sources->assemblies, request->assemblies, error) ||
+        !warm_folder_open(&folder, request->folder, &program, error))
+        return FALSE;
+    Runner runner = runner_make(&program, &folder, sources, request->duration_ns);
+    RunResult recording;
+    if (!request->profiles)
+        request->tell("recording one run of the program; Ctrl-C ends it and goes on");
+    g_autoptr(GPtrArray) methods = request->profiles
+                                       ? read_methods(request->profiles, &program, sources, error)
+                                       : record_methods(&runner, &recording, error);
+    g_autoptr(Plan) plan = plan_new(&program, sources->assemblies, request->scope);
+    if (!methods || !fill_plan(plan, methods, &program, sources, error) ||
+        !write_manifest(plan, &program, &folder, error))
+        return FALSE;
+    request->tell("precompiling %s", phrase_counted(plan_images(plan)->len, "image").text);
+    compile_images(&(Compilation){&program, &folder, sources->profile, request->orders,
+                                  request->jobs, request->tell},
+                   plan_images(plan));
+    *result = (WarmResult){request->folder};
+    if (!measure_loading(&runner, plan, error) ||
+        !measure(request, &runner, plan, request->profiles ? NULL : &recording, result, error))
+        return FALSE;
+    gather_images(plan, &program, result);
+    return finish_draft(&folder, result, error) && warm_folder_commit(&folder, error);
+}
+
+void warm_result_clear(WarmResult *result)
+{
+    for (guint i = 0; result->images && i < result->images->len; i++)
+        g_free(g_array_index(result->images, ImageResult, i).failure);
+    g_clear_pointer(&result->images, g_array_unref);
+    g_clear_pointer(&result->jitted, g_array_unref);
+}

@@ -1,0 +1,24 @@
+/* From a command to a folder that starts it faster: record, plan, compile, verify, measure. */
+#pragma once
+
+#include "warm/plan.h"
+#include "warm/sources.h"
+
+typedef struct {
+    const char *folder;
+    char **command;
+    char **profiles; /* NULL to record the command */
+    char **assemblies;
+    gint64 duration_ns;
+    Scope scope;
+    gboolean orders;
+    guint jobs;
+    guint runs; /* of each kind; 0 for none */
+    void (*tell)(const char *format, ...) G_GNUC_PRINTF(1, 2);
+} WarmRequest;
+
+/* `sources` gets the warnings, and owns the texts of the result. */
+gboolean warm(const WarmRequest *request, const Sources *sources, WarmResult *result,
+              GError **error);
+void warm_result_clear(WarmResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmResult, warm_result_clear)

@@ -1,0 +1,34 @@
+#include "write/plain.h"
+
+#include "model/phrase.h"
+
+void write_line(FILE *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *shown = printable(text);
+    fprintf(file, "%s\n", shown);
+}
+
+json_t *json_text(const char *bytes)
+{
+    g_autofree char *text = bytes ? g_utf8_make_valid(bytes, -1) : NULL;
+    return text ? json_string(text) : json_null();
+}
+
+json_t *json_texts(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(array, json_text(texts->pdata[i]));
+    return array;
+}
+
+void write_json_value(FILE *file, json_t *value)
+{
+    json_dumpf(value, file, JSON_INDENT(1));
+    fputc('\n', file);
+    json_decref(value);
+}

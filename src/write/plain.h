@@ -1,0 +1,14 @@
+/* Names come from files, and must stay text in any output. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdio.h>
+
+/* A line, with control characters escaped. */
+void write_line(FILE *file, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Any bytes as a JSON string; NULL as null. */
+json_t *json_text(const char *bytes);
+json_t *json_texts(const GPtrArray *texts);
+/* Takes over `value`. */
+void write_json_value(FILE *file, json_t *value);
