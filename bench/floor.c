@@ -1,6 +1,6 @@
 /* The least that any profiler can cost: Mono raises the events, and nothing is done.
  * --profile=floor takes enters and leaves, and --profile=floor:counts enters alone.
- * --profile=floor:heap walks the heap after each collection. */
+ * --profile=floor:heap walks the heap after each collection, and floor:jit takes compiles. */
 #include <mono/metadata/mono-gc.h>
 #include <mono/metadata/profiler.h>
 #include <string.h>
@@ -39,11 +39,20 @@ static void on_gc_event(MonoProfiler *profiler, MonoProfilerGCEvent event, uint3
         mono_gc_walk_heap(0, on_object, NULL);
 }
 
+static void on_jit_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *code)
+{
+    (void)profiler, (void)method, (void)code;
+}
+
 void mono_profiler_init_floor(const char *description)
 {
     MonoProfilerHandle profiler = mono_profiler_create(NULL);
     if (strstr(description, "heap")) {
         mono_profiler_set_gc_event_callback(profiler, on_gc_event);
+        return;
+    }
+    if (strstr(description, "jit")) {
+        mono_profiler_set_jit_done_callback(profiler, on_jit_done);
         return;
     }
     if (!strstr(description, "counts"))

@@ -136,8 +136,13 @@ def aot_recorder() -> None:
     orders = compile_program("Orders", "-r:System.Xml.Linq")
     for title, program in ("generics", [orders]), ("the compiler", ["compiler.exe", "small.cs"]):
         recorded = ["mono", "--profile=jitwick-aot:output=recorded", *program, "-out:b.exe"]
-        ratios = slowdowns(["mono", *program, "-out:a.exe"], {title: recorded}, rounds=20)
-        result(f"recorder: slowdown on {title}", ratios[title], "x", 1.05, 1.02)
+        others = {
+            "jitwick": recorded,
+            "empty callback": ["mono", "--profile=floor:jit", *program, "-out:c.exe"],
+        }
+        ratios = slowdowns(["mono", *program, "-out:a.exe"], others, rounds=21)
+        result(f"recorder: slowdown on {title}", ratios["jitwick"], "x", 1.05, 1.02)
+        result("an empty callback's slowdown", ratios["empty callback"])
 
 
 BENCHMARKS = [startup, aot_recorder]

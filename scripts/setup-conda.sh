@@ -17,3 +17,5 @@ install() {
 }
 
 install mono-6.12 'mono=6.12'
+install dotnet-6 'dotnet-runtime=6'
+install dotnet-10 'dotnet-runtime=10'

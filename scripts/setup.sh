@@ -16,6 +16,7 @@ build libzstd-dev      pkg-config --exists libzstd
 build libxxhash-dev    pkg-config --exists libxxhash
 build libjansson-dev   pkg-config --exists jansson
 build libdw-dev        pkg-config --exists libdw
+build libelf-dev       pkg-config --exists libelf
 mono  libmono-2.0-dev  pkg-config --exists mono-2
 mono  mono-devel       command -v mcs && command -v ilasm
 test  mono-xbuild      command -v xbuild

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +55,7 @@ uint8_t *aot_profile_encode_for(const AotProfile *profile, const char *target, s
     FILE *out = profile->is_out_of_memory ? NULL : open_memstream(&bytes, size);
     if (!out)
         return NULL;
+    __fsetlocking(out, FSETLOCKING_BYCALLER);
     fputs(AOT_MAGIC, out);
     put_number(out, AOT_VERSION);
     for (size_t i = 0; i < profile->count; i++)

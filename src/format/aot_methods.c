@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static AotVerdict judge_type(const TypeIdentity *type, int nesting);
 
@@ -45,10 +46,12 @@ static int32_t add_type(AotProfile *profile, const TypeIdentity *type)
                        .detail = (char *)type->image->mvid};
     AotRecord record = {AOT_TYPE, aot_profile_intern(profile, &image)};
     record.instance = add_arguments(profile, &type->arguments);
-    if (asprintf(&record.name, "%s.%s", type->name_space, type->name) < 0) {
+    record.name = malloc(strlen(type->name_space) + strlen(type->name) + sizeof ".");
+    if (!record.name) {
         profile->is_out_of_memory = true;
         return AOT_NONE;
     }
+    stpcpy(stpcpy(stpcpy(record.name, type->name_space), "."), type->name);
     int32_t index = aot_profile_intern(profile, &record);
     free(record.name);
     return index;

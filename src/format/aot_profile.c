@@ -1,28 +1,23 @@
 #include "format/aot_profile.h"
 
-#include <search.h>
+#include "format/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-static void free_record(AotRecord *record)
-{
-    free(record->types);
-    free(record->name);
-    free(record->detail);
-    free(record);
-}
-
-static void keep_record(void *record)
-{
-    (void)record;
-}
+/* The recorder interns while the program starts, with cold caches: so a record is one allocation,
+ * and a lookup in this open table touches one record at most. */
+typedef struct AotSlot {
+    uint32_t hash;
+    int32_t place; /* one more than the index; 0 if the slot is free */
+} AotSlot;
 
 void aot_profile_clear(AotProfile *profile)
 {
-    tdestroy(profile->tree, keep_record);
     for (size_t i = 0; i < profile->count; i++)
-        free_record(profile->records[i]);
+        free(profile->records[i]);
     free(profile->records);
+    free(profile->slots);
     *profile = (AotProfile){0};
 }
 
@@ -43,67 +38,104 @@ static int32_t nesting_of(const AotProfile *profile, const AotRecord *record)
     return deepest;
 }
 
+static AotSlot *next_slot(const AotProfile *profile, size_t *position)
+{
+    return &profile->slots[(*position)++ & (2 * profile->capacity - 1)];
+}
+
 static bool make_room(AotProfile *profile)
 {
     if (profile->count < profile->capacity)
         return true;
-    size_t capacity = 2 * profile->capacity + 256;
+    AotProfile old = *profile;
+    size_t capacity = old.capacity ? 2 * old.capacity : 1024;
     AotRecord **records = realloc(profile->records, capacity * sizeof(AotRecord *));
-    if (!records)
+    if (records)
+        profile->records = records;
+    AotSlot *slots = records ? calloc(2 * capacity, sizeof *slots) : NULL;
+    if (!slots)
         return false;
-    profile->records = records;
+    profile->slots = slots;
     profile->capacity = capacity;
+    for (size_t i = 0; i < 2 * old.capacity; i++) {
+        size_t position = old.slots[i].hash;
+        AotSlot *slot = old.slots[i].place ? next_slot(profile, &position) : NULL;
+        while (slot && slot->place)
+            slot = next_slot(profile, &position);
+        if (slot)
+            *slot = old.slots[i];
+    }
+    free(old.slots);
     return true;
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
 }
 
 int32_t aot_profile_append(AotProfile *profile, const AotRecord *record)
 {
-    AotRecord *copy =
-        !profile->is_out_of_memory && make_room(profile) ? malloc(sizeof *copy) : NULL;
-    if (copy) {
-        *copy = *record;
-        copy->types = calloc(type_count(record) + 1, sizeof *copy->types);
-        copy->name = strdup(record->name ? record->name : "");
-        copy->detail = strdup(record->detail ? record->detail : "");
-    }
-    if (!copy || !copy->types || !copy->name || !copy->detail) {
-        if (copy)
-            free_record(copy);
+    size_t types_size = type_count(record) * sizeof *record->types;
+    size_t name_size = strlen(or_empty(record->name)) + 1;
+    size_t detail_size = strlen(or_empty(record->detail)) + 1;
+    AotRecord *copy = !profile->is_out_of_memory && make_room(profile)
+                          ? malloc(sizeof *copy + types_size + name_size + detail_size)
+                          : NULL;
+    if (!copy) {
         profile->is_out_of_memory = true;
         return AOT_NONE;
     }
+    *copy = *record;
+    copy->types = (int32_t *)(copy + 1);
+    copy->name = memcpy((char *)copy->types + types_size, or_empty(record->name), name_size);
+    copy->detail = memcpy(copy->name + name_size, or_empty(record->detail), detail_size);
     for (size_t i = 0; i < type_count(record); i++)
         copy->types[i] = record->types[i];
     copy->nesting = nesting_of(profile, copy);
     copy->index = (int32_t)profile->count;
-    profile->records[profile->count++] = copy;
     copy->ordinal = (int32_t)profile->counts[copy->kind]++;
+    profile->records[profile->count++] = copy;
     return copy->index;
 }
 
-static int compare_records(const void *a, const void *b)
+static uint32_t hash_record(const AotRecord *record)
 {
-    const AotRecord *left = a;
-    const AotRecord *right = b;
-    int32_t numbers[][4] = {{(int32_t)left->kind, left->owner, left->instance, left->count},
-                            {(int32_t)right->kind, right->owner, right->instance, right->count}};
-    int order = memcmp(numbers[0], numbers[1], sizeof numbers[0]);
-    if (order || left->kind == AOT_INSTANCE)
-        return order ? order
-                     : memcmp(left->types, right->types, type_count(left) * sizeof(int32_t));
-    order = strcmp(left->name, right->name);
-    return order || left->kind != AOT_METHOD ? order : strcmp(left->detail, right->detail);
+    uint64_t hash = (uint64_t)record->owner << 32 ^ (uint64_t)record->instance << 3 ^ record->kind;
+    if (record->kind == AOT_INSTANCE)
+        return (uint32_t)hash_bytes(record->types, type_count(record) * sizeof *record->types,
+                                    hash);
+    if (record->kind == AOT_METHOD)
+        hash = hash_bytes(record->detail, strlen(record->detail), hash);
+    return (uint32_t)hash_bytes(record->name, strlen(record->name), hash);
+}
+
+static bool are_equal(const AotRecord *left, const AotRecord *right)
+{
+    if (left->kind != right->kind || left->owner != right->owner ||
+        left->instance != right->instance || left->count != right->count)
+        return false;
+    if (left->kind == AOT_INSTANCE)
+        return memcmp(left->types, right->types, type_count(left) * sizeof *left->types) == 0;
+    return strcmp(left->name, right->name) == 0 &&
+           (left->kind != AOT_METHOD || strcmp(left->detail, right->detail) == 0);
 }
 
 int32_t aot_profile_intern(AotProfile *profile, const AotRecord *record)
 {
-    AotRecord *const *found = tfind(record, &profile->tree, compare_records);
-    if (found)
-        return (*found)->index;
-    int32_t index = aot_profile_append(profile, record);
-    if (index != AOT_NONE && !tsearch(profile->records[index], &profile->tree, compare_records))
+    if (!make_room(profile)) {
         profile->is_out_of_memory = true;
-    return index;
+        return AOT_NONE;
+    }
+    uint32_t hash = hash_record(record);
+    for (size_t position = hash;;) {
+        AotSlot *slot = next_slot(profile, &position);
+        if (!slot->place)
+            *slot = (AotSlot){hash, aot_profile_append(profile, record) + 1};
+        else if (slot->hash != hash || !are_equal(profile->records[slot->place - 1], record))
+            continue;
+        return slot->place - 1;
+    }
 }
 
 int32_t aot_profile_import(AotProfile *profile, const AotProfile *other, int32_t index)

@@ -42,7 +42,7 @@ typedef struct {
     size_t count;
     size_t capacity;
     size_t counts[AOT_KIND_COUNT];
-    void *tree; /* finds equal records */
+    struct AotSlot *slots; /* twice `capacity` of them; they find equal records */
     bool is_out_of_memory;
 } AotProfile;
 

@@ -9,7 +9,7 @@ Parameters signature_parameters(const char *signature)
     int32_t commas = 0;
     for (int depth = 0; at > 0;) {
         char character = signature[--at];
-        depth += (strchr(")]", character) != NULL) - (strchr("([", character) != NULL);
+        depth += (character == ')' || character == ']') - (character == '(' || character == '[');
         if (depth <= 0)
             break;
         /* Generic arguments have a space after each comma. Their brackets are no guide: the

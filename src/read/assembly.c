@@ -217,7 +217,7 @@ static SignatureContext context_of(const Assembly *assembly, guint32 type, guint
 {
     return (SignatureContext){&assembly->metadata, assembly->full_names,
                               parameter_names(assembly, type, FALSE),
-                              parameter_names(assembly, method, TRUE)};
+                              parameter_names(assembly, method, TRUE), assembly->full_names[type]};
 }
 
 const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
@@ -291,6 +291,7 @@ static Fit fit_of(const Assembly *assembly, guint32 type, guint32 row, const Met
     g_auto(GStrv) of_type = spell_arguments(&method->type->arguments);
     g_auto(GStrv) of_method = spell_arguments(&method->arguments);
     context.type_arguments = *of_type ? of_type : context.type_arguments;
+    context.open_type = *of_type ? NULL : context.open_type;
     context.method_arguments = *of_method ? of_method : context.method_arguments;
     g_autofree char *signature = signature_spell(&context, blob);
     if (g_strcmp0(signature, method->signature) != 0)

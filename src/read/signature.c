@@ -2,6 +2,8 @@
 
 #include "model/mono_spelling.h"
 
+#include <string.h>
+
 enum {
     ELEMENT_POINTER = 0x0f,
     ELEMENT_BY_REFERENCE = 0x10,
@@ -111,9 +113,23 @@ static void spell_method(Speller *speller)
     g_string_append_c(speller->text, ')');
 }
 
+/* In an array, Mono takes a type over its own parameters for its definition. */
+static void drop_own_arguments(Speller *speller, gsize start)
+{
+    const char *type = speller->context->open_type;
+    if (!type)
+        return;
+    g_autofree char *arguments = g_strjoinv(", ", (char **)speller->context->type_arguments);
+    g_autofree char *instance = g_strconcat(type, "<", arguments, ">", NULL);
+    if (g_str_equal(speller->text->str + start, instance))
+        g_string_truncate(speller->text, start + strlen(type));
+}
+
 static void spell_array(Speller *speller, gboolean has_shape)
 {
+    gsize start = speller->text->len;
     spell_type(speller, FALSE);
+    drop_own_arguments(speller, start);
     guint32 rank = has_shape ? take(speller) : 1;
     /* The sizes, then the lower bounds. */
     for (int list = 0; has_shape && list < 2; list++) {

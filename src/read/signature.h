@@ -9,6 +9,8 @@ typedef struct {
     /* What to write for generic parameters; each ends with NULL. */
     char *const *type_arguments;
     char *const *method_arguments;
+    const char
+        *open_type; /* the method's type, if its parameters stand for themselves; else NULL */
 } SignatureContext;
 
 typedef struct {

@@ -143,3 +143,12 @@ def chunks(trace="t.jwk"):
         found.append(Chunk(offset, size, kind, thread, length))
         offset += size
     return found
+
+
+def build_shop(folder, *options):
+    """Shop.exe and its library, Stock.dll."""
+    source = ROOT / "tests" / "programs" / "Shop.cs"
+    Path(folder).mkdir(exist_ok=True)
+    run("mcs", "-d:LIBRARY", *options, "-target:library", "-out:Stock.dll", source, cwd=folder)
+    run("mcs", *options, "-r:Stock.dll", "-out:Shop.exe", source, cwd=folder)
+    return Path(folder) / "Shop.exe"

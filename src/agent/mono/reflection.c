@@ -1,6 +1,5 @@
 #include "agent/mono/reflection.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* The public headers leave generic contexts opaque and do not declare these functions, though Mono
@@ -28,9 +27,15 @@ void reflect_type_name(MonoClass *type, TypeName *name)
         levels[depth++] = type;
     while (depth < MOST_TYPE_NESTING && (type = mono_class_get_nesting_type(type)));
     name->name_space = mono_class_get_namespace(levels[depth - 1]);
-    for (size_t length = 0; depth-- > 0; length = strlen(name->path))
-        snprintf(name->path + length, sizeof name->path - length, "%s%s",
-                 mono_class_get_name(levels[depth]), depth ? "/" : "");
+    char *out = name->path;
+    const char *last = name->path + sizeof name->path - 1;
+    while (depth-- > 0) {
+        const char *level = mono_class_get_name(levels[depth]);
+        out = mempcpy(out, level, strnlen(level, (size_t)(last - out)));
+        if (depth > 0 && out < last)
+            *out++ = '/';
+    }
+    *out = '\0';
 }
 
 TypeShape reflect_shape(MonoClass *type)

@@ -8,6 +8,7 @@
 #include <mono/jit/jit.h>
 #include <mono/metadata/debug-helpers.h>
 #include <mono/metadata/profiler.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,6 @@ typedef enum {
 
 static AotSettings settings;
 static MonoMethodDesc *write_at;
-static pid_t owner;
 static _Atomic Stage stage;
 static _Thread_local bool is_delivering;
 static EncodedProfile final_profile;
@@ -57,9 +57,7 @@ static bool try_receiver(Caller caller)
 /* Returns false if recording had ended already. */
 static bool finish(Caller caller)
 {
-    /* A forked child has a copy of the profile, and must leave the file alone. */
-    if (getpid() != owner ||
-        !atomic_compare_exchange_strong(&stage, &(Stage){RECORDING}, DELIVERING))
+    if (!atomic_compare_exchange_strong(&stage, &(Stage){RECORDING}, DELIVERING))
         return false;
     final_profile = collection_encode();
     if (settings.tokens_folder)
@@ -86,12 +84,12 @@ static void on_jit_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo 
 {
     (void)profiler;
     (void)code;
-    if (stage != RECORDING || getpid() != owner)
+    if (stage != RECORDING)
         return;
     if (write_at && mono_method_desc_full_match(write_at, method))
         finish(FROM_MONO);
     else
-        collection_add(method, settings.verbose);
+        collection_add(method, &settings);
 }
 
 static void finish_from_outside(void)
@@ -130,19 +128,25 @@ static void on_process_exit(void)
 {
     finish_with_program(WITHOUT_MONO);
     /* Another thread may be half way through. */
-    for (int waited_ms = 0;
-         stage == DELIVERING && getpid() == owner && !is_delivering && waited_ms < 5000;
-         waited_ms++)
+    for (int waited_ms = 0; stage == DELIVERING && !is_delivering && waited_ms < 5000; waited_ms++)
         usleep(1000);
+}
+
+/* It has a copy of the profile, and must leave the file alone. */
+static void on_fork_in_child(void)
+{
+    stage = FINISHED;
 }
 
 void mono_profiler_init_aot(const char *description)
 {
-    if (owner)
+    static bool is_loaded;
+    if (is_loaded)
         agent_say("'%s' is left out: this process is already being recorded", description);
-    if (owner || mono_jit_aot_compiling())
+    if (is_loaded || mono_jit_aot_compiling())
         return;
-    owner = getpid();
+    is_loaded = true;
+    pthread_atfork(NULL, NULL, on_fork_in_child);
     const char *colon = strchr(description, ':');
     settings = aot_settings_parse(colon ? colon + 1 : "");
     if (settings.write_at && !(write_at = mono_method_desc_new(settings.write_at, true)))

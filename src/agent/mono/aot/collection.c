@@ -19,7 +19,6 @@ static AotProfile profile;
 static AotTokens tokens;
 static size_t verdicts[AOT_VERDICT_COUNT];
 
-/* The types of one method's identity, chained so that they can be freed together. */
 typedef struct Described {
     struct Described *next;
     TypeIdentity type;
@@ -28,23 +27,41 @@ typedef struct Described {
     const TypeIdentity *arguments[MOST_GENERIC_ARGUMENTS];
 } Described;
 
-static const TypeIdentity *describe_type(MonoClass *type, unsigned nesting, Described **all);
+/* The types of one method's identity. Blocks this large slow malloc down for the JIT too, so the
+ * first few are on the stack. */
+typedef struct {
+    Described first[6];
+    size_t used;
+    Described *more;
+} Descriptions;
+
+static Described *new_description(Descriptions *all)
+{
+    if (all->used < sizeof all->first / sizeof *all->first)
+        return &all->first[all->used++];
+    Described *new = malloc(sizeof *new);
+    if (new) {
+        new->next = all->more;
+        all->more = new;
+    }
+    return new;
+}
+
+static const TypeIdentity *describe_type(MonoClass *type, unsigned nesting, Descriptions *all);
 
 static GenericArguments describe_arguments(TypeArguments arguments, const TypeIdentity **room,
-                                           unsigned nesting, Described **all)
+                                           unsigned nesting, Descriptions *all)
 {
     for (size_t i = 0; i < arguments.count; i++)
         room[i] = describe_type(mono_class_from_mono_type(arguments.types[i]), nesting + 1, all);
     return (GenericArguments){arguments.count, room};
 }
 
-static const TypeIdentity *describe_type(MonoClass *type, unsigned nesting, Described **all)
+static const TypeIdentity *describe_type(MonoClass *type, unsigned nesting, Descriptions *all)
 {
-    Described *new = nesting <= MOST_TYPE_NESTING ? malloc(sizeof *new) : NULL;
+    Described *new = nesting <= MOST_TYPE_NESTING ? new_description(all) : NULL;
     if (!new)
         return NULL;
-    new->next = *all;
-    *all = new;
     MonoImage *image = mono_class_get_image(type);
     const char *name = mono_image_get_name(image);
     new->image = (ImageIdentity){
@@ -57,42 +74,45 @@ static const TypeIdentity *describe_type(MonoClass *type, unsigned nesting, Desc
 }
 
 /* Returns whether it was new. */
-static bool add_identity(const MethodIdentity *method)
+static bool add_identity(const MethodIdentity *method, const AotSettings *settings)
 {
     pthread_mutex_lock(&mutex);
     size_t before = profile.counts[AOT_METHOD];
     verdicts[aot_profile_add_method(&profile, method)]++;
-    aot_tokens_add(&tokens, method);
+    if (settings->tokens_folder)
+        aot_tokens_add(&tokens, method);
     bool is_new = profile.counts[AOT_METHOD] > before;
     pthread_mutex_unlock(&mutex);
     return is_new;
 }
 
-void collection_add(MonoMethod *method, bool verbose)
+void collection_add(MonoMethod *method, const AotSettings *settings)
 {
     /* Wrappers and dynamic methods have no row in the metadata. The full name would tell too, but
      * costs more than all the rest. */
     uint32_t token = mono_method_get_token(method);
     if ((token & 0xffffff) == 0) {
-        add_identity(&(MethodIdentity){.origin = METHOD_STUB});
+        add_identity(&(MethodIdentity){.origin = METHOD_STUB}, settings);
         return;
     }
-    Described *all = NULL;
+    Descriptions all;
+    all.used = 0;
+    all.more = NULL;
     const TypeIdentity *arguments[MOST_GENERIC_ARGUMENTS];
     char *signature = reflect_signature(method, "");
     MethodIdentity identity = {METHOD_MANAGED,
                                describe_type(mono_method_get_class(method), 0, &all), token,
                                mono_method_get_name(method), signature ? signature : ""};
     identity.arguments = describe_arguments(reflect_method_arguments(method), arguments, 0, &all);
-    if (add_identity(&identity) && verbose) {
+    if (add_identity(&identity, settings) && settings->verbose) {
         char *full_name = mono_method_full_name(method, true);
         agent_say("%s", full_name);
         mono_free(full_name);
     }
     mono_free(signature);
-    for (Described *next; all; all = next) {
-        next = all->next;
-        free(all);
+    for (Described *next; all.more; all.more = next) {
+        next = all.more->next;
+        free(all.more);
     }
 }
 
