@@ -51,7 +51,8 @@ static void list_agents(void)
     } agents[] = {{"--profile=jitwick", MONO_AGENT},
                   {"--profile=logging", MONO_AGENT_OLD_NAME},
                   {"--profile=jitwick-aot", AOT_RECORDER},
-                  {"--profile=aot", AOT_RECORDER_STOCK_NAME}};
+                  {"--profile=aot", AOT_RECORDER_STOCK_NAME},
+                  {"jitwick warm", WARM_LOADER}};
     puts("\nAgents");
     for (size_t i = 0; i < G_N_ELEMENTS(agents); i++) {
         g_autofree char *path = agent_path(agents[i].file_name);

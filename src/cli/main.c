@@ -13,7 +13,8 @@ static void print_help(FILE *file)
     fputs("Usage: jitwick COMMAND [OPTION...]\n\n"
           "Shows where a Mono program spends time and memory.\n\n"
           "  jitwick record -e jit,calls -o app.jwk -- mono app.exe\n"
-          "  jitwick report app.jwk\n\nCommands:\n",
+          "  jitwick report app.jwk\n"
+          "  jitwick warm -o fast -- mono app.exe\n\nCommands:\n",
           file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(file, "  %-9s %s\n", commands[i]->name, commands[i]->help);

@@ -189,7 +189,9 @@ def test_an_embedding_program_under_record(short):
     assert "mono_profiler_load" in record("counts", HOST, "", "", *short, status=3).stderr
 
 
-@pytest.mark.parametrize("names", [("jitwick", "logging"), ("aot", "jitwick-aot")])
+@pytest.mark.parametrize(
+    "names", [("jitwick", "logging"), ("aot", "jitwick-aot"), ("jitwick_warm",)]
+)
 def test_an_agent_needs_only_libc_and_exports_only_entry_points(names):
     agent = AGENTS / f"libmono-profiler-{names[0]}.so"
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", agent).stdout)
