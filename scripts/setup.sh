@@ -13,6 +13,7 @@ build cmake            command -v cmake
 build pkg-config       command -v pkg-config
 build libglib2.0-dev   pkg-config --exists glib-2.0
 build libzstd-dev      pkg-config --exists libzstd
+build zlib1g-dev       pkg-config --exists zlib
 build libxxhash-dev    pkg-config --exists libxxhash
 build libjansson-dev   pkg-config --exists jansson
 build libdw-dev        pkg-config --exists libdw

@@ -4,11 +4,12 @@ static void consume(void *state, Batch *batch)
 {
     FirstUse *first_use = state;
     const CompileEvent *compile = batch->compile;
+    if (!compile->identity || compile->outcome == COMPILE_FAILED)
+        return;
     MethodUse use = {compile->identity, symbols_method(first_use->symbols, compile->method)->name,
                      batch->time_ns + compile->total_ns, compile->self_ns,
                      compile->outcome == COMPILE_PRECOMPILED};
-    if (use.identity && compile->outcome != COMPILE_FAILED)
-        g_array_append_val(first_use->uses, use);
+    g_array_append_val(first_use->uses, use);
 }
 
 void first_use_start(FirstUse *first_use, const Symbols *symbols)

@@ -58,12 +58,13 @@ static void finish(void *state, Table *table)
 static void summarise(const Table *table, Findings *findings)
 {
     gint64 pause_ns = table_sum(table, PAUSE);
-    findings_add(findings,
-                 "%s (%s major) paused the program for %s, %s of the run; the heap reached %s.",
+    gint64 heap_bytes = view_top_row(table, HEAP_BYTES)[HEAP_BYTES].number;
+    findings_add(findings, "%s (%s major) paused the program for %s, %s of the run%s%s.",
                  phrase_counted(table_row_count(table), "collection").text,
                  phrase_count(table_sum(table, GENERATION)).text, phrase_duration(pause_ns).text,
                  phrase_share(pause_ns, findings->span_ns).text,
-                 phrase_bytes(view_top_row(table, HEAP_BYTES)[HEAP_BYTES].number).text);
+                 heap_bytes == CELL_NULL ? "" : "; the heap reached ",
+                 heap_bytes == CELL_NULL ? "" : phrase_bytes(heap_bytes).text);
 }
 
 const View gc_view = {

@@ -28,17 +28,21 @@ static const Column columns[COLUMNS] = {
 
 typedef struct {
     Cell cells[COLUMNS];
+    gboolean is_mentioned;
 } Row;
 
 typedef struct {
-    const Symbols *symbols;
+    Profile *profile;
     GArray *rows; /* by MethodId */
+    gboolean has_sizes;
+    gboolean has_timed;
+    gboolean has_untimed;
 } JitTimes;
 
 static void *start(const ViewContext *context)
 {
     JitTimes *times = g_new(JitTimes, 1);
-    *times = (JitTimes){context->profile->symbols, dense_new(Row)};
+    *times = (JitTimes){context->profile, dense_new(Row)};
     return times;
 }
 
@@ -46,16 +50,20 @@ static void consume(void *state, Batch *batch)
 {
     JitTimes *times = state;
     const CompileEvent *event = batch->compile;
-    Cell *row = dense_at(times->rows, Row, event->method)->cells;
-    if (event->outcome == COMPILE_PRECOMPILED) {
-        row[PRECOMPILED].number++;
+    Row *entry = dense_at(times->rows, Row, event->method);
+    Cell *row = entry->cells;
+    entry->is_mentioned = TRUE;
+    row[PRECOMPILED].number += event->outcome == COMPILE_PRECOMPILED;
+    if (event->outcome == COMPILE_PRECOMPILED || event->outcome == COMPILE_MENTIONED)
         return;
-    }
-    row[COMPILES].number++;
+    if (row[COMPILES].number++ == 0)
+        row[SELF].number = row[TOTAL].number = row[CODE_BYTES].number = CELL_NULL;
     row[FAILURES].number += event->outcome == COMPILE_FAILED;
-    row[SELF].number += event->self_ns;
-    row[TOTAL].number += event->inside_itself ? 0 : event->total_ns;
-    row[CODE_BYTES].number += event->code_bytes;
+    row[SELF].number = cell_sum(row[SELF].number, event->self_ns);
+    row[TOTAL].number = cell_sum(row[TOTAL].number, event->inside_itself ? 0 : event->total_ns);
+    row[CODE_BYTES].number = cell_sum(row[CODE_BYTES].number, event->code_bytes);
+    times->has_sizes |= event->code_bytes != CELL_NULL;
+    *(event->self_ns == CELL_NULL ? &times->has_untimed : &times->has_timed) = TRUE;
 }
 
 static void finish(void *state, Table *table)
@@ -63,17 +71,24 @@ static void finish(void *state, Table *table)
     JitTimes *times = state;
     for (MethodId id = 0; id < times->rows->len; id++) {
         Cell *row = g_array_index(times->rows, Row, id).cells;
-        if (!row[COMPILES].number && !row[PRECOMPILED].number)
+        if (!g_array_index(times->rows, Row, id).is_mentioned)
             continue;
-        row[METHOD].text = symbols_method(times->symbols, id)->name;
-        row[ASSEMBLY].text = symbols_method(times->symbols, id)->assembly;
+        if (!times->has_sizes && times->has_timed)
+            row[CODE_BYTES].number = CELL_NULL;
+        row[METHOD].text = symbols_method(times->profile->symbols, id)->name;
+        row[ASSEMBLY].text = symbols_method(times->profile->symbols, id)->assembly;
         /* The compile around it may have been cut off, by a time range or by death. */
         row[TOTAL].number = MAX(row[TOTAL].number, row[SELF].number);
         table_add_row(table, ROW_NONE, row);
     }
     table->title = "Compiled methods";
-    table->sort_column = table->share_column = SELF;
-    table->whole = table_sum(table, SELF);
+    table->sort_column = table->share_column =
+        times->has_untimed && !times->has_timed ? CODE_BYTES : SELF;
+    table->whole = table_sum(table, table->share_column);
+    if (times->has_timed && times->has_untimed)
+        profile_remark(
+            times->profile, REMARK_WARNING, EVENT_JIT,
+            "some recordings have no compile times, so times cover part of the compiles");
     g_array_unref(times->rows);
     g_free(times);
 }
@@ -88,7 +103,7 @@ static const char *costliest_assembly(const Table *table, gint64 *highest_ns)
         gint64 *sum = g_hash_table_lookup(sums, row[ASSEMBLY].text);
         if (!sum)
             g_hash_table_insert(sums, (void *)row[ASSEMBLY].text, sum = g_new0(gint64, 1));
-        if ((*sum += row[SELF].number) > *highest_ns) {
+        if ((*sum = cell_sum(*sum, row[SELF].number)) > *highest_ns) {
             *highest_ns = *sum;
             costliest = row[ASSEMBLY].text;
         }
@@ -98,6 +113,12 @@ static const char *costliest_assembly(const Table *table, gint64 *highest_ns)
 
 static void summarise(const Table *table, Findings *findings)
 {
+    if (table->share_column == CODE_BYTES) {
+        findings_add(findings, "%s compiled or loaded, with %s of code.",
+                     phrase_counted(table_sum(table, COMPILES), "method").text,
+                     phrase_bytes(table->whole).text);
+        return;
+    }
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s took %s, %s of the run",
                     phrase_counted(table_sum(table, COMPILES), "compile").text,

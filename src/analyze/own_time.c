@@ -142,7 +142,7 @@ EventSink own_time_sink(OwnTime *stage)
 
 void own_time_remark(const OwnTime *stage)
 {
-    if (stage->events == 0)
+    if (stage->events == 0 || (stage->event_cost == 0 && stage->aside_ns[METHOD_COMPILER] == 0))
         return;
     gint64 cost_ns = stage->event_cost >> FRACTION_BITS;
     profile_remark(stage->profile, REMARK_NOTE, EVENT_CALLS,

@@ -125,7 +125,8 @@ static void consume(void *state, Batch *batch)
     selection->saw_snapshot |= batch->kind == BATCH_SNAPSHOT;
     if (has_range(criteria) && batch->kind == BATCH_CALLS)
         select_calls(selection, batch);
-    else if (has_range(criteria) && ((unsigned)batch->kind & BATCHES_WITHOUT_TIME))
+    else if (has_range(criteria) && ((unsigned)batch->kind & BATCHES_WITHOUT_TIME) &&
+             !batch->has_time)
         selection->saw_untimed = TRUE;
     else if (batch->time_ns >= criteria->from_ns && batch->time_ns < criteria->to_ns)
         sink_send(&selection->next, *batch);
@@ -133,7 +134,8 @@ static void consume(void *state, Batch *batch)
 
 EventSink selection_sink(Selection *selection)
 {
-    return (EventSink){selection->next.wanted, consume, selection};
+    return (EventSink){selection->next.wanted, consume, selection,
+                       .wants_thread_names = selection->criteria.threads != NULL};
 }
 
 static gboolean check_list(const Profile *profile, char **list, Naming names, const char *what,

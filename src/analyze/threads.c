@@ -53,9 +53,9 @@ static void consume(void *state, Batch *batch)
             row[CALLS].number += batch->counts[i].calls;
         } else if (batch->kind == BATCH_SAMPLE) {
             row[SAMPLES].number += whole_amount(batch->stack->count);
-        } else if (batch->kind == BATCH_COMPILE && batch->compile->outcome != COMPILE_PRECOMPILED) {
-            row[COMPILES].number++;
-            row[JIT_TIME].number += batch->compile->self_ns;
+        } else if (batch->kind == BATCH_COMPILE && batch->compile->outcome <= COMPILE_FAILED) {
+            gint64 before_ns = row[COMPILES].number++ ? row[JIT_TIME].number : CELL_NULL;
+            row[JIT_TIME].number = cell_sum(before_ns, batch->compile->self_ns);
         }
     }
 }

@@ -6,6 +6,8 @@
 #include "read/trace.h"
 #include "warm/sources.h"
 #include "write/aot_listing.h"
+#include "write/methods_txt.h"
+#include "write/plain.h"
 #include "write/trace_writer.h"
 
 #include <fcntl.h>
@@ -59,8 +61,6 @@ static gboolean write_trace(char **inputs, const Sources *sources, const char *p
 {
     if (inputs[1])
         return fail_usage(error, "--to jwk takes one trace");
-    if (!assembly_set_is_empty(sources->assemblies))
-        return fail_usage(error, "--to jwk has no use for --assemblies");
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: not a regular file", path);
     /* Written beside it first, so that a failure leaves the old file, which may be the input. */
@@ -135,7 +135,25 @@ static gboolean write_aot_tokens(char **inputs, const Sources *sources, const ch
     return done;
 }
 
+static gboolean write_methods_txt(char **inputs, const Sources *sources, const char *path,
+                                  GError **error)
+{
+    g_auto(MethodsTxt) log;
+    methods_txt_start(&log, sources->profile);
+    for (char **input = inputs; *input; input++) {
+        if (!input_read(*input, sources->profile, &log.sink, (Progress){0}, error))
+            return FALSE;
+    }
+    g_autoptr(GString) text = methods_txt_finish(&log);
+    say_profile_warnings(sources->profile, EVENT_JIT);
+    return text->len ? write_file(path, text->str, text->len, error)
+                     : fail(error, "%s: it has no timed compiles; record a trace with `-e jit`",
+                            inputs[0]);
+}
+
 static const ExportFormat formats[] = {
+    {"methods-txt", "the compiles, as the log of .NET for Android that jit-times reads",
+     write_methods_txt},
     {"aotprofile",
      "the methods that were compiled or loaded, for mono --aot=profile=", write_aot_profile},
     {"aot-tokens", "the same as a token file for each assembly, in the folder OUT",
@@ -157,6 +175,8 @@ static int run(const void *parsed, char **inputs, GError **error)
         return fail_usage(error, "export needs a file, --to and -o; see `jitwick export --help`");
     int chosen = choose_name("format", arguments->format, &formats->name, G_N_ELEMENTS(formats),
                              sizeof *formats, error);
+    if (chosen >= 0 && arguments->assemblies && !g_str_has_prefix(formats[chosen].name, "aot"))
+        return fail_usage(error, "--to %s has no use for --assemblies", formats[chosen].name);
     g_auto(Sources) sources = {0};
     if (chosen >= 0 && sources_init(&sources, arguments->assemblies, error))
         formats[chosen].write(inputs, &sources, arguments->output, error);

@@ -18,3 +18,20 @@ Parameters signature_parameters(const char *signature)
     }
     return (Parameters){signature + at, strlen(signature + at) > 2 ? commas + 1 : 0};
 }
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+MethodOrigin method_origin_of(const char *full_name)
+{
+    if (!starts_with(full_name, "(wrapper "))
+        return METHOD_MANAGED;
+    if (starts_with(full_name, "(wrapper dynamic-method)"))
+        return METHOD_DYNAMIC;
+    if (starts_with(full_name, "(wrapper managed-to-native)") &&
+        !strstr(full_name, ":__icall_wrapper_"))
+        return METHOD_NATIVE;
+    return METHOD_STUB;
+}

@@ -39,3 +39,5 @@ typedef struct {
 } Parameters;
 
 Parameters signature_parameters(const char *signature);
+/* From its full name, which is the only public sign of the kind of a wrapper in Mono. */
+MethodOrigin method_origin_of(const char *full_name);

@@ -8,11 +8,6 @@ typedef struct {
     gint64 *peaks; /* by row: the highest amount in it or under it */
 } Ranking;
 
-static gboolean is_amount(const Column *column)
-{
-    return column->type == COLUMN_COUNT || column->type == COLUMN_TIME;
-}
-
 static int compare_numbers(gint64 a, gint64 b)
 {
     return (a > b) - (a < b);
@@ -29,9 +24,9 @@ static int compare_rows(const Ranking *ranking, guint32 a, guint32 b)
     guint group = table->group_column;
     if (group != COLUMN_NONE && left[group].number != right[group].number)
         return compare_numbers(right[group].number, left[group].number);
-    int order = column_is_text(column) ? strcmp(x.text, y.text)
-                : is_amount(column)    ? compare_numbers(y.number, x.number)
-                                       : compare_numbers(x.number, y.number);
+    int order = column_is_text(column)     ? strcmp(x.text, y.text)
+                : column_is_amount(column) ? compare_numbers(y.number, x.number)
+                                           : compare_numbers(x.number, y.number);
     for (guint i = 0; order == 0 && i < table->column_count; i++)
         order = column_is_text(&table->columns[i]) ? strcmp(left[i].text, right[i].text) : 0;
     return order ? order : compare_numbers(a, b);
@@ -138,7 +133,7 @@ void table_arrange(Table *table, guint sort_column, NameMatch *match, guint limi
     list_depth_first(&ranking, rows, table->order);
     if (table->order->len <= limit)
         return;
-    if (is_amount(&table->columns[sort_column]) && table->group_column == COLUMN_NONE)
+    if (column_is_amount(&table->columns[sort_column]) && table->group_column == COLUMN_NONE)
         put_highest_first(&ranking, table->order);
     g_array_set_size(rows, 0);
     g_array_append_vals(rows, table->order->data, limit);

@@ -4,6 +4,10 @@
 
 #include "format/identity.h"
 #include "model/heap.h"
+#include "model/table.h"
+
+/* Readers keep times and sizes under this, so that sums of them do not overflow at once. */
+#define LARGEST_AMOUNT (G_GINT64_CONSTANT(1) << 56)
 
 typedef enum {
     BATCH_CALLS = 1 << 0,
@@ -40,7 +44,10 @@ typedef struct {
     gint64 calls;
 } CountEvent;
 
-/* A finished compile. It comes after those nested in it. */
+/* An outcome that no trace has: the method was named, but no compile of it was seen whole. */
+#define COMPILE_MENTIONED COMPILE_OUTCOME_COUNT
+
+/* Its times, and its size, are CELL_NULL if the format has none. */
 typedef struct {
     MethodId method;
     CompileOutcome outcome;
@@ -71,7 +78,7 @@ typedef struct {
     PauseKind kind;
     gint64 pause_ns;
     gint64 profiler_ns; /* what walking the heap added to that */
-    gint64 heap_bytes;
+    gint64 heap_bytes;  /* or CELL_NULL */
 } PauseEvent;
 
 /* One type at one collection. */
@@ -97,7 +104,8 @@ typedef struct {
         const CensusEvent *census;
         HeapSnapshot *snapshot; /* a process's come together */
     };
-    gint64 time_ns; /* of a single event, when it began */
+    gint64 time_ns;    /* of a single event, when it began */
+    gboolean has_time; /* though its kind is among BATCHES_WITHOUT_TIME */
 } Batch;
 
 /* Small enough to stay in the first-level cache on its way from reader to analysis. */
@@ -111,6 +119,7 @@ typedef struct {
     void (*consume)(void *state, Batch *batch);
     void *state;
     gboolean wants_identities;
+    gboolean wants_thread_names; /* before their events; else by the end will do */
 } EventSink;
 
 static inline void sink_send(const EventSink *sink, Batch batch)

@@ -7,6 +7,41 @@ struct NameMatch {
     GHashTable *answers;
 };
 
+/* What .NET has and PCRE2 spells another way: \u00e9, \p{IsCyrillic} and [a-z-[aeiou]]. The last
+ * alternative passes over other escapes, so that an escaped backslash starts none of them. */
+#define DOTNET_SYNTAX                                  \
+    "\\\\u([[:xdigit:]]{4})|\\\\([pP])\\{Is(\\w+)\\}|" \
+    "\\[((?:\\\\.|[^][\\\\])+)-(\\[(?:\\\\.|[^][\\\\])+\\])\\]|\\\\."
+
+static char *from_dotnet(const char *pattern);
+
+static gboolean translate(const GMatchInfo *match, GString *out, void *unused)
+{
+    (void)unused;
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    guint count = g_strv_length(parts);
+    if (count == 2) {
+        g_string_append_printf(out, "\\x{%s}", parts[1]);
+    } else if (count == 4) {
+        const char *script = g_str_equal(parts[3], "CJKUnifiedIdeographs") ? "Han" : parts[3];
+        g_string_append_printf(out, "\\%s{%s}", parts[2], script);
+    } else if (count == 6) {
+        g_autofree char *kept = from_dotnet(parts[4]);
+        g_autofree char *removed = from_dotnet(parts[5]);
+        g_string_append_printf(out, "(?:(?!%s)[%s])", removed, kept);
+    } else {
+        g_string_append(out, parts[0]);
+    }
+    return FALSE;
+}
+
+static char *from_dotnet(const char *pattern)
+{
+    g_autoptr(GRegex) syntax = g_regex_new(DOTNET_SYNTAX, G_REGEX_RAW, 0, NULL);
+    char *translated = g_regex_replace_eval(syntax, pattern, -1, 0, 0, translate, NULL, NULL);
+    return translated ? translated : g_strdup(pattern);
+}
+
 NameMatch *name_match_new(char **patterns, GError **error)
 {
     g_autoptr(NameMatch) match = g_new(NameMatch, 1);
@@ -14,7 +49,8 @@ NameMatch *name_match_new(char **patterns, GError **error)
                          g_hash_table_new(NULL, NULL)};
     for (; *patterns; patterns++) {
         g_autoptr(GError) cause = NULL;
-        GRegex *regex = g_regex_new(*patterns, 0, 0, &cause);
+        g_autofree char *pattern = from_dotnet(*patterns);
+        GRegex *regex = g_regex_new(pattern, 0, 0, &cause);
         if (!regex) {
             fail_usage(error, "%s", cause->message);
             return NULL;

@@ -27,10 +27,10 @@ Phrase phrase_counted(gint64 count, const char *noun)
 
 Phrase phrase_milliseconds(gint64 ns)
 {
-    gint64 microseconds = ns / 1000 + (ns % 1000 >= 500);
+    gint64 microseconds = ABS(ns) / 1000 + (ABS(ns) % 1000 >= 500);
     Phrase phrase;
-    g_snprintf(phrase.text, sizeof phrase.text, "%s.%03d", phrase_count(microseconds / 1000).text,
-               (int)(microseconds % 1000));
+    g_snprintf(phrase.text, sizeof phrase.text, "%s%s.%03d", ns < 0 ? "-" : "",
+               phrase_count(microseconds / 1000).text, (int)(microseconds % 1000));
     return phrase;
 }
 
@@ -69,10 +69,23 @@ Phrase phrase_share(gint64 part, gint64 whole)
     return decimal(whole > 0 ? 100.0 * (double)part / (double)whole : 0, "%.1f", "%");
 }
 
-char *printable(const char *text)
+gboolean is_plain_ascii(const char *bytes, gsize length)
 {
+    /* With no early exit, so that it is vectorised. */
+    guint8 has_other = 0;
+    for (gsize i = 0; i < length; i++)
+        has_other |= (guint8)(bytes[i] - ' ') >= 0x7f - ' ';
+    return !has_other;
+}
+
+void append_printable(GString *out, const char *text)
+{
+    gsize length = strlen(text);
+    if (is_plain_ascii(text, length)) {
+        g_string_append_len(out, text, (gssize)length);
+        return;
+    }
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *out = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (character == '\n' || character == '\t' || character == '\r')
@@ -82,5 +95,11 @@ char *printable(const char *text)
         else
             g_string_append_unichar(out, character);
     }
+}
+
+char *printable(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    append_printable(out, text);
     return g_string_free(out, FALSE);
 }

@@ -23,3 +23,6 @@ Phrase phrase_share(gint64 part, gint64 whole);
 
 /* `text` with control characters escaped, so that it cannot move a terminal's cursor. */
 char *printable(const char *text);
+void append_printable(GString *out, const char *text);
+/* Whether it is all ASCII, with no control characters. */
+gboolean is_plain_ascii(const char *bytes, gsize length);

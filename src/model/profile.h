@@ -49,6 +49,9 @@ typedef struct {
     guint losses;       /* how many were noted; the profile is complete if none */
     gint64 duration_ns; /* the sum over the files */
     gint64 paused_ns;   /* of the process that was paused longest */
+    /* What a sample stands for; 0 if there are none. Of several recordings, that of the last. */
+    guint sample_rate;
+    guint64 bytes_per_stack;
 } Profile;
 
 Profile *profile_new(void);

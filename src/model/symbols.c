@@ -1,7 +1,16 @@
 #include "model/symbols.h"
 
+#include "format/hash.h"
+#include "model/phrase.h"
+
+#include <string.h>
+
+enum {
+    BLOCK_SIZE = 1 << 16
+};
+
 /* Both a Method and a Type start with the two texts that identify it. */
-typedef struct {
+typedef struct Entry {
     union {
         struct {
             const char *name;
@@ -11,61 +20,94 @@ typedef struct {
         Type type;
     };
     guint32 id;
+    struct Entry *namesake; /* in another assembly */
 } Entry;
 
 typedef struct {
-    GPtrArray *entries;
-    GHashTable *set;
-} Interned;
+    const char *bytes;
+    guint length;
+    guint hash;
+} TextKey;
+
+/* A name leads straight to what it names, so interning a method takes one lookup. */
+typedef struct {
+    TextKey key;
+    Entry *methods;
+    Entry *types;
+    char bytes[];
+} Text;
 
 struct Symbols {
-    GStringChunk *texts;
-    Interned methods;
-    Interned types;
-    GPtrArray *allocations;
+    GHashTable *texts;
+    GPtrArray *methods;
+    GPtrArray *types;
+    GPtrArray *blocks;
+    char *free_start;
+    size_t free_size;
 };
 
-static guint entry_hash(const void *key)
+void *symbols_allocate(Symbols *symbols, size_t size)
 {
-    const Entry *entry = key;
-    return g_direct_hash(entry->name) * 31 + g_direct_hash(entry->assembly);
-}
-
-static gboolean entry_equal(const void *a, const void *b)
-{
-    const Entry *left = a;
-    const Entry *right = b;
-    return left->name == right->name && left->assembly == right->assembly;
-}
-
-static Interned interned_new(GDestroyNotify free_entry)
-{
-    return (Interned){g_ptr_array_new_with_free_func(free_entry),
-                      g_hash_table_new(entry_hash, entry_equal)};
-}
-
-static void interned_free(Interned *interned)
-{
-    g_hash_table_unref(interned->set);
-    g_ptr_array_unref(interned->entries);
-}
-
-static guint32 intern(Interned *interned, Entry wanted)
-{
-    Entry *entry = g_hash_table_lookup(interned->set, &wanted);
-    if (!entry) {
-        wanted.id = interned->entries->len;
-        entry = g_memdup2(&wanted, sizeof wanted);
-        g_ptr_array_add(interned->entries, entry);
-        g_hash_table_add(interned->set, entry);
+    size = (size + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
+    if (size > symbols->free_size || !symbols->free_start) {
+        symbols->free_size = MAX(size, BLOCK_SIZE);
+        g_ptr_array_add(symbols->blocks, symbols->free_start = g_malloc0(symbols->free_size));
     }
-    return entry->id;
+    symbols->free_size -= size;
+    symbols->free_start += size;
+    return symbols->free_start - size;
 }
 
-static void free_type(void *type)
+static guint hash_of_key(const void *key)
+{
+    return ((const TextKey *)key)->hash;
+}
+
+static gboolean keys_are_equal(const void *a, const void *b)
+{
+    const TextKey *left = a;
+    const TextKey *right = b;
+    return left->length == right->length && memcmp(left->bytes, right->bytes, left->length) == 0;
+}
+
+static Text *new_text(Symbols *symbols, TextKey key)
+{
+    Text *text = symbols_allocate(symbols, sizeof *text + key.length + 1);
+    text->key = key;
+    text->key.bytes = memcpy(text->bytes, key.bytes, key.length);
+    return text;
+}
+
+/* Not interned, so nothing real is ever taken for it. */
+static const char *reserved_text(Symbols *symbols, const char *bytes)
+{
+    return new_text(symbols, (TextKey){bytes, (guint)strlen(bytes)})->bytes;
+}
+
+static Text *text_of(const char *name)
+{
+    return (Text *)(name - offsetof(Text, bytes));
+}
+
+/* Not every format says which assembly a thing is in. One that does not say is taken for the first
+ * of its name, so that files of different formats add up. */
+static guint32 intern(Symbols *symbols, GPtrArray *all, Entry **link, Entry wanted)
+{
+    for (; *link; link = &(*link)->namesake) {
+        if (!*(*link)->assembly)
+            (*link)->assembly = wanted.assembly;
+        if (!*wanted.assembly || (*link)->assembly == wanted.assembly)
+            return (*link)->id;
+    }
+    wanted.id = all->len;
+    g_ptr_array_add(
+        all, *link = memcpy(symbols_allocate(symbols, sizeof wanted), &wanted, sizeof wanted));
+    return wanted.id;
+}
+
+static void free_fields(void *type)
 {
     g_clear_pointer(&((Type *)type)->fields, g_array_unref);
-    g_free(type);
 }
 
 Symbols *symbols_new(void)
@@ -81,71 +123,76 @@ Symbols *symbols_new(void)
         [METHOD_CUT] = "(outer frames cut off)",
     };
     Symbols *symbols = g_new(Symbols, 1);
-    *symbols = (Symbols){g_string_chunk_new(1 << 16), interned_new(g_free), interned_new(free_type),
+    *symbols = (Symbols){g_hash_table_new(hash_of_key, keys_are_equal), g_ptr_array_new(),
+                         g_ptr_array_new_with_free_func(free_fields),
                          g_ptr_array_new_with_free_func(g_free)};
-    /* These names are not interned, so nothing real is ever taken for one of them. */
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
-        symbols_add_method(symbols, (Method){reserved[i], "", METHOD_STUB});
-    symbols_add_type(symbols, (Type){"(unknown type)", ""});
-    symbols_add_type(symbols, (Type){"(dead, not yet freed)", ""});
+        symbols_add_method(symbols, (Method){reserved_text(symbols, reserved[i]), "", METHOD_STUB});
+    symbols_add_type(symbols, (Type){reserved_text(symbols, "(unknown type)"), ""});
+    symbols_add_type(symbols, (Type){reserved_text(symbols, "(dead, not yet freed)"), ""});
     return symbols;
 }
 
 void symbols_free(Symbols *symbols)
 {
-    interned_free(&symbols->methods);
-    interned_free(&symbols->types);
-    g_ptr_array_unref(symbols->allocations);
-    g_string_chunk_free(symbols->texts);
+    g_hash_table_unref(symbols->texts);
+    g_ptr_array_unref(symbols->methods);
+    g_ptr_array_unref(symbols->types);
+    g_ptr_array_unref(symbols->blocks);
     g_free(symbols);
 }
 
 const char *symbols_text(Symbols *symbols, const char *bytes, gssize length)
 {
-    g_autofree char *text = g_utf8_make_valid(bytes, length);
-    return g_string_chunk_insert_const(symbols->texts, text);
-}
-
-void *symbols_allocate(Symbols *symbols, size_t size)
-{
-    void *bytes = g_malloc0(size);
-    g_ptr_array_add(symbols->allocations, bytes);
-    return bytes;
+    TextKey key = {length == 0 ? "" : bytes,
+                   (guint)MIN(length < 0 ? strlen(bytes) : (gsize)length, G_MAXINT)};
+    key.hash = (guint)hash_bytes(key.bytes, key.length, 0);
+    Text *text = g_hash_table_lookup(symbols->texts, &key);
+    if (text)
+        return text->bytes;
+    if (!is_plain_ascii(key.bytes, key.length) &&
+        !g_utf8_validate_len(key.bytes, key.length, NULL)) {
+        g_autofree char *valid = g_utf8_make_valid(key.bytes, key.length);
+        return symbols_text(symbols, valid, -1);
+    }
+    g_hash_table_add(symbols->texts, text = new_text(symbols, key));
+    return text->bytes;
 }
 
 MethodId symbols_add_method(Symbols *symbols, Method method)
 {
-    return intern(&symbols->methods, (Entry){.method = method});
+    return intern(symbols, symbols->methods, &text_of(method.name)->methods,
+                  (Entry){.method = method});
 }
 
 const Method *symbols_method(const Symbols *symbols, MethodId id)
 {
-    return g_ptr_array_index(symbols->methods.entries, id);
+    return g_ptr_array_index(symbols->methods, id);
 }
 
 guint symbols_method_count(const Symbols *symbols)
 {
-    return symbols->methods.entries->len;
+    return symbols->methods->len;
 }
 
 TypeId symbols_add_type(Symbols *symbols, Type type)
 {
-    return intern(&symbols->types, (Entry){.type = type});
+    return intern(symbols, symbols->types, &text_of(type.name)->types, (Entry){.type = type});
 }
 
 const Type *symbols_type(const Symbols *symbols, TypeId id)
 {
-    return g_ptr_array_index(symbols->types.entries, id);
+    return g_ptr_array_index(symbols->types, id);
 }
 
 guint symbols_type_count(const Symbols *symbols)
 {
-    return symbols->types.entries->len;
+    return symbols->types->len;
 }
 
 void symbols_add_field(Symbols *symbols, TypeId id, TypeField field)
 {
-    Type *type = g_ptr_array_index(symbols->types.entries, id);
+    Type *type = g_ptr_array_index(symbols->types, id);
     if (!type->fields)
         type->fields = g_array_new(FALSE, FALSE, sizeof field);
     g_array_append_val(type->fields, field);

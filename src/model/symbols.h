@@ -59,7 +59,7 @@ void symbols_free(Symbols *symbols);
 const char *symbols_text(Symbols *symbols, const char *bytes, gssize length);
 /* Zeroed memory that lives as long as `symbols`. */
 void *symbols_allocate(Symbols *symbols, size_t size);
-/* The texts of `method` come from symbols_text. */
+/* The texts of a method or type come from symbols_text, except that its assembly may be "". */
 MethodId symbols_add_method(Symbols *symbols, Method method);
 const Method *symbols_method(const Symbols *symbols, MethodId id);
 /* One more than the highest number so far. */

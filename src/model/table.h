@@ -81,6 +81,17 @@ static inline Cell *table_row(const Table *table, guint32 row)
     return &g_array_index(table->cells, Cell, (gsize)row * table->column_count);
 }
 
+/* Null only if both are. */
+static inline gint64 cell_sum(gint64 a, gint64 b)
+{
+    return a == CELL_NULL ? b : b == CELL_NULL ? a : (gint64)((guint64)a + (guint64)b);
+}
+
+static inline gboolean column_is_amount(const Column *column)
+{
+    return column->type == COLUMN_COUNT || column->type == COLUMN_TIME;
+}
+
 static inline gboolean column_is_text(const Column *column)
 {
     return column->type == COLUMN_NAME || column->type == COLUMN_TEXT;

@@ -19,7 +19,6 @@ struct AssemblySet {
     GQueue places;
     GHashTable *assemblies; /* by name */
     GHashTable *damage;     /* a file's name, less its extension -> a message */
-    gboolean has_places;
 };
 
 AssemblySet *assembly_set_new(void)
@@ -49,7 +48,6 @@ static void add_place(AssemblySet *set, const char *path, guint levels)
 {
     Place place = {g_strdup(path), levels};
     g_queue_push_tail(&set->places, g_memdup2(&place, sizeof place));
-    set->has_places = TRUE;
 }
 
 static gboolean add_file(AssemblySet *set, const char *path, GError **error)
@@ -62,7 +60,6 @@ static gboolean add_file(AssemblySet *set, const char *path, GError **error)
         assembly_free(assembly);
     else
         g_hash_table_insert(set->assemblies, (char *)name, assembly);
-    set->has_places = TRUE;
     return TRUE;
 }
 
@@ -80,11 +77,6 @@ gboolean assembly_set_add(AssemblySet *set, char *const *paths, GError **error)
 void assembly_set_add_flat(AssemblySet *set, const char *folder)
 {
     add_place(set, folder, 0);
-}
-
-gboolean assembly_set_is_empty(const AssemblySet *set)
-{
-    return !set->has_places;
 }
 
 static void search_folder(AssemblySet *set, const Place *place)

@@ -13,7 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AssemblySet, assembly_set_free)
 gboolean assembly_set_add(AssemblySet *set, char *const *paths, GError **error);
 /* Just what is in the folder itself, which need not exist. */
 void assembly_set_add_flat(AssemblySet *set, const char *folder);
-gboolean assembly_set_is_empty(const AssemblySet *set);
 
 /* The least deep with that name, and of those the first added. NULL if there is none,
  * with an error only if a file of that name is damaged. */

@@ -2,6 +2,8 @@
 
 #include "model/error.h"
 #include "read/aot_file.h"
+#include "read/methods_txt.h"
+#include "read/mlpd.h"
 #include "read/token_file.h"
 #include "read/trace.h"
 
@@ -9,10 +11,11 @@
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 typedef struct {
     const char *description;
-    gboolean (*recognises)(const guint8 *head, size_t size);
+    gboolean (*recognises)(const guint8 *bytes, size_t size);
     gboolean (*read)(const Input *input, GError **error);
 } InputFormat;
 
@@ -24,56 +27,83 @@ static gboolean refuse_method_list(const Input *input, GError **error)
 
 static const InputFormat formats[] = {
     {"jitwick traces", trace_recognises, trace_read},
+    {".mlpd", mlpd_recognises, mlpd_read},
     {"AOT profiles", aot_file_recognises, refuse_method_list},
     {"token files", token_file_recognises, refuse_method_list},
+    /* Last, since it has no magic and may have to be searched to its end. */
+    {"methods.txt", methods_txt_recognises, methods_txt_read},
 };
 
-enum {
-    HEAD_SIZE = 4096
-};
-
-static gboolean copy_to_end(int from, int to, const char *name, GError **error)
+/* Gzip is undone on the way; anything else is copied as it is. */
+static gboolean copy_to_end(gzFile from, int to, const Input *input, GError **error)
 {
     char block[1 << 16];
     guint64 offset = 0;
-    for (ssize_t size; (size = read(from, block, sizeof block)) != 0; offset += (guint64)size) {
-        if (size < 0)
-            return fail_errno(error, name);
+    for (int size; (size = gzread(from, block, sizeof block)) > 0; offset += (guint64)size) {
         if (!trace_file_write(to, block, (size_t)size, offset))
             return fail_errno(error, g_get_tmp_dir());
     }
+    int cause;
+    gzerror(from, &cause);
+    if (cause == Z_ERRNO)
+        return fail_errno(error, input->name);
+    const char *fault = cause == Z_BUF_ERROR ? "cut short" : "damaged";
+    if (cause != Z_OK && (offset == 0 || !input->profile))
+        return fail(error, "%s: the gzip data is %s", input->name, fault);
+    if (cause != Z_OK)
+        profile_loss(input->profile,
+                     "%s: the gzip data is %s; the %" G_GUINT64_FORMAT
+                     " bytes that came out of it are read",
+                     input->name, fault, offset);
     return TRUE;
 }
 
-/* Readers seek, so a pipe goes to a nameless temporary file first. */
-static int save_pipe(int pipe, const char *name, GError **error)
+/* Readers seek, so a pipe or a gzip file goes to a nameless temporary file first. */
+static gboolean replace_with_copy(Input *input, GError **error)
 {
     g_autofree char *path = NULL;
     int fd = g_file_open_tmp("jitwick-XXXXXX", &path, error);
-    if (fd < 0)
-        return -1;
-    g_unlink(path);
-    if (copy_to_end(pipe, fd, name, error))
-        return fd;
-    close(fd);
-    return -1;
+    gzFile from = gzdopen(input->fd, "rb");
+    if (fd >= 0)
+        g_unlink(path);
+    gboolean copied = fd >= 0 && copy_to_end(from, fd, input, error);
+    gzclose(from);
+    if (!copied && fd >= 0)
+        close(fd);
+    input->fd = copied ? fd : -1;
+    input->path = NULL;
+    return copied;
+}
+
+static const InputFormat *format_of(const Input *input, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(input->fd, FALSE, error);
+    if (!file)
+        return NULL;
+    size_t size = g_mapped_file_get_length(file);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(formats); i++) {
+        if (formats[i].recognises((const guint8 *)g_mapped_file_get_contents(file), size))
+            return &formats[i];
+        g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i].description);
+    }
+    if (size == 0)
+        fail(error, "%s: the file is empty", input->name);
+    else
+        fail(error, "%s: not a kind of file that jitwick reads (%s)", input->name, known->str);
+    return NULL;
+}
+
+gboolean input_lists_methods(const Input *input)
+{
+    const InputFormat *format = format_of(input, NULL);
+    return format && format->read == refuse_method_list;
 }
 
 gboolean input_read_opened(const Input *input, GError **error)
 {
-    guint8 head[HEAD_SIZE];
-    ssize_t size = pread(input->fd, head, sizeof head, 0);
-    if (size < 0)
-        return fail_errno(error, input->name);
-    if (size == 0)
-        return fail(error, "%s: the file is empty", input->name);
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (formats[i].recognises(head, (size_t)size))
-            return formats[i].read(input, error);
-        g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i].description);
-    }
-    return fail(error, "%s: not a kind of file that jitwick reads (%s)", input->name, known->str);
+    const InputFormat *format = format_of(input, error);
+    return format && format->read(input, error);
 }
 
 gboolean input_open(const char *path, Input *input, GError **error)
@@ -85,13 +115,10 @@ gboolean input_open(const char *path, Input *input, GError **error)
     struct stat status;
     if (input->fd < 0 || fstat(input->fd, &status) != 0)
         return fail_errno(error, input->name);
-    if (!S_ISREG(status.st_mode)) {
-        int pipe = input->fd;
-        input->fd = save_pipe(pipe, input->name, error);
-        input->path = NULL;
-        close(pipe);
-    }
-    return input->fd >= 0;
+    guint8 magic[2] = {0};
+    gboolean is_gzip =
+        pread(input->fd, magic, sizeof magic, 0) > 0 && magic[0] == 0x1f && magic[1] == 0x8b;
+    return (S_ISREG(status.st_mode) && !is_gzip) || replace_with_copy(input, error);
 }
 
 gboolean input_read(const char *path, Profile *profile, const EventSink *sink, Progress progress,

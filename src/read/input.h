@@ -22,7 +22,10 @@ typedef struct {
 gboolean input_read(const char *path, Profile *profile, const EventSink *sink, Progress progress,
                     GError **error);
 
-/* Sets the name, path and fd. The caller closes the fd. */
+/* Sets the name, path and fd. The caller closes the fd. Damaged gzip is a remark if there is a
+ * profile. */
 gboolean input_open(const char *path, Input *input, GError **error);
 gboolean input_read_opened(const Input *input, GError **error);
+/* Whether it is an AOT profile or a token file, which have no events. */
+gboolean input_lists_methods(const Input *input);
 void input_progress(const Input *input, guint64 done, guint64 total);

@@ -3,6 +3,6 @@
 
 #include <glib.h>
 
-/* UTF-8 with no byte order mark, from UTF-8 or from UTF-16 that has one. A character that is cut
- * off at the end is dropped. */
-char *text_decode(const guint8 *bytes, gsize size, gsize *length, GError **error);
+/* The text with no byte order mark. UTF-16, which must have one, becomes UTF-8, less any character
+ * that is cut off at the end. Anything else is not copied, nor checked. */
+GBytes *text_decode(const guint8 *bytes, gsize size, GError **error);

@@ -6,9 +6,18 @@
 
 #include <string.h>
 
+/* NULL if it is not text. */
+static char *as_text(const guint8 *bytes, gsize size)
+{
+    g_autoptr(GBytes) decoded = text_decode(bytes, size, NULL);
+    gsize length = 0;
+    const char *text = decoded ? g_bytes_get_data(decoded, &length) : NULL;
+    return length && !memchr(text, '\0', length) ? g_strndup(text, length) : NULL;
+}
+
 gboolean token_file_recognises(const guint8 *bytes, gsize size)
 {
-    g_autofree char *head = text_decode(bytes, MIN(size, 24), NULL, NULL);
+    g_autofree char *head = as_text(bytes, MIN(size, 24));
     return head && g_str_has_prefix(g_strchug(head), "#VER:");
 }
 
@@ -44,9 +53,8 @@ Assembly *token_file_find_assembly(const char *path, AssemblySet *assemblies, GE
 gboolean token_file_read(const char *name, const guint8 *bytes, gsize size, Assembly *assembly,
                          GPtrArray *methods, GError **error)
 {
-    gsize length;
-    g_autofree char *text = text_decode(bytes, size, &length, NULL);
-    if (!text || strlen(text) != length)
+    g_autofree char *text = as_text(bytes, size);
+    if (!text)
         return fail(error, "%s: the token file has bytes that are not text", name);
     gboolean has_version = FALSE;
     guint number = 1;

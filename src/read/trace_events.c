@@ -2,10 +2,9 @@
 
 #include "read/trace_stacks.h"
 
-/* No real amount comes near this, and sums of such do not overflow at once. */
 static gint64 amount(guint64 number)
 {
-    return (gint64)MIN(number, G_GUINT64_CONSTANT(1) << 56);
+    return (gint64)MIN(number, LARGEST_AMOUNT);
 }
 
 static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCursor *fields)

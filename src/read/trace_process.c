@@ -213,7 +213,7 @@ static void learn_pause(TraceProcess *process, RecordCursor *fields)
 
 static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
 {
-    process->samples.rate = (guint32)record_number(fields);
+    process->input->profile->sample_rate = process->samples.rate = (guint32)record_number(fields);
     process->samples.by_wall_clock = record_number(fields) != 0;
 }
 
@@ -225,7 +225,7 @@ static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
 
 static void learn_allocation_settings(TraceProcess *process, RecordCursor *fields)
 {
-    process->bytes_per_stack = record_number(fields);
+    process->input->profile->bytes_per_stack = process->bytes_per_stack = record_number(fields);
 }
 
 static void learn_filter(TraceProcess *process, RecordCursor *fields)

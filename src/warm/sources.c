@@ -42,15 +42,17 @@ static GArray *read_uses(const Sources *sources, Input input, GError **error)
     input.sink = &first_use.sink;
     gboolean done = input_read_opened(&input, error);
     g_autoptr(GArray) uses = first_use_finish(&first_use);
-    return done && (uses->len > 0 ||
-                    fail(error, "%s: it has no compiled methods; record with `-e jit`", input.name))
+    return done && (uses->len > 0 || fail(error,
+                                          "%s: it does not say which methods of which assemblies "
+                                          "were compiled; record a trace with `-e jit`",
+                                          input.name))
                ? g_steal_pointer(&uses)
                : NULL;
 }
 
 GArray *sources_read_uses(const Sources *sources, const char *path, GError **error)
 {
-    Input input = {0};
+    Input input = {.profile = sources->profile};
     if (!input_open(path, &input, error))
         return NULL;
     GArray *uses = read_uses(sources, input, error);
@@ -86,7 +88,7 @@ static gboolean read_content(const Sources *sources, const Input *input, AotProf
 static gboolean read_file(const Sources *sources, const char *path, AotProfile *profile,
                           GPtrArray *methods, GError **error)
 {
-    Input input = {0};
+    Input input = {.profile = sources->profile};
     if (!input_open(path, &input, error))
         return FALSE;
     gboolean done = read_content(sources, &input, profile, methods, error);

@@ -88,12 +88,10 @@ void aot_listing_write_json(const AotListing *listing, FILE *file)
 gboolean aot_file_write(const AotProfile *profile, const char *target, const char *path,
                         GError **error)
 {
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s: not a regular file", path);
     size_t size;
     char *bytes = (char *)aot_profile_encode_for(profile, target, &size);
-    gboolean written = bytes ? g_file_set_contents(path, bytes, (gssize)size, error)
-                             : fail(error, "%s: out of memory", path);
+    gboolean written =
+        bytes ? write_file(path, bytes, size, error) : fail(error, "%s: out of memory", path);
     free(bytes);
     return written;
 }

@@ -1,5 +1,6 @@
 #include "write/plain.h"
 
+#include "model/error.h"
 #include "model/phrase.h"
 
 void write_line(FILE *file, const char *format, ...)
@@ -31,4 +32,13 @@ void write_json_value(FILE *file, json_t *value)
     json_dumpf(value, file, JSON_INDENT(1));
     fputc('\n', file);
     json_decref(value);
+}
+
+gboolean write_file(const char *path, const char *bytes, gsize size, GError **error)
+{
+    if (g_str_equal(path, "-"))
+        return fwrite(bytes, 1, size, stdout) == size || fail_errno(error, "standard output");
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s: not a regular file", path);
+    return g_file_set_contents(path, bytes, (gssize)size, error);
 }

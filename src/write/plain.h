@@ -10,5 +10,7 @@ void write_line(FILE *file, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Any bytes as a JSON string; NULL as null. */
 json_t *json_text(const char *bytes);
 json_t *json_texts(const GPtrArray *texts);
+/* Replaces the file atomically; "-" is standard output. */
+gboolean write_file(const char *path, const char *bytes, gsize size, GError **error);
 /* Takes over `value`. */
 void write_json_value(FILE *file, json_t *value);

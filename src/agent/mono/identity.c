@@ -4,6 +4,7 @@
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
 #include "agent/mono/reflection.h"
+#include "format/identity.h"
 
 #include <mono/metadata/debug-helpers.h>
 
@@ -120,7 +121,7 @@ static KeyValue describe_method(MonoMethod *method, const void *code)
 {
     char *full_name = mono_method_full_name(method, true);
     char *signature = reflect_signature(method, full_name);
-    MethodOrigin origin = reflect_origin(method, full_name);
+    MethodOrigin origin = method_origin_of(full_name);
     MonoClass *type = mono_method_get_class(method);
     enum {
         FIXED = 8

@@ -74,24 +74,6 @@ TypeArguments reflect_method_arguments(MonoMethod *method)
     return arguments_of(context ? context->of_method : NULL);
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* The name is the only public sign of a wrapper's kind. */
-MethodOrigin reflect_origin(MonoMethod *method, const char *full_name)
-{
-    if (!starts_with(full_name, "(wrapper "))
-        return METHOD_MANAGED;
-    if (starts_with(full_name, "(wrapper dynamic-method)"))
-        return METHOD_DYNAMIC;
-    if (starts_with(full_name, "(wrapper managed-to-native)") &&
-        !starts_with(mono_method_get_name(method), "__icall_wrapper_"))
-        return METHOD_NATIVE;
-    return METHOD_STUB;
-}
-
 char *reflect_signature(MonoMethod *method, const char *full_name)
 {
     /* Asking again for a signature that failed to load makes Mono print a warning. */

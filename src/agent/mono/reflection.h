@@ -26,7 +26,6 @@ void reflect_type_name(MonoClass *type, TypeName *name);
 TypeShape reflect_shape(MonoClass *type);
 TypeArguments reflect_type_arguments(MonoClass *type);
 TypeArguments reflect_method_arguments(MonoMethod *method);
-/* `full_name` is mono_method_full_name's, with the signature. */
-MethodOrigin reflect_origin(MonoMethod *method, const char *full_name);
-/* NULL if it cannot be had; else mono_free() it. */
+/* `full_name` is mono_method_full_name's, or "" for a method that was compiled. NULL if it cannot
+ * be had; else mono_free() it. */
 char *reflect_signature(MonoMethod *method, const char *full_name);

@@ -1,0 +1,33 @@
+/* The lines of a methods.txt: `JIT method  begin: NAME elapsed: 1s:2::345678`. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    LINE_BEGIN,
+    LINE_DONE,
+    LINE_FAILED,
+} LineKind;
+
+typedef struct {
+    LineKind kind;
+    const char *name; /* not terminated */
+    gsize name_length;
+    gint64 time_ns;
+    guint number;
+} JitLine;
+
+typedef struct {
+    const char *next;
+    const char *end;
+    char separator;
+    guint number;
+    /* Of the lines that were passed over. */
+    guint cut_lines;
+    guint first_cut_line;
+    guint untimed_lines;
+} JitLines;
+
+JitLines jit_lines_make(const char *text, gsize length);
+/* False at the end. */
+gboolean jit_lines_next(JitLines *lines, JitLine *line);

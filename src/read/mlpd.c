@@ -1,0 +1,248 @@
+#include "read/mlpd.h"
+
+#include "model/phrase.h"
+#include "read/mlpd_reader.h"
+
+enum {
+    STOCK_CALL_DEPTH = 100,
+    STOCK_SAMPLE_RATE = 100,
+};
+
+gboolean mlpd_recognises(const guint8 *bytes, size_t size)
+{
+    return span_number((Span){bytes, size}, 0, 4) == MLPD_MAGIC;
+}
+
+static void free_thread(void *thread)
+{
+    g_array_unref(((MlpdThread *)thread)->stack);
+    g_free(thread);
+}
+
+MlpdThread *mlpd_reader_thread(MlpdReader *reader, guint64 key)
+{
+    MlpdThread *thread = g_hash_table_lookup(reader->threads, &key);
+    if (thread)
+        return thread;
+    Profile *profile = reader->input->profile;
+    thread = g_new(MlpdThread, 1);
+    *thread = (MlpdThread){key, profile_add_thread(profile, reader->process),
+                           g_array_new(FALSE, FALSE, sizeof(MethodId))};
+    profile_thread(profile, thread->id)->tid = (gint64)(key & G_MAXINT64);
+    profile_thread(profile, thread->id)->name = mlpd_names_thread(reader->names, key);
+    g_hash_table_add(reader->threads, thread);
+    return thread;
+}
+
+/* An exception can unwind frames that never raised an enter, and the profiler drops deep events. */
+static gsize depth_after_leaving(const MethodId *stack, gsize depth, MethodId method)
+{
+    for (gsize at = depth; at > 0; at--) {
+        if (stack[at - 1] == method)
+            return at - 1;
+    }
+    return depth;
+}
+
+/* Takes the calls from `event` on, and returns the first event that is none. */
+static const MlpdEvent *take_calls(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
+                                   const MlpdEvent *end, CallBuffer *calls)
+{
+    gsize depth = thread->stack->len;
+    gint64 time_ns = thread->calls_ns;
+    MethodId *stack = (MethodId *)thread->stack->data;
+    for (; event < end && event->kind <= MLPD_LEAVE; event++) {
+        MethodId method = mlpd_names_method(reader->names, event->subject);
+        time_ns = MAX(time_ns, mlpd_reader_time(reader, event->time_ns));
+        if (event->kind == MLPD_LEAVE) {
+            for (gsize left = depth_after_leaving(stack, depth, method); depth > left; depth--)
+                call_buffer_add(calls, time_ns, METHOD_NONE);
+            continue;
+        }
+        if (G_UNLIKELY(depth == thread->stack->len)) {
+            stack = (MethodId *)g_array_set_size(thread->stack, (guint)depth + 1)->data;
+            reader->deepest_calls = MAX(reader->deepest_calls, depth + 1);
+        }
+        stack[depth++] = method;
+        call_buffer_add(calls, time_ns, method);
+    }
+    g_array_set_size(thread->stack, (guint)depth);
+    thread->calls_ns = time_ns;
+    reader->events |= EVENT_CALLS;
+    return event;
+}
+
+static void close_calls(void *data, void *same, void *state)
+{
+    (void)same;
+    MlpdThread *thread = data;
+    CallBuffer calls = {((MlpdReader *)state)->input->sink, thread->id, 1};
+    for (guint left = thread->stack->len; left > 0; left--)
+        call_buffer_add(&calls, thread->calls_ns, METHOD_NONE);
+    call_buffer_flush(&calls);
+    g_array_set_size(thread->stack, 0);
+}
+
+/* The profiler names every method that an event mentions, with no code if it did not see it made.
+ */
+static void take_compile(MlpdReader *reader, const MlpdEvent *event, const guint64 *details)
+{
+    CompileEvent compile = {mlpd_names_method(reader->names, event->subject), COMPILE_DONE,
+                            CELL_NULL, CELL_NULL, (gint64)MIN(details[1], LARGEST_AMOUNT)};
+    if (details[0] == 0)
+        return;
+    reader->events |= EVENT_JIT;
+    /* Its own thread writes these, so they belong to none of the program's. */
+    sink_send(reader->input->sink,
+              (Batch){BATCH_COMPILE, mlpd_reader_thread(reader, 0)->id, 1, .compile = &compile,
+                      .time_ns = mlpd_reader_time(reader, event->time_ns)});
+}
+
+static void take_buffer(MlpdReader *reader, const MlpdBuffer *buffer)
+{
+    const MlpdEvent *end = buffer->events + buffer->count;
+    MlpdThread *thread = NULL;
+    CallBuffer calls = {reader->input->sink, .weight = 1};
+    for (const MlpdEvent *event = buffer->events; event < end;) {
+        if (!thread && (event->kind <= MLPD_LEAVE ||
+                        (event->kind >= MLPD_ALLOCATION && event->kind != MLPD_SAMPLE))) {
+            thread = mlpd_reader_thread(reader, buffer->thread);
+            calls.thread = thread->id;
+        }
+        if (event->kind <= MLPD_LEAVE) {
+            event = take_calls(reader, thread, event, end, &calls);
+            continue;
+        }
+        const guint64 *details = buffer->details + event->details;
+        if (event->kind >= MLPD_GC)
+            mlpd_heap_take(reader, thread, event, details);
+        else if (event->kind >= MLPD_ALLOCATION)
+            mlpd_stacks_take(reader, thread, event, details);
+        else
+            mlpd_names_learn(reader->names, event, details);
+        if (event->kind == MLPD_METHOD)
+            take_compile(reader, event, details);
+        reader->has_shut_down |= event->kind == MLPD_SHUTDOWN;
+        event++;
+    }
+    call_buffer_flush(&calls);
+    reader->process->end_ns =
+        MAX(reader->process->end_ns, mlpd_reader_time(reader, end[-1].time_ns));
+}
+
+static void name_thread(void *data, void *same, void *state)
+{
+    (void)same;
+    const MlpdThread *thread = data;
+    const MlpdReader *reader = state;
+    profile_thread(reader->input->profile, thread->id)->name =
+        thread->key ? mlpd_names_thread(reader->names, thread->key) : "(the profiler)";
+}
+
+/* The value of the last NAME=NUMBER among the profiler's options. */
+static guint64 option_value(const char *options, const char *name, guint64 usual)
+{
+    g_autofree char *pattern = g_strdup_printf(".*(?:^|[:,])%s=(?:\\w+/)?(\\d{1,9})", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *digits =
+        g_regex_match(regex, options, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return digits ? g_ascii_strtoull(digits, NULL, 10) : usual;
+}
+
+static void add_remarks(const MlpdReader *reader)
+{
+    Profile *profile = reader->input->profile;
+    const char *name = reader->input->name;
+    if (!reader->has_shut_down && !reader->cursor.is_cut)
+        profile_loss(
+            profile,
+            "%s ends before the runtime shut down: the program was killed or crashed, or the "
+            "file is cut short; the profiler's last buffers are missing",
+            name);
+    if (reader->heap.finished < reader->heap.started)
+        profile_loss(
+            profile, "%s: %s left out, for being cut or damaged", name,
+            phrase_counted(reader->heap.started - reader->heap.finished, "heap snapshot").text);
+    guint64 depth_limit = option_value(reader->header.options, "calldepth", STOCK_CALL_DEPTH);
+    if (reader->deepest_calls > depth_limit)
+        profile_remark(profile, REMARK_LOSS, TOPIC_ALL,
+                       "%s: the stock profiler left out calls deeper than %" G_GUINT64_FORMAT
+                       " frames; its option calldepth raises that",
+                       name, depth_limit);
+    if (reader->has_untyped_throws)
+        profile_remark(profile, REMARK_WARNING, EVENT_EXCEPTIONS,
+                       "a .mlpd has the type of an exception only if its thread was just seen "
+                       "allocating it; record with `alloc`");
+    static const struct {
+        EventSet topic;
+        const char *text;
+    } notes[] = {
+        {EVENT_CALLS, "A .mlpd lacks the calls of precompiled code, unless Mono ran with -O=-aot, "
+                      "and its times include the stock profiler's own cost."},
+        {EVENT_JIT, "A .mlpd has no compile times, and counts methods that were loaded precompiled "
+                    "as compiled."},
+        {EVENT_SAMPLES, "The stock profiler samples idle threads too, and often loses the address "
+                        "of a method, which makes its code unresolved."},
+        {EVENT_HEAP, "A .mlpd has no names of fields, and gives objects the size of their slots."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(notes); i++) {
+        if (reader->events & notes[i].topic)
+            profile_remark(profile, REMARK_NOTE, notes[i].topic, "%s", notes[i].text);
+    }
+}
+
+static void start_process(MlpdReader *reader)
+{
+    Profile *profile = reader->input->profile;
+    g_autofree char *command = g_strconcat("mono --profile=", reader->header.options, NULL);
+    g_autofree char *runtime = g_strdup_printf("Mono (.mlpd version %u)", reader->header.version);
+    reader->process = profile_add_process(profile);
+    *reader->process = (Process){reader->header.pid, symbols_text(profile->symbols, command, -1),
+                                 symbols_text(profile->symbols, runtime, -1)};
+    /* Allocations while the runtime starts have no stacks, and come before any that show that there
+     * are. */
+    reader->may_have_stacks = option_value(reader->header.options, "maxframes", 1) > 0;
+}
+
+gboolean mlpd_read(const Input *input, GError **error)
+{
+    MlpdReader reader = {input};
+    if (!mlpd_header_read(input, &reader.header, error))
+        return FALSE;
+    reader.cursor = mlpd_cursor_make(input, &reader.header, FALSE);
+    reader.names = mlpd_names_new(&reader.cursor, &reader.header);
+    reader.threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL);
+    reader.frames = g_array_new(FALSE, FALSE, sizeof(MethodId));
+    mlpd_heap_start(&reader.heap);
+    start_process(&reader);
+    if (input->sink->wants_thread_names)
+        mlpd_names_learn_all(reader.names);
+    while (mlpd_cursor_next(&reader.cursor)) {
+        const MlpdBuffer *buffer = &reader.cursor.buffer;
+        /* Whose buffer was lost is not known for sure. A leave of a call that was lost is ignored,
+         * and one that was lost is made up for by that of an outer call. */
+        if (reader.cursor.follows_damage)
+            g_clear_pointer(&reader.heap.builder, heap_builder_free);
+        if (buffer->count > 0 && reader.header.start_ns == 0)
+            reader.header.start_ns = buffer->events[0].time_ns;
+        if (buffer->count > 0)
+            take_buffer(&reader, buffer);
+        input_progress(input, reader.cursor.offset, reader.cursor.file_size);
+    }
+    g_hash_table_foreach(reader.threads, close_calls, &reader);
+    g_hash_table_foreach(reader.threads, name_thread, &reader);
+    add_remarks(&reader);
+    Profile *profile = input->profile;
+    profile->events |= reader.events;
+    profile->duration_ns += reader.process->end_ns;
+    if (reader.events & EVENT_SAMPLES)
+        profile->sample_rate =
+            (guint)option_value(reader.header.options, "sample(?:-real)?", STOCK_SAMPLE_RATE);
+    mlpd_heap_clear(&reader.heap);
+    g_array_unref(reader.frames);
+    g_hash_table_unref(reader.threads);
+    mlpd_names_free(reader.names);
+    mlpd_cursor_clear(&reader.cursor);
+    return TRUE;
+}
