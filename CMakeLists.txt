@@ -44,7 +44,7 @@ target_include_directories(format SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
 add_folder(agent_core agent/core format Threads::Threads)
 add_folder(model model format PkgConfig::GLIB)
 add_folder(read read model PkgConfig::ZSTD PkgConfig::ZLIB PkgConfig::LIBDW m)
-add_folder(analyze analyze model)
+add_folder(analyze analyze model m)
 # Their loops over batches of events are written to be vectorised.
 foreach(name model read analyze)
   target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)

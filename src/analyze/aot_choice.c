@@ -9,14 +9,18 @@ typedef struct {
     guint8 *is_chosen;
 } Chooser;
 
-static gboolean passes(Chooser *chooser, const AotRecord *record)
+static gboolean judge(Chooser *chooser, const AotRecord *record, NameMatch *unwanted)
 {
     NameMatch *wanted = chooser->filter->wanted[record->kind];
-    NameMatch *unwanted = chooser->filter->unwanted[record->kind];
     char **name = (char **)&chooser->names->pdata[record->index];
     if (!*name && (wanted || unwanted))
         *name = aot_record_name(chooser->choice->profile, record);
     return name_match_accepts(wanted, *name) && !(unwanted && name_match_accepts(unwanted, *name));
+}
+
+static gboolean passes(Chooser *chooser, const AotRecord *record)
+{
+    return judge(chooser, record, chooser->filter->unwanted[record->kind]);
 }
 
 static void choose(Chooser *chooser, const AotRecord *record)
@@ -48,7 +52,7 @@ static void choose_by_filter(Chooser *chooser)
     /* Asked for by name, a type is shown even with no method. */
     for (size_t i = 0;
          filter->wanted[AOT_TYPE] && !filter->wanted[AOT_METHOD] && i < profile->count; i++) {
-        if (profile->records[i]->kind == AOT_TYPE && passes(chooser, profile->records[i]))
+        if (profile->records[i]->kind == AOT_TYPE && judge(chooser, profile->records[i], NULL))
             choose(chooser, profile->records[i]);
     }
 }

@@ -94,6 +94,7 @@ const View callers_view = {
     .columns = tree_all_columns,
     .column_count = TREE_ALL_COLUMNS,
     .applies_match = TRUE,
+    .compared_by = {"self_ns", "self", "self_bytes"},
     .start = tree_analysis_start,
     .consume = tree_analysis_consume,
     .finish = finish,

@@ -178,6 +178,7 @@ const View calls_view = {
     .batches = BATCH_CALLS | BATCH_COUNTS,
     .columns = columns,
     .column_count = COLUMNS,
+    .compared_by = {"self_ns", "calls"},
     .start = start,
     .consume = consume,
     .finish = finish,

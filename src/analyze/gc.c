@@ -74,6 +74,7 @@ const View gc_view = {
     .batches = BATCH_PAUSE,
     .columns = columns,
     .column_count = COLUMNS,
+    .compared_by = {"pause_ns"},
     .start = view_keep_context,
     .consume = consume,
     .finish = finish,

@@ -150,6 +150,7 @@ const View jit_view = {
     .batches = BATCH_COMPILE,
     .columns = columns,
     .column_count = COLUMNS,
+    .compared_by = {"self_ns", "compiles"},
     .start = start,
     .consume = consume,
     .finish = finish,

@@ -223,6 +223,7 @@ const View leaks_view = {
     .batches = BATCH_SNAPSHOT,
     .columns = columns,
     .column_count = COLUMNS,
+    .compared_by = {"growth_bytes"},
     .start = start,
     .consume = consume,
     .finish = finish,

@@ -189,7 +189,7 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
     report->topic |= table->topic;
 
     /* Findings are about whole tables, and so beside the point where -m picks rows. */
-    if (!reporter->is_summary || query->match)
+    if (!reporter->is_summary || query->match || query->keeps_empty_views)
         return;
     const Profile *profile = reporter->profile;
     gint64 range_ns = MIN(query->criteria.to_ns, profile->duration_ns) - query->criteria.from_ns;
@@ -222,7 +222,8 @@ Report *reporter_finish(Reporter *reporter, GError **error)
                        is_summary ? g_ptr_array_new_with_free_func(g_free) : NULL};
     for (guint i = 0; i < reporter->analyses->len; i++) {
         Analysis *analysis = analysis_at(reporter, i);
-        if (!is_summary || table_row_count(analysis->table) > 0)
+        if (!is_summary || table_row_count(analysis->table) > 0 ||
+            (reporter->query->keeps_empty_views && !analysis->state))
             add_table(reporter, analysis, report);
     }
     return report;

@@ -16,6 +16,8 @@ typedef struct {
     guint depth;         /* or DEPTH_DEFAULT */
     const char *measure; /* what to weigh a tree by; may be NULL */
     gboolean raw_times;
+    /* A summary then has a table for every view whose events were recorded, and no findings. */
+    gboolean keeps_empty_views;
 } Query;
 
 typedef struct Reporter Reporter;

@@ -85,6 +85,7 @@ const View samples_view = {
     .batches = BATCH_SAMPLE,
     .columns = columns,
     .column_count = COLUMNS,
+    .compared_by = {"self"},
     .start = start,
     .consume = consume,
     .finish = finish,

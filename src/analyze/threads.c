@@ -97,6 +97,7 @@ const View threads_view = {
         BATCH_CALLS | BATCH_COUNTS | BATCH_COMPILE | BATCH_SAMPLE | BATCH_ALLOCATIONS | BATCH_THROW,
     .columns = columns,
     .column_count = COLUMNS,
+    .compared_by = {"calls", "samples", "jit_ns"},
     .start = start,
     .consume = consume,
     .finish = finish,

@@ -117,6 +117,7 @@ const View tree_view = {
     .batches = TREE_BATCHES,
     .columns = tree_all_columns,
     .column_count = TREE_ALL_COLUMNS,
+    .compared_by = {"total_ns", "total", "total_bytes"},
     .start = tree_analysis_start,
     .consume = tree_analysis_consume,
     .finish = finish,

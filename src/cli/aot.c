@@ -12,8 +12,8 @@ typedef struct {
     gboolean all;
     gboolean shows[AOT_KIND_COUNT];
     gboolean summary;
-    char **wanted[AOT_KIND_COUNT];
-    char **unwanted[AOT_KIND_COUNT];
+    char *wanted[AOT_KIND_COUNT];
+    char *unwanted[AOT_KIND_COUNT];
     char *skip_count;
     char *take_count;
     char *format;
@@ -35,12 +35,12 @@ typedef struct {
     {"port", 'p', OPTION_VALUE, FIELD(port), "N", "read from a recorder on this loopback port"}, \
     {"adb-forward", 'f', OPTION_FLAG, FIELD(adb), NULL, "forward the port to an Android device first"}
 #define FILTER_OPTIONS \
-    {"filter-method", 0, OPTION_LIST, FIELD(wanted[AOT_METHOD]), "REGEX", "only these methods"}, \
-    {"filter-type", 0, OPTION_LIST, FIELD(wanted[AOT_TYPE]), "REGEX", "only those of these types"}, \
-    {"filter-module", 0, OPTION_LIST, FIELD(wanted[AOT_IMAGE]), "REGEX", "only those of these assemblies"}, \
-    {"skip-method", 0, OPTION_LIST, FIELD(unwanted[AOT_METHOD]), "REGEX", "not these methods"}, \
-    {"skip-type", 0, OPTION_LIST, FIELD(unwanted[AOT_TYPE]), "REGEX", "not those of these types"}, \
-    {"skip-module", 0, OPTION_LIST, FIELD(unwanted[AOT_IMAGE]), "REGEX", "not those of these assemblies"}, \
+    {"filter-method", 0, OPTION_VALUE, FIELD(wanted[AOT_METHOD]), "REGEX", "only these methods"}, \
+    {"filter-type", 0, OPTION_VALUE, FIELD(wanted[AOT_TYPE]), "REGEX", "only those of these types"}, \
+    {"filter-module", 0, OPTION_VALUE, FIELD(wanted[AOT_IMAGE]), "REGEX", "only those of these assemblies"}, \
+    {"skip-method", 0, OPTION_VALUE, FIELD(unwanted[AOT_METHOD]), "REGEX", "not these methods"}, \
+    {"skip-type", 0, OPTION_VALUE, FIELD(unwanted[AOT_TYPE]), "REGEX", "not those of these types"}, \
+    {"skip-module", 0, OPTION_VALUE, FIELD(unwanted[AOT_IMAGE]), "REGEX", "not those of these assemblies"}, \
     {"skip-count", 0, OPTION_VALUE, FIELD(skip_count), "N", "not the first N that match"}, \
     {"take-count", 0, OPTION_VALUE, FIELD(take_count), "N", "at most N methods"}
 
@@ -78,10 +78,10 @@ static gboolean parse_filter(const Arguments *arguments, AotFilter *filter, GErr
 {
     filter->take_count = G_MAXUINT;
     for (int kind = 0; kind < AOT_KIND_COUNT; kind++) {
-        char **wanted = arguments->wanted[kind];
-        char **unwanted = arguments->unwanted[kind];
-        if ((wanted && !(filter->wanted[kind] = name_match_new(wanted, error))) ||
-            (unwanted && !(filter->unwanted[kind] = name_match_new(unwanted, error))))
+        char *wanted[] = {arguments->wanted[kind], NULL};
+        char *unwanted[] = {arguments->unwanted[kind], NULL};
+        if ((*wanted && !(filter->wanted[kind] = name_match_new(wanted, error))) ||
+            (*unwanted && !(filter->unwanted[kind] = name_match_new(unwanted, error))))
             return FALSE;
     }
     return (!arguments->skip_count ||
@@ -140,6 +140,8 @@ static int show(const void *parsed, char **paths, GError **error)
         !parse_filter(arguments, &filter, error) ||
         !sources_init(&sources, arguments->assemblies, error))
         return 0;
+    if (arguments->output && !check_output_spares_inputs(arguments->output, paths, error))
+        return 0;
     if (arguments->verbose)
         say("reading %s%s", paths[0] ? "" : "port ", paths[0] ? paths[0] : arguments->port);
     if (paths[0] ? !sources_read_profile(&sources, paths[0], &profile, error)
@@ -164,6 +166,8 @@ static int merge(const void *parsed, char **paths, GError **error)
     g_auto(Sources) sources = {0};
     if (!parse_filter(arguments, &filter, error) ||
         !sources_init(&sources, arguments->assemblies, error))
+        return 0;
+    if (!check_output_spares_inputs(arguments->output, paths, error))
         return 0;
     sources.salvages = arguments->salvage;
     for (; *paths; paths++) {

@@ -3,9 +3,11 @@
 #include "format/spelling.h"
 #include "model/error.h"
 #include "model/phrase.h"
+#include "read/aot_file.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 void say(const char *format, ...)
 {
@@ -52,6 +54,22 @@ gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error)
                              sizeof *formats, error);
     *is_json = chosen == 1;
     return chosen >= 0;
+}
+
+gboolean check_output_spares_inputs(const char *output, char **inputs, GError **error)
+{
+    struct stat target;
+    struct stat source;
+    for (; stat(output, &target) == 0 && *inputs; inputs++) {
+        if (stat(*inputs, &source) != 0 || source.st_dev != target.st_dev ||
+            source.st_ino != target.st_ino)
+            continue;
+        g_autoptr(GMappedFile) file = g_mapped_file_new(output, FALSE, NULL);
+        if (file && !aot_file_recognises((const guint8 *)g_mapped_file_get_contents(file),
+                                         g_mapped_file_get_length(file)))
+            return fail_usage(error, "-o %s would replace an input", output);
+    }
+    return TRUE;
 }
 
 gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error)

@@ -95,7 +95,7 @@ static gboolean write_aot_profile(char **inputs, const Sources *sources, const c
 /* A profile has names in place of tokens. Returns whether this one is in today's assembly. */
 static gboolean add_by_name(AotTokens *tokens, const MethodIdentity *method, const Sources *sources)
 {
-    Assembly *assembly = assembly_set_find(sources->assemblies, method->type->image->name, NULL);
+    Assembly *assembly = assembly_set_find(sources->assemblies, method->type->image, NULL);
     const MethodIdentity *found =
         assembly ? assembly_method(assembly, assembly_find_method(assembly, method)) : NULL;
     if (found)
@@ -177,6 +177,9 @@ static int run(const void *parsed, char **inputs, GError **error)
                              sizeof *formats, error);
     if (chosen >= 0 && arguments->assemblies && !g_str_has_prefix(formats[chosen].name, "aot"))
         return fail_usage(error, "--to %s has no use for --assemblies", formats[chosen].name);
+    if (chosen >= 0 && formats[chosen].write != write_trace &&
+        !check_output_spares_inputs(arguments->output, inputs, error))
+        return 0;
     g_auto(Sources) sources = {0};
     if (chosen >= 0 && sources_init(&sources, arguments->assemblies, error))
         formats[chosen].write(inputs, &sources, arguments->output, error);

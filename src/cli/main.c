@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-static const Command *const commands[] = {&record_command, &ctl_command,  &report_command,
-                                          &export_command, &warm_command, &aot_command,
-                                          &doctor_command};
+static const Command *const commands[] = {&record_command, &ctl_command,    &report_command,
+                                          &diff_command,   &export_command, &warm_command,
+                                          &aot_command,    &doctor_command};
 
 static void print_help(FILE *file)
 {

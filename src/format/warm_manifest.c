@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,10 +19,22 @@ static uint64_t as_ns(struct timespec time)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static bool stamp(const char *path, WarmSource *source)
+typedef struct {
+    char text[2 * PATH_MAX];
+} Path;
+
+static Path in_folder(const char *folder, const char *name)
+{
+    Path path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", *name == '/' ? "" : folder,
+             *name == '/' ? "" : "/", name);
+    return path;
+}
+
+static bool stamp(const char *folder, const char *name, WarmSource *source)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (stat(in_folder(folder, name).text, &status) != 0)
         return false;
     *source = (WarmSource){(uint64_t)status.st_size, as_ns(status.st_mtim), as_ns(status.st_ctim)};
     return true;
@@ -41,24 +54,26 @@ static bool hash_file(const char *path, WarmSource *source)
     return true;
 }
 
-bool warm_source_is_unchanged(const WarmSource *source)
+bool warm_source_is_unchanged(const WarmSource *source, const char *folder)
 {
     WarmSource now;
-    return stamp(source->path, &now) && now.size == source->size &&
-           ((now.modified_ns == source->modified_ns && now.changed_ns == source->changed_ns) ||
+    return stamp(folder, source->path, &now) && now.size == source->size &&
+           (*source->path != '/' ||
+            (now.modified_ns == source->modified_ns && now.changed_ns == source->changed_ns) ||
             (hash_file(source->path, &now) && now.hash == source->hash));
 }
 
-bool warm_manifest_write(const char *path, const char *runtime, const char *const *sources,
+bool warm_manifest_write(const char *folder, const char *runtime, const char *const *sources,
                          size_t count)
 {
-    FILE *file = fopen(path, "we");
+    FILE *file = fopen(in_folder(folder, WARM_MANIFEST).text, "we");
     if (!file)
         return false;
     bool written = fprintf(file, FIRST_LINE "\n%s\n", runtime) > 0;
     for (size_t i = 0; written && i < count; i++) {
         WarmSource now;
-        written = stamp(sources[i], &now) && hash_file(sources[i], &now) &&
+        written = stamp(folder, sources[i], &now) &&
+                  (*sources[i] != '/' || hash_file(sources[i], &now)) &&
                   fprintf(file, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %s\n", now.size,
                           now.modified_ns, now.changed_ns, now.hash, sources[i]) > 0;
     }

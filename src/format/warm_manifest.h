@@ -9,14 +9,16 @@
 #define WARM_MANIFEST_MAGIC "jitwick-warm "
 #define WARM_IMAGE_SUFFIX ".so" /* after the assembly's MVID */
 #define WARM_IMAGE_SYMBOL "jitwick_image"
+#define WARM_IMAGE_NAME_SYMBOL "jitwick_image_name" /* of its assembly; writable */
 #define WARM_LOAD_LOG "load.log"
+#define WARM_LOG_LOADED "jitwick loaded: " /* and a path */
 
 typedef struct {
     uint64_t size;
     uint64_t modified_ns;
     uint64_t changed_ns;
     uint64_t hash;
-    char *path;
+    char *path; /* or the bare name of an image, which has only its size checked */
 } WarmSource;
 
 typedef struct {
@@ -26,9 +28,9 @@ typedef struct {
 } WarmManifest;
 
 /* Stamps the files as they are now. False, with errno set, on a failure. */
-bool warm_manifest_write(const char *path, const char *runtime, const char *const *sources,
+bool warm_manifest_write(const char *folder, const char *runtime, const char *const *sources,
                          size_t count);
 /* It lasts as long as the process. */
 bool warm_manifest_read(const char *path, WarmManifest *manifest);
 /* Reads the file only if its size is the same and its times are not. */
-bool warm_source_is_unchanged(const WarmSource *source);
+bool warm_source_is_unchanged(const WarmSource *source, const char *folder);

@@ -89,3 +89,9 @@ char *mono_spell_method(const MethodIdentity *method)
     g_string_append_printf(text, " %s", signature_parameters(method->signature).text);
     return g_string_free(text, FALSE);
 }
+
+char *mono_spell_method_fully(const MethodIdentity *method)
+{
+    g_autofree char *name = mono_spell_method(method);
+    return g_strjoin("\n", method->type->image->name, name, method->signature, NULL);
+}

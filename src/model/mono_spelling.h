@@ -13,5 +13,7 @@ char *mono_spell_definition(const TypeIdentity *type);
 char *mono_spell_type(const TypeIdentity *type);
 /* Type<int>:Method<int> (int,string) */
 char *mono_spell_method(const MethodIdentity *method);
+/* With its assembly and return type, so that no other method has the same. */
+char *mono_spell_method_fully(const MethodIdentity *method);
 /* A number, a character, a Boolean or a native integer. */
 gboolean type_is_primitive(const TypeIdentity *type);

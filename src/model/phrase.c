@@ -69,6 +69,22 @@ Phrase phrase_share(gint64 part, gint64 whole)
     return decimal(whole > 0 ? 100.0 * (double)part / (double)whole : 0, "%.1f", "%");
 }
 
+Phrase phrase_hundredths(gint64 hundredths)
+{
+    Phrase phrase;
+    g_snprintf(phrase.text, sizeof phrase.text, "%s%" G_GINT64_FORMAT ".%02d",
+               hundredths < 0 ? "-" : "", ABS(hundredths) / 100, (int)(ABS(hundredths) % 100));
+    return phrase;
+}
+
+Phrase phrase_change(gint64 hundredths)
+{
+    Phrase phrase;
+    g_snprintf(phrase.text, sizeof phrase.text, "%s%s%%", hundredths > 0 ? "+" : "",
+               phrase_hundredths(hundredths).text);
+    return phrase;
+}
+
 gboolean is_plain_ascii(const char *bytes, gsize length)
 {
     /* With no early exit, so that it is vectorised. */

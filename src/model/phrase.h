@@ -18,6 +18,10 @@ Phrase phrase_milliseconds(gint64 ns);
 Phrase phrase_duration(gint64 ns);
 /* 512 bytes, 1.2 MB */
 Phrase phrase_bytes(gint64 bytes);
+/* From hundredths of a percent: 12.34, -0.50 */
+Phrase phrase_hundredths(gint64 hundredths);
+/* The same with a sign and a unit: +12.34% */
+Phrase phrase_change(gint64 hundredths);
 /* 12.3% */
 Phrase phrase_share(gint64 part, gint64 whole);
 

@@ -15,6 +15,8 @@ typedef enum {
     COLUMN_MOMENT, /* a time since the start */
     COLUMN_ID,     /* a number that is no amount */
     COLUMN_DEPTH,
+    COLUMN_PERCENT, /* a change, in hundredths of a percent */
+    COLUMN_FLAG,
 } ColumnType;
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     const char *title; /* NULL leaves the column out of text output */
     ColumnType type;
     gboolean hide_if_zero; /* in text output */
+    gboolean is_signed;    /* text output writes a plus too */
 } Column;
 
 typedef union {
@@ -38,7 +41,8 @@ typedef union {
 typedef struct {
     const char *view;
     const char *title;
-    EventSet topic; /* the events that it is made of */
+    const char *measure; /* in a comparison, the key of what is compared; else NULL */
+    EventSet topic;      /* the events that it is made of */
     const Column *columns;
     guint column_count;
     GArray *cells;

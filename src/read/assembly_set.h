@@ -14,6 +14,9 @@ gboolean assembly_set_add(AssemblySet *set, char *const *paths, GError **error);
 /* Just what is in the folder itself, which need not exist. */
 void assembly_set_add_flat(AssemblySet *set, const char *folder);
 
-/* The least deep with that name, and of those the first added. NULL if there is none,
- * with an error only if a file of that name is damaged. */
-Assembly *assembly_set_find(AssemblySet *set, const char *name, GError **error);
+/* Of the least deep with that name, the one with that MVID, or else the first: a copy further down,
+ * as in obj/, is likely to be old. NULL if there is none, with an error only if a file of that name
+ * is damaged. */
+Assembly *assembly_set_find(AssemblySet *set, const ImageIdentity *wanted, GError **error);
+/* The same, but one with that MVID is taken from any depth. */
+Assembly *assembly_set_find_build(AssemblySet *set, const ImageIdentity *wanted, GError **error);

@@ -98,6 +98,16 @@ static void take_compile(MlpdReader *reader, const MlpdEvent *event, const guint
                       .time_ns = mlpd_reader_time(reader, event->time_ns)});
 }
 
+static void follow_first_thread(MlpdReader *reader, const MlpdEvent *event)
+{
+    MlpdEvent *first = &reader->first_start;
+    if (event->kind == MLPD_THREAD_START && (!first->time_ns || event->time_ns < first->time_ns)) {
+        *first = *event;
+        reader->has_shut_down = FALSE;
+    }
+    reader->has_shut_down |= event->kind == MLPD_THREAD_END && event->subject == first->subject;
+}
+
 static void take_buffer(MlpdReader *reader, const MlpdBuffer *buffer)
 {
     const MlpdEvent *end = buffer->events + buffer->count;
@@ -122,7 +132,8 @@ static void take_buffer(MlpdReader *reader, const MlpdBuffer *buffer)
             mlpd_names_learn(reader->names, event, details);
         if (event->kind == MLPD_METHOD)
             take_compile(reader, event, details);
-        reader->has_shut_down |= event->kind == MLPD_SHUTDOWN;
+        else if (event->kind == MLPD_THREAD_START || event->kind == MLPD_THREAD_END)
+            follow_first_thread(reader, event);
         event++;
     }
     call_buffer_flush(&calls);

@@ -192,10 +192,15 @@ static gboolean parse_metadata(Parser *parser, guint code, MlpdEvent *event)
         return FALSE;
     case OF_DOMAIN:
         skip(parser, code == NAMING ? "t" : "");
-        return code == UNLOAD && subject == 0 && found(event, MLPD_SHUTDOWN, 0);
+        return FALSE;
     case OF_THREAD:
-        return code == NAMING && keep(parser, take_text(parser)) &&
-               found(event, MLPD_THREAD_NAME, subject);
+        if (code == NAMING)
+            keep(parser, take_text(parser));
+        return found(event,
+                     code == NAMING ? MLPD_THREAD_NAME
+                     : code == LOAD ? MLPD_THREAD_START
+                                    : MLPD_THREAD_END,
+                     subject);
     case OF_CONTEXT:
         skip(parser, "n");
         return FALSE;

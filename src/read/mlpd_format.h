@@ -24,7 +24,8 @@ typedef enum {
     MLPD_VTABLE,         /* vtable; class */
     MLPD_THREAD_NAME,    /* thread; name */
     MLPD_SYMBOL,         /* address; size, name */
-    MLPD_SHUTDOWN,       /* nothing */
+    MLPD_THREAD_START,   /* thread */
+    MLPD_THREAD_END,     /* thread */
     MLPD_ALLOCATION,     /* vtable; object, size, count, methods from the outermost */
     MLPD_THROW,          /* object; count, methods from the outermost */
     MLPD_SAMPLE,         /* thread; address, count, methods from the innermost */

@@ -5,7 +5,7 @@
 enum {
     GC_START = 0,
     GC_END = 5,
-    GC_STOPPING_WORLD = 6,
+    GC_WORLD_STOPPED = 7,
     GC_WORLD_STARTED = 9
 };
 enum {
@@ -72,7 +72,8 @@ static void take_gc_event(MlpdReader *reader, MlpdThread *thread, guint64 what, 
 {
     MlpdPause *pause = &thread->pause;
     reader->events |= EVENT_GC;
-    if (what == GC_STOPPING_WORLD) {
+    /* Not from the request to stop: the profiler itself holds that up, by as much as a second. */
+    if (what == GC_WORLD_STOPPED) {
         *pause = (MlpdPause){time_ns};
     } else if (what == GC_START) {
         pause->start_ns = pause->start_ns ? pause->start_ns : time_ns;
@@ -165,8 +166,6 @@ static void end_snapshot(MlpdReader *reader, MlpdThread *thread, gint64 time_ns)
         heap->collections + (thread->pause.minor_end_ns != 0) + thread->pause.ended_major;
     snapshot->time_ns = heap->start_ns;
     snapshot->is_major = thread->pause.ended_major || !thread->pause.minor_end_ns;
-    /* The runtime's last collection comes after it has let go of the program's statics. */
-    snapshot->is_at_shutdown = reader->has_shut_down;
     heap->finished++;
     sink_send(reader->input->sink, (Batch){BATCH_SNAPSHOT, thread->id, 1, .snapshot = snapshot,
                                            .time_ns = heap->start_ns});

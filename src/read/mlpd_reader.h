@@ -53,6 +53,8 @@ typedef struct {
     MlpdHeap heap;
     EventSet events;
     gboolean may_have_stacks;
+    /* The runtime shuts down on its first thread, whose end is the last that it reports. */
+    MlpdEvent first_start;
     gboolean has_shut_down;
     gboolean has_untyped_throws;
     gsize deepest_calls;

@@ -36,7 +36,7 @@ Assembly *token_file_find_assembly(const char *path, AssemblySet *assemblies, GE
     g_autofree char *name = g_match_info_fetch(match, 1);
     g_autofree char *mvid = g_match_info_fetch(match, 2);
     g_autoptr(GError) cause = NULL;
-    Assembly *assembly = assembly_set_find(assemblies, name, &cause);
+    Assembly *assembly = assembly_set_find_build(assemblies, &(ImageIdentity){name, mvid}, &cause);
     if (assembly && g_ascii_strcasecmp(assembly_identity(assembly)->mvid, mvid) == 0)
         return assembly;
     if (assembly)

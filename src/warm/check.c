@@ -29,7 +29,7 @@ static gboolean belongs_to_framework(const char *name)
 static AssemblyState state_of(Checker *checker, const ImageIdentity *image, Assembly **assembly)
 {
     GArray *all = checker->check->assemblies;
-    *assembly = assembly_set_find(checker->sources->assemblies, image->name,
+    *assembly = assembly_set_find(checker->sources->assemblies, image,
                                   checker->damage ? NULL : &checker->damage);
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(checker->places, image->name));
     if (!place) {
@@ -114,12 +114,6 @@ gboolean check_against_assemblies(AotCheck *check, const Sources *sources, const
     return has_checked || fail(error, "--against has none of the profile's assemblies");
 }
 
-static char *key_of_method(const MethodIdentity *method)
-{
-    g_autofree char *name = mono_spell_method(method);
-    return g_strjoin("\n", method->type->image->name, name, method->signature, NULL);
-}
-
 static int compare_costs(const void *a, const void *b)
 {
     gint64 left = ((const MissedMethod *)a)->jit_ns;
@@ -131,7 +125,7 @@ static int compare_costs(const void *a, const void *b)
 static void count_use(AotCheck *check, const MethodUse *use, GHashTable *held, GHashTable *seen)
 {
     g_autofree char *key =
-        aot_judge_method(use->identity) == AOT_HELD ? key_of_method(use->identity) : NULL;
+        aot_judge_method(use->identity) == AOT_HELD ? mono_spell_method_fully(use->identity) : NULL;
     Share *share = !key                               ? &check->beyond_format
                    : g_hash_table_contains(held, key) ? &check->covered
                                                       : &check->uncovered;
@@ -156,7 +150,7 @@ gboolean check_against_traces(AotCheck *check, const Sources *sources, const GPt
     g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < methods->len; i++)
-        g_hash_table_add(held, key_of_method(methods->pdata[i]));
+        g_hash_table_add(held, mono_spell_method_fully(methods->pdata[i]));
     check->missed = g_array_new(FALSE, FALSE, sizeof(MissedMethod));
     for (; *traces; traces++) {
         g_autoptr(GArray) uses = sources_read_uses(sources, *traces, error);

@@ -88,8 +88,8 @@ static gboolean run_compiler(const Job *job, gboolean with_help, GError **error)
             keeps_lines |= g_str_has_prefix(*option, "--debug");
         }
     }
-    if (with_help)
-        g_strv_builder_add(words, WARM_OPTION);
+    /* Without our module, only this keeps a library's code from outliving the library. */
+    g_strv_builder_add(words, with_help ? WARM_OPTION : "-O=-inline");
     g_autofree char *request = g_strconcat(
         "--aot=static,asmonly,outfile=compiled.s,profile=profile", keeps_lines ? "" : ",nodebug",
         job->image->result.is_whole ? "" : ",profile-only", NULL);

@@ -50,17 +50,31 @@ static gboolean copy_loader(const WarmFolder *folder, GError **error)
            g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-static gboolean check_entries(const WarmFolder *folder, const char *typed, GError **error)
+/* The first of the entries, or of the files among the images, that is not ours; or NULL. */
+static char *find_foreign_file(const WarmFolder *folder)
 {
-    g_autofree char *loader = g_build_filename(folder->path, IMAGES, WARM_LOADER, NULL);
-    for (size_t i = 0; !g_file_test(loader, G_FILE_TEST_EXISTS) && i < G_N_ELEMENTS(entries); i++) {
-        g_autofree char *path = g_build_filename(folder->path, entries[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
-            return fail(error,
-                        "%s/%s is there already, and warm did not make it; choose another folder",
-                        typed, entries[i]);
+    g_autofree char *images = g_build_filename(folder->path, IMAGES, NULL);
+    g_autoptr(GPtrArray) names = folder_list(images);
+    gboolean has_loader = FALSE;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        has_loader |= g_str_equal(name, WARM_LOADER);
+        if (!g_regex_match_simple("^(" WARM_LOADER "|" WARM_MANIFEST
+                                  "|[0-9A-F-]{36}" WARM_IMAGE_SUFFIX ")$",
+                                  name, G_REGEX_RAW, 0))
+            return g_build_filename(IMAGES, name, NULL);
     }
-    return TRUE;
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        g_autofree char *path = g_build_filename(folder->path, entries[i], NULL);
+        g_autofree char *script = NULL;
+        gboolean is_other_script = has_loader && g_str_equal(entries[i], WARM_LAUNCHER) &&
+                                   g_file_get_contents(path, &script, NULL, NULL) &&
+                                   !strstr(script, WARM_OPTION);
+        if (is_other_script ||
+            (!has_loader && g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)))
+            return g_strdup(entries[i]);
+    }
+    return NULL;
 }
 
 gboolean warm_folder_open(WarmFolder *folder, const char *path, const Program *program,
@@ -76,8 +90,11 @@ gboolean warm_folder_open(WarmFolder *folder, const char *path, const Program *p
         return fail_errno(error, path);
     if (flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return fail(error, "%s: another `jitwick warm` is writing it", path);
-    if (!check_entries(folder, path, error))
-        return FALSE;
+    g_autofree char *foreign = find_foreign_file(folder);
+    if (foreign)
+        return fail(error,
+                    "%s/%s is there already, and warm did not make it; choose another folder", path,
+                    foreign);
     folder->draft = g_build_filename(folder->path, ".jitwick-draft", NULL);
     folder->images = g_build_filename(folder->draft, IMAGES, NULL);
     folder_remove(folder->draft);

@@ -124,18 +124,37 @@ static void write_span(const char *start, const char *end, FILE *file)
     fwrite(start, 1, (size_t)(end - start), file);
 }
 
+/* The loader changes the name under which Mono has the image, so that must be writable. */
+static gboolean write_tail(const char *start, const char *end, FILE *file)
+{
+    const char *name = skip_past(start, end, "\nassembly_name:\n");
+    const char *after_name = skip_past(name, end, "\n");
+    if (!after_name)
+        return FALSE;
+    write_span(start, name - strlen("assembly_name:\n"), file);
+    write_span(after_name, end, file);
+    fputs("\n.data\n.globl " WARM_IMAGE_NAME_SYMBOL "\n" WARM_IMAGE_NAME_SYMBOL
+          ":\nassembly_name:\n",
+          file);
+    write_span(name, after_name, file);
+    fputs(".globl " WARM_IMAGE_SYMBOL "\n.set " WARM_IMAGE_SYMBOL ", mono_aot_file_info\n", file);
+    return TRUE;
+}
+
 gboolean layout_write(const Layout *layout, const char *path, GError **error)
 {
     FILE *file = fopen(path, "we");
     if (!file)
         return fail_errno(error, path);
     gboolean has_blocks = layout->is_contiguous && layout->blocks->len > 0;
-    write_span(layout->start, has_blocks ? layout->first_block : layout->end, file);
+    write_span(layout->start, has_blocks ? layout->first_block : layout->start, file);
     for (guint i = 0; has_blocks && i < layout->blocks->len; i++)
         write_span(g_array_index(layout->blocks, Block, i).start,
                    g_array_index(layout->blocks, Block, i).end, file);
-    write_span(has_blocks ? layout->after_blocks : layout->end, layout->end, file);
-    fputs("\n.globl " WARM_IMAGE_SYMBOL "\n.set " WARM_IMAGE_SYMBOL ", mono_aot_file_info\n", file);
+    if (!write_tail(has_blocks ? layout->after_blocks : layout->start, layout->end, file)) {
+        fclose(file);
+        return fail(error, "this Mono's compiler writes images in a form that warm does not know");
+    }
     gboolean written = !ferror(file);
     return (fclose(file) == 0 && written) || fail_errno(error, path);
 }

@@ -13,7 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
 
 /* False if the text is not laid out as expected, and must stay as it is. */
 gboolean layout_order(Layout *layout);
-/* With the symbol that the loader looks for. */
+/* With the symbols that the loader looks for. */
 gboolean layout_write(const Layout *layout, const char *path, GError **error);
 /* From the symbols of the linked image. */
 gboolean layout_count_pages(const Layout *layout, const char *image, ImageResult *result,

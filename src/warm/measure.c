@@ -22,12 +22,17 @@ static char *why_not_loaded(const char *log, const char *name)
     return g_strdup_printf("Mono says: %.*s", (int)strcspn(line, "\n"), line);
 }
 
+char *measure_read_log(const WarmFolder *folder)
+{
+    g_autofree char *path = g_build_filename(folder->images, WARM_LOAD_LOG, NULL);
+    char *log;
+    return g_file_get_contents(path, &log, NULL, NULL) ? log : g_strdup("");
+}
+
 /* Each log after the first is of a run that may not have needed every image, so they add up. */
 static gboolean drop_unloaded(const Runner *runner, Plan *plan, GError **error)
 {
-    g_autofree char *path = g_build_filename(runner->folder->images, WARM_LOAD_LOG, NULL);
-    g_autofree char *log = NULL;
-    g_file_get_contents(path, &log, NULL, NULL);
+    g_autofree char *log = measure_read_log(runner->folder);
     GPtrArray *images = plan_images(plan);
     const ImageResult *failed = NULL;
     gboolean has_any = FALSE;
@@ -35,7 +40,7 @@ static gboolean drop_unloaded(const Runner *runner, Plan *plan, GError **error)
         PlannedImage *image = images->pdata[i];
         ImageResult *result = &image->result;
         if (!result->failure)
-            result->failure = why_not_loaded(log ? log : "", result->name);
+            result->failure = why_not_loaded(log, result->name);
         has_any |= !result->failure;
         if (result->failure) {
             /* It would hide an installed one. */
@@ -117,10 +122,7 @@ static RunVerdict judge(const Runner *runner, Variant variant, const RunResult *
             ? g_strdup("did not end")
             : g_strdup_printf("ended with status %d in place of %d", run->end.status, status);
     if (variant == WARMED) {
-        fail(error,
-             "with the images the program %s, so they are not kept; --no-measure keeps them "
-             "unchecked",
-             outcome);
+        fail(error, "with the images the program %s, so they are not kept", outcome);
         return RUN_FAILED;
     }
     warn(runner, "the gain was not measured: when run again%s, the program %s",

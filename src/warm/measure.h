@@ -4,6 +4,8 @@
 #include "warm/plan.h"
 #include "warm/runs.h"
 
+/* What the loader has logged so far. */
+char *measure_read_log(const WarmFolder *folder);
 /* An image that Mono will not load gets a failure, and is removed. Fails if none is left. */
 gboolean measure_loading(const Runner *runner, Plan *plan, GError **error);
 /* Fails if the program ends differently with the images. If it cannot be run again as it was, that

@@ -9,6 +9,7 @@ struct Plan {
     const Program *program;
     AssemblySet *assemblies;
     Scope scope;
+    gboolean is_exact;
     GPtrArray *images;
     GHashTable *images_by_name;
     gboolean is_closed;
@@ -55,10 +56,14 @@ static void free_image(void *data)
     g_free(image);
 }
 
-Plan *plan_new(const Program *program, AssemblySet *assemblies, Scope scope)
+Plan *plan_new(const Program *program, AssemblySet *assemblies, Scope scope, gboolean is_exact)
 {
     Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){program, assemblies, scope, g_ptr_array_new_with_free_func(free_image),
+    *plan = (Plan){program,
+                   assemblies,
+                   scope,
+                   is_exact,
+                   g_ptr_array_new_with_free_func(free_image),
                    g_hash_table_new(g_str_hash, g_str_equal)};
     return plan;
 }
@@ -101,13 +106,17 @@ static PlannedImage *image_of(Plan *plan, const ImageIdentity *identity)
 {
     PlannedImage *image = g_hash_table_lookup(plan->images_by_name, identity->name);
     Assembly *assembly =
-        image || plan->is_closed ? NULL : assembly_set_find(plan->assemblies, identity->name, NULL);
+        image || plan->is_closed ? NULL : assembly_set_find(plan->assemblies, identity, NULL);
     if (assembly) {
         image = new_image(plan, assembly);
         g_ptr_array_add(plan->images, image);
         g_hash_table_insert(plan->images_by_name, (char *)image->result.name, image);
     }
-    return image;
+    /* Mono knows an image by its assembly's name, so a second assembly of that name can have none.
+     */
+    gboolean is_namesake = image && (plan->is_exact || plan->is_closed) &&
+                           !g_str_equal(assembly_identity(image->assembly)->mvid, identity->mvid);
+    return is_namesake ? NULL : image;
 }
 
 static gboolean is_corlib(const Plan *plan, const PlannedImage *image)

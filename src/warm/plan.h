@@ -31,7 +31,8 @@ typedef struct {
 
 typedef struct Plan Plan;
 
-Plan *plan_new(const Program *program, AssemblySet *assemblies, Scope scope);
+/* `is_exact` says that the methods are of these very builds, and not of any with their names. */
+Plan *plan_new(const Program *program, AssemblySet *assemblies, Scope scope, gboolean is_exact);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 

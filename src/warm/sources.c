@@ -4,7 +4,6 @@
 #include "model/folder.h"
 #include "model/phrase.h"
 #include "read/aot_file.h"
-#include "read/input.h"
 #include "read/token_file.h"
 
 #include <unistd.h>
@@ -147,6 +146,16 @@ GPtrArray *sources_read_methods(const Sources *sources, char *const *paths, GErr
     while (*paths && add_methods(sources, *paths, methods, error))
         paths++;
     return *paths ? NULL : g_steal_pointer(&methods);
+}
+
+GPtrArray *sources_read_opened(const Sources *sources, const Input *input, GError **error)
+{
+    g_auto(AotProfile) profile = {0};
+    g_autoptr(GPtrArray) methods = g_ptr_array_new();
+    if (!read_content(sources, input, &profile, methods, error))
+        return NULL;
+    aot_identities_from_profile(&profile, sources->profile->symbols, methods);
+    return g_steal_pointer(&methods);
 }
 
 gboolean sources_read_profile(const Sources *sources, const char *path, AotProfile *profile,

@@ -5,6 +5,7 @@
 #include "analyze/first_use.h"
 #include "model/aot_identities.h"
 #include "read/assembly_set.h"
+#include "read/input.h"
 
 typedef struct {
     Profile *profile;        /* gets the warnings, and owns the identities */
@@ -19,6 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
 
 /* Of const MethodIdentity *, in order of first use, file by file. */
 GPtrArray *sources_read_methods(const Sources *sources, char *const *paths, GError **error);
+GPtrArray *sources_read_opened(const Sources *sources, const Input *input, GError **error);
 /* Into an empty profile. An AOT profile keeps all its records as they are. */
 gboolean sources_read_profile(const Sources *sources, const char *path, AotProfile *profile,
                               GError **error);

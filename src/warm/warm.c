@@ -83,7 +83,7 @@ static gboolean fill_plan(Plan *plan, const GPtrArray *methods, const Program *p
         JitReason obstacle = plan_add(plan, method);
         gone += obstacle == JITTED_NOT_PROFILED;
         if (obstacle == JITTED_NO_IMAGE &&
-            !assembly_set_find(sources->assemblies, method->type->image->name, NULL))
+            !assembly_set_find(sources->assemblies, method->type->image, NULL))
             warn(sources,
                  "%s gets no image: it was loaded from memory, or its folder must be given with "
                  "--assemblies",
@@ -103,19 +103,43 @@ static gboolean fill_plan(Plan *plan, const GPtrArray *methods, const Program *p
                 program->assembly);
 }
 
+/* Images load what they refer to, which the recorded run may never have needed. */
+static GPtrArray *logged_assemblies(const WarmFolder *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *log = measure_read_log(folder);
+    for (const char *at = log; (at = strstr(at, WARM_LOG_LOADED));) {
+        at += strlen(WARM_LOG_LOADED);
+        g_autofree char *path = g_strndup(at, strcspn(at, "\n"));
+        if (g_path_is_absolute(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    return paths;
+}
+
+/* `also_watched` is NULL until the images are made. */
 static gboolean write_manifest(const Plan *plan, const Program *program, const WarmFolder *folder,
-                               GError **error)
+                               GPtrArray *also_watched, GError **error)
 {
     const GPtrArray *images = plan_images(plan);
-    g_autofree const char **paths = g_new(const char *, images->len);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < images->len; i++) {
-        paths[i] = ((PlannedImage *)images->pdata[i])->result.path;
-        if (strchr(paths[i], '\n'))
-            return fail(error, "%s: warm cannot take a path with a line break in it", paths[i]);
+        const PlannedImage *image = images->pdata[i];
+        if (strchr(image->result.path, '\n'))
+            return fail(error, "%s: warm cannot take a path with a line break in it",
+                        image->result.path);
+        g_ptr_array_add(paths, g_strdup(image->result.path));
+        if (also_watched && !image->result.failure)
+            g_ptr_array_add(paths, g_strconcat(assembly_identity(image->assembly)->mvid,
+                                               WARM_IMAGE_SUFFIX, NULL));
     }
-    g_autofree char *path = g_build_filename(folder->images, WARM_MANIFEST, NULL);
-    return warm_manifest_write(path, program->runtime, paths, images->len) ||
-           fail_errno(error, path);
+    for (guint i = 0; also_watched && i < also_watched->len; i++) {
+        if (!g_ptr_array_find_with_equal_func(paths, also_watched->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(paths, g_strdup(also_watched->pdata[i]));
+    }
+    return warm_manifest_write(folder->images, program->runtime, (const char *const *)paths->pdata,
+                               paths->len) ||
+           fail_errno(error, folder->images);
 }
 
 static void gather_images(const Plan *plan, const Program *program, WarmResult *result)
@@ -180,17 +204,21 @@ gboolean warm(const WarmRequest *request, const Sources *sources, WarmResult *re
     g_autoptr(GPtrArray) methods = request->profiles
                                        ? read_methods(request->profiles, &program, sources, error)
                                        : record_methods(&runner, &recording, error);
-    g_autoptr(Plan) plan = plan_new(&program, sources->assemblies, request->scope);
+    g_autoptr(Plan) plan =
+        plan_new(&program, sources->assemblies, request->scope, !request->profiles);
     if (!methods || !fill_plan(plan, methods, &program, sources, error) ||
-        !write_manifest(plan, &program, &folder, error))
+        !write_manifest(plan, &program, &folder, NULL, error))
         return FALSE;
     request->tell("precompiling %s", phrase_counted(plan_images(plan)->len, "image").text);
     compile_images(&(Compilation){&program, &folder, sources->profile, request->orders,
                                   request->jobs, request->tell},
                    plan_images(plan));
     *result = (WarmResult){request->folder};
-    if (!measure_loading(&runner, plan, error) ||
-        !measure(request, &runner, plan, request->profiles ? NULL : &recording, result, error))
+    if (!measure_loading(&runner, plan, error))
+        return FALSE;
+    g_autoptr(GPtrArray) dependencies = logged_assemblies(&folder);
+    if (!measure(request, &runner, plan, request->profiles ? NULL : &recording, result, error) ||
+        !write_manifest(plan, &program, &folder, dependencies, error))
         return FALSE;
     gather_images(plan, &program, result);
     return finish_draft(&folder, result, error) && warm_folder_commit(&folder, error);

@@ -1,4 +1,5 @@
 /* A report as one JSON object, with a row to a line. Rows stream: there can be millions. */
+#include "model/phrase.h"
 #include "write/output.h"
 #include "write/plain.h"
 
@@ -64,6 +65,10 @@ static void write_cells(const Table *table, const Cell *row, GHashTable *cache, 
             write_path(row[i].path, cache, file);
         else if (row[i].number == CELL_NULL)
             fputs("null", file);
+        else if (table->columns[i].type == COLUMN_PERCENT)
+            fputs(phrase_hundredths(row[i].number).text, file);
+        else if (table->columns[i].type == COLUMN_FLAG)
+            fputs(row[i].number ? "true" : "false", file);
         else
             fprintf(file, "%" G_GINT64_FORMAT, row[i].number);
     }
@@ -83,6 +88,8 @@ void write_json(const Report *report, const Output *output)
             fprintf(file, "%s{", separator);
             if (report->findings)
                 fprintf(file, "\"view\": \"%s\", ", table->view);
+            if (table->measure)
+                fprintf(file, "\"measure\": \"%s\", ", table->measure);
             write_cells(table, table_row(table, g_array_index(table->order, guint32, place)), cache,
                         file);
             fputc('}', file);

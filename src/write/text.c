@@ -24,7 +24,7 @@ static const Cell *shown_row(const Table *table, guint place)
     return table_row(table, g_array_index(table->order, guint32, place));
 }
 
-static Phrase cell_phrase(const Table *table, const TextColumn *shown, const Cell *row)
+static Phrase plain_phrase(const Table *table, const TextColumn *shown, const Cell *row)
 {
     gint64 number = row[shown->column].number;
     if (number == CELL_NULL)
@@ -34,10 +34,22 @@ static Phrase cell_phrase(const Table *table, const TextColumn *shown, const Cel
     if (table->columns[shown->column].type == COLUMN_TIME ||
         table->columns[shown->column].type == COLUMN_MOMENT)
         return phrase_milliseconds(number);
+    if (table->columns[shown->column].type == COLUMN_PERCENT)
+        return phrase_change(number);
+    if (table->columns[shown->column].type == COLUMN_FLAG)
+        return number ? (Phrase){"yes"} : (Phrase){""};
     if (table->columns[shown->column].type == COLUMN_COUNT)
         return phrase_count(number);
     Phrase phrase;
     g_snprintf(phrase.text, sizeof phrase.text, "%" G_GINT64_FORMAT, number);
+    return phrase;
+}
+
+static Phrase cell_phrase(const Table *table, const TextColumn *shown, const Cell *row)
+{
+    Phrase phrase = {"+"};
+    gsize sign = table->columns[shown->column].is_signed && row[shown->column].number > 0;
+    g_strlcpy(phrase.text + sign, plain_phrase(table, shown, row).text, sizeof phrase.text - sign);
     return phrase;
 }
 

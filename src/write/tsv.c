@@ -1,5 +1,6 @@
 /* A report as tab-separated values under one line of keys. A null is an empty cell. A summary has
  * the columns of all its tables, after one that names the view of each row. */
+#include "model/phrase.h"
 #include "write/output.h"
 
 #include <string.h>
@@ -26,6 +27,8 @@ static void write_cell(const Column *column, Cell cell, FILE *file)
     } else if (column->type == COLUMN_PATH) {
         g_autofree char *path = g_strjoinv(PATH_SEPARATOR, cell.path);
         write_text_cell(path, file);
+    } else if (cell.number != CELL_NULL && column->type == COLUMN_PERCENT) {
+        fputs(phrase_hundredths(cell.number).text, file);
     } else if (cell.number != CELL_NULL) {
         fprintf(file, "%" G_GINT64_FORMAT, cell.number);
     }

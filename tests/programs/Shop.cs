@@ -4,6 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Diagnostics;
 using System.Linq;
+using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Threading;
 
@@ -15,6 +16,7 @@ public static class Stock
     [MethodImpl(MethodImplOptions.NoInlining)] public static T Same<T>(T value) => value;
     [MethodImpl(MethodImplOptions.NoInlining)] public static int Pair<A, B>(A a, B b) => 2;
     [MethodImpl(MethodImplOptions.NoInlining)] public static void Call(Action action) => action();
+    public static Assembly Whose() => typeof(Stock).Assembly;
 #if CHANGED
     public static int Edition(long unused = 0) => 2;
 #else
@@ -106,6 +108,10 @@ static class Shop
         case "serve":
             Console.WriteLine("serving");
             Thread.Sleep(Timeout.Infinite);
+            break;
+        case "twice":
+            foreach (var copy in new[] { Assembly.LoadFile(args[1]), Assembly.Load(System.IO.File.ReadAllBytes(args[1])) })
+                Console.WriteLine(copy.GetType("Stock").GetMethod("Whose").Invoke(null, null) == (object)copy);
             break;
         case "lines":
             Console.WriteLine(new StackTrace(true).GetFrame(0).GetFileLineNumber());

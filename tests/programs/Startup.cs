@@ -29,6 +29,8 @@ namespace App
         static void Mistyped(string text) { }
         static void Throws(ref byte data, int length, string arg) => throw new IOException();
 
+        static void Receive(int overload) { }
+
         static unsafe void Receive(ref byte data, int length, string arg)
         {
             fixed (byte* bytes = &data)

@@ -73,6 +73,22 @@ def test_write_at_method(mono, program, method):
     assert own_methods() == BEFORE and "App.Startup:First ()" in result.stderr
 
 
+def test_write_at_a_method_of_a_type_nested_twice(mono, program):
+    recorder(mono, "output=p,write-at-method=App.Outer/Middle/Inner:Deep", program("Startup"))
+    assert own_methods() == ["Main", "First"]
+
+
+def test_the_recorder_has_all_that_a_trace_of_its_run_has(mono, program):
+    record("jit", mono, "--profile=jitwick-aot:output=p", program("Startup"), status=4)
+    assert (
+        json.loads(jitwick("aot", "check", "p", "t.jwk", "--format", "json").stdout)["coverage"][
+            "missed"
+        ]
+        == []
+    )
+    assert "replace an input" in jitwick("aot", "merge", "t.jwk", "-o", "t.jwk", status=2).stderr
+
+
 def test_a_method_to_write_at_that_never_comes(system_mono, program):
     result = recorder(system_mono, "output=p,write-at-method=Other:Started", program("Startup"))
     assert "was never compiled" in result.stderr and own_methods() == WHOLE
@@ -218,7 +234,11 @@ def test_real_profiles_read_as_aprofutil_reads_them():
     paths = [path for path in Path(folder).iterdir() if path.suffix in (".aotprofile", ".aprof")]
     assert paths
     for path in paths:
-        for flags in ["-as"], ["-as", "--filter-type=List", "--skip-method=Add", "--take-count=9"]:
+        for flags in (
+            ["-as"],
+            ["-as", "--filter-type=Set", "--filter-type=.", "--skip-type=List"],
+            ["-as", "--filter-type=List", "--skip-method=Add", "--take-count=9"],
+        ):
             ours = jitwick("aot", "show", *flags, path).stdout
             assert ours == run("aprofutil", *flags, path, env={"LANG": "C.UTF-8"}).stdout, path
         listing = Path(f"{path}.txt")

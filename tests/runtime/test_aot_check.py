@@ -72,6 +72,14 @@ def test_an_assembly_is_found_by_its_own_name(shop):
     assert states(check("--against", "app"))["Stock"] == "current"
 
 
+def test_of_several_builds_the_least_deep_count(shop):
+    shutil.move("app", "Release")
+    build_shop("Debug", "-d:CHANGED")
+    assert states(check("--against", "."))["Stock"] == "current"
+    shutil.copy("Debug/Stock.dll", ".")
+    assert states(check("--against", ".", status=3))["Stock"] == "rebuilt"
+
+
 def test_coverage_of_a_run(mono, shop):
     record("jit", mono, shop)
     same = check("t.jwk")["coverage"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import JITWICK, build_shop, by_hand, jitwick, record, rows, run, start
+from support import JITWICK, ROOT, build_shop, by_hand, jitwick, record, rows, run, start
 
 QUICK = ["--scope", "used", "--no-measure"]
 SPANNING = "Stock:Same<System.Collections.Generic.KeyValuePair`2<Price, Item>>"
@@ -127,6 +127,11 @@ def test_the_program_cannot_tell(mono, warmed, library_path):
         assert "Shop:First ()" not in jitted(launcher)
 
 
+def test_copies_of_an_assembly_keep_apart(warmed):
+    copy = shutil.copy(warmed.program.parent / "Stock.dll", Path.cwd())
+    assert run(warmed.run, "twice", copy).stdout.endswith("True\nTrue\n")
+
+
 def test_nothing_outside_the_folder_is_touched(warmed):
     outside = {
         path: time for path, time in files_under(warmed.home).items() if "fast" not in path.parts
@@ -156,6 +161,35 @@ def test_a_changed_program_is_named_and_runs_right(mono):
     manifest.write_text(manifest.read_text()[:-20])
     done = run("moved/run")
     assert "is missing or damaged" in done.stderr and "edition 2" in done.stdout
+
+
+@pytest.mark.parametrize("arguments, scope", [([], "auto"), (["x"], "used")])
+def test_a_library_that_is_only_inlined_does_not_outlive_itself(mono, arguments, scope):
+    source = ROOT / "tests" / "programs" / "Inlines.cs"
+    for edition in "OLD", "NEW":
+        Path(edition).mkdir()
+        run("mcs", "-optimize", f"-d:{edition}", "-t:library", f"-out:{edition}/Tiny.dll", source)
+    run("mcs", "-optimize", "-r:OLD/Tiny.dll", "-out:Inlines.exe", source)
+    old, new = ({"MONO_PATH": str(Path.cwd() / edition)} for edition in ("OLD", "NEW"))
+    warm(mono, "Inlines.exe", *arguments, flags=["--no-measure", "--scope", scope], env=old)
+    assert run("fast/run", "x", env=old).stdout == "1\n"
+    assert run("fast/run", "x", env=new).stdout == "2\n"
+    shutil.copy("NEW/Tiny.dll", "OLD")
+    done = run("fast/run", "x", env=old)
+    assert done.stdout == "2\n" and "Tiny.dll has changed" in done.stderr
+
+
+def test_a_cut_image_and_a_file_of_the_users_among_them(system_mono):
+    program = build_shop("app")
+    warm(system_mono, program)
+    for image in Path("fast/images").glob("*-*-*-*.so"):
+        os.truncate(image, image.stat().st_size // 2)
+    assert ".so has changed" in run("fast/run").stderr
+    Path("fast/images/logo.png").touch()
+    assert (
+        "images/logo.png is there"
+        in jitwick("warm", "-o", "fast", "--", system_mono, program, status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("source", ["p", "tokens", "t.jwk"])

@@ -4,12 +4,14 @@
 #include "agent/mono/aot/delivery.h"
 #include "agent/mono/aot/server.h"
 #include "agent/mono/outside_call.h"
+#include "agent/mono/reflection.h"
 
 #include <mono/jit/jit.h>
 #include <mono/metadata/debug-helpers.h>
 #include <mono/metadata/profiler.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -80,13 +82,26 @@ static void finish_with_program(Caller caller)
             settings.write_at);
 }
 
+/* Mono's own matching fails on a type that is nested twice. */
+static bool is_the_end(MonoMethod *method)
+{
+    if (!write_at || !mono_method_desc_match(write_at, method))
+        return false;
+    TypeName type;
+    reflect_type_name(mono_method_get_class(method), &type);
+    char name[2 * LONGEST_TYPE_PATH];
+    snprintf(name, sizeof name, "%s%s%s:", type.name_space, *type.name_space ? "." : "", type.path);
+    return strncmp(settings.write_at, name, strlen(name)) == 0 ||
+           mono_method_desc_full_match(write_at, method);
+}
+
 static void on_jit_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *code)
 {
     (void)profiler;
     (void)code;
     if (stage != RECORDING)
         return;
-    if (write_at && mono_method_desc_full_match(write_at, method))
+    if (is_the_end(method))
         finish(FROM_MONO);
     else
         collection_add(method, &settings);
@@ -121,7 +136,15 @@ static void on_shutdown_begin(MonoProfiler *profiler)
     /* The receiver itself may be what ends the program. */
     if (!is_delivering)
         outside_call_forbid();
-    finish_with_program(FROM_MONO);
+    /* Shutting down runs managed code too, which only a receiver cannot wait for. */
+    if (settings.send_to)
+        finish_with_program(FROM_MONO);
+}
+
+static void on_shutdown_end(MonoProfiler *profiler)
+{
+    (void)profiler;
+    finish_with_program(WITHOUT_MONO);
 }
 
 static void on_process_exit(void)
@@ -156,6 +179,7 @@ void mono_profiler_init_aot(const char *description)
     MonoProfilerHandle profiler = mono_profiler_create(NULL);
     mono_profiler_set_runtime_initialized_callback(profiler, on_runtime_ready);
     mono_profiler_set_runtime_shutdown_begin_callback(profiler, on_shutdown_begin);
+    mono_profiler_set_runtime_shutdown_end_callback(profiler, on_shutdown_end);
     mono_profiler_set_jit_done_callback(profiler, on_jit_done);
 }
 

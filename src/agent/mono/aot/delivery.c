@@ -39,10 +39,12 @@ static const char *write_to_file(const char *path, const EncodedProfile *profile
     if (realpath(path, target))
         path = target;
     struct stat status;
-    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    bool exists = stat(path, &status) == 0;
+    bool is_special = exists && !S_ISREG(status.st_mode);
     char draft[PATH_MAX + 32];
     snprintf(draft, sizeof draft, "%s.%d.draft", path, (int)getpid());
-    int fd = open(is_special ? path : draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int fd = open(is_special ? path : draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+                  exists ? status.st_mode & 0777 : 0666);
     const char *failure = write_to(fd, profile);
     if (fd >= 0 && (close(fd) != 0 || (!failure && !is_special && rename(draft, path) != 0)))
         failure = strerror(errno);
@@ -65,6 +67,19 @@ void deliver_to_output(const EncodedProfile *profile, const char *output)
         agent_say("AOT profile written to %s: %s", output, profile->summary);
 }
 
+static bool can_receive(MonoMethod *method)
+{
+    char *signature = reflect_signature(method, "");
+    char *full_name = mono_method_full_name(method, false);
+    /* Invoking a method that still has type parameters aborts. */
+    bool fits = signature && strcmp(signature, RECEIVER_SIGNATURE) == 0 &&
+                (mono_method_get_flags(method, NULL) & MONO_METHOD_ATTR_STATIC) &&
+                !strchr(full_name, '<');
+    mono_free(signature);
+    mono_free(full_name);
+    return fits;
+}
+
 typedef struct {
     MonoMethodDesc *description;
     MonoMethod *method;
@@ -78,27 +93,21 @@ static void search_assembly(void *assembly, void *data)
         search->method = mono_method_desc_search_in_image(search->description, image);
 }
 
+/* Of its overloads, one that can receive if there is any. */
 static MonoMethod *find_method(const char *name)
 {
     Search search = {mono_method_desc_new(name, true), NULL};
-    if (search.description) {
-        mono_assembly_foreach(search_assembly, &search);
-        mono_method_desc_free(search.description);
+    if (!search.description)
+        return NULL;
+    mono_assembly_foreach(search_assembly, &search);
+    MonoClass *type = search.method ? mono_method_get_class(search.method) : NULL;
+    void *position = NULL;
+    for (MonoMethod *other; type && (other = mono_class_get_methods(type, &position));) {
+        if (mono_method_desc_match(search.description, other) && can_receive(other))
+            search.method = other;
     }
+    mono_method_desc_free(search.description);
     return search.method;
-}
-
-static bool can_receive(MonoMethod *method)
-{
-    char *signature = reflect_signature(method, "");
-    char *full_name = mono_method_full_name(method, false);
-    /* Invoking a method that still has type parameters aborts. */
-    bool fits = signature && strcmp(signature, RECEIVER_SIGNATURE) == 0 &&
-                (mono_method_get_flags(method, NULL) & MONO_METHOD_ATTR_STATIC) &&
-                !strchr(full_name, '<');
-    mono_free(signature);
-    mono_free(full_name);
-    return fits;
 }
 
 /* Returns the reason for a failure. */

@@ -6,14 +6,17 @@
  *   log        write what Mono says of images to a file
  *   verify     the same, but only open the assemblies, and run nothing
  *
- * In Mono's AOT compiler it does the work of compiler_domain.h. */
+ * In Mono's AOT compiler it does the work of compiler_domain.h and compiler_inlining.h. */
 #include "agent/core/message.h"
 #include "agent/mono/warm/compiler_domain.h"
+#include "agent/mono/warm/compiler_inlining.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <mono/jit/jit.h>
+#include <mono/metadata/assembly.h>
 #include <mono/utils/mono-logger.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +28,15 @@ mono_profiler_init_jitwick_warm(const char *description);
 static char folder[PATH_MAX];
 static WarmManifest manifest;
 static FILE *load_log;
+
+typedef struct Served {
+    struct Served *next;
+    char *key;
+    char name[];
+} Served;
+
+static pthread_mutex_t serving = PTHREAD_MUTEX_INITIALIZER;
+static Served *served;
 
 typedef struct {
     char text[PATH_MAX + 64];
@@ -65,7 +77,7 @@ static bool images_are_current(void)
     const char *changed = strcmp(runtime, manifest.runtime) != 0 ? "Mono" : NULL;
     mono_free(runtime);
     for (size_t i = 0; !changed && i < manifest.count; i++) {
-        if (!warm_source_is_unchanged(&manifest.sources[i]))
+        if (!warm_source_is_unchanged(&manifest.sources[i], folder))
             changed = manifest.sources[i].path;
     }
     if (changed)
@@ -75,13 +87,50 @@ static bool images_are_current(void)
     return !changed;
 }
 
+/* Mono keeps a registered image under its assembly's name, and would bind every later assembly of
+ * that name to it too, though its tables can serve only one. Nothing unregisters it, so its name,
+ * which is the key, is spoiled. Returns whether there was such an image. */
+static bool withdraw_namesake(const char *name)
+{
+    Served *image = served;
+    while (image && strcmp(image->name, name) != 0)
+        image = image->next;
+    if (image)
+        *image->key = '\0';
+    return image != NULL;
+}
+
+/* Returns what to register, or NULL. */
+static void **claim(void *library, const char *name)
+{
+    void **code = dlsym(library, WARM_IMAGE_SYMBOL);
+    char *key = dlsym(library, WARM_IMAGE_NAME_SYMBOL);
+    Served *image = code && key ? malloc(sizeof *image + strlen(name) + 1) : NULL;
+    if (!image)
+        return NULL;
+    *image = (Served){served, key};
+    memcpy(image->name, name, strlen(name) + 1);
+    served = image;
+    return code;
+}
+
 /* This comes before Mono looks for the assembly's precompiled code. */
-static void on_image_loaded(MonoProfiler *profiler, MonoImage *image)
+static void on_assembly_loading(MonoProfiler *profiler, MonoAssembly *assembly)
 {
     (void)profiler;
-    const char *mvid = mono_image_is_dynamic(image) ? NULL : mono_image_get_guid(image);
-    void *library = mvid ? dlopen(in_folder(mvid, WARM_IMAGE_SUFFIX).text, RTLD_LAZY) : NULL;
-    void **code = library ? dlsym(library, WARM_IMAGE_SYMBOL) : NULL;
+    MonoImage *image = mono_assembly_get_image(assembly);
+    const char *name = image && !mono_image_is_dynamic(image) ? mono_image_get_name(image) : NULL;
+    if (!name)
+        return;
+    if (load_log) {
+        fprintf(load_log, WARM_LOG_LOADED "%s\n", mono_image_get_filename(image));
+        fflush(load_log);
+    }
+    void *library =
+        dlopen(in_folder(mono_image_get_guid(image), WARM_IMAGE_SUFFIX).text, RTLD_LAZY);
+    pthread_mutex_lock(&serving);
+    void **code = !withdraw_namesake(name) && library ? claim(library, name) : NULL;
+    pthread_mutex_unlock(&serving);
     if (code)
         mono_aot_register_module(code);
 }
@@ -138,8 +187,9 @@ void mono_profiler_init_jitwick_warm(const char *description)
                   in_folder(WARM_MANIFEST, "").text);
     } else if (mono_jit_aot_compiling()) {
         compiler_domain_start(profiler, &manifest);
+        compiler_inlining_start(profiler);
     } else if (images_are_current()) {
-        mono_profiler_set_image_loaded_callback(profiler, on_image_loaded);
+        mono_profiler_set_assembly_loading_callback(profiler, on_assembly_loading);
         if (*task)
             start_log();
         if (strcmp(task, "verify") == 0)

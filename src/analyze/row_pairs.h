@@ -1,0 +1,20 @@
+/* Finds which rows of two tables, or of two trees, are the same thing. */
+#pragma once
+
+#include "analyze/comparison.h"
+
+enum {
+    RUN_OLD,
+    RUN_NEW,
+};
+
+typedef struct {
+    guint32 parent; /* an earlier pair, or ROW_NONE */
+    guint32 depth;
+    const Cell *rows[2]; /* the first of that name in each run, or NULL */
+    gint64 amounts[2];   /* over all of that name */
+} RowPair;
+
+/* Of RowPair. Rows are the same if the texts that a reader sees are; or failing that, if those
+ * differ only in the numbers that a compiler made up, and no other row could be meant. */
+GArray *row_pairs_find(const View *view, const Table *const tables[2], const char *measure);

@@ -1,0 +1,72 @@
+#include "cli/query.h"
+
+#include "analyze/view.h"
+#include "cli/terminal.h"
+#include "model/arrange.h"
+#include "model/error.h"
+
+enum {
+    SCREENFUL_OF_ROWS = 20,
+    SUMMARY_ROWS = 5,
+};
+
+void query_add_help(GString *help)
+{
+    g_string_append_printf(help, "\nViews:\n  %-12s %s\n", SUMMARY_VIEW,
+                           "what stands out, and the top of each view");
+    for (const View *const *view = views; *view; view++)
+        g_string_append_printf(help, "  %-12s %s\n", (*view)->name, (*view)->help);
+}
+
+static gboolean parse_criteria(const QueryArguments *arguments, Criteria *criteria, GError **error)
+{
+    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64};
+    if ((arguments->snapshot &&
+         !parse_number("--snapshot", arguments->snapshot, 1, &criteria->snapshot, error)) ||
+        (arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
+        (arguments->to && !parse_time("--to", arguments->to, &criteria->to_ns, error)))
+        return FALSE;
+    return criteria->from_ns < criteria->to_ns || fail_usage(error, "--to must be after --from");
+}
+
+static gboolean parse_choices(const QueryArguments *arguments, const OutputFormat *format,
+                              Query *query, GError **error)
+{
+    *query = (Query){.view = arguments->view ? arguments->view : SUMMARY_VIEW,
+                     .measure = arguments->measure,
+                     .limit = NO_LIMIT,
+                     .depth = DEPTH_DEFAULT,
+                     .raw_times = arguments->raw_times};
+    if (!arguments->limit && g_str_equal(query->view, SUMMARY_VIEW))
+        query->limit = SUMMARY_ROWS;
+    else if (!arguments->limit && format->is_for_people)
+        query->limit = SCREENFUL_OF_ROWS;
+    return parse_limit(arguments->limit, &query->limit, error) &&
+           (!arguments->depth ||
+            parse_number("--depth", arguments->depth, 0, &query->depth, error)) &&
+           parse_criteria(arguments, &query->criteria, error);
+}
+
+gboolean query_parse(const QueryArguments *arguments, Query *query, const OutputFormat **format,
+                     GError **error)
+{
+    int chosen =
+        choose_name("format", arguments->format ? arguments->format : "text", &output_formats->name,
+                    output_format_count, sizeof(OutputFormat), error);
+    *format = &output_formats[MAX(chosen, 0)];
+    return chosen >= 0 && parse_choices(arguments, *format, query, error) &&
+           (!arguments->matches || (query->match = name_match_new(arguments->matches, error)));
+}
+
+void query_clear(Query *query)
+{
+    g_clear_pointer(&query->match, name_match_free);
+}
+
+void query_write_report(const Report *report, const OutputFormat *format)
+{
+    Output output = terminal_output();
+    format->write(report, &output);
+    if (!format->holds_warnings)
+        say_profile_warnings(report->profile, report->topic);
+}

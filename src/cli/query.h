@@ -1,0 +1,53 @@
+/* The options that report and diff share: which view, of which part of a run, in which form. */
+#pragma once
+
+#include "analyze/reporter.h"
+#include "cli/command.h"
+#include "write/output.h"
+
+/* First in the arguments of a command that uses QUERY_OPTIONS. */
+typedef struct {
+    char *view;
+    char *format;
+    char **matches;
+    char *limit;
+    char *depth;
+    char *measure;
+    char *snapshot;
+    char **threads;
+    char **processes;
+    char *from;
+    char *to;
+    gboolean raw_times;
+} QueryArguments;
+
+#define QUERY_FIELD(name) offsetof(QueryArguments, name)
+/* clang-format off */
+#define QUERY_OPTIONS \
+    {"view", 0, OPTION_VALUE, QUERY_FIELD(view), "VIEW", "what to show (default: summary)"}, \
+    {"format", 0, OPTION_VALUE, QUERY_FIELD(format), "FORMAT", "text (the default), json or tsv"}, \
+    {"match", 'm', OPTION_LIST, QUERY_FIELD(matches), "REGEX", "only rows whose name has a match"}, \
+    {"limit", 0, OPTION_VALUE, QUERY_FIELD(limit), "N", \
+     "at most N rows, or `all` (default: a screenful of text, else all)"}, \
+    {"depth", 0, OPTION_VALUE, QUERY_FIELD(depth), "N", "follow a tree down to this depth"}, \
+    {"by", 0, OPTION_VALUE, QUERY_FIELD(measure), "MEASURE", \
+     "weigh a tree by calls, samples, alloc or exceptions"}, \
+    {"snapshot", 0, OPTION_VALUE, QUERY_FIELD(snapshot), "N", "only this heap snapshot"}, \
+    {"thread", 0, OPTION_LIST, QUERY_FIELD(threads), "NAME|ID", "only this thread"}, \
+    {"process", 0, OPTION_LIST, QUERY_FIELD(processes), "PID", "only this process"}, \
+    {"from", 0, OPTION_VALUE, QUERY_FIELD(from), "TIME", \
+     "only from this time after the start, such as 1.5s or 200ms"}, \
+    {"to", 0, OPTION_VALUE, QUERY_FIELD(to), "TIME", "only until this time"}, \
+    {"raw-times", 0, OPTION_FLAG, QUERY_FIELD(raw_times), NULL, \
+     "keep the profiler's cost and compiling in the times of calls"}
+/* clang-format on */
+
+/* Into a query that is all zero. It needs clearing even after a failure. */
+gboolean query_parse(const QueryArguments *arguments, Query *query, const OutputFormat **format,
+                     GError **error);
+void query_clear(Query *query);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
+
+void query_add_help(GString *help);
+/* To stdout, with its warnings on stderr unless the format holds them. */
+void query_write_report(const Report *report, const OutputFormat *format);
