@@ -5,11 +5,12 @@ import sys
 import calls
 import memory
 import startup
+import stock_files
 from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup)
+    for module in (calls, memory, startup, stock_files)
     for function in module.BENCHMARKS
 }
 

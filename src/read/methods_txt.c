@@ -126,7 +126,7 @@ static void end_launch(Reader *reader)
 
 static gboolean has_name_of(const JitLine *line, const JitLine *other)
 {
-    return line->name_length == other->name_length &&
+    return other->name && line->name_length == other->name_length &&
            memcmp(line->name, other->name, line->name_length) == 0;
 }
 
@@ -154,7 +154,7 @@ static void take_line(Reader *reader, const JitLine *line)
 {
     Symbols *symbols = reader->input->profile->symbols;
     /* Most compiles end on the next line. */
-    if (!reader->previous.name || !has_name_of(line, &reader->previous)) {
+    if (!has_name_of(line, &reader->previous)) {
         const char *name = symbols_text(symbols, line->name, (gssize)line->name_length);
         reader->previous_method =
             symbols_add_method(symbols, (Method){name, "", method_origin_of(name)});

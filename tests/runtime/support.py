@@ -18,6 +18,7 @@ BUILD = Path(os.environ.get("JITWICK_BUILD", ROOT / "build")).resolve()
 JITWICK = BUILD / "bin" / "jitwick"
 AGENTS = BUILD / "lib" / "jitwick"
 SAMPLES = ROOT / "tests" / "samples"
+JIT_TIMES = BUILD / "bin" / "jit-times"
 TIME_LIMIT = 120
 MS = 1_000_000
 
