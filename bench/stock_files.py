@@ -2,6 +2,7 @@
 
 import random
 
+from calls import compiler
 from harness import BUILD, JITWICK, WORK, compile_program, interleave, offline, result, run
 
 LINES = 200_000
@@ -26,7 +27,9 @@ def write_methods_txt() -> None:
             event = f" begin: {begun[-1]}"
         else:
             event = f"  done: {begun.pop()}"
-        lines.append(f"JIT method {event} elapsed: {now // 10**9}s:{now // 10**6 % 1000}::{now % 10**6}\n")
+        lines.append(
+            f"JIT method {event} elapsed: {now // 10**9}s:{now // 10**6 % 1000}::{now % 10**6}\n"
+        )
     (WORK / "methods.txt").write_text("".join(lines))
 
 
@@ -51,10 +54,14 @@ def mlpd() -> None:
     recursion = compile_program("Recursion")
     for options, program in [
         ("alloc", [compile_program("Allocate"), "12000000"]),
+        ("alloc", compiler(1000)),
+        ("calls", compiler(200)),
         ("calls", [recursion, "35", "1"]),
     ]:
         record_stock(options, *program)
-        print(f"A .mlpd of {(WORK / 'stock.mlpd').stat().st_size / 1e6:.0f} MB, with {options}")
+        print(
+            f"A .mlpd of {(WORK / 'stock.mlpd').stat().st_size / 1e6:.0f} MB: {options} of {program[0]}"
+        )
         commands = {"jitwick report": report, "mprof-report": ["mprof-report", "stock.mlpd"]}
         ours, theirs = interleave(commands, rounds=5).values()
         result("report: times faster than mprof-report", theirs.cpu / ours.cpu, "x", 1, 2)

@@ -124,6 +124,8 @@ static void take_buffer(MlpdReader *reader, const MlpdBuffer *buffer)
             continue;
         }
         const guint64 *details = buffer->details + event->details;
+        if (event->kind < MLPD_ALLOCATION && mlpd_names_may_rename(reader->names, event))
+            stack_tally_flush(reader->allocations);
         if (event->kind >= MLPD_GC)
             mlpd_heap_take(reader, thread, event, details);
         else if (event->kind >= MLPD_ALLOCATION)
@@ -225,6 +227,8 @@ gboolean mlpd_read(const Input *input, GError **error)
     reader.names = mlpd_names_new(&reader.cursor, &reader.header);
     reader.threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL);
     reader.frames = g_array_new(FALSE, FALSE, sizeof(MethodId));
+    reader.open_calls = g_array_new(FALSE, FALSE, sizeof(guint64));
+    reader.allocations = stack_tally_new(mlpd_stacks_send_site, &reader);
     mlpd_heap_start(&reader.heap);
     start_process(&reader);
     if (input->sink->wants_thread_names)
@@ -241,6 +245,7 @@ gboolean mlpd_read(const Input *input, GError **error)
             take_buffer(&reader, buffer);
         input_progress(input, reader.cursor.offset, reader.cursor.file_size);
     }
+    stack_tally_flush(reader.allocations);
     g_hash_table_foreach(reader.threads, close_calls, &reader);
     g_hash_table_foreach(reader.threads, name_thread, &reader);
     add_remarks(&reader);
@@ -252,6 +257,8 @@ gboolean mlpd_read(const Input *input, GError **error)
             (guint)option_value(reader.header.options, "sample(?:-real)?", STOCK_SAMPLE_RATE);
     mlpd_heap_clear(&reader.heap);
     g_array_unref(reader.frames);
+    g_array_unref(reader.open_calls);
+    stack_tally_free(reader.allocations);
     g_hash_table_unref(reader.threads);
     mlpd_names_free(reader.names);
     mlpd_cursor_clear(&reader.cursor);

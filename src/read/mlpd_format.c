@@ -88,12 +88,16 @@ static guint take_byte(Parser *parser)
 static inline guint64 take_bits(Parser *parser, guint *bits)
 {
     guint64 number = 0;
-    for (*bits = 0; *bits < 64 && parser->next < parser->end;) {
+#pragma GCC unroll 10
+    for (guint shift = 0; shift < 64; shift += 7) {
+        if (G_UNLIKELY(parser->next == parser->end))
+            break;
         guint64 byte = *parser->next++;
-        number |= (byte & 0x7f) << *bits;
-        *bits += 7;
-        if (byte < 0x80)
+        number |= (byte & 0x7f) << shift;
+        if (byte < 0x80) {
+            *bits = shift + 7;
             return number;
+        }
     }
     parser->has_failed = TRUE;
     parser->next = parser->end;
@@ -162,10 +166,15 @@ static guint64 keep(Parser *parser, guint64 detail)
     return detail;
 }
 
-static void keep_stack(Parser *parser, gboolean is_there)
+static inline void keep_stack(Parser *parser, gboolean is_there)
 {
-    for (guint64 left = keep(parser, is_there ? take_count(parser) : 0); left > 0; left--)
-        keep(parser, take_method(parser));
+    guint64 count = keep(parser, is_there ? take_count(parser) : 0);
+    /* A copy, which the details that are written cannot alias. There is room for all of them. */
+    Parser local = *parser;
+    for (guint64 i = 0; i < count; i++)
+        local.detail[i] = take_method(&local);
+    local.detail += local.has_failed ? 0 : count;
+    *parser = local;
 }
 
 static gboolean found(MlpdEvent *event, MlpdKind kind, guint64 subject)

@@ -98,6 +98,15 @@ static void learn(MlpdNames *names, const MlpdEvent *event, const guint64 *detai
         names->recent_types[mlpd_recent_place(subject)] = (MlpdRecent){0};
 }
 
+gboolean mlpd_names_may_rename(const MlpdNames *names, const MlpdEvent *event)
+{
+    GHashTable *table = event->kind == MLPD_METHOD   ? names->methods
+                        : event->kind == MLPD_CLASS  ? names->classes
+                        : event->kind == MLPD_VTABLE ? names->vtables
+                                                     : NULL;
+    return table && g_hash_table_contains(table, &event->subject);
+}
+
 void mlpd_names_learn(MlpdNames *names, const MlpdEvent *event, const guint64 *details)
 {
     learn(names, event, details, FALSE);

@@ -5,7 +5,7 @@
 #include "read/mlpd_file.h"
 
 enum {
-    MLPD_RECENT_BITS = 12
+    MLPD_RECENT_BITS = 14
 };
 
 typedef struct {
@@ -29,7 +29,8 @@ typedef struct {
 MlpdNames *mlpd_names_new(const MlpdCursor *reader, const MlpdHeader *header);
 void mlpd_names_free(MlpdNames *names);
 
-/* Takes any event of the reader's. */
+/* These take any event of the reader's. */
+gboolean mlpd_names_may_rename(const MlpdNames *names, const MlpdEvent *event);
 void mlpd_names_learn(MlpdNames *names, const MlpdEvent *event, const guint64 *details);
 void mlpd_names_learn_all(MlpdNames *names);
 

@@ -3,6 +3,7 @@
 
 #include "model/heap_builder.h"
 #include "read/mlpd_names.h"
+#include "read/stack_tally.h"
 
 typedef struct {
     guint64 address;
@@ -49,7 +50,10 @@ typedef struct {
     MlpdNames *names;
     Process *process;
     GHashTable *threads;
-    GArray *frames; /* MethodId: the stack being sent */
+    GArray *frames;     /* MethodId: the stack being sent */
+    gint64 stack_ns;    /* and its time */
+    GArray *open_calls; /* guint64: room for those of a thread, as a site's frames */
+    StackTally *allocations;
     MlpdHeap heap;
     EventSet events;
     gboolean may_have_stacks;
@@ -75,3 +79,4 @@ void mlpd_heap_take(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *eve
 /* In mlpd_stacks.c: allocations, throws and samples. */
 void mlpd_stacks_take(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                       const guint64 *details);
+void mlpd_stacks_send_site(void *reader, const Site *site);

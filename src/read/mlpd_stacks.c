@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+/* Beside the thread in a site's owner: its frames are MethodIds, and not the profiler's addresses.
+ */
+#define FRAMES_ARE_IDS (G_GUINT64_CONSTANT(1) << 32)
+
 /* The runtime's stubs between methods only clutter a stack. */
 static void add_frame(MlpdReader *reader, MethodId method)
 {
@@ -10,40 +14,60 @@ static void add_frame(MlpdReader *reader, MethodId method)
         g_array_append_val(reader->frames, method);
 }
 
-static void send_with_frames(MlpdReader *reader, BatchKind kind, ThreadId thread,
-                             const MlpdEvent *event, StackEvent stack)
+static void send_with_frames(MlpdReader *reader, BatchKind kind, ThreadId thread, StackEvent stack)
 {
     stack.frames = (MethodId *)reader->frames->data;
     stack.depth = reader->frames->len;
-    sink_send(reader->input->sink, (Batch){kind, thread, 1, .stack = &stack,
-                                           .time_ns = mlpd_reader_time(reader, event->time_ns)});
+    sink_send(reader->input->sink,
+              (Batch){kind, thread, 1, .stack = &stack, .time_ns = reader->stack_ns});
 }
 
-/* While the profiler records calls it writes no stacks, since the calls give them. */
-static void send_with_callers(MlpdReader *reader, BatchKind kind, const MlpdThread *thread,
-                              const MlpdEvent *event, StackEvent stack, const guint64 *list)
+/* `list` is a count, and then methods from the outermost. While the profiler records calls it
+ * writes no stacks, since the calls give them. */
+static SiteKey site_of(MlpdReader *reader, const MlpdThread *thread, const guint64 *list)
+{
+    gsize depth = thread->stack->len;
+    if (list[0] || depth == 0)
+        return (SiteKey){thread->id, .frames = list + 1, .depth = list[0]};
+    if (reader->open_calls->len < depth)
+        g_array_set_size(reader->open_calls, (guint)depth);
+    guint64 *frames = (guint64 *)reader->open_calls->data;
+    for (gsize i = 0; i < depth; i++)
+        frames[i] = g_array_index(thread->stack, MethodId, i);
+    return (SiteKey){thread->id | FRAMES_ARE_IDS, .frames = frames, .depth = depth};
+}
+
+static void send_with_callers(MlpdReader *reader, BatchKind kind, const SiteKey *site,
+                              StackEvent stack)
 {
     if (!(reader->input->sink->wanted & kind))
         return;
     g_array_set_size(reader->frames, 0);
-    for (guint64 i = list[0]; i > 0; i--)
-        add_frame(reader, mlpd_names_method(reader->names, list[i]));
-    for (guint i = list[0] ? 0 : thread->stack->len; i > 0; i--)
-        add_frame(reader, g_array_index(thread->stack, MethodId, i - 1));
-    send_with_frames(reader, kind, thread->id, event, stack);
+    for (gsize i = site->depth; i-- > 0;)
+        add_frame(reader, site->owner & FRAMES_ARE_IDS
+                              ? (MethodId)site->frames[i]
+                              : mlpd_names_method(reader->names, site->frames[i]));
+    send_with_frames(reader, kind, (ThreadId)site->owner, stack);
 }
 
-static void note_exception(const MlpdReader *reader, MlpdThread *thread, guint64 address,
-                           TypeId type)
+void mlpd_stacks_send_site(void *state, const Site *site)
 {
-    for (size_t i = 0; i < MIN(thread->exception_count, G_N_ELEMENTS(thread->exceptions)); i++) {
-        if (thread->exceptions[i].address == address)
-            thread->exceptions[i] = (MlpdException){0};
-    }
-    const Type *named = symbols_type(reader->input->profile->symbols, type);
-    if (!named->is_array && (strstr(named->name, "Exception") || strstr(named->name, "Error")))
-        thread->exceptions[thread->exception_count++ % G_N_ELEMENTS(thread->exceptions)] =
-            (MlpdException){address, type};
+    MlpdReader *reader = state;
+    StackEvent stack = {.type = mlpd_names_type(reader->names, site->key.type),
+                        .count = site->count,
+                        .bytes = site->bytes};
+    sink_send(reader->input->sink,
+              (Batch){BATCH_ALLOCATIONS, (ThreadId)site->key.owner, 1, .stack = &stack,
+                      .time_ns = reader->stack_ns, .has_time = TRUE});
+    if (reader->events & EVENT_ALLOC_STACKS || reader->may_have_stacks)
+        send_with_callers(reader, BATCH_ALLOCATION_STACK, &site->key, stack);
+}
+
+static gboolean may_be_exception(const MlpdReader *reader, guint64 vtable)
+{
+    const Type *type =
+        symbols_type(reader->input->profile->symbols, mlpd_names_type(reader->names, vtable));
+    return !type->is_array && (strstr(type->name, "Exception") || strstr(type->name, "Error"));
 }
 
 static void take_allocation(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
@@ -53,15 +77,22 @@ static void take_allocation(MlpdReader *reader, MlpdThread *thread, const MlpdEv
     reader->events |= EVENT_ALLOC | (details[2] || thread->stack->len ? EVENT_ALLOC_STACKS : 0);
     if (!(sink->wanted & (BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK | BATCH_THROW)))
         return;
-    StackEvent stack = {.type = mlpd_names_type(reader->names, event->subject),
-                        .count = 1,
-                        .bytes = (double)MIN(details[1], LARGEST_AMOUNT)};
-    sink_send(sink, (Batch){BATCH_ALLOCATIONS, thread->id, 1, .stack = &stack,
-                            .time_ns = mlpd_reader_time(reader, event->time_ns), .has_time = TRUE});
-    if (reader->events & EVENT_ALLOC_STACKS || reader->may_have_stacks)
-        send_with_callers(reader, BATCH_ALLOCATION_STACK, thread, event, stack, details + 2);
-    if (sink->wanted & BATCH_THROW)
-        note_exception(reader, thread, details[0], stack.type);
+    SiteKey key = sink->wanted & BATCH_ALLOCATION_STACK ? site_of(reader, thread, details + 2)
+                                                        : (SiteKey){thread->id, .frames = details};
+    key.type = event->subject;
+    Site *site = stack_tally_find(reader->allocations, &key);
+    if (site->count++ == 0)
+        site->mark = may_be_exception(reader, event->subject);
+    site->bytes += (double)MIN(details[1], LARGEST_AMOUNT);
+    for (size_t i = 0; i < MIN(thread->exception_count, G_N_ELEMENTS(thread->exceptions)); i++) {
+        if (thread->exceptions[i].address == details[0])
+            thread->exceptions[i] = (MlpdException){0};
+    }
+    if (site->mark)
+        thread->exceptions[thread->exception_count++ % G_N_ELEMENTS(thread->exceptions)] =
+            (MlpdException){details[0], mlpd_names_type(reader->names, event->subject)};
+    if (sink->wants_every_time)
+        stack_tally_flush(reader->allocations);
 }
 
 static void take_throw(MlpdReader *reader, const MlpdThread *thread, const MlpdEvent *event,
@@ -73,7 +104,8 @@ static void take_throw(MlpdReader *reader, const MlpdThread *thread, const MlpdE
                                                                      : stack.type;
     reader->events |= EVENT_EXCEPTIONS;
     reader->has_untyped_throws |= stack.type == TYPE_UNKNOWN;
-    send_with_callers(reader, BATCH_THROW, thread, event, stack, details);
+    SiteKey site = site_of(reader, thread, details);
+    send_with_callers(reader, BATCH_THROW, &site, stack);
 }
 
 static void take_sample(MlpdReader *reader, const MlpdEvent *event, const guint64 *details)
@@ -89,13 +121,14 @@ static void take_sample(MlpdReader *reader, const MlpdEvent *event, const guint6
         if (i > 0 || method != leaf)
             add_frame(reader, method);
     }
-    send_with_frames(reader, BATCH_SAMPLE, mlpd_reader_thread(reader, event->subject)->id, event,
+    send_with_frames(reader, BATCH_SAMPLE, mlpd_reader_thread(reader, event->subject)->id,
                      (StackEvent){.count = 1});
 }
 
 void mlpd_stacks_take(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                       const guint64 *details)
 {
+    reader->stack_ns = mlpd_reader_time(reader, event->time_ns);
     if (event->kind == MLPD_ALLOCATION)
         take_allocation(reader, thread, event, details);
     else if (event->kind == MLPD_THROW)

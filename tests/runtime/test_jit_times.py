@@ -69,7 +69,9 @@ def test_orders(launch):
 
 
 def test_halves_round_up_with_a_point_in_every_locale():
-    text = "JIT method begin: A:a () elapsed: 0s:0::0\nJIT method done: A:a () elapsed: 0s:0::125000"
+    text = (
+        "JIT method begin: A:a () elapsed: 0s:0::0\nJIT method done: A:a () elapsed: 0s:0::125000"
+    )
     output = jit_times("-", input=text + "\n", env={"LC_ALL": "de_DE.UTF-8"}).stdout
     assert output.splitlines()[1:] == [
         "      0.13 |       0.13 | A:a ()",

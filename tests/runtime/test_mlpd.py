@@ -41,7 +41,7 @@ def stock_number(text, label):
 def stock_types(text):
     """Count and bytes by type. It gives a row to each vtable."""
     found = Counter()
-    for size, count, name in re.findall(r"^ +(\d+) +(\d+) +\d+ (.+?)(?: \(bytes.*)?$", text, re.M):
+    for size, count, name in re.findall(r"^\s+(\d+) +(\d+) +\d+ (.+?)(?: \(bytes.*)?$", text, re.M):
         found.update({(name, "count"): int(count), (name, "bytes"): int(size)})
     return found
 
@@ -84,6 +84,17 @@ def test_allocations_equal_the_stock_decoders(mono, stock):
     assert sites["Small", "Allocs:MakeBoth (int)"]["count"] == 5000
 
 
+def test_allocations_have_times_and_get_their_stacks_from_calls(system_mono, stock):
+    path = stock(system_mono, "calls,alloc", "Allocs", "5000")
+    assert (
+        rows("alloc-sites", "-m", "^Small$", trace=path)["Allocs:MakeBoth (int)"]["count"] == 5000
+    )
+    middle = f"{report('gc', trace=path)['rows'][0]['start_ns'] / 1e9:.9f}"
+    parts = [rows("alloc", flag, middle, trace=path, key="type") for flag in ("--to", "--from")]
+    counts = [part["Point[]"]["count"] for part in parts]
+    assert sum(counts) == 100 and 0 not in counts
+
+
 def test_compiles_collections_and_exceptions_equal_the_stock_decoders(mono, stock):
     path = stock(mono, EVERYTHING, "Allocs", "5000")
     theirs = stock_report(path, "jit,gc,exception")
@@ -95,7 +106,9 @@ def test_compiles_collections_and_exceptions_equal_the_stock_decoders(mono, stoc
         generation: stock_number(theirs, f"Gen{generation} collections") for generation in (0, 1)
     }
     assert max(row["heap_bytes"] for row in collections) == stock_number(theirs, "Max heap size")
-    thrown = {(r["type"], r["method"]): r["count"] for r in report("exceptions", trace=path)["rows"]}
+    thrown = {
+        (r["type"], r["method"]): r["count"] for r in report("exceptions", trace=path)["rows"]
+    }
     assert sum(thrown.values()) == stock_number(theirs, "Throws")
     assert thrown["PlannedException", "Allocs:Fail ()"] == 7
 
@@ -116,7 +129,9 @@ def test_calls_equal_the_stock_decoders(mono, stock):
     ]:
         assert ours[name] == theirs[name] == count
     tree = paths("--depth", "5", trace=path)
-    assert [row["calls"] for at, row in tree.items() if at.endswith("Main/Catch/AfterCatch")] == [50]
+    assert [row["calls"] for at, row in tree.items() if at.endswith("Main/Catch/AfterCatch")] == [
+        50
+    ]
     assert calls("--thread", "worker 2", trace=path)["Counts:OnThread ()"] == 30_000
 
 
@@ -146,15 +161,15 @@ def test_heap_shots_equal_the_stock_decoders_and_show_the_leak(mono, stock):
             assert sum(ours[name] for name in ours if name[1] == key) == stock_number(shot, label)
             assert ours["Shop.Entry", key] == theirs["Shop.Entry", key] > 0
     leaks = rows("leaks", trace=path, key="type")
-    assert re.match(r"static Shop\.Cache.*List<Shop\.Entry>.*Shop\.Entry$", leaks["Shop.Entry"]["path"])
+    assert re.match(
+        r"static Shop\.Cache.*List<Shop\.Entry>.*Shop\.Entry$", leaks["Shop.Entry"]["path"]
+    )
     assert "Steady" not in leaks and "Garbage" not in leaks
 
 
 def test_the_profilers_own_gzip(mono, stock):
     path = stock(mono, "alloc,zip", "Allocs", "5000")
-    if path.read_bytes()[:2] != b"\x1f\x8b":  # a Mono that was built without zlib
-        path = Path("stock.mlpd.gz")
-        path.write_bytes(gzip.compress(stock(mono, "alloc,zip", "Allocs", "5000").read_bytes()))
+    assert path.read_bytes()[:2] == b"\x1f\x8b"
     check_allocations(path, 5000)
     Path("cut.gz").write_bytes(path.read_bytes()[:-3000])
     result = report("alloc", trace="cut.gz")
@@ -186,7 +201,11 @@ def test_a_bad_buffer_is_skipped_and_the_rest_is_read(system_mono, stock, place)
     offset, _ = [each for each in buffers(data) if each[1] > 60_000][20]
     data[offset + place : offset + place + 3] = b"\xff\xff\xff"
     Path("bad.mlpd").write_bytes(data)
-    result, whole, left = report("calls", trace="bad.mlpd"), calls(trace=path), calls(trace="bad.mlpd")
+    result, whole, left = (
+        report("calls", trace="bad.mlpd"),
+        calls(trace=path),
+        calls(trace="bad.mlpd"),
+    )
     assert not result["complete"] and said(result, str(offset))
     assert 0 < sum(whole.values()) - sum(left.values()) < 20_000
     assert left["Shop.Cart:Add (int,string)"] == 1000
@@ -205,7 +224,9 @@ def test_a_truncated_file_says_so(system_mono, stock):
 
 def test_random_damage_never_crashes_the_reader(system_mono, stock):
     chance = random.Random(5)
-    for path in stock(system_mono, EVERYTHING, "Allocs", "5000"), stock(system_mono, "heapshot", "Leak"):
+    for path in stock(system_mono, EVERYTHING, "Allocs", "5000"), stock(
+        system_mono, "heapshot", "Leak"
+    ):
         for _ in range(15):
             data = bytearray(path.read_bytes())
             for _ in range(60):
