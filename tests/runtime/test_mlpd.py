@@ -161,9 +161,8 @@ def test_heap_shots_equal_the_stock_decoders_and_show_the_leak(mono, stock):
             assert sum(ours[name] for name in ours if name[1] == key) == stock_number(shot, label)
             assert ours["Shop.Entry", key] == theirs["Shop.Entry", key] > 0
     leaks = rows("leaks", trace=path, key="type")
-    assert re.match(
-        r"static Shop\.Cache.*List<Shop\.Entry>.*Shop\.Entry$", leaks["Shop.Entry"]["path"]
-    )
+    root, *_, holder, leaked = leaks["Shop.Entry"]["path"]
+    assert root.startswith("static Cache") and (holder, leaked) == ("List<Entry>", "Entry")
     assert "Steady" not in leaks and "Garbage" not in leaks
 
 
