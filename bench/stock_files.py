@@ -59,9 +59,8 @@ def mlpd() -> None:
         ("calls", [recursion, "35", "1"]),
     ]:
         record_stock(options, *program)
-        print(
-            f"A .mlpd of {(WORK / 'stock.mlpd').stat().st_size / 1e6:.0f} MB: {options} of {program[0]}"
-        )
+        size = (WORK / "stock.mlpd").stat().st_size
+        print(f"A .mlpd of {size / 1e6:.0f} MB: {options} of {program[0]}")
         commands = {"jitwick report": report, "mprof-report": ["mprof-report", "stock.mlpd"]}
         ours, theirs = interleave(commands, rounds=5).values()
         result("report: times faster than mprof-report", theirs.cpu / ours.cpu, "x", 1, 2)

@@ -27,7 +27,7 @@ def unique(items):
 
 
 def both_ways(path, name, mvid, answers):
-    """What jitwick makes of all the tokens; and the answers for the tokens that it makes of that."""
+    """What jitwick makes of all the tokens; and the answers for the tokens made of that."""
     tokens = write_tokens(name, mvid, answers)
     jitwick("aot", "merge", tokens, "--assemblies", path, "-o", "p")
     found = json.loads(jitwick("aot", "show", "p", "-m", "--format", "json").stdout)["methods"]

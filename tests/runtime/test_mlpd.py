@@ -1,7 +1,6 @@
 """Files of the real stock profiler, read by jitwick and by mprof-report."""
 
 import functools
-import gzip
 import random
 import re
 import struct
