@@ -18,6 +18,13 @@ typedef struct {
     guint32 semi;
 } Link;
 
+/* The target of the reference so many after `edge`, or of the last. */
+static guint32 target_ahead(const HeapSnapshot *snapshot, guint32 edge, guint32 distance)
+{
+    return snapshot
+        ->targets[MIN(edge + distance, snapshot->first_edge[snapshot->object_count] - 1)];
+}
+
 static void search_from(const HeapSnapshot *snapshot, guint32 root, Graph *graph, guint32 *vertices,
                         guint32 *next_edge)
 {
@@ -33,6 +40,9 @@ static void search_from(const HeapSnapshot *snapshot, guint32 root, Graph *graph
             current = graph->parents[current];
         if (!current)
             return;
+        guint32 ahead = target_ahead(snapshot, next_edge[current], HEAP_LOOKAHEAD);
+        __builtin_prefetch(&vertices[ahead]);
+        __builtin_prefetch(&snapshot->first_edge[ahead]);
         target = snapshot->targets[next_edge[current]++];
     }
 }
@@ -54,8 +64,13 @@ static void note_sources(const HeapSnapshot *snapshot, const guint32 *vertices, 
         note_source(graph, 0, vertices[g_array_index(snapshot->roots, Root, i).object]);
     for (guint32 object = 0; object < snapshot->object_count; object++) {
         for (guint32 edge = snapshot->first_edge[object]; edge < snapshot->first_edge[object + 1];
-             edge++)
+             edge++) {
+            __builtin_prefetch(&vertices[target_ahead(snapshot, edge, 2 * HEAP_LOOKAHEAD)]);
+            guint32 ahead = vertices[target_ahead(snapshot, edge, HEAP_LOOKAHEAD)];
+            __builtin_prefetch(&graph->parents[ahead]);
+            __builtin_prefetch(&graph->first_source[ahead]);
             note_source(graph, vertices[object], vertices[snapshot->targets[edge]]);
+        }
     }
 }
 
@@ -122,6 +137,7 @@ static void find_dominators(Graph *graph)
         guint32 parent = links[vertex].ancestor;
         guint32 semi = parent;
         for (guint32 i = graph->first_source[vertex]; i < graph->first_source[vertex + 1]; i++) {
+            __builtin_prefetch(&links[graph->sources[i - MIN(i, HEAP_LOOKAHEAD)]]);
             guint32 other = links[find_best(links, graph->sources[i], vertex + 1)].semi;
             semi = MIN(semi, other);
         }
@@ -162,6 +178,7 @@ void dominators_add_retained(const HeapSnapshot *snapshot, guint type_count, gin
     g_autofree guint32 *spans = g_new0(guint32, graph.count);
     g_autofree gint64 *bytes = g_new0(gint64, graph.count);
     for (guint32 vertex = graph.count; vertex-- > 1;) {
+        __builtin_prefetch(&snapshot->words[graph.objects[vertex - MIN(vertex, HEAP_LOOKAHEAD)]]);
         spans[graph.parents[vertex]] += ++spans[vertex];
         bytes[vertex] += heap_object_size(snapshot, graph.objects[vertex]);
         bytes[graph.parents[vertex]] += bytes[vertex];
@@ -169,6 +186,8 @@ void dominators_add_retained(const HeapSnapshot *snapshot, guint type_count, gin
     g_autofree guint32 *order = order_by_dominator(&graph, spans);
     g_autofree guint32 *counted_until = g_new0(guint32, type_count);
     for (guint32 place = 1; place < graph.count; place++) {
+        guint32 ahead = order[MIN(place + HEAP_LOOKAHEAD, graph.count - 1)];
+        __builtin_prefetch(&snapshot->types[graph.objects[ahead]]);
         TypeId type = snapshot->types[graph.objects[order[place]]];
         if (place >= counted_until[type]) {
             retained[type] += bytes[order[place]];

@@ -8,6 +8,10 @@
 /* For objects that no reported root leads to. Such roots come last. */
 #define ROOT_UNKNOWN ROOT_KIND_COUNT
 
+/* References lead all over a heap, so once it outgrows the cache, each costs a wait for memory.
+ * Loops over them ask for what they will need this many steps early. */
+#define HEAP_LOOKAHEAD 16U
+
 typedef struct {
     guint32 object;
     RootKind kind;

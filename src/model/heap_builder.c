@@ -3,7 +3,6 @@
 enum {
     FIRST_CAPACITY = 4096,
     RUN_BITS = 12,
-    PAGE_HINTS = 1 << 18,
 };
 
 /* Objects that follow each other, at rising addresses in one page. A heap is walked block by block,
@@ -21,6 +20,7 @@ struct HeapBuilder {
     GArray *runs;
     Run run;        /* the one being filled */
     guint32 *hints; /* by the low bits of a page: the run last found for it */
+    gsize hint_mask;
     guint32 edge_count;
     gsize edge_capacity;
     guint64 *target_addresses;
@@ -125,12 +125,28 @@ static guint32 find_in_run(const HeapBuilder *builder, const Run *run, guint64 a
     return builder->places[low] == place_of(address) ? low : OBJECT_NONE;
 }
 
+static guint32 *hint_for(const HeapBuilder *builder, guint64 address)
+{
+    return &builder->hints[(address >> RUN_BITS) & builder->hint_mask];
+}
+
+/* Each stage of a later search needs what an earlier call fetched for the stage before it. */
+static void fetch_ahead(const HeapBuilder *builder, const guint64 *addresses)
+{
+    const Run *runs = (Run *)builder->runs->data;
+    __builtin_prefetch(hint_for(builder, addresses[3 * HEAP_LOOKAHEAD]));
+    __builtin_prefetch(&runs[*hint_for(builder, addresses[2 * HEAP_LOOKAHEAD])]);
+    const Run *run = &runs[*hint_for(builder, addresses[HEAP_LOOKAHEAD])];
+    for (guint32 i = 0; i < run->count; i += 64 / sizeof *builder->places)
+        __builtin_prefetch(&builder->places[run->first + i]);
+}
+
 static guint32 find_object(HeapBuilder *builder, guint64 address)
 {
     if (builder->runs->len == 0)
         return OBJECT_NONE;
     const Run *runs = (Run *)builder->runs->data;
-    guint32 *hint = &builder->hints[(address >> RUN_BITS) % PAGE_HINTS];
+    guint32 *hint = hint_for(builder, address);
     guint32 object = find_in_run(builder, &runs[*hint], address);
     if (object != OBJECT_NONE)
         return object;
@@ -157,12 +173,16 @@ static void resolve_addresses(HeapBuilder *builder)
 {
     HeapSnapshot *snapshot = builder->snapshot;
     end_run(builder);
-    builder->hints = g_new0(guint32, PAGE_HINTS);
+    builder->hint_mask = ((gsize)4 << g_bit_storage(builder->runs->len)) - 1;
+    builder->hints = g_new0(guint32, builder->hint_mask + 1);
     g_array_sort(builder->runs, compare_runs);
     snapshot->first_edge[snapshot->object_count] = builder->edge_count;
     snapshot->targets = g_new(guint32, builder->edge_count);
-    for (guint32 edge = 0; edge < builder->edge_count; edge++)
+    for (guint32 edge = 0; edge < builder->edge_count; edge++) {
+        if (edge + 3 * HEAP_LOOKAHEAD < builder->edge_count)
+            fetch_ahead(builder, &builder->target_addresses[edge]);
         snapshot->targets[edge] = find_object(builder, builder->target_addresses[edge]);
+    }
 
     guint kept = 0;
     for (guint i = 0; i < snapshot->roots->len; i++) {
