@@ -22,19 +22,20 @@ demo:
 	@scripts/demo.sh
 
 test:
-	@scripts/setup.sh build mono test
+	@scripts/setup.sh build mono java test
 	@scripts/setup-conda.sh
 	@$(MAKE) all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 	$(PYTHON) -m pytest tests/runtime $(PYTEST_FLAGS)
 
 bench:
-	@scripts/setup.sh build mono test
+	@scripts/setup.sh build mono java test
+	@scripts/setup-conda.sh
 	@$(MAKE) all
 	@$(PYTHON) -u bench/run.py $(BENCH)
 
 lint:
-	@scripts/setup.sh build mono test lint
+	@scripts/setup.sh build mono java test lint
 	@$(MAKE) all
 	@PYTHON=$(PYTHON) scripts/lint.sh
 

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -109,3 +110,15 @@ def result(what: str, value: float, unit: str = "x", must: float = 0, aim: float
 def compile_program(name: str, *options: str) -> str:
     run(["mcs", "-optimize", *options, f"-out:{name}.exe", str(ROOT / "bench" / f"{name}.cs")])
     return f"{name}.exe"
+
+
+def jdks() -> dict[str, Path]:
+    """The folder of tools of each JDK that is installed."""
+    javac = shutil.which("javac")
+    found = {"the system's JDK": Path(javac).resolve().parent} if javac else {}
+    newest = BUILD / "runtimes" / "jdk-25" / "lib" / "jvm" / "bin"
+    if newest.exists():
+        found["JDK 25"] = newest
+    else:
+        print("Skipped: JDK 25, which needs micromamba")
+    return found

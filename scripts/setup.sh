@@ -20,6 +20,11 @@ build libdw-dev        pkg-config --exists libdw
 build libelf-dev       pkg-config --exists libelf
 mono  libmono-2.0-dev  pkg-config --exists mono-2
 mono  mono-devel       command -v mcs && command -v ilasm
+java  openjdk-17-jdk-headless command -v javac
+test  jq               command -v jq
+test  gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
+test  libc6-dev-arm64-cross echo '#include <stdio.h>' | aarch64-linux-gnu-gcc -E -
+test  qemu-user        command -v qemu-aarch64
 test  mono-xbuild      command -v xbuild
 test  mono-utils       command -v mprof-report
 test  libmono-profiler test -e "$(pkg-config --variable=libdir mono-2)/libmono-profiler-log.so"

@@ -1,5 +1,6 @@
 import functools
 import shutil
+from pathlib import Path
 
 import pytest
 from support import BUILD, ROOT, run, unavailable
@@ -38,3 +39,30 @@ def program(tmp_path_factory, system_mono):
         return output
 
     return build
+
+
+@pytest.fixture(scope="session")
+def system_java():
+    javac = shutil.which("javac") or unavailable("no JDK is installed")
+    return Path(javac).resolve().with_name("java")
+
+
+@pytest.fixture(scope="session")
+def java_25():
+    path = BUILD / "runtimes" / "jdk-25" / "lib" / "jvm" / "bin" / "java"
+    return path if path.exists() else unavailable("JDK 25 needs micromamba")
+
+
+@pytest.fixture(scope="session", params=["system_java", "java_25"])
+def java(request):
+    """The JDK's other tools are beside it."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def classes(tmp_path_factory, system_java):
+    """The folder that tests/programs/java is compiled into."""
+    folder = tmp_path_factory.mktemp("classes")
+    sources = (ROOT / "tests" / "programs" / "java").glob("*.java")
+    run(system_java.with_name("javac"), "-g", "-encoding", "UTF-8", "-d", folder, *sources)
+    return folder
