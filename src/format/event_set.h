@@ -22,6 +22,7 @@ enum {
     EVENT_KIND_COUNT = 10,
     EVENTS_DEFAULT = EVENT_JIT | EVENT_SAMPLES | EVENT_GC,
     EVENTS_ON_MONO = (1 << EVENT_KIND_COUNT) - 1,
+    EVENTS_ON_JVM = EVENTS_ON_MONO & ~(EVENT_CALLS | EVENT_FREED | EVENT_EXCEPTIONS),
 };
 
 /* Indexed by the number of the bit. */

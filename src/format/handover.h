@@ -3,6 +3,17 @@
 
 /* Holds the options of every agent under a recorder. */
 #define HANDOVER_VARIABLE "JITWICK_RECORD"
+/* Holds JAVA_TOOL_OPTIONS for the children of a JVM that got its agent on the command line. */
+#define HANDOVER_JAVA_VARIABLE "JITWICK_JAVA_TOOL_OPTIONS"
+
+/* What Agent_OnAttach returns. Its words go to the stderr of the VM, where nobody may be looking.
+ */
+typedef enum {
+    ATTACH_DONE = 0,
+    ATTACH_BUSY = 1,
+    ATTACH_CANNOT_WRITE = 2,
+    ATTACH_UNSUPPORTED = 3,
+} AttachResult;
 
 #define DEFAULT_TRACE_NAME "jitwick.jwk"
 

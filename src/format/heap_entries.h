@@ -11,7 +11,7 @@ typedef enum {
 typedef enum {
     SNAPSHOT_IS_MAJOR = 1 << 0,
     SNAPSHOT_AT_SHUTDOWN = 1 << 1,
-    SNAPSHOT_IS_CONCURRENT = 1 << 2, /* what died while the collection ran is still there */
+    SNAPSHOT_HAS_DEAD = 1 << 2, /* what no root leads to is dead, but not yet freed */
 } SnapshotFlags;
 
 /* In the order in which they are preferred as the reason why an object is alive. */

@@ -33,12 +33,18 @@ typedef enum {
     RECORD_THROW = 23,
     RECORD_COLLECTION = 24,
     RECORD_CENSUS = 25,
+    RECORD_JVM_METHOD = 26,
+    RECORD_INEXACT = 27,
+    RECORD_STARTUP_MARK = 28,
     RECORD_TAG_COUNT,
 } RecordTag;
 
 typedef enum {
     PROCESS_INTERPRETED = 1 << 0,
     PROCESS_KEEPS_PRECOMPILED = 1 << 1, /* the user asked for it */
+    PROCESS_IS_JVM = 1 << 2,
+    PROCESS_REWRITES_CLASSES = 1 << 3,
+    PROCESS_WAS_ATTACHED = 1 << 4,
 } ProcessFlags;
 
 typedef enum {
@@ -62,6 +68,16 @@ typedef enum {
     COMPILE_OUTCOME_COUNT,
 } CompileOutcome;
 
+/* Why some or all of a method's calls are not counted. */
+typedef enum {
+    INEXACT_NOT = 0,
+    INEXACT_NATIVE = 1,
+    INEXACT_INTRINSIC = 2,
+    INEXACT_TOO_LARGE = 3,
+    INEXACT_REFUSED = 4, /* its class could not be rewritten */
+    INEXACT_REASON_COUNT,
+} InexactReason;
+
 typedef enum {
     ENDING_ORDERLY = 0,
     ENDING_ABRUPT = 1, /* exit() with the runtime still up, as after an unhandled exception */
@@ -71,7 +87,8 @@ typedef enum {
     ACTIVITY_PROGRAM = 0,
     ACTIVITY_COMPILING = 1,
     ACTIVITY_COLLECTING = 2,
-    ACTIVITY_WAITING = 3, /* still, since the last sample */
+    ACTIVITY_WAITING = 3,  /* still, since the last sample */
+    ACTIVITY_UNWALKED = 4, /* in the program, at a place where the runtime gave no stack */
 } ThreadActivity;
 
 typedef enum {
@@ -79,6 +96,8 @@ typedef enum {
     PAUSE_MAJOR = 1,
     PAUSE_CONCURRENT_START = 2, /* a minor collection, after which a major one runs alongside */
     PAUSE_CONCURRENT_END = 3,
+    PAUSE_CONCURRENT_STEP = 4, /* any pause of a concurrent collection */
+    PAUSE_UNKNOWN = 5,
     PAUSE_KIND_COUNT,
 } PauseKind;
 

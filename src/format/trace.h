@@ -99,6 +99,12 @@ typedef struct {
     uint64_t count;
 } TraceCounter;
 
+/* In the label's position: the keys say when each count was first and last seen to grow, as
+ * milliseconds after the base time. The first is in the high half. */
+enum {
+    COUNTS_HAVE_TIMES = 1
+};
+
 /* The same for a CHUNK_ALLOCATIONS, with types in lane 1. */
 typedef struct {
     TraceCounter objects;

@@ -69,7 +69,7 @@ static void take_end(TraceProcess *process, RecordCursor *entries)
     guint64 flags = take_number(entries);
     snapshot->is_major = (flags & SNAPSHOT_IS_MAJOR) != 0;
     snapshot->is_at_shutdown = (flags & SNAPSHOT_AT_SHUTDOWN) != 0;
-    if (flags & SNAPSHOT_IS_CONCURRENT)
+    if (flags & SNAPSHOT_HAS_DEAD)
         heap_snapshot_bury_unreached(snapshot);
     process->heap.finished++;
     sink_send(process->input->sink, (Batch){BATCH_SNAPSHOT, trace_process_any_thread(process), 1,

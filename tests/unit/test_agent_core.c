@@ -45,7 +45,8 @@ static Scenario *record_and_read(const char *options, void (*program)(void), Que
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
-        AgentOptions parsed = options_parse(options, path, EVENTS_ON_MONO);
+        AgentOptions parsed =
+            options_parse(options, &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, path});
         if (session_start(&parsed, &(RuntimeFacts){"Test", "1", 0}))
             program();
         session_finish(ENDING_ORDERLY);

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
 
 typedef struct {
     bool has_counter; /* false where the processor's counter is missing or not trusted */
@@ -14,6 +16,12 @@ extern UnitClock unit_clock __attribute__((visibility("hidden")));
 
 uint64_t clock_ns(void);
 uint64_t clock_process_cpu_ns(void);
+/* As pthread_getcpuclockid encodes it, for a thread that is known only by its id. */
+static inline clockid_t clock_of_thread(pid_t id)
+{
+    return (clockid_t)(~(unsigned)id << 3 | 6);
+}
+
 /* How often the calling thread has blocked. */
 long clock_thread_waits(void);
 

@@ -34,22 +34,39 @@ static bool set_pause(bool on)
     return true;
 }
 
+/* Returns the reason for a failure, or else sets `done`. */
+static const char *obey(const char *request, const char **done)
+{
+    const ControlHooks *hooks = &control.hooks;
+    if (!status_is_recording())
+        return "it has stopped recording for good";
+    if (strcmp(request, "start") == 0) {
+        *done = set_pause(false) ? "recording to" : "already recording to";
+    } else if (strcmp(request, "stop") == 0) {
+        *done = set_pause(true) ? "paused; what it recorded is in" : "already paused; see";
+    } else if (strcmp(request, "dump") == 0) {
+        *done = "everything so far is in";
+        if (hooks->flush)
+            hooks->flush();
+    } else if (strcmp(request, "heap") == 0) {
+        *done = "a heap snapshot is in";
+        return hooks->take_snapshot();
+    } else if (strcmp(request, "mark") == 0) {
+        *done = "the end of start-up is marked in";
+        return hooks->mark_startup ? hooks->mark_startup() : "marks are only for Java's counts";
+    } else if (strcmp(request, "detach") == 0) {
+        *done = "it runs on unrecorded; see";
+        return hooks->detach ? hooks->detach() : "this runtime cannot be detached from; use stop";
+    } else {
+        return "its agent does not know that request";
+    }
+    return NULL;
+}
+
 static void answer(const char *request, char *reply, size_t size)
 {
-    const char *failure = NULL;
     const char *done = "";
-    if (!status_is_recording())
-        failure = "it has stopped recording for good";
-    else if (strcmp(request, "start") == 0)
-        done = set_pause(false) ? "recording to" : "already recording to";
-    else if (strcmp(request, "stop") == 0)
-        done = set_pause(true) ? "paused; what it recorded is in" : "already paused; see";
-    else if (strcmp(request, "dump") == 0)
-        done = "everything so far is in"; /* events go straight to the file */
-    else if (strcmp(request, "heap") != 0)
-        failure = "its agent does not know that request";
-    else if (!(failure = control.hooks.take_snapshot()))
-        done = "a heap snapshot is in";
+    const char *failure = obey(request, &done);
     if (failure)
         snprintf(reply, size, CONTROL_ERROR "%s\n", failure);
     else
@@ -75,7 +92,9 @@ static bool serve_client(int client)
 
 static void *serve(void *unused)
 {
-    descriptor_accept_clients(&control.listener, serve_client);
+    Descriptor listener = control.listener; /* a later recording has another */
+    if (descriptor_accept_clients(&listener, serve_client))
+        close(listener.fd);
     return unused;
 }
 
@@ -127,6 +146,10 @@ const char *control_start(const ControlHooks *hooks, const char *trace)
 
 void control_stop(void)
 {
-    if (*control.address.sun_path)
-        unlink(control.address.sun_path);
+    if (!*control.address.sun_path)
+        return;
+    unlink(control.address.sun_path);
+    *control.address.sun_path = '\0';
+    if (descriptor_is_ours(&control.listener))
+        shutdown(control.listener.fd, SHUT_RDWR);
 }

@@ -4,8 +4,12 @@
 /* The runtime's part. They run on the control thread. */
 typedef struct {
     void (*follow_pause)(void);
-    /* Returns the reason for a failure. */
+    /* A text is the reason for a failure. */
     const char *(*take_snapshot)(void);
+    /* These may be NULL. */
+    void (*flush)(void);
+    const char *(*mark_startup)(void);
+    const char *(*detach)(void);
 } ControlHooks;
 
 /* `trace` is what to tell the user to report on. Returns the reason for a failure. */

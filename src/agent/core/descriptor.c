@@ -1,5 +1,6 @@
 #include "agent/core/descriptor.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/socket.h>
@@ -27,6 +28,8 @@ bool descriptor_accept_clients(const Descriptor *listener, bool (*serve)(int cli
 {
     while (descriptor_is_ours(listener)) {
         int client = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC);
+        if (client < 0 && errno == EINVAL)
+            return true;
         if (client < 0) {
             sleep(1); /* the program may have used up its descriptors for now */
             continue;

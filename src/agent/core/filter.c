@@ -24,7 +24,7 @@ enum {
 };
 
 /* Drops what users leave out or spell two ways: a generic type's `1 and arguments, the second colon
- * of ::, and the + that reflection has in place of / . */
+ * of ::, and the + of reflection or the $ of Java in place of / . */
 static void normalise(char *name)
 {
     char *out = name;
@@ -36,7 +36,7 @@ static void normalise(char *name)
             for (int open = 1; open > 0 && in[1]; in++)
                 open += (in[1] == '<') - (in[1] == '>');
         } else if (*in != ':' || in[1] != ':') {
-            *out++ = (char)(*in == '+' ? '/' : *in);
+            *out++ = (char)(*in == '+' || *in == '$' ? '/' : *in);
         }
     }
     *out = '\0';
@@ -169,11 +169,17 @@ static bool rule_matches(const FilterRule *rule, const FilterSubject *subject)
     return matches_qualified(rule, name, type);
 }
 
+bool filter_has_includes(const Filter *filter)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < filter->count; i++)
+        has_any |= admits(&filter->rules[i]);
+    return has_any;
+}
+
 bool filter_accepts(const Filter *filter, const FilterSubject *subject)
 {
-    bool accepted = true;
-    for (size_t i = 0; i < filter->count; i++)
-        accepted &= !admits(&filter->rules[i]);
+    bool accepted = !filter_has_includes(filter);
     bool excluded = false;
     for (size_t i = 0; i < filter->count; i++) {
         FilterRule *rule = &filter->rules[i];

@@ -42,3 +42,4 @@ bool filter_add(Filter *filter, RuleEffect effect, const char *pattern);
  * report can point at a pattern that matched nothing. */
 void filter_describe(const Filter *filter);
 bool filter_accepts(const Filter *filter, const FilterSubject *subject);
+bool filter_has_includes(const Filter *filter);

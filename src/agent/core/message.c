@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <syslog.h>
 #include <unistd.h>
 
 void agent_say(const char *format, ...)
@@ -17,6 +18,10 @@ void agent_say(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line + length, sizeof line - length, format, arguments);
     va_end(arguments);
+#ifdef __ANDROID__
+    /* An app's stderr goes nowhere, and bionic sends this to logcat. */
+    syslog(LOG_WARNING, "%s", line);
+#endif
     length = strlen(line);
     line[length] = '\n';
     quiet_write(STDERR_FILENO, line, length + 1);

@@ -18,6 +18,8 @@ typedef struct {
     size_t size;
 } Segment;
 
+static _Atomic uint64_t noted_loads;
+
 static int find_segment(struct dl_phdr_info *library, size_t size, void *data)
 {
     (void)size;
@@ -99,9 +101,13 @@ static int count_loads(struct dl_phdr_info *library, size_t size, void *loads)
 
 void modules_note_new(void)
 {
-    static _Atomic uint64_t noted_loads;
     uint64_t loads = 0;
     dl_iterate_phdr(count_loads, &loads);
     if (loads != noted_loads && atomic_exchange(&noted_loads, loads) != loads)
         dl_iterate_phdr(note_library, NULL);
+}
+
+void modules_release(void)
+{
+    noted_loads = 0;
 }

@@ -10,7 +10,8 @@
 
 static RecordStream stream = {.kind = CHUNK_NAMES};
 static KeyMap ids_by_description;
-static uint32_t last_id[RECORD_TAG_COUNT] = {[RECORD_METHOD] = TRACE_FIRST_METHOD - 1};
+static uint32_t last_id[RECORD_TAG_COUNT] = {
+    [RECORD_METHOD] = TRACE_FIRST_METHOD - 1, [RECORD_JVM_METHOD] = TRACE_FIRST_METHOD - 1};
 
 void names_add(RecordTag tag, const Field *fields, size_t count)
 {
@@ -50,4 +51,21 @@ uint32_t names_intern(RecordTag tag, Field *fields, size_t count)
     }
     agent_unlock();
     return id;
+}
+
+uint32_t names_reserve(RecordTag tag)
+{
+    agent_lock();
+    uint32_t id = ++last_id[tag];
+    agent_unlock();
+    return id;
+}
+
+/* Numbers go on from where they are, so a stale one can never name something else. */
+void names_release(void)
+{
+    agent_lock();
+    stream = (RecordStream){.kind = CHUNK_NAMES};
+    key_map_forget_all(&ids_by_description);
+    agent_unlock();
 }

@@ -10,3 +10,6 @@ void names_add_last(RecordTag tag, const Field *fields, size_t count);
  * it is new. The number goes in fields[0]. Equal descriptions share a number, so code that is
  * loaded again and again costs nothing more. Returns 0 once recording has stopped. */
 uint32_t names_intern(RecordTag tag, Field *fields, size_t count);
+/* A number for a record that the caller will write with names_add. */
+uint32_t names_reserve(RecordTag tag);
+void names_release(void);

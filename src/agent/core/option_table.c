@@ -178,7 +178,6 @@ static void limit_snapshots(OptionParser *parser)
 
 static void print_help(OptionParser *parser)
 {
-    (void)parser;
     agent_say("options, with commas between them:");
     for (const Option *option = option_table; option->names[0]; option++) {
         char names[128];
@@ -188,7 +187,8 @@ static void print_help(OptionParser *parser)
                                option->names[i]);
         if (option->value)
             snprintf(names + length, sizeof names - (size_t)length, "=%s", option->value);
-        if (option->help)
+        if (option->help && option_is_for(option, parser->abilities->runtime) &&
+            !(option->events & ~parser->abilities->supported))
             agent_say("  %-40s %s", names, option->help);
     }
 }
@@ -220,11 +220,21 @@ const Option option_table[] = {
 
     {{"include"}, "PATTERN", "record the calls of these methods only", 0, add_include},
     {{"exclude"}, "PATTERN", "leave the calls of these methods out", 0, add_exclude},
-    {{"callspec"}, "SPEC", "time the calls chosen by a --trace expression", 0, add_callspec},
+    {{"callspec"}, "SPEC", "time the calls chosen by a --trace expression", 0, add_callspec, .runtime = ON_MONO},
     {{"calldepth"}, "N", "leave out timed calls deeper than N frames",
-     0, set_number, FIELD(call_depth), 1 << 24},
-    {{"keep-precompiled"}, NULL, "run precompiled code, uncounted", 0, set_flag, FIELD(keep_precompiled)},
-    {{"exact-times"}, NULL, "read the clock at every call", 0, set_flag, FIELD(exact_times)},
+     0, set_number, FIELD(call_depth), 1 << 24, ON_MONO},
+    {{"keep-precompiled"}, NULL, "run precompiled code, uncounted",
+     0, set_flag, FIELD(keep_precompiled), .runtime = ON_MONO},
+    {{"exact-times"}, NULL, "read the clock at every call",
+     0, set_flag, FIELD(exact_times), .runtime = ON_MONO},
+    {{"method-entry"}, NULL, "count by the VM's events, as on Android, and rewrite no class",
+     0, set_flag, FIELD(uses_method_entry), .runtime = ON_JVM},
+    {{"counts-json"}, "FILE", "write counts there as JSON, and no trace; FILE alone does the same",
+     EVENT_COUNTS, set_text, FIELD(counts_json), .runtime = ON_JVM},
+    {{"dump_on_shutdown"}, NULL, "write that JSON when the VM ends, and not only on SIGQUIT",
+     0, set_flag, FIELD(dumps_at_shutdown), .runtime = ON_JVM},
+    {{"dump_on_main_stop"}, NULL, "also when the thread that started the agent ends",
+     0, set_flag, FIELD(dumps_at_main_stop), .runtime = ON_JVM},
     {{"maxframes"}, "N", "keep the innermost N frames of a stack",
      0, set_frame_limit, FIELD(most_frames), MOST_STACK_FRAMES},
     {{"paused"}, NULL, "wait for `jitwick ctl PID start`", 0, set_flag, FIELD(starts_paused)},
@@ -239,7 +249,7 @@ const Option option_table[] = {
     {{"noexception"}, NULL, NULL, 0, remove_events, 0, EVENT_EXCEPTIONS},
 
     {{"per-thread-buffer-size", "tbs"}, "N", "the most call events in a chunk",
-     0, set_number, FIELD(chunk_events), 16 << 20},
+     0, set_number, FIELD(chunk_events), 16 << 20, ON_MONO},
     {{"statistical-thread-buffer-size", "sbs"}, "N", "the most samples in a chunk",
      0, set_number, FIELD(chunk_samples), MOST_COUNT},
     {{"write-buffer-size", "wbs"}, "N", "the least bytes that the file grows by",

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "agent/core/options.h"
+#include "format/spelling.h"
 
 typedef struct Option Option;
 
 typedef struct {
     AgentOptions options;
+    const AgentAbilities *abilities;
     EventSet removed;
     bool no_defaults;
     bool has_callspec;
@@ -26,10 +28,19 @@ struct Option {
     /* For functions that serve many options: which field, and its highest number or its events. */
     size_t field;
     uint32_t argument;
+    RuntimeKind runtime;
 };
 
 /* Ends with an option that has no names. */
 extern const Option option_table[];
+
+static inline bool option_is_for(const Option *option, RuntimeKind runtime)
+{
+    return option->runtime == ON_ANY_RUNTIME || option->runtime == runtime;
+}
+
+/* NULL if there is none. `spelling`, unless NULL, gets the nearest name. */
+const Option *option_find(const char *name, RuntimeKind runtime, Spelling *spelling);
 
 enum {
     OPTION_MOST_NAMES = sizeof option_table->names / sizeof *option_table->names

@@ -18,26 +18,31 @@ static const AgentOptions defaults = {
     .bytes_per_stack = 64 << 10,
 };
 
-static const Option *find_option(const char *name)
+const Option *option_find(const char *name, RuntimeKind runtime, Spelling *spelling)
 {
-    Spelling spelling = {.typed = name};
     for (const Option *option = option_table; option->names[0]; option++) {
+        if (!option_is_for(option, runtime))
+            continue;
         for (size_t i = 0; i < OPTION_MOST_NAMES && option->names[i]; i++) {
             if (strcmp(option->names[i], name) == 0)
                 return option;
-            if (option->help)
-                spelling_consider(&spelling, option->names[i]);
+            if (option->help && spelling)
+                spelling_consider(spelling, option->names[i]);
         }
     }
-    option_say_unknown(&spelling);
     return NULL;
 }
 
-static void apply_item(OptionParser *parser, char *item, EventSet supported)
+static void apply_item(OptionParser *parser, char *item)
 {
+    EventSet supported = parser->abilities->supported;
     parser->value = item;
     parser->name = strsep(&parser->value, "=");
-    const Option *option = parser->option = find_option(parser->name);
+    Spelling spelling = {.typed = parser->name};
+    const Option *option = parser->option =
+        option_find(parser->name, parser->abilities->runtime, &spelling);
+    if (!option)
+        option_say_unknown(&spelling);
     if (!option || !option_value_fits(parser->name, option->value, parser->value))
         return;
     if (option->events & ~supported) {
@@ -50,7 +55,7 @@ static void apply_item(OptionParser *parser, char *item, EventSet supported)
     }
 }
 
-static void settle_events(OptionParser *parser, EventSet supported)
+static void settle_events(OptionParser *parser)
 {
     AgentOptions *options = &parser->options;
     if (options->snapshots.at_shutdown && !(options->events & EVENT_HEAP)) {
@@ -62,7 +67,7 @@ static void settle_events(OptionParser *parser, EventSet supported)
     if (parser->has_callspec && !(options->events & EVENT_COUNTS))
         options->events |= EVENT_CALLS;
     if (!options->events && !parser->no_defaults)
-        options->events = EVENTS_DEFAULT & supported & ~parser->removed;
+        options->events = EVENTS_DEFAULT & parser->abilities->supported & ~parser->removed;
     /* To the stock profiler's users, maxframes says whether allocations have stacks. */
     if (parser->has_frame_limit && options->most_frames == 0)
         options->events = (options->events & ~(EventSet)EVENT_ALLOC_STACKS) |
@@ -91,6 +96,7 @@ static void warn_of_idle_options(const AgentOptions *options)
     } dependents[] = {
         {"include or exclude", options->filter.count > 0, calls},
         {"keep-precompiled", options->keep_precompiled, calls},
+        {"method-entry", options->uses_method_entry, EVENT_COUNTS},
         {"calldepth", options->call_depth > 0, EVENT_CALLS},
         {"exact-times", options->exact_times, EVENT_CALLS},
         {"tbs", options->chunk_events != defaults.chunk_events, EVENT_CALLS},
@@ -105,16 +111,16 @@ static void warn_of_idle_options(const AgentOptions *options)
     }
 }
 
-AgentOptions options_parse(const char *text, const char *default_output, EventSet supported)
+AgentOptions options_parse(const char *text, const AgentAbilities *abilities)
 {
-    OptionParser parser = {.options = defaults};
-    parser.options.output = default_output;
+    OptionParser parser = {defaults, abilities};
+    parser.options.output = abilities->default_output;
     for (char *rest = strdup(text); rest;) {
         char *item = option_next_item(&rest);
         if (*item)
-            apply_item(&parser, item + strspn(item, " "), supported);
+            apply_item(&parser, item + strspn(item, " "));
     }
-    settle_events(&parser, supported);
+    settle_events(&parser);
     warn_of_idle_options(&parser.options);
     return parser.options;
 }

@@ -35,10 +35,27 @@ typedef struct {
     bool compresses;
     bool reports;
     bool has_no_control; /* set by `jitwick warm`, which leaves nothing outside its folder */
+    bool uses_method_entry;
+    /* As simple-profile: counts go to this file as JSON, and there is no trace. */
+    const char *counts_json;
+    bool dumps_at_shutdown;
+    bool dumps_at_main_stop;
     /* Set by `jitwick record`, in place of `output`. */
     const char *spool_folder;
     uint64_t run;
 } AgentOptions;
 
+typedef enum {
+    ON_ANY_RUNTIME,
+    ON_MONO,
+    ON_JVM,
+} RuntimeKind;
+
+typedef struct {
+    RuntimeKind runtime;
+    EventSet supported;
+    const char *default_output;
+} AgentAbilities;
+
 /* A wrong option is reported on stderr and left out. The result's texts are never freed. */
-AgentOptions options_parse(const char *text, const char *default_output, EventSet supported);
+AgentOptions options_parse(const char *text, const AgentAbilities *abilities);

@@ -53,17 +53,14 @@ static uint64_t first_expiry_ns(pid_t id, uint64_t interval_ns)
 }
 
 /* By system call, because older C libraries allocate for a timer. */
-static bool start_timer(ThreadSampler *sampler, pthread_t handle, pid_t id)
+static bool start_timer(ThreadSampler *sampler, pid_t id)
 {
-    clockid_t clock;
-    if ((errno = pthread_getcpuclockid(handle, &clock)))
-        return false;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = sampling_signal};
     event._sigev_un._tid = id;
     uint64_t interval_ns = 1000000000 / settings->sample_rate;
     struct itimerspec schedule = {as_timespec(interval_ns),
                                   as_timespec(first_expiry_ns(id, interval_ns))};
-    return syscall(SYS_timer_create, clock, &event, &sampler->timer) == 0 &&
+    return syscall(SYS_timer_create, clock_of_thread(id), &event, &sampler->timer) == 0 &&
            syscall(SYS_timer_settime, sampler->timer, 0, &schedule, NULL) == 0;
 }
 
@@ -74,15 +71,15 @@ static void stop_sampling(ThreadSampler *sampler)
     sampler->signal = 0;
 }
 
-void sampler_update_thread(ThreadSampler *sampler, pthread_t handle, pid_t id)
+void sampler_update_thread(ThreadSampler *sampler, pid_t id)
 {
     if (!sampling_signal || pause_is_on())
         stop_sampling(sampler);
     else if (sampler->signal || !stack_record_reserve(&sampler->stack, settings->most_frames))
         return;
-    else if (settings->wall_clock || start_timer(sampler, handle, id))
+    else if (settings->wall_clock || start_timer(sampler, id))
         sampler->signal = sampling_signal;
-    else
+    else if (!thread_is_gone(id))
         names_add(RECORD_UNSAMPLED, &(Field){.number = (uint64_t)errno}, 1);
 }
 

@@ -9,7 +9,6 @@
 #include "agent/core/stack_record.h"
 #include "agent/core/wall_sampler.h"
 
-#include <pthread.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -28,8 +27,8 @@ void sampler_use_signal(int signal);
 
 /* Under the agent's lock: gives the thread a timer or takes it away, as the state of the sampler
  * and of the pause demand. */
-void sampler_update_thread(ThreadSampler *sampler, pthread_t handle, pid_t id);
-/* On the thread itself, under the agent's lock. */
+void sampler_update_thread(ThreadSampler *sampler, pid_t id);
+/* On the thread itself or once it is gone, under the agent's lock. */
 void sampler_close_thread(ThreadSampler *sampler);
 
 /* The signal handler calls the first, and if that is true, adds frames to `sampler->stack` and

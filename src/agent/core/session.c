@@ -2,6 +2,7 @@
 
 #include "agent/core/command_line.h"
 #include "agent/core/message.h"
+#include "agent/core/modules.h"
 #include "agent/core/names.h"
 #include "agent/core/pause.h"
 #include "agent/core/spool.h"
@@ -10,6 +11,8 @@
 #include "agent/core/threads.h"
 #include "agent/core/tool.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -67,7 +70,8 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime)
     if (!threads_start())
         return false;
     needs_finishing = true;
-    pthread_atfork(NULL, NULL, on_fork_in_child);
+    static bool watches_forks;
+    watches_forks = watches_forks || pthread_atfork(NULL, NULL, on_fork_in_child) == 0;
     describe_process(options, runtime);
     filter_describe(&options->filter);
     if (options->events & EVENT_CALLS)
@@ -101,4 +105,22 @@ void session_finish(Ending ending)
         tool_run((char *[]){NULL, "export", trace_path, "--to", "jwk", "-o", trace_path, NULL});
     if (settings->reports)
         tool_run((char *[]){NULL, "report", trace_path, NULL});
+}
+
+void session_release(void)
+{
+    pause_set(false);
+    threads_release();
+    names_release();
+    modules_release();
+    spool_release();
+}
+
+bool session_recorder_lives(void)
+{
+    int fd = open(trace_path, O_RDONLY | O_CLOEXEC);
+    bool lives = fd >= 0 ? trace_file_is_locked(fd) : errno != ENOENT;
+    if (fd >= 0)
+        close(fd);
+    return lives;
 }

@@ -17,3 +17,7 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime);
 void session_accept_control(const ControlHooks *hooks);
 /* Stops recording and seals the trace. Other threads may still be running. Acts only once. */
 void session_finish(Ending ending);
+/* After that, once no thread writes: gives everything back, so that another session can start. */
+void session_release(void);
+/* False if the `jitwick` that gathers this recording has gone. */
+bool session_recorder_lives(void);

@@ -70,6 +70,8 @@ static void read_commands_if_changed(void)
 void snapshot_plan_start(const AgentOptions *options)
 {
     plan.options = options->snapshots;
+    plan.majors = 0;
+    plan.commands = (struct stat){0};
     plan.last_ns = clock_ns();
     bool is_planned = (options->events & EVENT_HEAP) && !plan.options.on_demand_only;
     plan.remaining = plan.options.commands || !is_planned ? 0

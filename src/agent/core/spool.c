@@ -143,6 +143,7 @@ static bool finish_slot(const SpoolRegion *slot)
     ChunkHeader *still = spool_file_detach(slot);
     if (still)
         chunk_seal(still);
+    spool_file_unmap(&(SpoolRegion){slot->offset, slot->size, still});
     return still != NULL;
 }
 
@@ -158,5 +159,16 @@ void spool_finish(void)
         seal_as_padding(rest.bytes);
         spool_file_mark_finished();
     }
+    spool_file_unmap(&rest);
+    agent_unlock();
+}
+
+void spool_release(void)
+{
+    agent_lock();
+    for (size_t i = 0; i < spool.slot_count; i++)
+        spool_file_unmap((SpoolRegion *)spool.slots.bytes + i);
+    spool.slot_count = spool.retired_count = 0;
+    spool_file_close();
     agent_unlock();
 }

@@ -14,3 +14,5 @@ void spool_retire(ChunkHeader *chunk);
 /* Seals every chunk, those of running threads too, and marks the file finished. Recording must have
  * been stopped. The chunks stay writable, but no longer reach the file. */
 void spool_finish(void);
+/* After that, once no thread writes: unmaps the chunks and closes the file. */
+void spool_release(void);

@@ -122,6 +122,7 @@ static const char *prepare(int fd)
 
 bool spool_file_open(const AgentOptions *options)
 {
+    file.used = file.reserved = 0;
     file.run = options->run;
     file.growth_step = options->growth_step;
     const char *failure = prepare(options->spool_folder ? open_in_folder(options->spool_folder)
@@ -205,4 +206,17 @@ void spool_file_mark_finished(void)
 {
     if (is_still_open())
         write_header(file.used);
+}
+
+void spool_file_unmap(const SpoolRegion *region)
+{
+    size_t lead = offset_in_page(region->offset);
+    if (region->bytes)
+        munmap((char *)region->bytes - lead, lead + region->size);
+}
+
+void spool_file_close(void)
+{
+    if (descriptor_is_ours(&file.descriptor))
+        close(file.descriptor.fd);
 }

@@ -24,3 +24,6 @@ void *spool_file_detach(const SpoolRegion *region);
 /* Maps whatever is reserved and unused; a chunk header always fits. */
 SpoolRegion spool_file_take_rest(void);
 void spool_file_mark_finished(void);
+void spool_file_unmap(const SpoolRegion *region);
+/* Its lock goes once its regions are unmapped too. */
+void spool_file_close(void);

@@ -1,4 +1,4 @@
-/* Whether the agent is recording. Once it has stopped it never starts again. */
+/* Whether the agent is recording. Once it has stopped, that recording is over. */
 #pragma once
 
 #include <stdbool.h>

@@ -19,13 +19,15 @@ typedef struct AgentThread {
     CompileStack compiles;
     RecordStream records;
     StackRecord stack;
+    Pages sampled_frames; /* as the runtime gives them, for the signal handler alone */
     ThreadSampler sampler;
     bool is_walking;
     volatile bool is_collecting;
 
-    uint32_t number;
+    uint32_t number; /* 0 until it takes part in this recording */
     pid_t id;
     pthread_t handle;
+    bool is_adopted; /* made by another thread, which must also let it go */
     Pages memory;
     struct AgentThread *next;
     struct AgentThread **link; /* what points at this thread in the list */
@@ -37,6 +39,18 @@ extern AGENT_THREAD_LOCAL AgentThread *current_thread;
 bool threads_start(void);
 /* The calling thread's state, or NULL once recording has stopped. */
 AgentThread *thread_attach(void);
+bool thread_is_known(pid_t id);
+/* Enlists a thread from outside, unless it is known. */
+void thread_adopt(pid_t id, const char *name);
+/* For a signal handler: the calling thread's state if it has attached or been adopted, else NULL.
+ */
+AgentThread *thread_recognise(void);
+/* It keeps errno. */
+bool thread_is_gone(pid_t id);
+/* Gives back the state of the adopted threads that have ended. */
+void threads_reap(void);
+/* After a recording, while no thread writes: lets go of its chunks. */
+void threads_release(void);
 void thread_set_name(pthread_t handle, const char *name);
 /* 0 if it is not a thread that we know. */
 uint32_t thread_number_of(pthread_t handle);

@@ -26,6 +26,7 @@ typedef struct {
 } Schedule;
 
 static uint64_t interval_ns;
+static atomic_uint starts; /* so that the thread of an earlier recording ends */
 
 static void read_task_file(pid_t id, const char *name, char *text, size_t size)
 {
@@ -57,12 +58,10 @@ static Schedule read_schedule(pid_t id)
                       waits ? strtol(waits + strlen(label), NULL, 10) : -1};
 }
 
-static uint64_t cpu_ns_of(pthread_t handle)
+static uint64_t cpu_ns_of(pid_t id)
 {
-    clockid_t clock;
     struct timespec time = {0};
-    if (pthread_getcpuclockid(handle, &clock) == 0)
-        clock_gettime(clock, &time);
+    clock_gettime(clock_of_thread(id), &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
@@ -88,7 +87,7 @@ static void visit(AgentThread *thread, void *elapsed_ticks)
     if (state->is_signalled ? now_ns < state->signalled_ns + PATIENCE_NS
                             : now_ns < state->rest_until_ns)
         return;
-    uint64_t cpu_ns = cpu_ns_of(thread->handle);
+    uint64_t cpu_ns = cpu_ns_of(thread->id);
     if (!state->stays_put || cpu_ns != state->cpu_ns) {
         if (state->stays_put)
             repeat_sample(sampler, state->due - 1);
@@ -113,7 +112,8 @@ static void visit(AgentThread *thread, void *elapsed_ticks)
 
 static void *run(void *unused)
 {
-    for (uint64_t next_ns = clock_ns(); status_is_recording();) {
+    unsigned own_start = starts;
+    for (uint64_t next_ns = clock_ns(); status_is_recording() && starts == own_start;) {
         next_ns += interval_ns;
         struct timespec next = {(time_t)(next_ns / 1000000000), (long)(next_ns % 1000000000)};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
@@ -127,6 +127,7 @@ static void *run(void *unused)
 void wall_sampler_start(uint32_t rate)
 {
     interval_ns = 1000000000 / rate;
+    starts++;
     if (!helper_thread_start("jitwick sampler", run))
         status_fail("cannot start the sampler's thread", EAGAIN);
 }

@@ -133,7 +133,8 @@ static void load(const char *description, const char *default_output)
     if (loaded || mono_jit_aot_compiling())
         return;
     loaded = true;
-    options = options_parse(from_recorder ? from_recorder : typed, default_output, EVENTS_ON_MONO);
+    options = options_parse(from_recorder ? from_recorder : typed,
+                            &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, default_output});
     startup = startup_inspect();
     atexit(on_process_exit);
     if (start_session())

@@ -105,7 +105,7 @@ static PauseKind kind_of_pause(void)
 static SnapshotFlags snapshot_flags(void)
 {
     return (pause_now.ended_major ? SNAPSHOT_IS_MAJOR : 0) |
-           (kind_of_pause() == PAUSE_CONCURRENT_END ? SNAPSHOT_IS_CONCURRENT : 0) |
+           (kind_of_pause() == PAUSE_CONCURRENT_END ? SNAPSHOT_HAS_DEAD : 0) |
            (mono_runtime_is_shutting_down() ? SNAPSHOT_AT_SHUTDOWN : 0);
 }
 

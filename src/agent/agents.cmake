@@ -1,0 +1,62 @@
+# The agents, and the formats that they share with the tool. All their headers come from the
+# machine that builds: none depends on the processor, and the NDK has none of them.
+find_package(Threads REQUIRED)
+pkg_check_modules(MONO mono-2)
+
+# Copied, because its folder also has the C library of the machine that builds.
+find_file(XXHASH_HEADER xxhash.h PATHS /usr/include /usr/local/include
+  NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+configure_file(${XXHASH_HEADER} include/xxhash.h COPYONLY)
+
+add_folder(format format)
+target_include_directories(format SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/include)
+add_folder(agent_core agent/core format Threads::Threads ${CMAKE_DL_LIBS})
+
+function(add_agent target runtime)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE agent_core)
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/agent/${runtime}/exports.map)
+  install(TARGETS ${target} LIBRARY DESTINATION lib/jitwick)
+endfunction()
+
+# Mono's own functions are resolved in the process that loads an agent.
+function(add_mono_agent name)
+  add_agent(mono-profiler-${name} mono ${ARGN})
+  target_include_directories(mono-profiler-${name} SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
+endfunction()
+
+function(add_agent_alias name alias)
+  set(link ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libmono-profiler-${alias}.so)
+  add_custom_command(TARGET mono-profiler-${name} POST_BUILD BYPRODUCTS ${link}
+    COMMAND ${CMAKE_COMMAND} -E create_symlink libmono-profiler-${name}.so ${link})
+  install(FILES ${link} DESTINATION lib/jitwick)
+endfunction()
+
+if(MONO_FOUND)
+  file(GLOB profiler_sources CONFIGURE_DEPENDS src/agent/mono/*.c)
+  add_mono_agent(jitwick ${profiler_sources})
+  add_agent_alias(jitwick logging)
+  file(GLOB recorder_sources CONFIGURE_DEPENDS src/agent/mono/aot/*.c)
+  add_mono_agent(jitwick-aot ${recorder_sources}
+    src/agent/mono/outside_call.c src/agent/mono/reflection.c)
+  add_agent_alias(jitwick-aot aot)
+  file(GLOB loader_sources CONFIGURE_DEPENDS src/agent/mono/warm/*.c)
+  add_mono_agent(jitwick_warm ${loader_sources})
+else()
+  message(WARNING "Mono's headers (libmono-2.0-dev) are missing, so the Mono agent is not built")
+endif()
+
+find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)
+file(REAL_PATH "${JAVAC}" javac)
+find_path(JVMTI_HEADERS jvmti.h HINTS ${javac}/../../include NO_CMAKE_FIND_ROOT_PATH)
+if(JVMTI_HEADERS)
+  set(JVMTI_INCLUDE_DIRS ${JVMTI_HEADERS} ${JVMTI_HEADERS}/linux)
+  add_folder(class_files agent/jvmti/classes)
+  file(GLOB jvmti_sources CONFIGURE_DEPENDS src/agent/jvmti/*.c src/agent/jvmti/counts/*.c)
+  add_agent(jitwick-jvmti jvmti ${jvmti_sources})
+  target_link_libraries(jitwick-jvmti PRIVATE class_files)
+  target_include_directories(jitwick-jvmti SYSTEM PRIVATE ${JVMTI_INCLUDE_DIRS})
+else()
+  message(WARNING "No JDK (openjdk-17-jdk-headless) has jvmti.h, so the Java agent is not built")
+endif()

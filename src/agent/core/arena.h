@@ -1,0 +1,13 @@
+/* Zeroed memory that never moves and is never given back. For use under the agent's lock. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    char *next;
+    size_t left;
+} Arena;
+
+/* It is aligned to the largest power of two, up to 64, that divides `size`. A failure stops the
+ * recording, and gives NULL. */
+void *arena_take(Arena *arena, size_t size);

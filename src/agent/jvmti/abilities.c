@@ -1,0 +1,42 @@
+#include "agent/jvmti/abilities.h"
+
+#include "agent/core/message.h"
+#include "agent/jvmti/counts/counting.h"
+#include "agent/jvmti/sample_events.h"
+
+EventSet abilities_of_vm(void)
+{
+    jvmtiCapabilities has = {0};
+    JVMTI(GetPotentialCapabilities, &has);
+    bool sees_code = has.can_generate_compiled_method_load_events;
+    bool sees_pauses = has.can_generate_garbage_collection_events;
+    return EVENT_COUNTS | (sees_code ? EVENT_JIT : 0) | (sees_pauses ? EVENT_GC : 0) |
+           (sees_code && sees_pauses && sample_events_are_possible() ? EVENT_SAMPLES : 0) |
+           (has.can_generate_sampled_object_alloc_events ? EVENT_ALLOC | EVENT_ALLOC_STACKS : 0) |
+           (sees_pauses && has.can_tag_objects ? EVENT_HEAP : 0);
+}
+
+static void give_up(AgentOptions *options, EventSet events, const char *reason)
+{
+    agent_say("%s cannot be recorded: %s", event_list(options->events & events).text, reason);
+    options->events &= ~events;
+}
+
+void abilities_claim(AgentOptions *options)
+{
+    static const struct {
+        EventSet events;
+        jvmtiCapabilities capabilities;
+    } needs[] = {
+        {EVENT_JIT | EVENT_SAMPLES, {.can_generate_compiled_method_load_events = 1}},
+        {EVENT_GC | EVENT_HEAP | EVENT_SAMPLES, {.can_generate_garbage_collection_events = 1}},
+        {EVENT_ALLOC | EVENT_ALLOC_STACKS, {.can_generate_sampled_object_alloc_events = 1}},
+    };
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
+        if ((options->events & needs[i].events) && !vm_add(&needs[i].capabilities))
+            give_up(options, needs[i].events, "the VM refused");
+    }
+    const char *failure = options->events & EVENT_COUNTS ? counting_prepare(options) : NULL;
+    if (failure)
+        give_up(options, EVENT_COUNTS, failure);
+}

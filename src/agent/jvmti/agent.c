@@ -1,0 +1,141 @@
+/* The entry points of the agent for the JVM and ART. */
+#include "agent/core/message.h"
+#include "agent/jvmti/abilities.h"
+#include "agent/jvmti/counts/class_hook.h"
+#include "agent/jvmti/counts/method_entry.h"
+#include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/recording.h"
+#include "agent/jvmti/sample_events.h"
+#include "agent/jvmti/simple_profile.h"
+#include "agent/jvmti/thread_events.h"
+#include "format/handover.h"
+
+#include <stdlib.h>
+
+/* Each recording has its own for good, since a late callback may still read the last one's. */
+static AgentOptions *options;
+
+static AttachResult begin(JNIEnv *jni, bool is_attach)
+{
+    if (options->counts_json ? simple_profile_begin(jni, options)
+                             : recording_begin(jni, options, is_attach))
+        return ATTACH_DONE;
+    vm_let_go();
+    return ATTACH_CANNOT_WRITE;
+}
+
+static void JNICALL on_vm_ready(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti;
+    (void)thread;
+    begin(jni, false);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti;
+    simple_profile_end_with_vm();
+    recording_end_with_vm(jni);
+}
+
+static void on_process_exit(void)
+{
+    recording_end_with_vm(NULL);
+}
+
+static const jvmtiEventCallbacks callbacks = {
+    .VMInit = on_vm_ready,
+    .VMDeath = on_vm_death,
+    .ThreadStart = on_thread_start,
+    .ThreadEnd = on_thread_end,
+    .ClassFileLoadHook = on_class_file,
+    .ClassLoad = on_class_load,
+    .ClassPrepare = on_class_prepare,
+    .MethodEntry = on_method_entry,
+    .CompiledMethodLoad = on_compiled,
+    .DataDumpRequest = on_dump_request,
+    .GarbageCollectionStart = on_pause_start,
+    .GarbageCollectionFinish = on_pause_end,
+    .ObjectFree = on_class_freed,
+    .SampledObjectAlloc = on_allocation,
+};
+
+static bool read_options(const char *text)
+{
+    char *translated = simple_profile_translate(text);
+    if (!translated || !(options = malloc(sizeof *options))) {
+        free(translated);
+        return false;
+    }
+    *options =
+        options_parse(translated, &(AgentAbilities){ON_JVM, abilities_of_vm(), DEFAULT_TRACE_NAME});
+    free(translated);
+    if (!options->counts_json && (options->dumps_at_shutdown || options->dumps_at_main_stop)) {
+        agent_say("a dump needs a path, as in counts.json,dump_on_shutdown; nothing is recorded");
+        return false;
+    }
+    if (options->counts_json && (options->events != EVENT_COUNTS || options->starts_paused))
+        agent_say("%s can hold only counts, and from the start; for more, record a trace with "
+                  "output=FILE",
+                  options->counts_json);
+    if (options->counts_json)
+        options->events = EVENT_COUNTS;
+    return true;
+}
+
+static AttachResult prepare(JavaVM *java, const char *text)
+{
+    if (!vm_connect(java) || !JVMTI(SetEventCallbacks, &callbacks, sizeof callbacks)) {
+        agent_say("this VM offers agents nothing; on Android, the app must be debuggable");
+        return ATTACH_UNSUPPORTED;
+    }
+    if (!read_options(text))
+        return ATTACH_UNSUPPORTED;
+    EventSet asked = options->events;
+    abilities_claim(options);
+    if (asked && !options->events)
+        return ATTACH_UNSUPPORTED;
+    static bool watches_exit;
+    watches_exit = watches_exit || atexit(on_process_exit) == 0;
+    vm_listen(JVMTI_EVENT_VM_DEATH, true);
+    return ATTACH_DONE;
+}
+
+/* Anything but JNI_OK would keep the program from starting. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *typed, void *reserved)
+{
+    (void)reserved;
+    static bool is_loaded;
+    const char *from_recorder = getenv(HANDOVER_VARIABLE);
+    const char *for_children = getenv(HANDOVER_JAVA_VARIABLE);
+    if (for_children) {
+        setenv("JAVA_TOOL_OPTIONS", for_children, true);
+        unsetenv(HANDOVER_JAVA_VARIABLE);
+    }
+    if ((is_loaded || from_recorder) && typed && *typed)
+        agent_say("'%s' is left out: this process is already being recorded%s", typed,
+                  from_recorder ? " by `jitwick record`" : "");
+    if (!is_loaded && prepare(java, from_recorder ? from_recorder
+                                    : typed       ? typed
+                                                  : "") == ATTACH_DONE)
+        vm_listen(JVMTI_EVENT_VM_INIT, true);
+    is_loaded = true;
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java, char *typed, void *reserved)
+{
+    (void)reserved;
+    if (recording_is_on() || simple_profile_is_on()) {
+        agent_say("an attach is refused: this process is already being recorded");
+        return ATTACH_BUSY;
+    }
+    AttachResult result = prepare(java, typed ? typed : "");
+    if (result != ATTACH_DONE)
+        return result;
+    JNIEnv *jni = vm_jni();
+    JNI(PushLocalFrame, 32);
+    result = begin(jni, true);
+    JNI(PopLocalFrame, NULL);
+    return result;
+}

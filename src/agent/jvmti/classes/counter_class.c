@@ -1,0 +1,139 @@
+#include "agent/jvmti/classes/counter_class.h"
+
+#include "agent/jvmti/classes/class_file.h"
+#include "agent/jvmti/classes/opcodes.h"
+#include "agent/jvmti/counts/counter_pages.h"
+
+#include <stdlib.h>
+
+/* The constant pool. A member's name and descriptor are 2 and 3 after it. */
+enum {
+    THIS = 1,
+    OBJECT = THIS + 2,
+    THREAD = OBJECT + 2,
+    UNSAFE = THREAD + 2,
+    FIELD = UNSAFE + 2,
+    GET_UNSAFE = FIELD + 4,
+    GET_LONG = GET_UNSAFE + 4,
+    PUT_LONG = GET_LONG + 4,
+    CURRENT_THREAD = PUT_LONG + 4,
+    MISS = CURRENT_THREAD + 4,
+    HIT = MISS + 4,
+    INITIALISER = HIT + 4,
+    ID_OFFSET = INITIALISER + 4,
+    TABLE = ID_OFFSET + 2,
+    NO_PAGE = TABLE + 2,
+    CODE = NO_PAGE + 2,
+    ANNOTATIONS,
+    HIDDEN,
+    INLINING,
+    CONSTANT_COUNT,
+};
+
+enum {
+    PUBLIC_FINAL = 0x11,
+    PUBLIC_STATIC = 0x09,
+    PRIVATE_STATIC_FINAL = 0x1a,
+    JAVA_5 = 49, /* the last version that needs no stack map */
+};
+
+#define WITH(opcode, operand) opcode, (operand) >> 8, (operand)&0xff
+#define U WITH(OP_GETSTATIC, FIELD)
+
+/* clang-format off */
+static const uint8_t hit[] = {
+    U, WITH(OP_INVOKESTATIC, CURRENT_THREAD), WITH(OP_LDC2_W, ID_OFFSET),
+    WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LSTORE_1,
+
+    U, OP_ACONST_NULL,
+    OP_LLOAD_1, OP_L2I, WITH(OP_SIPUSH, COUNTER_SLOTS - 1), OP_IAND,
+    OP_BIPUSH, COUNTER_GROUP_BITS + 3, OP_ISHL, OP_I2L, WITH(OP_LDC2_W, TABLE), OP_LADD,
+    OP_ILOAD_0, OP_BIPUSH, COUNTER_PAGE_BITS, OP_IUSHR, OP_BIPUSH, 3, OP_ISHL, OP_I2L, OP_LADD,
+    WITH(OP_INVOKEVIRTUAL, GET_LONG), WITH(OP_LDC2_W, NO_PAGE), OP_LADD, OP_LSTORE_3,
+
+    U, OP_ACONST_NULL, OP_LLOAD_3, WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LLOAD_1, OP_LCMP,
+    WITH(OP_IFEQ, 9), OP_LLOAD_1, OP_ILOAD_0, WITH(OP_INVOKESTATIC, MISS), OP_RETURN,
+
+    OP_LLOAD_3, OP_ILOAD_0, WITH(OP_SIPUSH, PAGE_COUNTERS - 1), OP_IAND, OP_BIPUSH, 3, OP_ISHL,
+    OP_BIPUSH, offsetof(CounterPage, counts), OP_IADD, OP_I2L, OP_LADD, OP_LSTORE_3,
+
+    U, OP_ACONST_NULL, OP_LLOAD_3,
+    U, OP_ACONST_NULL, OP_LLOAD_3, WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LCONST_1, OP_LADD,
+    WITH(OP_INVOKEVIRTUAL, PUT_LONG), OP_RETURN,
+};
+
+static const uint8_t initialiser[] = {
+    WITH(OP_INVOKESTATIC, GET_UNSAFE), WITH(OP_PUTSTATIC, FIELD), OP_RETURN,
+};
+/* clang-format on */
+
+static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
+{
+    const char *const classes[] = {COUNTER_CLASS, "java/lang/Object", "java/lang/Thread",
+                                   UNSAFE_CLASS};
+    const struct {
+        uint32_t owner;
+        const char *name;
+        const char *descriptor;
+    } members[] = {
+        {THIS, "U", "L" UNSAFE_CLASS ";"},
+        {UNSAFE, "getUnsafe", "()L" UNSAFE_CLASS ";"},
+        {UNSAFE, "getLong", "(Ljava/lang/Object;J)J"},
+        {UNSAFE, "putLong", "(Ljava/lang/Object;JJ)V"},
+        {THREAD, places->has_virtual_threads ? "currentCarrierThread" : "currentThread",
+         "()Ljava/lang/Thread;"},
+        {THIS, COUNTER_MISS, COUNTER_MISS_DESCRIPTOR},
+        {THIS, COUNTER_METHOD, "(I)V"},
+        {THIS, "<clinit>", "()V"},
+    };
+    const uint64_t numbers[] = {places->id_offset, places->table, places->no_page};
+    const char *const texts[] = {"Code", "RuntimeVisibleAnnotations",
+                                 "Ljdk/internal/vm/annotation/Hidden;",
+                                 getenv("JW_INLINE") ? getenv("JW_INLINE") : "Lx;"};
+    out = put_number(out, CONSTANT_COUNT, 2);
+    for (uint32_t i = 0; i < sizeof classes / sizeof *classes; i++)
+        out = put_class_constants(out, THIS + 2 * i, classes[i]);
+    for (uint32_t i = 0; i < sizeof members / sizeof *members; i++)
+        out = put_member_constants(out, FIELD + 4 * i, i ? CONSTANT_METHOD : CONSTANT_FIELD,
+                                   members[i].owner, members[i].name, members[i].descriptor);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        out = put_number(put_number(out, CONSTANT_LONG, 1), numbers[i], 8);
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        out = put_text_constant(out, texts[i]);
+    return out;
+}
+
+static uint8_t *put_member(uint8_t *out, uint32_t access, uint32_t member, uint32_t attributes)
+{
+    out = put_number(put_number(put_number(out, access, 2), member + 2, 2), member + 3, 2);
+    return put_number(out, attributes, 2);
+}
+
+/* Hidden keeps the method out of stack traces. */
+static uint8_t *put_annotations(uint8_t *out)
+{
+    out = put_number(put_number(put_number(out, ANNOTATIONS, 2), 10, 4), 2, 2);
+    return put_number(put_number(out, HIDDEN << 16, 4), INLINING << 16, 4);
+}
+
+static uint8_t *put_code(uint8_t *out, const uint8_t *code, size_t size)
+{
+    const uint32_t most_stack = 9;
+    const uint32_t locals = 5;
+    out = put_number(put_number(out, CODE, 2), size + 12, 4);
+    out = put_number(put_number(put_number(out, most_stack, 2), locals, 2), size, 4);
+    return put_number(put_bytes(out, code, size), 0, 4); /* no handlers, and no attributes */
+}
+
+size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
+{
+    uint8_t *at = put_constants(put_number(put_number(out, CLASS_MAGIC, 4), JAVA_5, 4), places);
+    at = put_number(put_number(put_number(at, PUBLIC_FINAL, 2), THIS, 2), OBJECT, 2);
+    at = put_number(at, 0, 2); /* no interfaces */
+    at = put_member(put_number(at, 1, 2), PRIVATE_STATIC_FINAL, FIELD, 0);
+    at = put_number(at, 3, 2);
+    at = put_annotations(put_member(at, PRIVATE_STATIC_FINAL | ACCESS_NATIVE, MISS, 1));
+    at = put_code(put_annotations(put_member(at, PUBLIC_STATIC, HIT, 2)), hit, sizeof hit);
+    at = put_code(put_member(at, PUBLIC_STATIC, INITIALISER, 1), initialiser, sizeof initialiser);
+    return (size_t)(put_number(at, 0, 2) - out); /* no attributes */
+}

@@ -1,0 +1,36 @@
+/* The class that rewritten methods call. It is in java.lang, so every loader and module sees it.
+ * In Java it would be this, with the layout of counts/counter_pages.h:
+ *
+ *     public static void hit(int counter) {
+ *         long thread = U.getLong(Thread.currentCarrierThread(), ID_OFFSET);
+ *         long page = NO_PAGE + U.getLong(null, &table[thread % SLOTS][counter / PAGE_COUNTERS]);
+ *         if (U.getLong(null, page) != thread) { miss(thread, counter); return; }
+ *         page += &counts[counter % PAGE_COUNTERS];
+ *         U.putLong(null, page, U.getLong(null, page) + 1);
+ *     }
+ *
+ * All that it calls is native, so it cannot recurse, and the compilers make plain loads of it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNTER_CLASS "java/lang/JitwickCounter"
+#define COUNTER_METHOD "hit"
+#define COUNTER_MISS "miss"
+#define COUNTER_MISS_DESCRIPTOR "(JI)V"
+#define UNSAFE_CLASS "jdk/internal/misc/Unsafe"
+
+enum {
+    COUNTER_CLASS_MOST_BYTES = 2048
+};
+
+typedef struct {
+    bool has_virtual_threads;
+    uint64_t id_offset; /* of Thread.tid; getId() can be overridden */
+    uintptr_t table;
+    uintptr_t no_page;
+} CounterPlaces;
+
+size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES]);

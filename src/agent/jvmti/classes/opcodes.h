@@ -1,0 +1,33 @@
+/* The instructions that the agent writes or looks for (JVM specification, chapter 6). */
+#pragma once
+
+enum {
+    OP_NOP = 0x00,
+    OP_ACONST_NULL = 0x01,
+    OP_LCONST_1 = 0x0a,
+    OP_BIPUSH = 0x10,
+    OP_SIPUSH = 0x11,
+    OP_LDC_W = 0x13,
+    OP_LDC2_W = 0x14,
+    OP_ILOAD_0 = 0x1a,
+    OP_LLOAD_1 = 0x1f,
+    OP_LLOAD_3 = 0x21,
+    OP_LSTORE_1 = 0x40,
+    OP_LSTORE_3 = 0x42,
+    OP_IADD = 0x60,
+    OP_LADD = 0x61,
+    OP_ISHL = 0x78,
+    OP_IUSHR = 0x7c,
+    OP_IAND = 0x7e,
+    OP_I2L = 0x85,
+    OP_L2I = 0x88,
+    OP_LCMP = 0x94,
+    OP_IFEQ = 0x99,
+    OP_TABLESWITCH = 0xaa,
+    OP_LOOKUPSWITCH = 0xab,
+    OP_RETURN = 0xb1,
+    OP_GETSTATIC = 0xb2,
+    OP_PUTSTATIC = 0xb3,
+    OP_INVOKEVIRTUAL = 0xb6,
+    OP_INVOKESTATIC = 0xb8,
+};

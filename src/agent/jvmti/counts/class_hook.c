@@ -1,0 +1,155 @@
+#include "agent/jvmti/counts/class_hook.h"
+
+#include "agent/core/key_map.h"
+#include "agent/core/lock.h"
+#include "agent/core/status.h"
+#include "agent/jvmti/classes/counter_class.h"
+#include "agent/jvmti/classes/rewrite.h"
+#include "agent/jvmti/counts/counted.h"
+#include "format/hash.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static KeyMap fates;
+
+static uint64_t key_of_class(const char *signature)
+{
+    return hash_bytes(signature, strlen(signature), 0) | 1;
+}
+
+void class_hook_forget_classes(void)
+{
+    key_map_forget_all(&fates);
+}
+
+ClassFate class_hook_fate(const char *signature)
+{
+    return (ClassFate)key_map_get(&fates, key_of_class(signature)).id;
+}
+
+void class_hook_note_fate(const char *signature, ClassFate fate)
+{
+    agent_lock();
+    if (fate > class_hook_fate(signature))
+        key_map_put(&fates, key_of_class(signature), (KeyValue){fate});
+    agent_unlock();
+}
+
+static char *copy_text(ByteCursor text)
+{
+    char *copy = strndup((const char *)text.next, bytes_left(text));
+    if (copy)
+        jvm_text_to_utf8(copy);
+    return copy;
+}
+
+static char *signature_of(const char *name, size_t length)
+{
+    char *signature;
+    if (asprintf(&signature, "L%.*s;", (int)length, name) < 0)
+        return NULL;
+    jvm_text_to_utf8(signature);
+    return signature;
+}
+
+static InexactReason obstacle(const ClassFile *file, const ClassMethod *method)
+{
+    if (method->access & ACCESS_NATIVE)
+        return INEXACT_NATIVE;
+    /* The VM relies on this one being empty. */
+    if (bytes_equal(file->name, "java/lang/Object") && bytes_equal(method->name, "<init>"))
+        return INEXACT_INTRINSIC;
+    return rewrite_has_room(file, method) ? INEXACT_NOT : INEXACT_TOO_LARGE;
+}
+
+static void assign_counter(const ClassFile *file, ClassMethod *method, const JvmMethod *names)
+{
+    uint32_t counter = method->counter = counted_add(names, method->access & ACCESS_BRIDGE);
+    InexactReason reason = obstacle(file, method);
+    if (reason || !method->code_attribute.next || rewrite_is_done(file, method))
+        method->counter = NO_COUNTER;
+    if (reason || method->is_intrinsic)
+        counted_mark_inexact(counter, reason ? reason : INEXACT_INTRINSIC);
+}
+
+/* Returns whether any method got one. All are added under one lock, which costs system calls. */
+static bool assign_counters(ClassFile *file, const char *signature)
+{
+    JvmMethod *wanted = calloc(file->method_count + 1, sizeof *wanted);
+    if (!wanted) {
+        status_fail("cannot get memory", 0);
+        return false;
+    }
+    for (uint32_t i = 0; i < file->method_count; i++) {
+        const ClassMethod *method = &file->methods[i];
+        wanted[i] = (JvmMethod){signature, copy_text(method->name), copy_text(method->descriptor)};
+        if (!wanted[i].name || !wanted[i].descriptor || (method->access & ACCESS_ABSTRACT) ||
+            !counted_wants(&wanted[i]))
+            wanted[i].class_signature = NULL;
+    }
+    bool has_any = false;
+    agent_lock();
+    for (uint32_t i = 0; i < file->method_count; i++) {
+        if (wanted[i].class_signature)
+            assign_counter(file, &file->methods[i], &wanted[i]);
+        has_any |= file->methods[i].counter != NO_COUNTER;
+    }
+    class_hook_note_fate(signature, has_any ? CLASS_REWRITTEN : CLASS_LEFT_ALONE);
+    agent_unlock();
+    for (uint32_t i = 0; i < file->method_count; i++) {
+        free((char *)wanted[i].name);
+        free((char *)wanted[i].descriptor);
+    }
+    free(wanted);
+    return has_any;
+}
+
+static void rewrite(const ClassFile *file, jint *new_size, unsigned char **new_bytes)
+{
+    unsigned char *bytes = NULL;
+    size_t size =
+        JVMTI(Allocate, (jlong)rewrite_most_bytes(file), &bytes) ? rewrite_class(file, bytes) : 0;
+    if (size) {
+        *new_bytes = bytes;
+        *new_size = (jint)size;
+        return;
+    }
+    vm_free(bytes);
+    for (uint32_t i = 0; i < file->method_count; i++)
+        counted_mark_inexact(file->methods[i].counter, INEXACT_REFUSED);
+}
+
+/* It may be of a later Java, which the VM knows and we do not. */
+static void note_unreadable(const char *name)
+{
+    char *signature = signature_of(name, strlen(name));
+    JvmMethod all = {signature, "*", "()V"};
+    if (signature && counted_wants(&all))
+        counted_mark_inexact(counted_add(&all, false), INEXACT_REFUSED);
+    free(signature);
+}
+
+void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
+                           const char *name, jobject domain, jint size, const unsigned char *bytes,
+                           jint *new_size, unsigned char **new_bytes)
+{
+    (void)jvmti;
+    (void)redefined;
+    (void)domain;
+    if (!counted_may_want_class(vm_loader_is_of_jdk(jni, loader, name ? name : "")) ||
+        !vm_enter_callback())
+        return;
+    ClassFile file;
+    if (class_file_parse(&file, bytes, (size_t)size)) {
+        char *signature = signature_of((const char *)file.name.next, bytes_left(file.name));
+        if (signature && !bytes_equal(file.name, COUNTER_CLASS) &&
+            assign_counters(&file, signature))
+            rewrite(&file, new_size, new_bytes);
+        free(signature);
+    } else if (name) {
+        note_unreadable(name);
+    }
+    class_file_clear(&file);
+    vm_leave_callback();
+}

@@ -1,0 +1,18 @@
+/* Gives counters to the methods of each class that the VM is about to define. */
+#pragma once
+
+#include "agent/jvmti/vm.h"
+
+typedef enum {
+    CLASS_UNSEEN,
+    CLASS_LEFT_ALONE,
+    CLASS_REWRITTEN, /* at least one of its name */
+} ClassFate;
+
+void class_hook_forget_classes(void);
+ClassFate class_hook_fate(const char *signature);
+void class_hook_note_fate(const char *signature, ClassFate fate);
+
+void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
+                           const char *name, jobject domain, jint size, const unsigned char *bytes,
+                           jint *new_size, unsigned char **new_bytes);

@@ -1,0 +1,42 @@
+#include "agent/jvmti/counts/counting.h"
+
+#include "agent/jvmti/counts/counted.h"
+#include "agent/jvmti/counts/counter_pages.h"
+#include "agent/jvmti/counts/injection.h"
+#include "agent/jvmti/counts/method_entry.h"
+
+static bool rewrites;
+
+const char *counting_prepare(const AgentOptions *options)
+{
+    rewrites = !options->uses_method_entry && injection_prepare();
+    if (rewrites || method_entry_prepare())
+        return NULL;
+    return options->uses_method_entry
+               ? "this VM gives no MethodEntry events now; HotSpot gives them only from its start"
+               : "this VM allows neither rewriting classes nor MethodEntry events";
+}
+
+bool counting_rewrites(void)
+{
+    return rewrites;
+}
+
+void counting_begin(JNIEnv *jni, const AgentOptions *options)
+{
+    counted_start(&options->filter, options->counts_json != NULL);
+    if (!counter_pages_start())
+        return;
+    if (rewrites)
+        injection_begin(jni);
+    else
+        method_entry_begin();
+}
+
+void counting_end(JNIEnv *jni)
+{
+    if (rewrites)
+        injection_end(jni);
+    else
+        vm_listen(JVMTI_EVENT_METHOD_ENTRY, false);
+}

@@ -1,0 +1,14 @@
+/* Has calls counted into counter_pages.h: by rewriting classes on HotSpot, and by the VM's
+ * MethodEntry event where that cannot be done. */
+#pragma once
+
+#include "agent/core/options.h"
+#include "agent/jvmti/vm.h"
+
+/* Asks the VM for what is needed. Returns the reason for a failure. */
+const char *counting_prepare(const AgentOptions *options);
+bool counting_rewrites(void);
+/* A failure stops the recording. `options` must last. */
+void counting_begin(JNIEnv *jni, const AgentOptions *options);
+/* Puts the original code back. */
+void counting_end(JNIEnv *jni);

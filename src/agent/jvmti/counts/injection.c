@@ -1,0 +1,170 @@
+#include "agent/jvmti/counts/injection.h"
+
+#include "agent/core/message.h"
+#include "agent/core/status.h"
+#include "agent/jvmti/classes/counter_class.h"
+#include "agent/jvmti/counts/class_hook.h"
+#include "agent/jvmti/counts/counted.h"
+#include "agent/jvmti/counts/counter_pages.h"
+
+enum {
+    /* The first with the Unsafe that the counter needs. ART, which takes no class files, says 1. */
+    OLDEST_JAVA = 11
+};
+
+bool injection_prepare(void)
+{
+    return vm.java_version >= OLDEST_JAVA &&
+           vm_add(&(jvmtiCapabilities){.can_retransform_classes = 1});
+}
+
+static void JNICALL miss(JNIEnv *jni, jclass owner, jlong thread_id, jint counter)
+{
+    (void)jni;
+    (void)owner;
+    counter_pages_miss(thread_id, (uint32_t)counter);
+}
+
+static bool has_failed(JNIEnv *jni)
+{
+    bool has_thrown = JNI(ExceptionCheck);
+    JNI(ExceptionClear);
+    return has_thrown;
+}
+
+static bool find_places(JNIEnv *jni, CounterPlaces *places)
+{
+    jclass thread = JNI(FindClass, "java/lang/Thread");
+    jclass unsafe = thread ? JNI(FindClass, UNSAFE_CLASS) : NULL;
+    jfieldID instance =
+        unsafe ? JNI(GetStaticFieldID, unsafe, "theUnsafe", "L" UNSAFE_CLASS ";") : NULL;
+    jmethodID offset_of = instance ? JNI(GetMethodID, unsafe, "objectFieldOffset",
+                                         "(Ljava/lang/Class;Ljava/lang/String;)J")
+                                   : NULL;
+    jstring field = offset_of ? JNI(NewStringUTF, "tid") : NULL;
+    if (has_failed(jni))
+        return false;
+    jobject the_unsafe = JNI(GetStaticObjectField, unsafe, instance);
+    *places = (CounterPlaces){
+        .id_offset = (uint64_t)JNI(CallLongMethod, the_unsafe, offset_of, thread, field),
+        .table = (uintptr_t)counter_pages_table(),
+        .no_page = (uintptr_t)&no_counter_page};
+    if (has_failed(jni))
+        return false;
+    JNI(GetStaticMethodID, thread, "currentCarrierThread", "()Ljava/lang/Thread;");
+    places->has_virtual_threads = !has_failed(jni);
+    return places->table != 0;
+}
+
+static bool define_counter_class(JNIEnv *jni)
+{
+    CounterPlaces places;
+    if (!find_places(jni, &places))
+        return false;
+    uint8_t bytes[COUNTER_CLASS_MOST_BYTES];
+    size_t size = counter_class_make(&places, bytes);
+    jclass counter = JNI(DefineClass, COUNTER_CLASS, NULL, (const jbyte *)bytes, (jsize)size);
+    JNINativeMethod native = {COUNTER_MISS, COUNTER_MISS_DESCRIPTOR, (void *)miss};
+    /* Looking a method up initialises the class, which must be over before any code is counted. */
+    if (counter && JNI(RegisterNatives, counter, &native, 1) == JNI_OK)
+        JNI(GetStaticMethodID, counter, COUNTER_METHOD, "(I)V");
+    return !has_failed(jni);
+}
+
+/* A class that the VM cannot link has no methods to list, and none that can run. */
+static void list_as_refused(JNIEnv *jni, jclass refused)
+{
+    jint count = 0;
+    jmethodID *ids = NULL;
+    JVMTI(GetClassMethods, refused, &count, &ids);
+    for (jint i = 0; i < count; i++) {
+        VmMethod method;
+        if (vm_describe_method(ids[i], &method) && counted_wants(&method.names))
+            counted_mark_inexact(counted_add(&method.names, method.is_bridge), INEXACT_REFUSED);
+        vm_method_clear(jni, &method);
+    }
+    vm_free(ids);
+}
+
+static void say_not_restored(JNIEnv *jni, jclass refused)
+{
+    (void)jni;
+    char *signature = vm_class_signature(refused);
+    agent_say("the VM would not restore %s, which keeps its counters", signature ? signature : "");
+    vm_free(signature);
+}
+
+/* The VM takes all or none, so a refusal is tracked down by halves. */
+static void retransform(JNIEnv *jni, const jclass *classes, jint count,
+                        void (*on_refusal)(JNIEnv *jni, jclass refused))
+{
+    if (count == 0 || JVMTI(RetransformClasses, count, classes))
+        return;
+    if (count == 1) {
+        on_refusal(jni, *classes);
+        return;
+    }
+    retransform(jni, classes, count / 2, on_refusal);
+    retransform(jni, classes + count / 2, count - count / 2, on_refusal);
+}
+
+typedef enum {
+    ALL_WANTED,
+    THOSE_MISSED,
+    THOSE_REWRITTEN,
+} Choice;
+
+static bool is_chosen(JNIEnv *jni, jclass class, const char *signature, Choice choice)
+{
+    ClassFate fate = class_hook_fate(signature);
+    if (*signature != 'L' || strchr(signature, '.') || /* an array, or hidden */
+        strcmp(signature, "L" COUNTER_CLASS ";") == 0)
+        return false;
+    if (choice == THOSE_REWRITTEN)
+        return fate == CLASS_REWRITTEN;
+    return (choice == ALL_WANTED || fate == CLASS_UNSEEN) &&
+           counted_may_want_class(vm_class_is_of_jdk(jni, class, signature));
+}
+
+static void retransform_loaded(JNIEnv *jni, Choice choice)
+{
+    VmClasses loaded = vm_loaded_classes(jni);
+    jint chosen = 0;
+    for (jint i = 0; i < loaded.count; i++) {
+        jclass class = loaded.classes[i];
+        char *signature = vm_class_signature(class);
+        jboolean is_modifiable = JNI_FALSE;
+        if (signature && is_chosen(jni, class, signature, choice)) {
+            JVMTI(IsModifiableClass, class, &is_modifiable);
+            if (is_modifiable)
+                loaded.classes[chosen++] = class;
+            else
+                list_as_refused(jni, class);
+        }
+        vm_free(signature);
+    }
+    retransform(jni, loaded.classes, chosen,
+                choice == THOSE_REWRITTEN ? say_not_restored : list_as_refused);
+    vm_classes_clear(jni, &loaded);
+}
+
+void injection_begin(JNIEnv *jni)
+{
+    static bool has_counter_class;
+    has_counter_class = has_counter_class || define_counter_class(jni);
+    class_hook_forget_classes();
+    if (!has_counter_class || !vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true)) {
+        status_fail("the VM did not take the class that counts calls", 0);
+        return;
+    }
+    retransform_loaded(jni, ALL_WANTED);
+    /* Those that were past the hook when it was set, but not loaded yet. */
+    retransform_loaded(jni, THOSE_MISSED);
+}
+
+void injection_end(JNIEnv *jni)
+{
+    vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
+    retransform_loaded(jni, THOSE_REWRITTEN);
+    class_hook_forget_classes();
+}

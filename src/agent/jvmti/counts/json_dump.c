@@ -1,0 +1,145 @@
+#include "agent/jvmti/counts/json_dump.h"
+
+#include "agent/core/message.h"
+#include "agent/core/quiet_write.h"
+#include "agent/jvmti/counts/counted.h"
+#include "agent/jvmti/counts/counter_pages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void put_text(FILE *out, const char *key, const char *text)
+{
+    fprintf(out, "\"%s\":\"", key);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool is_nul = at[0] == 0xc0 && at[1] == 0x80;
+        at += is_nul;
+        if (is_nul || *at < ' ' || *at == '"' || *at == '\\')
+            fprintf(out, "\\u%04x", is_nul ? 0 : *at);
+        else
+            putc_unlocked(*at, out);
+    }
+    fputs("\",", out);
+}
+
+static void put_document(FILE *out, const uint64_t *totals, uint32_t count)
+{
+    const char *separator = "";
+    fputc('[', out);
+    for (uint32_t counter = 0; counter < count; counter++) {
+        const CountedMethod *method = counted_at(counter);
+        InexactReason reason = method->inexact;
+        if (!totals[counter] && !reason)
+            continue;
+        fprintf(out, "%s{", separator);
+        put_text(out, "class_name", method->names.class_signature);
+        put_text(out, "method_name", method->names.name);
+        put_text(out, "method_descriptor", method->names.descriptor);
+        if (reason)
+            put_text(out, "inexact", inexact_names[reason]);
+        fprintf(out, "\"count\":%" PRIu64 "}", totals[counter]);
+        separator = ",\n";
+    }
+    fputs("]\n", out);
+}
+
+/* Opening such a path afresh would lose the descriptor's place in its file, or fail on a socket. */
+static int descriptor_named(const char *path)
+{
+    static const char *const folders[] = {"/proc/self/fd/", "/dev/fd/"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        size_t length = strlen(folders[i]);
+        if (strncmp(path, folders[i], length) == 0 && path[length] &&
+            !path[length + strspn(path + length, "0123456789")])
+            return (int)strtol(path + length, NULL, 10);
+    }
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
+static bool write_and_close(int fd, const char *text, size_t size)
+{
+    if (fd < 0)
+        return false;
+    bool is_written = quiet_write(fd, text, size);
+    return close(fd) == 0 && is_written;
+}
+
+/* A pipe that nobody reads fails, in place of holding the VM up. */
+static int open_in_place(const char *path, int flags)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags);
+    if (fd >= 0)
+        fcntl(fd, F_SETFL, flags);
+    return fd;
+}
+
+/* With no text, it only tries whether it could. */
+static bool replace_file(const char *path, const struct stat *old, const char *text, size_t size)
+{
+    char target[PATH_MAX];
+    char draft[PATH_MAX + 32];
+    path = realpath(path, target) ? target : path;
+    snprintf(draft, sizeof draft, "%s.%d.tmp", path, (int)getpid());
+    unlink(draft);
+    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    /* An app is often given one file that it may write, in a folder that it may not. */
+    if (fd < 0)
+        return old && write_and_close(open_in_place(path, text ? O_TRUNC : 0), text, size);
+    if (old)
+        fchmod(fd, old->st_mode & 0777);
+    bool is_done = write_and_close(fd, text, size) && (!text || rename(draft, path) == 0);
+    int error = errno;
+    unlink(draft);
+    errno = error;
+    return is_done;
+}
+
+static bool deliver(const char *path, const char *text, size_t size)
+{
+    int fd = descriptor_named(path);
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    bool is_done;
+    if (fd >= 0)
+        is_done = fcntl(fd, F_GETFL) >= 0 && quiet_write(fd, text, size);
+    else if (!exists || S_ISREG(old.st_mode))
+        is_done = replace_file(path, exists ? &old : NULL, text, size);
+    else /* Closing a pipe would end its reader, so it is not tried. */
+        is_done = (!text && S_ISFIFO(old.st_mode)) ||
+                  write_and_close(open_in_place(path, O_APPEND), text, size);
+    if (!is_done)
+        agent_say("cannot write %s: %s%s", path,
+                  errno == ENXIO ? "nothing is reading it" : strerror(errno),
+                  text ? "" : "; the program runs without being counted");
+    return is_done;
+}
+
+bool json_dump_check(const char *path)
+{
+    return deliver(path, NULL, 0);
+}
+
+void json_dump_write(const char *path)
+{
+    Pages totals = {0};
+    uint32_t count = counted_total();
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = counter_pages_sum(&totals, count) ? open_memstream(&text, &size) : NULL;
+    if (out)
+        put_document(out, totals.bytes, count);
+    if (out && fclose(out) == 0)
+        deliver(path, text, size);
+    else
+        agent_say("cannot write %s: out of memory", path);
+    free(text);
+    pages_release(&totals);
+}

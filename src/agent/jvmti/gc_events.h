@@ -1,0 +1,13 @@
+/* The collector's pauses. */
+#pragma once
+
+#include "agent/core/options.h"
+#include "agent/jvmti/vm.h"
+
+/* `after_pause` runs while the world is still stopped, and so must not call the VM. */
+void gc_events_begin(const AgentOptions *options, void (*after_pause)(bool is_major));
+bool gc_events_is_pausing(void);
+uint64_t gc_events_last_collection(void);
+
+void JNICALL on_pause_start(jvmtiEnv *jvmti);
+void JNICALL on_pause_end(jvmtiEnv *jvmti);

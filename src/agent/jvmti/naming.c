@@ -1,0 +1,85 @@
+#include "agent/jvmti/naming.h"
+
+#include "agent/core/key_map.h"
+#include "agent/core/lock.h"
+#include "agent/core/names.h"
+#include "agent/core/pages.h"
+
+#include <stdlib.h>
+
+static KeyMap numbers_by_method;
+static Pages unnamed; /* jmethodID */
+static _Atomic size_t unnamed_count;
+
+void naming_begin(void)
+{
+    key_map_forget_all(&numbers_by_method);
+    unnamed_count = 0;
+}
+
+#define METHOD_FIELDS(number, method, is_bridge)                                                 \
+    {                                                                                            \
+        field_number(number), field_text((method)->class_signature), field_text((method)->name), \
+            field_text((method)->descriptor), field_number(is_bridge)                            \
+    }
+
+uint32_t naming_add_method(const JvmMethod *method, bool is_bridge)
+{
+    Field fields[] = METHOD_FIELDS(0, method, is_bridge);
+    return names_intern(RECORD_JVM_METHOD, fields, FIELD_COUNT(fields));
+}
+
+uint32_t naming_add_type(jclass class)
+{
+    char *signature = vm_class_signature(class);
+    if (!signature)
+        return 0;
+    char *name = jvm_type_name(signature);
+    Field fields[] = {field_number(0),  field_text(name),
+                      field_number(0),  field_text(NULL),
+                      field_text(NULL), field_number(*signature == '[' ? TYPE_ARRAY : TYPE_NAMED)};
+    uint32_t number = names_intern(RECORD_TYPE, fields, FIELD_COUNT(fields));
+    free(name);
+    vm_free(signature);
+    return number;
+}
+
+uint32_t naming_method(jmethodID id)
+{
+    uint32_t number = key_map_get(&numbers_by_method, key_of(id)).id;
+    if (number)
+        return number;
+    agent_lock();
+    number = key_map_get(&numbers_by_method, key_of(id)).id;
+    if (!number && pages_reserve(&unnamed, (unnamed_count + 1) * sizeof id)) {
+        number = names_reserve(RECORD_JVM_METHOD);
+        key_map_put(&numbers_by_method, key_of(id), (KeyValue){number});
+        ((jmethodID *)unnamed.bytes)[unnamed_count++] = id;
+    }
+    agent_unlock();
+    return number;
+}
+
+static jmethodID take_unnamed(void)
+{
+    agent_lock();
+    jmethodID id = unnamed_count ? ((jmethodID *)unnamed.bytes)[--unnamed_count] : NULL;
+    agent_unlock();
+    return id;
+}
+
+void naming_catch_up(JNIEnv *jni)
+{
+    for (jmethodID id; unnamed_count > 0 && (id = take_unnamed());) {
+        uint32_t number = naming_method(id);
+        VmMethod method;
+        if (vm_describe_method(id, &method)) {
+            Field fields[] = METHOD_FIELDS(number, &method.names, method.is_bridge);
+            names_add(RECORD_JVM_METHOD, fields, FIELD_COUNT(fields));
+        } else {
+            Field fields[] = {field_number(number), field_text("(unloaded method)")};
+            names_add(RECORD_METHOD, fields, FIELD_COUNT(fields));
+        }
+        vm_method_clear(jni, &method);
+    }
+}

@@ -1,0 +1,16 @@
+/* The numbers that a trace has for Java's methods and types. */
+#pragma once
+
+#include "agent/jvmti/vm.h"
+
+#include <stdint.h>
+
+void naming_begin(void);
+
+uint32_t naming_add_method(const JvmMethod *method, bool is_bridge);
+uint32_t naming_add_type(jclass class);
+
+/* Safe in a signal handler, where the VM cannot be asked: a new method gets its number now, and its
+ * name at the next naming_catch_up. */
+uint32_t naming_method(jmethodID id);
+void naming_catch_up(JNIEnv *jni);

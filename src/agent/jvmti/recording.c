@@ -1,0 +1,280 @@
+#include "agent/jvmti/recording.h"
+
+#include "agent/core/clock.h"
+#include "agent/core/helper_thread.h"
+#include "agent/core/sampler.h"
+#include "agent/core/session.h"
+#include "agent/core/snapshot_plan.h"
+#include "agent/core/status.h"
+#include "agent/jvmti/counts/counter_pages.h"
+#include "agent/jvmti/counts/counting.h"
+#include "agent/jvmti/counts/gathering.h"
+#include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/heap_walk.h"
+#include "agent/jvmti/naming.h"
+#include "agent/jvmti/sample_events.h"
+#include "agent/jvmti/thread_events.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <string.h>
+
+enum {
+    MS = 1000000,
+    /* Rounds are closer at first, so that their times can tell start-up from the rest. */
+    SHORTEST_ROUND_NS = 50 * MS,
+    LONGEST_ROUND_NS = 500 * MS,
+    ROUNDS_IN_THE_TIME_SO_FAR = 20,
+    /* After minor collections, snapshots take at most a tenth of the time. */
+    REST_PER_SNAPSHOT = 9,
+};
+
+/* Its holder may call the VM, and no callback but that of the VM's death takes it. */
+static pthread_mutex_t work = PTHREAD_MUTEX_INITIALIZER;
+static sem_t wake;
+
+static struct {
+    const AgentOptions *_Atomic options; /* NULL between recordings */
+    bool is_attach;
+    uint64_t start_ns;
+    atomic_bool wants_snapshot;
+    _Atomic uint64_t rest_until_ns;
+} recording;
+
+static bool records(EventSet events)
+{
+    return recording.options->events & events;
+}
+
+static void after_pause(bool is_major)
+{
+    if (!recording.wants_snapshot && (is_major || clock_ns() >= recording.rest_until_ns) &&
+        snapshot_plan_may_take() && snapshot_plan_takes(is_major)) {
+        recording.wants_snapshot = true;
+        sem_post(&wake);
+    }
+}
+
+static const char *take_snapshot(JNIEnv *jni)
+{
+    uint64_t start_ns = clock_ns();
+    recording.rest_until_ns = UINT64_MAX;
+    recording.wants_snapshot = false;
+    const char *failure = heap_walk_take_snapshot(jni, 0);
+    recording.rest_until_ns = clock_ns() + REST_PER_SNAPSHOT * (clock_ns() - start_ns);
+    return failure;
+}
+
+/* `jni` may be NULL. */
+static const char *catch_up(JNIEnv *jni)
+{
+    if (!status_is_recording())
+        return NULL;
+    if (records(EVENT_COUNTS))
+        gathering_step();
+    if (records(EVENT_SAMPLES))
+        sample_events_look_around();
+    if (jni)
+        naming_catch_up(jni);
+    const char *failure = jni && recording.wants_snapshot ? take_snapshot(jni) : NULL;
+    if (failure)
+        status_fail(failure, 0);
+    return NULL;
+}
+
+static void finish(JNIEnv *jni)
+{
+    sampler_use_signal(0);
+    catch_up(jni);
+    if (jni && recording.options->snapshots.at_shutdown)
+        heap_walk_take_snapshot(jni, SNAPSHOT_AT_SHUTDOWN);
+    session_finish(ENDING_ORDERLY);
+}
+
+static const char *detach(JNIEnv *jni)
+{
+    finish(jni);
+    vm_wait_for_callbacks();
+    if (records(EVENT_COUNTS))
+        counting_end(jni);
+    vm_let_go();
+    session_release();
+    recording.options = NULL;
+    sem_post(&wake);
+    return NULL;
+}
+
+static void wait_for_round(void)
+{
+    uint64_t ns = (clock_ns() - recording.start_ns) / ROUNDS_IN_THE_TIME_SO_FAR;
+    ns = ns < SHORTEST_ROUND_NS ? SHORTEST_ROUND_NS : ns < LONGEST_ROUND_NS ? ns : LONGEST_ROUND_NS;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += (long)ns;
+    deadline.tv_sec += deadline.tv_nsec / 1000000000;
+    deadline.tv_nsec %= 1000000000;
+    sem_timedwait(&wake, &deadline);
+}
+
+static JNIEnv *join_vm(void)
+{
+    counter_pages_ignore_thread();
+    return vm_attach_helper();
+}
+
+static void leave_vm(void)
+{
+    if (vm_jni())
+        (*vm.java)->DetachCurrentThread(vm.java);
+}
+
+static void do_round(void)
+{
+    bool is_abandoned = recording.options->spool_folder && !session_recorder_lives();
+    bool is_over = recording.is_attach && (is_abandoned || !status_is_recording());
+    JNIEnv *jni = is_over || records(EVENT_SAMPLES | EVENT_HEAP) ? join_vm() : NULL;
+    if (is_over && jni)
+        detach(jni);
+    else
+        catch_up(jni);
+}
+
+static void *do_rounds(void *unused)
+{
+    const AgentOptions *own = recording.options;
+    for (bool goes_on = own; goes_on;) {
+        wait_for_round();
+        pthread_mutex_lock(&work);
+        if ((goes_on = recording.options == own))
+            do_round();
+        pthread_mutex_unlock(&work);
+    }
+    leave_vm();
+    return unused;
+}
+
+/* For the control thread. */
+static const char *serve(const char *(*job)(JNIEnv *jni))
+{
+    pthread_mutex_lock(&work);
+    JNIEnv *jni = recording.options ? join_vm() : NULL;
+    const char *failure = jni ? job(jni) : "its VM is shutting down";
+    leave_vm();
+    pthread_mutex_unlock(&work);
+    return failure;
+}
+
+static const char *follow_pause(JNIEnv *jni)
+{
+    (void)jni;
+    if (records(EVENT_COUNTS))
+        gathering_follow_pause();
+    return NULL;
+}
+
+static const char *mark_startup(JNIEnv *jni)
+{
+    (void)jni;
+    if (!records(EVENT_COUNTS))
+        return "marks are for counts, which it does not record";
+    gathering_mark_startup();
+    return NULL;
+}
+
+static void on_pause_request(void)
+{
+    serve(follow_pause);
+}
+
+static const char *on_snapshot_request(void)
+{
+    return serve(take_snapshot);
+}
+
+static void on_flush_request(void)
+{
+    serve(catch_up);
+}
+
+static const char *on_mark_request(void)
+{
+    return serve(mark_startup);
+}
+
+static const char *on_detach_request(void)
+{
+    return serve(detach);
+}
+
+static bool start_session(const AgentOptions *options, bool is_attach)
+{
+    char *name = NULL;
+    char *version = NULL;
+    JVMTI(GetSystemProperty, "java.vm.name", &name);
+    JVMTI(GetSystemProperty, "java.vm.version", &version);
+    bool rewrites = (options->events & EVENT_COUNTS) && counting_rewrites();
+    RuntimeFacts runtime = {name && strcmp(name, "Dalvik") == 0 ? "ART" : "Java", version,
+                            PROCESS_IS_JVM | (rewrites ? PROCESS_REWRITES_CLASSES : 0) |
+                                (is_attach ? PROCESS_WAS_ATTACHED : 0)};
+    if (version)
+        version[strcspn(version, "+-")] = '\0';
+    bool has_started = session_start(options, &runtime);
+    vm_free(name);
+    vm_free(version);
+    return has_started;
+}
+
+static void listen_to_vm(JNIEnv *jni, const AgentOptions *options)
+{
+    vm_prepare_helpers(jni);
+    naming_begin();
+    heap_walk_begin();
+    snapshot_plan_start(options);
+    session_accept_control(&(ControlHooks){on_pause_request, on_snapshot_request, on_flush_request,
+                                           on_mark_request, on_detach_request});
+    if (records(EVENT_COUNTS)) {
+        counting_begin(jni, options);
+        gathering_begin();
+    }
+    thread_events_begin(jni, options);
+    if (records(EVENT_GC | EVENT_HEAP | EVENT_SAMPLES))
+        gc_events_begin(options, after_pause);
+    if (records(EVENT_SAMPLES))
+        sample_events_begin(jni, options);
+}
+
+bool recording_begin(JNIEnv *jni, const AgentOptions *options, bool is_attach)
+{
+    static bool has_semaphore;
+    has_semaphore = has_semaphore || sem_init(&wake, 0, 0) == 0;
+    pthread_mutex_lock(&work);
+    bool has_started = start_session(options, is_attach);
+    if (has_started) {
+        recording.options = options;
+        recording.is_attach = is_attach;
+        recording.wants_snapshot = false;
+        recording.start_ns = recording.rest_until_ns = clock_ns();
+        listen_to_vm(jni, options);
+        if (!helper_thread_start(HELPER_THREAD_PREFIX "agent", do_rounds))
+            status_fail("cannot start the agent's thread", EAGAIN);
+    }
+    pthread_mutex_unlock(&work);
+    return has_started;
+}
+
+bool recording_is_on(void)
+{
+    return recording.options != NULL;
+}
+
+void recording_end_with_vm(JNIEnv *jni)
+{
+    /* Once the VM has stopped, the holder may be waiting for it for ever. */
+    if ((jni ? pthread_mutex_lock(&work) : pthread_mutex_trylock(&work)) != 0)
+        return;
+    if (recording.options)
+        finish(jni);
+    recording.options = NULL;
+    pthread_mutex_unlock(&work);
+}

@@ -1,0 +1,98 @@
+#include "agent/jvmti/simple_profile.h"
+
+#include "agent/core/message.h"
+#include "agent/core/option_items.h"
+#include "agent/core/option_table.h"
+#include "agent/core/status.h"
+#include "agent/jvmti/counts/counting.h"
+#include "agent/jvmti/counts/json_dump.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const AgentOptions *settings;
+static pthread_t starter;
+static pthread_mutex_t dumping = PTHREAD_MUTEX_INITIALIZER;
+
+/* NULL if the item is none of ours as it stands: `out` is a path, and `out=x` an option. */
+static const Option *option_in(char *item)
+{
+    char *value = item + strspn(item, " ");
+    const Option *option = option_find(strsep(&value, "="), ON_JVM, NULL);
+    return option && (value || !option->value || *option->value == '[') ? option : NULL;
+}
+
+/* Beside an event or an output, an unknown word is a slip and not a path. */
+char *simple_profile_translate(const char *text)
+{
+    char *items = strdup(text);
+    const char *path = NULL;
+    bool names_dump = false;
+    bool names_trace = false;
+    for (char *rest = items; rest;) {
+        char *item = option_next_item(&rest);
+        if (!*item)
+            continue;
+        const Option *option = option_in(item);
+        path = path || option ? path : text + (item - items);
+        names_dump |= option && strncmp(*option->names, "dump_on_", strlen("dump_on_")) == 0;
+        names_trace |= option && (option->events || strcmp(*option->names, "output") == 0);
+    }
+    free(items);
+    char *translated;
+    if (!path || (names_trace && !names_dump))
+        return strdup(text);
+    return asprintf(&translated, "%.*scounts-json=%s", (int)(path - text), text, path) < 0
+               ? NULL
+               : translated;
+}
+
+static void on_failure(const char *reason)
+{
+    agent_say("%s; the counts in %s will be incomplete", reason, settings->counts_json);
+}
+
+bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
+{
+    if (!json_dump_check(options->counts_json))
+        return false;
+    settings = options;
+    starter = pthread_self();
+    status_start(on_failure);
+    counting_begin(jni, options);
+    vm_listen(JVMTI_EVENT_DATA_DUMP_REQUEST, true);
+    if (options->dumps_at_main_stop)
+        vm_listen(JVMTI_EVENT_THREAD_END, true);
+    return true;
+}
+
+bool simple_profile_is_on(void)
+{
+    return settings != NULL;
+}
+
+void JNICALL on_dump_request(jvmtiEnv *jvmti)
+{
+    (void)jvmti;
+    pthread_mutex_lock(&dumping);
+    json_dump_write(settings->counts_json);
+    pthread_mutex_unlock(&dumping);
+}
+
+void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jni;
+    (void)thread;
+    if (!pthread_equal(pthread_self(), starter))
+        return;
+    vm_listen(JVMTI_EVENT_THREAD_END, false);
+    on_dump_request(jvmti);
+}
+
+void simple_profile_end_with_vm(void)
+{
+    if (settings && (settings->dumps_at_shutdown || settings->dumps_at_main_stop))
+        on_dump_request(vm.jvmti);
+}

@@ -1,0 +1,109 @@
+#include "agent/jvmti/thread_events.h"
+
+#include "agent/core/helper_thread.h"
+#include "agent/core/names.h"
+#include "agent/core/pause.h"
+#include "agent/core/threads.h"
+#include "agent/jvmti/naming.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const AgentOptions *settings;
+
+/* `thread` is the calling one, or NULL for it. */
+static AgentThread *attach_by_name(JNIEnv *jni, jthread thread)
+{
+    jvmtiThreadInfo info = {0};
+    if (!JVMTI(GetThreadInfo, thread, &info))
+        return thread_attach();
+    jvm_text_to_utf8(info.name);
+    bool is_ours = strncmp(info.name, HELPER_THREAD_PREFIX, strlen(HELPER_THREAD_PREFIX)) == 0;
+    AgentThread *state = is_ours ? NULL : thread_attach();
+    /* The main thread comes back under this name to shut the VM down. */
+    if (state && strcmp(info.name, "DestroyJavaVM") != 0) {
+        Field fields[] = {field_number(state->number), field_text(info.name)};
+        names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
+    }
+    vm_free(info.name);
+    JNI(DeleteLocalRef, info.thread_group);
+    JNI(DeleteLocalRef, info.context_class_loader);
+    return state;
+}
+
+void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti;
+    if (!vm_enter_callback())
+        return;
+    attach_by_name(jni, thread);
+    vm_leave_callback();
+}
+
+static void take_stack(JNIEnv *jni, StackRecord *stack)
+{
+    jint most = (jint)settings->most_frames + 1; /* one more shows that it is cut */
+    jvmtiFrameInfo *frames = malloc((size_t)most * sizeof *frames);
+    jint count = 0;
+    if (frames && JVMTI(GetStackTrace, NULL, 0, most, frames, &count)) {
+        for (jint i = 0; i < count; i++)
+            stack_record_add_method(stack, naming_method(frames[i].method));
+    }
+    free(frames);
+    naming_catch_up(jni);
+}
+
+void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
+                           jclass class, jlong size)
+{
+    (void)jvmti;
+    (void)object;
+    if (pause_is_on() || !vm_enter_callback())
+        return;
+    AgentThread *state = current_thread->number ? current_thread : attach_by_name(jni, thread);
+    if (state && stack_record_reserve(&state->stack, settings->most_frames)) {
+        stack_record_clear(&state->stack);
+        if (settings->events & EVENT_ALLOC_STACKS)
+            take_stack(jni, &state->stack);
+        stack_record_write(&state->stack, &state->records, RECORD_ALLOCATION,
+                           naming_add_type(class), (uint64_t)size);
+    }
+    vm_leave_callback();
+}
+
+void JNICALL on_compiled(jvmtiEnv *jvmti, jmethodID method, jint code_size, const void *code,
+                         jint map_length, const jvmtiAddrLocationMap *map, const void *details)
+{
+    (void)jvmti;
+    (void)code;
+    (void)map_length;
+    (void)map;
+    (void)details;
+    if (!(settings->events & EVENT_JIT) || pause_is_on() || !vm_enter_callback())
+        return;
+    AgentThread *state = thread_attach();
+    uint32_t number = naming_method(method);
+    naming_catch_up(vm_jni());
+    if (state)
+        compiles_write(&state->records, number, &(CompileTimes){clock_ns()}, COMPILE_DONE,
+                       (uint64_t)code_size);
+    vm_leave_callback();
+}
+
+void thread_events_begin(JNIEnv *jni, const AgentOptions *options)
+{
+    settings = options;
+    if (options->events & (EVENT_SAMPLES | EVENT_ALLOC)) {
+        vm_listen(JVMTI_EVENT_THREAD_START, true);
+        attach_by_name(jni, NULL);
+    }
+    /* With this on, the compilers also say which method each instruction is of, and not only each
+     * safepoint. Without that, samples would blame the wrong inlined method. */
+    if (options->events & (EVENT_JIT | EVENT_SAMPLES))
+        vm_listen(JVMTI_EVENT_COMPILED_METHOD_LOAD, true);
+    if (options->events & EVENT_ALLOC) {
+        names_add(RECORD_ALLOCATION_SETTINGS, &(Field){.number = options->bytes_per_stack}, 1);
+        JVMTI(SetHeapSamplingInterval, (jint)options->bytes_per_stack);
+        vm_listen(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+    }
+}

@@ -1,0 +1,14 @@
+/* Threads, and what single threads do: allocations and compiles. */
+#pragma once
+
+#include "agent/core/options.h"
+#include "agent/jvmti/vm.h"
+
+/* `options` must last. */
+void thread_events_begin(JNIEnv *jni, const AgentOptions *options);
+
+void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
+                           jclass class, jlong size);
+void JNICALL on_compiled(jvmtiEnv *jvmti, jmethodID method, jint code_size, const void *code,
+                         jint map_length, const jvmtiAddrLocationMap *map, const void *details);

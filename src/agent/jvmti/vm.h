@@ -1,0 +1,75 @@
+/* The VM that the agent is in, and what all its parts ask of it. */
+#pragma once
+
+#include "format/jvm_names.h"
+
+#include <jvmti.h>
+#include <stdbool.h>
+
+typedef struct {
+    JavaVM *java;
+    jvmtiEnv *jvmti;
+    int java_version; /* that of its JVMTI, which is 1 up to Java 8 and on ART */
+} Vm;
+
+extern Vm vm __attribute__((visibility("hidden")));
+
+static inline bool jvmti_succeeded(jvmtiError error)
+{
+    return error == JVMTI_ERROR_NONE;
+}
+
+/* The first yields whether it succeeded. The second needs a JNIEnv called `jni`. */
+#define JVMTI(function, ...) jvmti_succeeded((*vm.jvmti)->function(vm.jvmti, __VA_ARGS__))
+#define JNI(function, ...) (*jni)->function(jni, ##__VA_ARGS__)
+
+bool vm_connect(JavaVM *java);
+/* Another environment, with tags of its own; or NULL. */
+jvmtiEnv *vm_new_environment(void);
+/* NULL unless the calling thread is attached. */
+JNIEnv *vm_jni(void);
+/* On an attached thread, before the first vm_attach_helper. */
+void vm_prepare_helpers(JNIEnv *jni);
+/* Attaches the calling thread where the program will not count it among its own. */
+JNIEnv *vm_attach_helper(void);
+/* A symbol of the VM's own library, or NULL. */
+void *vm_symbol(const char *name);
+
+bool vm_add(const jvmtiCapabilities *capabilities);
+bool vm_listen(jvmtiEvent event, bool is_on);
+/* Turns every event off, and gives every capability back. */
+void vm_let_go(void);
+/* For what JVMTI returned, which may be NULL. */
+void vm_free(void *memory);
+
+/* A callback that writes to the trace does so between these, unless the first returns false. They
+ * are safe in a signal handler. */
+bool vm_enter_callback(void);
+void vm_leave_callback(void);
+/* After recording has stopped. */
+void vm_wait_for_callbacks(void);
+
+typedef struct {
+    JvmMethod names;
+    bool is_bridge;
+    jclass owner;
+} VmMethod;
+
+/* False if its class is gone. The result needs clearing either way. */
+bool vm_describe_method(jmethodID id, VmMethod *method);
+void vm_method_clear(JNIEnv *jni, VmMethod *method);
+/* In UTF-8, for vm_free; or NULL. */
+char *vm_class_signature(jclass class);
+
+/* Of the boot or the platform loader, or made by reflection. `name` is as in a class file. */
+bool vm_loader_is_of_jdk(JNIEnv *jni, jobject loader, const char *name);
+bool vm_class_is_of_jdk(JNIEnv *jni, jclass class, const char *signature);
+
+typedef struct {
+    jint count;
+    jclass *classes;
+} VmClasses;
+
+/* Clearing it also drops the local references made in between. */
+VmClasses vm_loaded_classes(JNIEnv *jni);
+void vm_classes_clear(JNIEnv *jni, VmClasses *loaded);
