@@ -2,8 +2,8 @@
 
 #include "format/spelling.h"
 #include "model/error.h"
-#include "model/phrase.h"
 #include "read/aot_file.h"
+#include "write/plain.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,10 +13,8 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    write_led_line(stderr, "jitwick: ", format, arguments);
     va_end(arguments);
-    g_autofree char *shown = printable(text);
-    fprintf(stderr, "jitwick: %s\n", shown);
 }
 
 void say_profile_warnings(const Profile *profile, EventSet topic)

@@ -3,14 +3,19 @@
 #include "model/error.h"
 #include "model/phrase.h"
 
+void write_led_line(FILE *file, const char *lead, const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *shown = printable(text);
+    fprintf(file, "%s%s\n", lead, shown);
+}
+
 void write_line(FILE *file, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    write_led_line(file, "", format, arguments);
     va_end(arguments);
-    g_autofree char *shown = printable(text);
-    fprintf(file, "%s\n", shown);
 }
 
 json_t *json_text(const char *bytes)

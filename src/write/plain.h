@@ -7,6 +7,8 @@
 
 /* A line, with control characters escaped. */
 void write_line(FILE *file, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void write_led_line(FILE *file, const char *lead, const char *format, va_list arguments)
+    G_GNUC_PRINTF(3, 0);
 /* Any bytes as a JSON string; NULL as null. */
 json_t *json_text(const char *bytes);
 json_t *json_texts(const GPtrArray *texts);
