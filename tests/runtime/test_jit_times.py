@@ -95,6 +95,11 @@ def test_the_jit_view_has_the_same_numbers(launch):
         (["-m", r"\p{IsCyrillic}{4}"], [0]),
         (["-m", r"^[A-Z-[AC]]"], [2]),
         (["-m", r"^\w+\.\w+:\w+ "], [0]),
+        (["-m", r"^[\w-\.]+:\."], [2]),
+        (["-m", r"^[\w-.]+`"], [1]),
+        (["-m", r"[\p{IsCyrillic}-.]{5}"], [0]),
+        (["-m", r"^[\w-[AC]]"], [2]),
+        (["-m", r"^[\\R-T]"], [2]),
         (["-m", "nothing"], []),
     ],
 )
@@ -108,9 +113,22 @@ def test_a_matching_child_is_shown_without_its_parent(launch):
     assert [name.strip() for name in names("-u", "-m", "Café", launch)] == [LAUNCH_ROWS[0][0]]
 
 
-def test_a_bad_pattern_is_explained_with_its_position(launch):
-    result = jit_times("-m", "Cart)x", launch, status=2)
-    assert "Cart)x" in result.stderr and "at char 4" in result.stderr and not result.stdout
+@pytest.mark.parametrize(
+    "pattern, position",
+    [
+        ("Cart)x", 4),
+        (r"\u0041(", 7),
+        (r"é[a-z-[aeiou]][\w-.])x", 20),
+        (r"\u0041\p{IsBasicLatin}x", 22),
+    ],
+)
+def test_a_bad_pattern_is_explained_with_its_position(launch, pattern, position):
+    result = jit_times("-m", pattern, launch, status=2)
+    assert f"'{pattern}' at char {position}: " in result.stderr and not result.stdout
+
+
+def test_a_pattern_must_be_utf8(launch):
+    assert "not UTF-8" in jit_times("-m", "\udcff(", launch, status=2).stderr
 
 
 def test_launches_are_added_up_or_picked():
