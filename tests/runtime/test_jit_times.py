@@ -68,6 +68,25 @@ def test_orders(launch):
     assert table(launch, "-t", "-s") == LAUNCH_ROWS
 
 
+@pytest.mark.parametrize(
+    "plain, spellings",
+    [
+        ("-m Cart", ["-method=Cart", "-method Cart", "-m:Cart", "--m=Cart", "/m:Cart", "-smCart"]),
+        ("-t", ["/t", "--t", "-sort-total-times", "-t --"]),
+        ("-u", ["/u", "--unsorted"]),
+        ("-n", ["/sort-methods"]),
+        ("-h", ["-help", "/?", "/help"]),
+        ("--method=[:]Add", ["-m :Add", "-m::Add", "-sm :Add"]),
+        ("--method=nothing", ["-m /t", "-sm -help"]),
+    ],
+)
+def test_the_originals_spellings_of_options(launch, plain, spellings):
+    expected = jit_times(*plain.split(), launch).stdout
+    assert expected != jit_times(launch).stdout
+    for spelling in spellings:
+        assert jit_times(*spelling.split(), launch).stdout == expected, spelling
+
+
 def test_halves_round_up_with_a_point_in_every_locale():
     text = (
         "JIT method begin: A:a () elapsed: 0s:0::0\nJIT method done: A:a () elapsed: 0s:0::125000"
@@ -153,7 +172,8 @@ def test_a_late_stamp_starts_no_launch():
 def test_oddities_are_explained_on_request_and_make_a_report_incomplete():
     path = CASES / "never-finished.txt"
     assert not jit_times(path).stderr
-    assert "never ended" in jit_times("-v", path).stderr
+    for flag in "-v", "-verbose":
+        assert "never ended" in jit_times(flag, path).stderr
     result = report("jit", trace=CASES / "cut-last-line.txt")
     assert not result["complete"] and said(result, "cut short")
 

@@ -24,12 +24,17 @@ static const char help[] =
     "  -v, --verbose       explain what is odd in the file\n"
     "  -h, --help, -?      print this\n";
 
+enum {
+    OPERAND = 1 /* what getopt calls a word that is no option */
+};
+
 typedef struct {
     int order; /* the letter of its option */
     GPtrArray *patterns;
     gint64 launch; /* 0 for all */
     gboolean is_verbose;
     gboolean wants_help;
+    const char *path;
 } Arguments;
 
 typedef struct {
@@ -45,16 +50,51 @@ static void say(const char *lead, const char *text)
     fprintf(stderr, "jit-times: %s%s\n", lead, shown);
 }
 
+static const struct option long_options[] = {{"method", required_argument, NULL, 'm'},
+                                             {"launch", required_argument, NULL, 'l'},
+                                             {"sort-self-times", no_argument, NULL, 's'},
+                                             {"sort-total-times", no_argument, NULL, 't'},
+                                             {"sort-methods", no_argument, NULL, 'n'},
+                                             {"unsorted", no_argument, NULL, 'u'},
+                                             {"verbose", no_argument, NULL, 'v'},
+                                             {"help", no_argument, NULL, 'h'},
+                                             {0}};
+
+/* The original's parser, Mono.Options, takes -, -- or / before an option's name or letter, and = or
+ * : before its value. Returns such a word as --NAME=VALUE, and any other as it is. */
+static const char *respell(const char *word)
+{
+    if (*word != '-' && (*word != '/' || g_file_test(word, G_FILE_TEST_EXISTS)))
+        return word;
+    const char *start = word + (g_str_has_prefix(word, "--") ? 2 : 1);
+    const char *end = start + strcspn(start, "=:");
+    g_autofree char *name = g_strndup(*start == '?' ? "h" : start, (gsize)(end - start));
+    for (const struct option *option = long_options; option->name; option++) {
+        if (g_str_equal(name, option->name) || (*name == option->val && !name[1])) {
+            g_autofree char *spelled =
+                g_strconcat("--", option->name, *end ? "=" : NULL, end + 1, NULL);
+            return g_intern_string(spelled);
+        }
+    }
+    return word;
+}
+
+/* Words are taken in order, so that one which is an option's value is never respelled. */
+static int next_option(int argc, char **argv)
+{
+    if (optind < argc)
+        argv[optind] = (char *)respell(argv[optind]);
+    return getopt_long(argc, argv, "-:stnum:vh", long_options, NULL);
+}
+
 static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GError **error)
 {
-    static const struct option long_options[] = {{"method", required_argument, NULL, 'm'},
-                                                 {"launch", required_argument, NULL, 'l'},
-                                                 {"verbose", no_argument, NULL, 'v'},
-                                                 {"help", no_argument, NULL, 'h'},
-                                                 {0}};
     arguments->wants_help = argc < 2;
-    for (int letter; (letter = getopt_long(argc, argv, ":stnum:vh", long_options, NULL)) != -1;) {
-        if (letter == 'h' || (letter == '?' && optopt == '?'))
+    int operands = 0;
+    for (int letter; (letter = next_option(argc, argv)) != -1; operands += letter == OPERAND) {
+        if (letter == OPERAND)
+            arguments->path = optarg;
+        else if (letter == 'h' || (letter == '?' && optopt == '?'))
             arguments->wants_help = TRUE;
         else if (letter == '?' || letter == ':')
             return fail_usage(
@@ -62,15 +102,16 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
                 optopt && letter == '?' ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
         else if (letter == 'v')
             arguments->is_verbose = TRUE;
-        else if (letter == 'm') /* the original takes -m=REGEX too */
-            g_ptr_array_add(arguments->patterns,
-                            optarg + (optarg == argv[optind - 1] + 2 && *optarg == '='));
+        else if (letter == 'm')
+            g_ptr_array_add(arguments->patterns, optarg);
         else if (letter != 'l')
             arguments->order = letter;
         else if (!g_ascii_string_to_signed(optarg, 10, 1, G_MAXINT, &arguments->launch, NULL))
             return fail_usage(error, "--launch takes a number from 1, not '%s'", optarg);
     }
-    return arguments->wants_help || optind + 1 == argc ||
+    if (optind < argc) /* after a -- */
+        arguments->path = argv[optind];
+    return arguments->wants_help || operands + argc - optind == 1 ||
            fail_usage(error, "give exactly one file; see --help");
 }
 
@@ -161,7 +202,7 @@ static gboolean run(int argc, char **argv, GError **error)
     static Profile *profile;
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(JitTimesRow));
     Listing listing = {&arguments, profile = profile_new(), .rows = rows};
-    if (!read_rows(&listing, argv[optind], error))
+    if (!read_rows(&listing, arguments.path, error))
         return FALSE;
     guint kept = 0;
     for (guint i = 0; i < rows->len; i++) {
