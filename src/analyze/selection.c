@@ -134,9 +134,12 @@ static void consume(void *state, Batch *batch)
 
 EventSink selection_sink(Selection *selection)
 {
-    return (EventSink){selection->next.wanted, consume, selection,
+    return (EventSink){selection->next.wanted,
+                       consume,
+                       selection,
                        .wants_thread_names = selection->criteria.threads != NULL,
-                       .wants_every_time = has_range(&selection->criteria)};
+                       .wants_every_time = has_range(&selection->criteria),
+                       .picks_processes = selection->criteria.processes != NULL};
 }
 
 static gboolean check_list(const Profile *profile, char **list, Naming names, const char *what,

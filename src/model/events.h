@@ -121,6 +121,7 @@ typedef struct {
     gboolean wants_identities;
     gboolean wants_thread_names; /* before their events; else by the end will do */
     gboolean wants_every_time;   /* else allocations at different times may be added up */
+    gboolean picks_processes;    /* else those of a file are added up */
 } EventSink;
 
 static inline void sink_send(const EventSink *sink, Batch batch)

@@ -208,15 +208,28 @@ static gboolean explain_no_lines(const Input *input, const JitLines *lines, cons
                 input->name, first);
 }
 
+/* Nanoseconds have up to six digits and no padding, so only a line end shows that fewer are all. */
+static gboolean may_end_within_number(const Reader *reader, const JitLines *lines)
+{
+    gint64 ns = reader->previous.time_ns % 1000000;
+    return reader->previous.number == lines->number && g_ascii_isdigit(lines->end[-1]) && ns > 0 &&
+           ns < 100000;
+}
+
 static void add_remarks(const Reader *reader, const JitLines *lines)
 {
     Profile *profile = reader->input->profile;
     const char *name = reader->input->name;
-    if (reader->launches > 1)
+    if (reader->launches > 1 && !reader->input->sink->picks_processes)
         profile_remark(profile, REMARK_WARNING, TOPIC_ALL,
                        "%s has %u launches, which are added up; `jit-times --launch N` or `jitwick "
                        "report --process N` picks one",
                        name, reader->launches);
+    if (may_end_within_number(reader, lines))
+        profile_remark(profile, REMARK_WARNING, TOPIC_ALL,
+                       "%s: line %u has no line end and may be cut short within its last number; "
+                       "it is read as it stands, which is at most 1 ms too early",
+                       name, lines->number);
     if (lines->cut_lines)
         profile_remark(profile, REMARK_LOSS, EVENT_JIT, "%s: line %u: %s cut short and left out",
                        name, lines->first_cut_line, phrase_counted(lines->cut_lines, "line").text);

@@ -2,7 +2,7 @@
  *
  * Each launch in the file is a process, whose pid is its number from 1. Methods get their numbers
  * in order of first mention, and a launch's compiles are sent in the order in which they began.
- * What is odd about single lines is remarked under EVENT_JIT, and the rest under TOPIC_ALL. */
+ * What may make a number wrong is remarked under TOPIC_ALL, and other oddities under EVENT_JIT. */
 #pragma once
 
 #include "read/input.h"

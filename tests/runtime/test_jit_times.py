@@ -161,6 +161,22 @@ def test_launches_are_added_up_or_picked():
     assert not jit_times("--launch=2", "two.txt").stderr
     assert "only 2 launches" in jit_times("--launch=3", "two.txt", status=1).stderr
     assert set(rows("jit", "--process", "2", trace="two.txt")) == {"Shop.Cart:.ctor ()", "B:b ()"}
+    assert said(report("jit", trace="two.txt"), "added up")
+    assert not said(report("jit", "--process", "2", trace="two.txt"), "added up")
+
+
+@pytest.mark.parametrize(
+    "ending, in_doubt",
+    [("345", True), ("99999", True), ("100000", False), ("0", False), ("345 ", False)],
+)
+def test_a_last_number_that_may_be_cut_is_read_with_a_warning(ending, in_doubt):
+    text = log(*compiled("A:a ()", 1, 2)).removesuffix("0\n") + ending
+    Path("open.txt").write_text(text)
+    Path("ended.txt").write_text(text + "\n")
+    for path, warns in ("open.txt", in_doubt), ("ended.txt", False):
+        result = report("jit", trace=path)
+        assert result["rows"][0]["total_ns"] == MS + int(ending)
+        assert said(result, "may be cut") == ("may be cut" in jit_times(path).stderr) == warns
 
 
 def test_a_late_stamp_starts_no_launch():
@@ -236,7 +252,10 @@ def test_a_real_run_on_many_threads_comes_back_from_an_export(mono, program):
         assert {name: row[key] for name, row in read.items()} == {
             name: row[key] for name, row in recorded.items()
         }
-    assert all(0 <= read[name]["self_ns"] <= row["self_ns"] for name, row in recorded.items())
+    assert all(read[name]["self_ns"] <= row["self_ns"] for name, row in recorded.items())
+    # A compile loses self time only to those of other threads that lie within it.
+    same = sum(read[name]["self_ns"] == row["self_ns"] > 0 for name, row in recorded.items())
+    assert same > 0.9 * len(recorded)
 
 
 def test_threads_that_overlap_are_nested_for_lack_of_ids(mono, program):

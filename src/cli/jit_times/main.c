@@ -159,7 +159,8 @@ static void add_sorted_rows(Listing *listing, const Table *table)
 
 static gboolean read_rows(Listing *listing, const char *path, GError **error)
 {
-    EventSink sink = {BATCH_COMPILE, consume, listing};
+    EventSink sink = {BATCH_COMPILE, consume, listing,
+                      .picks_processes = listing->arguments->launch > 0};
     Input input = {.profile = listing->profile, .sink = &sink};
     if (!input_open(path, &input, error))
         return FALSE;
@@ -179,9 +180,7 @@ static void say_remarks(const Profile *profile, const Arguments *arguments)
 {
     for (guint i = 0; i < profile->remarks->len; i++) {
         const Remark *remark = &g_array_index(profile->remarks, Remark, i);
-        gboolean is_of_launches = remark->level == REMARK_WARNING;
-        if (is_of_launches ? !arguments->launch
-                           : remark->topic == TOPIC_ALL || arguments->is_verbose)
+        if (remark->topic == TOPIC_ALL || arguments->is_verbose)
             say(remark->level == REMARK_NOTE ? "" : "warning: ", remark->text);
     }
 }
