@@ -113,10 +113,24 @@ static gboolean check_sort(const Reporter *reporter, GError **error)
                                  sizeof(char *), error) >= 0;
 }
 
+static void finish_analysis(Analysis *analysis)
+{
+    if (analysis->state)
+        analysis->view->finish(g_steal_pointer(&analysis->state), analysis->table);
+}
+
+static void clear_analysis(void *data)
+{
+    Analysis *analysis = data;
+    finish_analysis(analysis);
+    g_clear_pointer(&analysis->table, table_free);
+}
+
 Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
 {
     g_autoptr(Reporter) reporter = g_new(Reporter, 1);
     *reporter = (Reporter){query, profile, .analyses = g_array_new(FALSE, FALSE, sizeof(Analysis))};
+    g_array_set_clear_func(reporter->analyses, clear_analysis);
     if (!choose_views(reporter, error) || !check_options(reporter, error))
         return NULL;
     const TreeMeasure *measure = reporter->measure;
@@ -141,18 +155,8 @@ Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
     return g_steal_pointer(&reporter);
 }
 
-static void finish_analysis(Analysis *analysis)
-{
-    if (analysis->state)
-        analysis->view->finish(g_steal_pointer(&analysis->state), analysis->table);
-}
-
 void reporter_free(Reporter *reporter)
 {
-    for (guint i = 0; i < reporter->analyses->len; i++) {
-        finish_analysis(analysis_at(reporter, i));
-        g_clear_pointer(&analysis_at(reporter, i)->table, table_free);
-    }
     g_array_unref(reporter->analyses);
     g_clear_pointer(&reporter->selection, selection_free);
     g_clear_pointer(&reporter->own_time, own_time_free);
@@ -174,6 +178,25 @@ static gboolean check_events(const Reporter *reporter, GError **error)
         return TRUE;
     return fail(error, "the %s view needs events that were not recorded (%s); the recording has %s",
                 view->name, event_list(needs).text, recorded ? event_list(recorded).text : "none");
+}
+
+/* A summary does without the jit view, as it does without collections. */
+static gboolean check_compiles(Reporter *reporter, GError **error)
+{
+    static const char cause[] =
+        "a .mlpd or methods.txt does not say which thread compiled a method";
+    for (guint i = 0; i < reporter->analyses->len; i++) {
+        Analysis *analysis = analysis_at(reporter, i);
+        if (analysis->view != &jit_view || !selection_lost_compiles(reporter->selection))
+            continue;
+        if (!reporter->is_summary)
+            return fail(error, "%s, so --thread cannot be applied", cause);
+        profile_remark(reporter->profile, REMARK_WARNING, TOPIC_ALL, "%s, so compiles are left out",
+                       cause);
+        g_array_remove_index(reporter->analyses, i);
+        break;
+    }
+    return TRUE;
 }
 
 static void add_table(const Reporter *reporter, Analysis *analysis, Report *report)
@@ -199,7 +222,8 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
 
 Report *reporter_finish(Reporter *reporter, GError **error)
 {
-    if (!check_events(reporter, error) || !selection_check(reporter->selection, error))
+    if (!check_events(reporter, error) || !selection_check(reporter->selection, error) ||
+        !check_compiles(reporter, error))
         return NULL;
     own_time_remark(reporter->own_time);
     gboolean is_summary = reporter->is_summary;

@@ -16,6 +16,7 @@ struct Selection {
     GArray *threads; /* ThreadRange */
     gboolean saw_untimed;
     gboolean saw_snapshot;
+    gboolean lost_compiles;
 };
 
 static void clear_range(void *range)
@@ -117,8 +118,11 @@ static void consume(void *state, Batch *batch)
     Selection *selection = state;
     const Criteria *criteria = &selection->criteria;
     const Thread *thread = profile_thread(selection->profile, batch->thread);
+    if (!is_listed(criteria->processes, names_process, thread))
+        return;
+    selection->lost_compiles |=
+        criteria->threads && batch->kind == BATCH_COMPILE && thread->process->compiles_lack_threads;
     if (!is_listed(criteria->threads, names_thread, thread) ||
-        !is_listed(criteria->processes, names_process, thread) ||
         (batch->kind == BATCH_SNAPSHOT && criteria->snapshot &&
          batch->snapshot->number != criteria->snapshot))
         return;
@@ -140,6 +144,11 @@ EventSink selection_sink(Selection *selection)
                        .wants_thread_names = selection->criteria.threads != NULL,
                        .wants_every_time = has_range(&selection->criteria),
                        .picks_processes = selection->criteria.processes != NULL};
+}
+
+gboolean selection_lost_compiles(const Selection *selection)
+{
+    return selection->lost_compiles;
 }
 
 static gboolean check_list(const Profile *profile, char **list, Naming names, const char *what,

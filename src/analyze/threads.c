@@ -74,11 +74,13 @@ static void finish(void *state, Table *table)
         row[PID].number = thread->process->pid ? thread->process->pid : CELL_NULL;
         row[TID].number = thread->tid ? thread->tid : CELL_NULL;
         row[COMMAND].text = thread->process->command;
-        if (!(events & TOPIC_CALLS))
+        EventSet recorded = thread->process->events ? thread->process->events : events;
+        if (!(recorded & TOPIC_CALLS))
             row[CALLS].number = CELL_NULL;
-        if (!(events & EVENT_SAMPLES))
+        if (!(recorded & EVENT_SAMPLES))
             row[SAMPLES].number = CELL_NULL;
-        if (!(events & EVENT_JIT))
+        if (!(recorded & EVENT_JIT) ||
+            (thread->process->compiles_lack_threads && !row[COMPILES].number))
             row[COMPILES].number = row[JIT_TIME].number = CELL_NULL;
         table_add_row(table, ROW_NONE, row);
     }
@@ -97,7 +99,7 @@ const View threads_view = {
         BATCH_CALLS | BATCH_COUNTS | BATCH_COMPILE | BATCH_SAMPLE | BATCH_ALLOCATIONS | BATCH_THROW,
     .columns = columns,
     .column_count = COLUMNS,
-    .compared_by = {"calls", "samples", "jit_ns"},
+    .compared_by = {"calls", "samples", "jit_ns", "compiles"},
     .start = start,
     .consume = consume,
     .finish = finish,

@@ -33,7 +33,7 @@ typedef struct {
     guint column_count;
     gboolean applies_match; /* the analysis itself picks rows by `match` */
     /* For diff: the keys of columns, of which the first that both runs have is compared. */
-    const char *compared_by[4];
+    const char *compared_by[5];
     gboolean compares_latest; /* only the rows with each process's highest `group_column` */
 
     void *(*start)(const ViewContext *context);

@@ -14,6 +14,8 @@ typedef struct {
     const char *runtime;
     gint64 start_ns;
     gint64 end_ns;
+    EventSet events; /* that were recorded; 0 if only those of the whole profile are known */
+    gboolean compiles_lack_threads; /* they all come from one thread that stands in */
 } Process;
 
 typedef struct {

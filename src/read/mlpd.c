@@ -3,11 +3,6 @@
 #include "model/phrase.h"
 #include "read/mlpd_reader.h"
 
-enum {
-    STOCK_CALL_DEPTH = 100,
-    STOCK_SAMPLE_RATE = 100,
-};
-
 gboolean mlpd_recognises(const guint8 *bytes, size_t size)
 {
     return span_number((Span){bytes, size}, 0, 4) == MLPD_MAGIC;
@@ -91,7 +86,6 @@ static void take_compile(MlpdReader *reader, const MlpdEvent *event, const guint
                             CELL_NULL, CELL_NULL, (gint64)MIN(details[1], LARGEST_AMOUNT)};
     if (details[0] == 0)
         return;
-    reader->events |= EVENT_JIT;
     /* Its own thread writes these, so they belong to none of the program's. */
     sink_send(reader->input->sink,
               (Batch){BATCH_COMPILE, mlpd_reader_thread(reader, 0)->id, 1, .compile = &compile,
@@ -152,17 +146,6 @@ static void name_thread(void *data, void *same, void *state)
         thread->key ? mlpd_names_thread(reader->names, thread->key) : "(the profiler)";
 }
 
-/* The value of the last NAME=NUMBER among the profiler's options. */
-static guint64 option_value(const char *options, const char *name, guint64 usual)
-{
-    g_autofree char *pattern = g_strdup_printf(".*(?:^|[:,])%s=(?:\\w+/)?(\\d{1,9})", name);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *digits =
-        g_regex_match(regex, options, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return digits ? g_ascii_strtoull(digits, NULL, 10) : usual;
-}
-
 static void add_remarks(const MlpdReader *reader)
 {
     Profile *profile = reader->input->profile;
@@ -177,16 +160,18 @@ static void add_remarks(const MlpdReader *reader)
         profile_loss(
             profile, "%s: %s left out, for being cut or damaged", name,
             phrase_counted(reader->heap.started - reader->heap.finished, "heap snapshot").text);
-    guint64 depth_limit = option_value(reader->header.options, "calldepth", STOCK_CALL_DEPTH);
-    if (reader->deepest_calls > depth_limit)
+    if (reader->deepest_calls > reader->options.call_depth)
         profile_remark(profile, REMARK_LOSS, TOPIC_ALL,
-                       "%s: the stock profiler left out calls deeper than %" G_GUINT64_FORMAT
+                       "%s: the stock profiler left out calls deeper than %u"
                        " frames; its option calldepth raises that",
-                       name, depth_limit);
+                       name, reader->options.call_depth);
     if (reader->has_untyped_throws)
         profile_remark(profile, REMARK_WARNING, EVENT_EXCEPTIONS,
                        "a .mlpd has the type of an exception only if its thread was just seen "
-                       "allocating it; record with `alloc`");
+                       "allocating it%s",
+                       reader->events & EVENT_ALLOC
+                           ? ", and the type's name has Exception or Error in it"
+                           : "; record with `alloc`");
     static const struct {
         EventSet topic;
         const char *text;
@@ -213,9 +198,11 @@ static void start_process(MlpdReader *reader)
     reader->process = profile_add_process(profile);
     *reader->process = (Process){reader->header.pid, symbols_text(profile->symbols, command, -1),
                                  symbols_text(profile->symbols, runtime, -1)};
-    /* Allocations while the runtime starts have no stacks, and come before any that show that there
-     * are. */
-    reader->may_have_stacks = option_value(reader->header.options, "maxframes", 1) > 0;
+    reader->process->compiles_lack_threads = TRUE;
+    reader->options = mlpd_options_parse(&reader->header);
+    reader->events = reader->options.events;
+    if (reader->events & EVENT_SAMPLES)
+        profile->sample_rate = reader->options.sample_rate;
 }
 
 gboolean mlpd_read(const Input *input, GError **error)
@@ -250,11 +237,9 @@ gboolean mlpd_read(const Input *input, GError **error)
     g_hash_table_foreach(reader.threads, name_thread, &reader);
     add_remarks(&reader);
     Profile *profile = input->profile;
+    reader.process->events = reader.events;
     profile->events |= reader.events;
     profile->duration_ns += reader.process->end_ns;
-    if (reader.events & EVENT_SAMPLES)
-        profile->sample_rate =
-            (guint)option_value(reader.header.options, "sample(?:-real)?", STOCK_SAMPLE_RATE);
     mlpd_heap_clear(&reader.heap);
     g_array_unref(reader.frames);
     g_array_unref(reader.open_calls);

@@ -3,6 +3,7 @@
 
 #include "model/heap_builder.h"
 #include "read/mlpd_names.h"
+#include "read/mlpd_options.h"
 #include "read/stack_tally.h"
 
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
 typedef struct {
     const Input *input;
     MlpdHeader header;
+    MlpdOptions options;
     MlpdCursor cursor;
     MlpdNames *names;
     Process *process;
@@ -55,8 +57,7 @@ typedef struct {
     GArray *open_calls; /* guint64: room for those of a thread, as a site's frames */
     StackTally *allocations;
     MlpdHeap heap;
-    EventSet events;
-    gboolean may_have_stacks;
+    EventSet events; /* those of the options, and any others that were seen */
     /* The runtime shuts down on its first thread, whose end is the last that it reports. */
     MlpdEvent first_start;
     gboolean has_shut_down;

@@ -59,7 +59,8 @@ void mlpd_stacks_send_site(void *state, const Site *site)
     sink_send(reader->input->sink,
               (Batch){BATCH_ALLOCATIONS, (ThreadId)site->key.owner, 1, .stack = &stack,
                       .time_ns = reader->stack_ns, .has_time = TRUE});
-    if (reader->events & EVENT_ALLOC_STACKS || reader->may_have_stacks)
+    /* Allocations while the runtime starts have no stacks, and come before any that do. */
+    if (reader->events & EVENT_ALLOC_STACKS || reader->options.most_frames)
         send_with_callers(reader, BATCH_ALLOCATION_STACK, &site->key, stack);
 }
 

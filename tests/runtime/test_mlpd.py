@@ -23,7 +23,9 @@ def stock(tmp_path_factory, program):
         path = tmp_path_factory.mktemp("mlpd") / "stock.mlpd"
         command = [mono, "-O=-aot,-inline", f"--profile=log:{options},output={path}"]
         libraries = {"LD_LIBRARY_PATH": str(Path(mono).resolve().parent.parent / "lib")}
-        run(*offline(*command, program(name), *arguments), env=libraries, status=status)
+        # In some locales Mono throws an exception of its own.
+        env = {**libraries, "LC_ALL": "C"}
+        run(*offline(*command, program(name), *arguments), env=env, status=status)
         return path
 
     return profile
@@ -238,3 +240,52 @@ def test_a_mlpd_and_a_trace_are_added_up(system_mono, stock, program):
     record("alloc", system_mono, program("Allocs"), "1000")
     (small,) = report("alloc", path, "-m", "^Small$")["rows"]
     assert (small["count"], small["bytes"]) == (24_000, 576_000)
+
+
+@pytest.mark.parametrize(
+    "options, events",
+    [
+        ("counter", "jit,exceptions"),
+        ("nodefaults", "jit"),
+        ("nodefaults,exception,gc", "jit,gc,exceptions"),
+        ("noexception,legacy", "jit,gc"),
+        ("nodefaults,gcalloc,maxframes=0", "jit,alloc"),
+        ("nodefaults,alloc,nogc", "jit,alloc,alloc-stacks"),
+        ("nodefaults,calls,sample=1,heapshot=ondemand", "jit,calls,samples,gc,heap"),
+    ],
+)
+def test_the_header_says_which_events_were_on(system_mono, stock, options, events):
+    data = stock(system_mono, options, "Compiles").read_bytes()
+    Path("header.mlpd").write_bytes(data[: buffers(data)[0][0]])
+    assert f"recorded: {events}\n" in jitwick("report", "header.mlpd").stdout
+
+
+def test_a_run_with_no_throw_has_zero_exceptions(mono, stock):
+    quiet = stock(mono, "exception", "Compiles")
+    assert report("exceptions", trace=quiet)["rows"] == []
+    throwing = stock(mono, "exception", "Allocs", "1")
+    assert "Allocs:Fail" in jitwick("diff", quiet, throwing, "--fail-above", 500, status=3).stdout
+
+
+def test_alloc_is_advised_only_where_it_was_off(system_mono, stock):
+    without = report("exceptions", trace=stock(system_mono, "exception", "Allocs", "1"))
+    assert said(without, "record with `alloc`")
+    # A type is known for an exception by its name.
+    data = stock(system_mono, EVERYTHING, "Allocs", "5000").read_bytes()
+    Path("renamed.mlpd").write_bytes(data.replace(b"PlannedException", b"PlannedSurprises"))
+    result = report("exceptions", trace="renamed.mlpd")
+    assert said(result, "Exception or Error") and not said(result, "record with")
+
+
+def test_compiles_belong_to_no_thread(system_mono, stock):
+    path = stock(system_mono, EVERYTHING, "Allocs", "5000")
+    refusal = jitwick("report", path, "--view", "jit", "--thread", "other", status=1).stderr
+    assert "--thread cannot be applied" in refusal
+    summary = report("summary", "--thread", "other", trace=path)
+    shown = {row["view"] for row in summary["rows"]}
+    assert "alloc" in shown and "jit" not in shown and said(summary, "compiles are left out")
+    threads = rows("threads", trace=path, key="thread")
+    assert (threads["other"]["compiles"], threads["other"]["jit_ns"]) == (None, None)
+    assert threads["(the profiler)"]["compiles"] > 100
+    mixed = rows("threads", SAMPLES / "v1-by-hand-counts.jwk", trace=path, key="thread")
+    assert mixed["other"]["calls"] is None
