@@ -18,7 +18,7 @@ static const Column columns[COLUMNS] = {
     [COUNT] = {"count", "Objects", COLUMN_COUNT},
     [BYTES] = {"bytes", "Bytes", COLUMN_COUNT},
     [START] = {"start_ns", "Start ms", COLUMN_MOMENT},
-    [PID] = {"pid", NULL, COLUMN_ID},
+    [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
 };
 
 static void add_row(const ViewContext *context, const Batch *batch, gint64 count, gint64 bytes)

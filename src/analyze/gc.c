@@ -22,7 +22,7 @@ static const Column columns[COLUMNS] = {
     [HEAP_BYTES] = {"heap_bytes", "Heap bytes", COLUMN_COUNT},
     [PROFILER_PAUSE] = {"profiler_pause_ns", "Profiler ms", COLUMN_TIME, TRUE},
     [KIND] = {"kind", "Kind", COLUMN_NAME},
-    [PID] = {"pid", NULL, COLUMN_ID},
+    [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
 };
 
 static void consume(void *state, Batch *batch)

@@ -25,7 +25,7 @@ static const Column columns[COLUMNS] = {
     [COLLECTION] = {"collection", NULL, COLUMN_ID},
     [GENERATION] = {"generation", NULL, COLUMN_ID},
     [TIME] = {"time_ns", NULL, COLUMN_ID},
-    [PID] = {"pid", NULL, COLUMN_ID},
+    [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
 };
 
 typedef struct {

@@ -27,7 +27,7 @@ static const Column columns[COLUMNS] = {
     [COUNT] = {"count", NULL, COLUMN_COUNT},
     [BYTES] = {"bytes", NULL, COLUMN_COUNT},
     [SNAPSHOTS] = {"snapshots", NULL, COLUMN_COUNT},
-    [PID] = {"pid", NULL, COLUMN_ID},
+    [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
     [PATH] = {"path", "Path", COLUMN_PATH},
 };
 

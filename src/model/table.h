@@ -25,6 +25,7 @@ typedef struct {
     ColumnType type;
     gboolean hide_if_zero; /* in text output */
     gboolean is_signed;    /* text output writes a plus too */
+    gboolean hide_if_same; /* in every row, in text output */
 } Column;
 
 typedef union {

@@ -69,12 +69,22 @@ static void add_if_informative(const Table *table, TextColumn shown, GArray *col
         g_array_append_val(columns, shown);
 }
 
+static gboolean varies(const Table *table, guint column)
+{
+    for (guint32 row = 1; row < table_row_count(table); row++) {
+        if (table_row(table, row)[column].number != table_row(table, 0)[column].number)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static GArray *choose_columns(const Table *table)
 {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(TextColumn));
     for (guint i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        if (!column->title || column_is_text(column) || column->type == COLUMN_PATH)
+        if (!column->title || column_is_text(column) || column->type == COLUMN_PATH ||
+            (column->hide_if_same && !varies(table, i)))
             continue;
         add_if_informative(table, (TextColumn){i, FALSE, column->title, 0}, columns);
         if (i == table->share_column && table->whole > 0)

@@ -289,3 +289,20 @@ def test_compiles_belong_to_no_thread(system_mono, stock):
     assert threads["(the profiler)"]["compiles"] > 100
     mixed = rows("threads", SAMPLES / "v1-by-hand-counts.jwk", trace=path, key="thread")
     assert mixed["other"]["calls"] is None
+
+
+def test_samples_of_different_rates_are_added_up_with_a_warning(system_mono, stock, program):
+    path = stock(system_mono, "sample=1000", "Split", "managed", "1")
+    record("samples", system_mono, program("Split"), "managed", "1", flags=["--rate", 200])
+    for first, second in (path, "t.jwk"), ("t.jwk", path):
+        assert said(report("samples", second, trace=first), "at 200 Hz and at 1000 Hz")
+        assert not said(report("samples", first, trace=first), "added up")
+
+
+@pytest.mark.parametrize("view", ["leaks", "heap", "gc"])
+def test_text_tells_the_rows_of_two_processes_apart(system_mono, stock, view):
+    files = [stock(system_mono, options, "Leak") for options in ("heapshot", "heapshot,gc")]
+    text = jitwick("report", *files, "--view", view, "--limit", "all").stdout
+    pids = {str(row["pid"]) for row in report(view, files[1], trace=files[0])["rows"]}
+    assert len(pids) == 2 and pids <= set(text.split())
+    assert "Process" not in jitwick("report", files[0], "--view", view).stdout.splitlines()[1]
