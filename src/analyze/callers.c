@@ -95,6 +95,7 @@ const View callers_view = {
     .column_count = TREE_ALL_COLUMNS,
     .applies_match = TRUE,
     .compared_by = {"self_ns", "self", "self_bytes"},
+    .is_inverted = TRUE,
     .start = tree_analysis_start,
     .consume = tree_analysis_consume,
     .finish = finish,

@@ -14,8 +14,10 @@ enum {
 };
 
 static const Column columns[COLUMNS] = {
-    [METHOD] = {"method", "Method", COLUMN_NAME}, [CALLS] = {"calls", "Calls", COLUMN_COUNT},
-    [SELF] = {"self_ns", "Self ms", COLUMN_TIME}, [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME},
+    [METHOD] = {"method", "Method", COLUMN_NAME},
+    [CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [SELF] = {"self_ns", "Self ms", COLUMN_TIME},
+    [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME, .summing = SUM_NESTED},
     [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
 };
 

@@ -23,18 +23,23 @@ enum {
     BY_CHANCE,
     REGRESSION,
     OLD_NAME,
-    DEPTH
+    DEPTH,
+    OWN_COLUMNS
 };
 
 typedef struct {
+    const View *view;
     const ComparisonRules *rules;
     const Column *measure;
     const Table *tables[2];
     /* What one sample adds to an amount, after scaling; 0 if amounts are exact. */
     double units[2];
     double old_scale;
-    gint64 totals[2];
+    gboolean has_total;
+    gint64 totals[2]; /* or, where there is none, the highest rows */
+    guint renamed;
     guint texts;
+    guint renamed_from; /* the last column */
 } Judge;
 
 static gboolean has_amounts(const Table *table, const char *key)
@@ -49,11 +54,15 @@ static gboolean has_amounts(const Table *table, const char *key)
     return table_row_count(table) == 0;
 }
 
-static gboolean choose_measure(const View *view, Judge *judge, GError **error)
+static gboolean choose_measure(Judge *judge, GError **error)
 {
+    const View *view = judge->view;
     const Table *table = judge->tables[RUN_NEW];
+    const char *typed = judge->rules->measure;
+    int column = typed ? table_find_typed_column(table, typed) : -1;
     const char *const *wanted =
-        judge->rules->measure ? (const char *[]){judge->rules->measure, NULL} : view->compared_by;
+        typed ? (const char *[]){column < 0 ? NULL : table->columns[column].key, NULL}
+              : view->compared_by;
     for (; *wanted; wanted++) {
         if (has_amounts(judge->tables[RUN_OLD], *wanted) && has_amounts(table, *wanted)) {
             judge->measure = &table->columns[table_find_column(table, *wanted)];
@@ -123,8 +132,10 @@ static gint64 percent_of(const gint64 amounts[2])
 static char *describe(const Judge *judge, const char *subject, const gint64 amounts[2])
 {
     Phrase (*phrase)(gint64) = judge->measure->type == COLUMN_TIME ? phrase_duration : phrase_count;
-    return g_strdup_printf("%s: %s went from %s to %s (%s%s)", subject, judge->measure->key,
-                           phrase(amounts[RUN_OLD]).text, phrase(amounts[RUN_NEW]).text,
+    return g_strdup_printf("%s: %s%s went from %s to %s (%s%s)", subject,
+                           judge->measure->summing == SUM_HIGHEST ? "the highest " : "",
+                           judge->measure->key, phrase(amounts[RUN_OLD]).text,
+                           phrase(amounts[RUN_NEW]).text,
                            amounts[RUN_OLD] > 0 ? phrase_change(percent_of(amounts)).text
                            : amounts[RUN_NEW]   ? "new"
                                                 : "none",
@@ -151,10 +162,13 @@ static guint make_columns(Judge *judge, Column *columns)
         [OLD_NAME] = {"old_name", NULL, COLUMN_TEXT},
         [DEPTH] = {"depth", NULL, COLUMN_DEPTH},
     };
-    guint count = table_find_column(table, "depth") < 0 ? DEPTH : DEPTH + 1;
+    guint count = table_find_column(table, "depth") < 0 ? DEPTH : OWN_COLUMNS;
     for (guint i = 0; i < count; i++)
         columns[judge->texts + i] = own[i];
-    return judge->texts + count;
+    judge->renamed_from = judge->texts + count;
+    columns[judge->renamed_from] =
+        (Column){"renamed_from", NULL, COLUMN_TEXT, .lead = "taken to be the old"};
+    return judge->renamed_from + 1;
 }
 
 static guint32 add_row(const Judge *judge, Comparison *comparison, const RowPair *pair,
@@ -178,10 +192,10 @@ static guint32 add_row(const Judge *judge, Comparison *comparison, const RowPair
                              ? pair->rows[RUN_OLD][table_name_column(judge->tables[RUN_OLD])].text
                              : "";
     own[DEPTH].number = pair->depth;
-    if (own[REGRESSION].number)
-        g_ptr_array_add(
-            comparison->regressions,
-            describe(judge, cells[table_name_column(comparison->table)].text, pair->amounts));
+    g_autofree char *old_label =
+        pair->is_renamed ? table_row_label(judge->tables[RUN_OLD], pair->rows[RUN_OLD]) : NULL;
+    cells[judge->renamed_from].text =
+        old_label ? g_string_chunk_insert(comparison->labels, old_label) : "";
     return table_add_row(comparison->table, parent, cells);
 }
 
@@ -192,7 +206,7 @@ static void add_changed_rows(const Judge *judge, Comparison *comparison, const G
     g_autofree guint32 *rows = g_new(guint32, pairs->len + 1);
     for (guint i = pairs->len; i-- > 0;) {
         const RowPair *pair = &g_array_index(pairs, RowPair, i);
-        is_kept[i] |= pair->amounts[RUN_OLD] != pair->amounts[RUN_NEW];
+        is_kept[i] |= pair->is_chosen && pair->amounts[RUN_OLD] != pair->amounts[RUN_NEW];
         if (is_kept[i] && pair->parent != ROW_NONE)
             is_kept[pair->parent] = TRUE;
     }
@@ -204,25 +218,108 @@ static void add_changed_rows(const Judge *judge, Comparison *comparison, const G
     }
 }
 
+/* Only the outermost rows of a tree are sure not to overlap, and a list does not say which those
+ * are. */
+static void add_up(Judge *judge, GArray *pairs)
+{
+    gboolean is_nested = judge->measure->summing == SUM_NESTED;
+    gboolean is_inverted = judge->view->is_inverted;
+    judge->has_total =
+        !is_nested || (table_find_column(judge->tables[RUN_NEW], "depth") >= 0 && !is_inverted);
+    for (guint i = 0; i < pairs->len; i++) {
+        RowPair *pair = &g_array_index(pairs, RowPair, i);
+        if (judge->old_scale != 1)
+            pair->amounts[RUN_OLD] =
+                whole_amount(judge->old_scale * (double)pair->amounts[RUN_OLD]);
+        judge->renamed += pair->is_chosen && pair->is_renamed;
+        if (!pair->is_chosen || (pair->depth > 0 && (is_nested || is_inverted)))
+            continue;
+        for (int run = RUN_OLD; run <= RUN_NEW; run++)
+            judge->totals[run] = judge->has_total ? column_add(judge->measure, judge->totals[run],
+                                                               pair->amounts[run])
+                                                  : MAX(judge->totals[run], pair->amounts[run]);
+    }
+}
+
+static void judge_total(const Judge *judge, Comparison *comparison)
+{
+    g_autofree char *subject =
+        g_strconcat(judge->rules->is_partial ? "In the chosen rows of " : "In all of ",
+                    judge->view->name, NULL);
+    g_autofree char *total = judge->has_total
+                                 ? describe(judge, subject, judge->totals)
+                                 : g_strdup_printf("%s: %s has no total, since rows overlap",
+                                                   subject, judge->measure->key);
+    GString *text = g_string_new(total);
+    if (judge->old_scale != 1)
+        g_string_append(text, "; old samples are scaled to the new rate");
+    if (judge->renamed)
+        g_string_append_printf(text, "; %s taken as renumbered",
+                               phrase_counted(judge->renamed, "generated name").text);
+    comparison->total = g_string_free(g_string_append_c(text, '.'), FALSE);
+    if (judge->has_total && is_regression(judge, judge->totals, TRUE)) {
+        g_ptr_array_add(comparison->regressions, g_steal_pointer(&total));
+        comparison->regression_count++;
+    }
+}
+
+/* A row of a tree is known by its whole path. */
+static char *describe_row(const Judge *judge, const Table *table, guint32 row)
+{
+    const Cell *own = table_row(table, row) + judge->texts;
+    const char *old_label = table_row(table, row)[judge->renamed_from].text;
+    gsize depth = 0;
+    const guint32 *parents = (const guint32 *)table->parents->data;
+    for (guint32 above = parents[row]; above != ROW_NONE; above = parents[above])
+        depth++;
+    g_auto(GStrv) labels = g_new0(char *, depth + 2);
+    for (; row != ROW_NONE; row = parents[row])
+        labels[depth--] = table_row_label(table, table_row(table, row));
+    g_autofree char *path =
+        g_strjoinv(judge->view->is_inverted ? ", called by " : PATH_SEPARATOR, labels);
+    g_autofree char *subject =
+        g_strdup_printf("In %s, %s%s%s", judge->view->name, path,
+                        *old_label ? ", taken to be the old " : "", old_label);
+    return describe(judge, subject, (gint64[]){own[OLD].number, own[NEW].number});
+}
+
+static int compare_changes(const void *a, const void *b, void *data)
+{
+    const Table *table = data;
+    gint64 left = table_row(table, *(const guint32 *)a)[table->sort_column].number;
+    gint64 right = table_row(table, *(const guint32 *)b)[table->sort_column].number;
+    return (left < right) - (left > right);
+}
+
+static void list_regressions(const Judge *judge, Comparison *comparison)
+{
+    Table *table = comparison->table;
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint32 row = 0; row < table_row_count(table); row++) {
+        if (table_row(table, row)[judge->texts + REGRESSION].number)
+            g_array_append_val(rows, row);
+    }
+    g_array_sort_with_data(rows, compare_changes, table);
+    for (guint i = 0; i < MIN(rows->len, MOST_REGRESSIONS_SAID); i++)
+        g_ptr_array_add(comparison->regressions,
+                        describe_row(judge, table, g_array_index(rows, guint32, i)));
+    comparison->regression_count += rows->len;
+}
+
 Comparison *comparison_new(const View *view, ComparedRun old, ComparedRun new,
                            const ComparisonRules *rules, GError **error)
 {
-    Judge judge = {rules, .tables = {old.table, new.table}};
-    if (!choose_measure(view, &judge, error))
+    Judge judge = {view, rules, .tables = {old.table, new.table}};
+    if (!choose_measure(&judge, error))
         return NULL;
     set_units(&judge, (const Profile *[]){old.profile, new.profile});
     g_autoptr(GArray) pairs = row_pairs_find(view, judge.tables, judge.measure->key);
-    for (guint i = 0; i < pairs->len; i++) {
-        RowPair *pair = &g_array_index(pairs, RowPair, i);
-        if (judge.old_scale != 1)
-            pair->amounts[RUN_OLD] = whole_amount(judge.old_scale * (double)pair->amounts[RUN_OLD]);
-        for (int run = RUN_OLD; run <= RUN_NEW && pair->depth == 0; run++)
-            judge.totals[run] = cell_sum(judge.totals[run], pair->amounts[run]);
-    }
+    add_up(&judge, pairs);
     Comparison *comparison = g_new0(Comparison, 1);
     Table *table = comparison->table =
         table_new(comparison->columns, make_columns(&judge, comparison->columns));
     comparison->regressions = g_ptr_array_new_with_free_func(g_free);
+    comparison->labels = g_string_chunk_new(1024);
     table->view = view->name;
     table->topic = new.table->topic;
     table->measure = judge.measure->key;
@@ -230,12 +327,8 @@ Comparison *comparison_new(const View *view, ComparedRun old, ComparedRun new,
         g_strdup_printf("Changes in %s, by %s", view->name, judge.measure->key);
     table->sort_column = judge.texts + MAGNITUDE;
     add_changed_rows(&judge, comparison, pairs);
-    g_autofree char *subject = g_strdup_printf("In all of %s", view->name);
-    g_autofree char *total = describe(&judge, subject, judge.totals);
-    comparison->total = g_strconcat(
-        total, judge.old_scale != 1 ? "; old samples are scaled to the new rate." : ".", NULL);
-    if (is_regression(&judge, judge.totals, TRUE))
-        g_ptr_array_insert(comparison->regressions, 0, g_steal_pointer(&total));
+    judge_total(&judge, comparison);
+    list_regressions(&judge, comparison);
     return comparison;
 }
 
@@ -243,6 +336,7 @@ void comparison_free(Comparison *comparison)
 {
     table_free(comparison->table);
     g_ptr_array_unref(comparison->regressions);
+    g_string_chunk_free(comparison->labels);
     g_free(comparison->total);
     g_free(comparison->title);
     g_free(comparison);

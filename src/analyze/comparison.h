@@ -8,6 +8,7 @@ typedef struct {
     double fail_above;    /* in percent; negative if nothing is to be judged */
     double ignore_below;  /* a change smaller than this percentage of the total is no regression */
     gboolean only_totals; /* no row by itself is a regression */
+    gboolean is_partial;  /* options leave out some rows */
 } ComparisonRules;
 
 typedef struct {
@@ -16,14 +17,17 @@ typedef struct {
 } ComparedRun;
 
 enum {
-    COMPARISON_MOST_COLUMNS = 12
+    COMPARISON_MOST_COLUMNS = 12,
+    MOST_REGRESSIONS_SAID = 10,
 };
 
 typedef struct {
     Table *table; /* of the rows that changed; its texts and columns are borrowed from here and the
                      runs */
     char *total;  /* a sentence */
-    GPtrArray *regressions; /* sentences */
+    guint regression_count;
+    GPtrArray *regressions; /* sentences on the first few: the total, then the biggest */
+    GStringChunk *labels;
     Column columns[COMPARISON_MOST_COLUMNS];
     char *title;
 } Comparison;

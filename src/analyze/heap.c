@@ -21,7 +21,7 @@ static const Column columns[COLUMNS] = {
     [TYPE] = {"type", "Type", COLUMN_NAME},
     [COUNT] = {"count", "Objects", COLUMN_COUNT},
     [BYTES] = {"bytes", "Bytes", COLUMN_COUNT},
-    [RETAINED] = {"retained_bytes", "Retained bytes", COLUMN_COUNT},
+    [RETAINED] = {"retained_bytes", "Retained bytes", COLUMN_COUNT, .summing = SUM_NESTED},
     [COLLECTION] = {"collection", NULL, COLUMN_ID},
     [GENERATION] = {"generation", NULL, COLUMN_ID},
     [TIME] = {"time_ns", NULL, COLUMN_ID},

@@ -19,7 +19,7 @@ static const Column columns[COLUMNS] = {
     [METHOD] = {"method", "Method", COLUMN_NAME},
     [COMPILES] = {"compiles", "Compiles", COLUMN_COUNT},
     [SELF] = {"self_ns", "Self ms", COLUMN_TIME},
-    [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME},
+    [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME, .summing = SUM_NESTED},
     [CODE_BYTES] = {"code_bytes", "Code bytes", COLUMN_COUNT},
     [FAILURES] = {"failures", "Failed", COLUMN_COUNT, TRUE},
     [PRECOMPILED] = {"precompiled_loads", "Precompiled", COLUMN_COUNT, TRUE},

@@ -20,15 +20,15 @@ enum {
 
 static const Column columns[COLUMNS] = {
     [TYPE] = {"type", "Type", COLUMN_NAME},
-    [STEADINESS] = {"steadiness_percent", "Steady %", COLUMN_COUNT},
+    [STEADINESS] = {"steadiness_percent", "Steady %", COLUMN_COUNT, .summing = SUM_HIGHEST},
     [GROWTH_COUNT] = {"growth_count", "More objects", COLUMN_COUNT},
     [GROWTH_BYTES] = {"growth_bytes", "More bytes", COLUMN_COUNT},
-    [HELD_GROWTH] = {"held_growth_bytes", "With all held", COLUMN_COUNT},
+    [HELD_GROWTH] = {"held_growth_bytes", "With all held", COLUMN_COUNT, .summing = SUM_NESTED},
     [COUNT] = {"count", NULL, COLUMN_COUNT},
     [BYTES] = {"bytes", NULL, COLUMN_COUNT},
-    [SNAPSHOTS] = {"snapshots", NULL, COLUMN_COUNT},
+    [SNAPSHOTS] = {"snapshots", NULL, COLUMN_COUNT, .summing = SUM_HIGHEST},
     [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
-    [PATH] = {"path", "Path", COLUMN_PATH},
+    [PATH] = {"path", "Path", COLUMN_PATH, .lead = "held by"},
 };
 
 typedef struct {

@@ -95,31 +95,17 @@ static gboolean check_options(Reporter *reporter, GError **error)
     return chosen >= 0;
 }
 
-/* `self` will do for self_ns. Returns -1 if there is no such column to sort by. */
-static int find_sort_column(const Table *table, const char *typed)
-{
-    static const char *const units[] = {"", "_ns", "_bytes", "_percent"};
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        g_autofree char *key = g_strconcat(typed, units[i], NULL);
-        int column = table_find_column(table, key);
-        if (column >= 0 && table->columns[column].type != COLUMN_DEPTH &&
-            table->columns[column].type != COLUMN_PATH)
-            return column;
-    }
-    return -1;
-}
-
 static gboolean check_sort(const Reporter *reporter, GError **error)
 {
     const char *typed = reporter->query->sort;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (guint i = 0; typed && i < reporter->analyses->len; i++) {
         const Table *table = analysis_at(reporter, i)->table;
-        if (find_sort_column(table, typed) >= 0)
+        if (table_find_typed_column(table, typed) >= 0)
             return TRUE;
         for (guint column = 0; column < table->column_count; column++) {
             const char *key = table->columns[column].key;
-            if (find_sort_column(table, key) >= 0 &&
+            if (table_find_typed_column(table, key) >= 0 &&
                 !g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
                 g_ptr_array_add(keys, (void *)key);
         }
@@ -218,7 +204,7 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
 {
     const Query *query = reporter->query;
     Table *table = g_steal_pointer(&analysis->table);
-    int sort_column = query->sort ? find_sort_column(table, query->sort) : -1;
+    int sort_column = query->sort ? table_find_typed_column(table, query->sort) : -1;
     if (sort_column >= 0)
         table->group_column = COLUMN_NONE;
     table_arrange(table, sort_column >= 0 ? (guint)sort_column : table->sort_column,

@@ -1,5 +1,7 @@
 #include "analyze/row_pairs.h"
 
+#include <string.h>
+
 /* <Main>b__3_0, <>c__DisplayClass5_0, <Load>d__12, <Main>c__AnonStorey1A, <>m__B,
  * <Run>g__Local|3_0,
  * <>__AnonType2, lambda_method7; and the JVM's lambda$main$0 and Outer$1. */
@@ -11,8 +13,9 @@
 typedef struct {
     const Table *table;
     guint measure;
-    GPtrArray *levels; /* by depth: GArray of the rows that count */
-    guint32 *pairs;    /* by row */
+    GPtrArray *levels;   /* by depth: GArray of the rows that count */
+    guint32 *pairs;      /* by row */
+    gboolean *is_chosen; /* by row */
 } Side;
 
 /* A snapshot is a state, so only each process's latest counts. */
@@ -31,13 +34,14 @@ static Side side_make(const View *view, const Table *table, const char *measure)
 {
     Side side = {table, (guint)table_find_column(table, measure),
                  g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                 g_new(guint32, table_row_count(table))};
+                 g_new(guint32, table_row_count(table)), g_new0(gboolean, table_row_count(table))};
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
     for (guint32 row = 0; view->compares_latest && row < table_row_count(table); row++)
         is_latest(table, table_row(table, row), latest, TRUE);
     int depth_column = table_find_column(table, "depth");
-    for (guint place = 0; place < table->order->len; place++) {
-        guint32 row = g_array_index(table->order, guint32, place);
+    for (guint place = 0; place < table->order->len; place++)
+        side.is_chosen[g_array_index(table->order, guint32, place)] = TRUE;
+    for (guint32 row = 0; row < table_row_count(table); row++) {
         gint64 depth = depth_column < 0 ? 0 : table_row(table, row)[depth_column].number;
         if (view->compares_latest && !is_latest(table, table_row(table, row), latest, FALSE))
             continue;
@@ -48,79 +52,107 @@ static Side side_make(const View *view, const Table *table, const char *measure)
     return side;
 }
 
-static char *key_of_row(const Table *table, const Cell *row, guint32 parent)
+static guint32 parent_pair(const Side *side, guint32 row)
 {
-    GString *key = g_string_new(NULL);
-    g_string_printf(key, "%u", parent);
-    for (guint i = 0; i < table->column_count; i++) {
-        if (column_is_text(&table->columns[i]) && table->columns[i].title)
-            g_string_append_printf(key, "\n%s", row[i].text);
-    }
-    return g_string_free(key, FALSE);
+    guint32 parent = g_array_index(side->table->parents, guint32, row);
+    return parent == ROW_NONE ? ROW_NONE : side->pairs[parent];
 }
 
-static void pair_by_name(GArray *pairs, Side sides[2], guint32 depth)
+/* One for each of the side's rows at `depth`. */
+static GPtrArray *keys_of_level(const Side *side, guint32 depth)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
+    const GArray *rows = depth < side->levels->len ? side->levels->pdata[depth] : NULL;
+    for (guint i = 0; rows && i < rows->len; i++) {
+        guint32 row = g_array_index(rows, guint32, i);
+        g_autofree char *label = table_row_label(side->table, table_row(side->table, row));
+        g_ptr_array_add(keys, g_strdup_printf("%u\n%s", parent_pair(side, row), label));
+    }
+    return keys;
+}
+
+/* Of two in one family. The longer number is the higher, be it decimal or hexadecimal. */
+static int compare_numbered(const void *a, const void *b)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    const char *left = *(const char *const *)a;
+    const char *right = *(const char *const *)b;
+    for (; *left && *left == *right; left++)
+        right++;
+    int longer = (int)strspn(left, digits) - (int)strspn(right, digits);
+    return longer ? longer : *left - *right;
+}
+
+/* From a key with no numbers to a GPtrArray of the different keys that have them. */
+static GHashTable *find_families(const GPtrArray *keys, const GRegex *numbers)
+{
+    GHashTable *families =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < keys->len; i++) {
+        char *key = keys->pdata[i];
+        if (!g_regex_match(numbers, key, 0, NULL) || !g_hash_table_add(seen, key))
+            continue;
+        g_autofree char *unnumbered = g_regex_replace(numbers, key, -1, 0, "\\1#", 0, NULL);
+        GPtrArray *family = g_hash_table_lookup(families, unnumbered);
+        if (!family)
+            g_hash_table_insert(families, g_steal_pointer(&unnumbered), family = g_ptr_array_new());
+        g_ptr_array_add(family, key);
+    }
+    return families;
+}
+
+/* From keys of the new run to those that they had in the old. */
+static GHashTable *find_old_keys(GPtrArray *const keys[2], const GRegex *numbers)
+{
+    GHashTable *old_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) old_families = find_families(keys[RUN_OLD], numbers);
+    g_autoptr(GHashTable) new_families = find_families(keys[RUN_NEW], numbers);
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, new_families);
+    for (void *unnumbered, *family; g_hash_table_iter_next(&all, &unnumbered, &family);) {
+        GPtrArray *old = g_hash_table_lookup(old_families, unnumbered);
+        GPtrArray *new = family;
+        if (!old || old->len != new->len)
+            continue;
+        g_ptr_array_sort(old, compare_numbered);
+        g_ptr_array_sort(new, compare_numbered);
+        for (guint i = 0; i < new->len; i++) {
+            if (!g_str_equal(new->pdata[i], old->pdata[i]))
+                g_hash_table_insert(old_keys, new->pdata[i], old->pdata[i]);
+        }
+    }
+    return old_keys;
+}
+
+static void pair_level(GArray *pairs, Side sides[2], guint32 depth, const GRegex *numbers)
+{
+    GPtrArray *keys[] = {keys_of_level(&sides[RUN_OLD], depth),
+                         keys_of_level(&sides[RUN_NEW], depth)};
+    g_autoptr(GHashTable) old_keys = find_old_keys(keys, numbers);
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (int run = RUN_OLD; run <= RUN_NEW; run++) {
         Side *side = &sides[run];
-        const GArray *rows = depth < side->levels->len ? side->levels->pdata[depth] : NULL;
-        for (guint i = 0; rows && i < rows->len; i++) {
-            guint32 row = g_array_index(rows, guint32, i);
+        for (guint i = 0; i < keys[run]->len; i++) {
+            guint32 row = g_array_index((GArray *)side->levels->pdata[depth], guint32, i);
             const Cell *cells = table_row(side->table, row);
-            RowPair new = {depth ? side->pairs[g_array_index(side->table->parents, guint32, row)]
-                                 : ROW_NONE,
-                           depth};
-            char *key = key_of_row(side->table, cells, new.parent);
+            char *old_key =
+                run == RUN_NEW ? g_hash_table_lookup(old_keys, keys[run]->pdata[i]) : NULL;
+            char *key = old_key ? old_key : keys[run]->pdata[i];
+            RowPair new = {parent_pair(side, row), depth};
             guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
             place = place ? place : g_array_append_val(pairs, new)->len;
             g_hash_table_insert(places, key, GUINT_TO_POINTER(place));
             RowPair *pair = &g_array_index(pairs, RowPair, side->pairs[row] = place - 1);
             pair->rows[run] = pair->rows[run] ? pair->rows[run] : cells;
-            pair->amounts[run] = cell_sum(pair->amounts[run], cells[side->measure].number);
+            pair->amounts[run] = column_add(&side->table->columns[side->measure],
+                                            pair->amounts[run], cells[side->measure].number);
+            pair->is_chosen |= side->is_chosen[row];
+            pair->is_renamed |= old_key != NULL;
         }
     }
-}
-
-typedef struct {
-    guint counts[2];
-    guint32 pairs[2];
-} Namesakes;
-
-/* The new pair of a match is left with no rows, and `moved` says where it went. */
-static void pair_renumbered(GArray *pairs, guint first, const Side sides[2], const GRegex *numbers,
-                            GHashTable *moved)
-{
-    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (guint32 i = first; i < pairs->len; i++) {
-        const RowPair *pair = &g_array_index(pairs, RowPair, i);
-        int run = pair->rows[RUN_OLD] ? RUN_OLD : RUN_NEW;
-        if (pair->rows[!run])
-            continue;
-        g_autofree char *key = key_of_row(sides[run].table, pair->rows[run], pair->parent);
-        g_autofree char *unnumbered = g_regex_replace(numbers, key, -1, 0, "\\1#", 0, NULL);
-        Namesakes *group = unnumbered ? g_hash_table_lookup(groups, unnumbered) : NULL;
-        if (unnumbered && !group)
-            g_hash_table_insert(groups, g_steal_pointer(&unnumbered), group = g_new0(Namesakes, 1));
-        if (group) {
-            group->counts[run]++;
-            group->pairs[run] = i;
-        }
-    }
-    GHashTableIter all;
-    g_hash_table_iter_init(&all, groups);
-    for (void *next; g_hash_table_iter_next(&all, NULL, &next);) {
-        const Namesakes *group = next;
-        if (group->counts[RUN_OLD] != 1 || group->counts[RUN_NEW] != 1)
-            continue;
-        RowPair *old = &g_array_index(pairs, RowPair, group->pairs[RUN_OLD]);
-        RowPair *new = &g_array_index(pairs, RowPair, group->pairs[RUN_NEW]);
-        old->rows[RUN_NEW] = g_steal_pointer(&new->rows[RUN_NEW]);
-        old->amounts[RUN_NEW] = new->amounts[RUN_NEW];
-        new->amounts[RUN_NEW] = 0;
-        g_hash_table_insert(moved, GUINT_TO_POINTER(group->pairs[RUN_NEW]),
-                            GUINT_TO_POINTER(group->pairs[RUN_OLD]));
-    }
+    g_ptr_array_unref(keys[RUN_OLD]);
+    g_ptr_array_unref(keys[RUN_NEW]);
 }
 
 GArray *row_pairs_find(const View *view, const Table *const tables[2], const char *measure)
@@ -130,23 +162,12 @@ GArray *row_pairs_find(const View *view, const Table *const tables[2], const cha
     g_autoptr(GRegex) numbers = g_regex_new(GENERATED_NUMBER, G_REGEX_RAW, 0, NULL);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(RowPair));
     for (guint32 depth = 0; depth < MAX(sides[RUN_OLD].levels->len, sides[RUN_NEW].levels->len);
-         depth++) {
-        guint first = pairs->len;
-        g_autoptr(GHashTable) moved = g_hash_table_new(NULL, NULL);
-        pair_by_name(pairs, sides, depth);
-        pair_renumbered(pairs, first, sides, numbers, moved);
-        const GArray *rows =
-            depth < sides[RUN_NEW].levels->len ? sides[RUN_NEW].levels->pdata[depth] : NULL;
-        for (guint i = 0; rows && i < rows->len; i++) {
-            guint32 *pair = &sides[RUN_NEW].pairs[g_array_index(rows, guint32, i)];
-            void *target;
-            if (g_hash_table_lookup_extended(moved, GUINT_TO_POINTER(*pair), NULL, &target))
-                *pair = GPOINTER_TO_UINT(target);
-        }
-    }
+         depth++)
+        pair_level(pairs, sides, depth, numbers);
     for (int run = RUN_OLD; run <= RUN_NEW; run++) {
         g_ptr_array_unref(sides[run].levels);
         g_free(sides[run].pairs);
+        g_free(sides[run].is_chosen);
     }
     return pairs;
 }

@@ -13,8 +13,11 @@ typedef struct {
     guint32 depth;
     const Cell *rows[2]; /* the first of that name in each run, or NULL */
     gint64 amounts[2];   /* over all of that name */
+    gboolean is_chosen;  /* either table's `order` has it */
+    gboolean is_renamed; /* the rows differ in generated numbers */
 } RowPair;
 
-/* Of RowPair. Rows are the same if the texts that a reader sees are; or failing that, if those
- * differ only in the numbers that a compiler made up, and no other row could be meant. */
+/* Of RowPair, for all rows: leaving some out would change how the others pair. Rows are the same if
+ * the texts that a reader sees are. But names that differ only in the numbers that a compiler made
+ * up are a family, and one that is as large in both runs pairs in numeric order. */
 GArray *row_pairs_find(const View *view, const Table *const tables[2], const char *measure);

@@ -14,7 +14,7 @@ enum {
 static const Column columns[COLUMNS] = {
     [METHOD] = {"method", "Method", COLUMN_NAME},
     [SELF] = {"self", "Self", COLUMN_COUNT},
-    [TOTAL] = {"total", "Total", COLUMN_COUNT},
+    [TOTAL] = {"total", "Total", COLUMN_COUNT, .summing = SUM_NESTED},
     [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
 };
 

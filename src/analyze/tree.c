@@ -14,20 +14,20 @@
     {                                  \
         "calls", "Calls", COLUMN_COUNT \
     }
-#define TIME_COLUMNS                        \
-    {"self_ns", "Self ms", COLUMN_TIME},    \
-    {                                       \
-        "total_ns", "Total ms", COLUMN_TIME \
+#define TIME_COLUMNS                                               \
+    {"self_ns", "Self ms", COLUMN_TIME},                           \
+    {                                                              \
+        "total_ns", "Total ms", COLUMN_TIME, .summing = SUM_NESTED \
     }
-#define COUNT_COLUMNS                  \
-    {"self", "Self", COLUMN_COUNT},    \
-    {                                  \
-        "total", "Total", COLUMN_COUNT \
+#define COUNT_COLUMNS                                         \
+    {"self", "Self", COLUMN_COUNT},                           \
+    {                                                         \
+        "total", "Total", COLUMN_COUNT, .summing = SUM_NESTED \
     }
-#define BYTE_COLUMNS                               \
-    {"self_bytes", "Self bytes", COLUMN_COUNT},    \
-    {                                              \
-        "total_bytes", "Total bytes", COLUMN_COUNT \
+#define BYTE_COLUMNS                                                      \
+    {"self_bytes", "Self bytes", COLUMN_COUNT},                           \
+    {                                                                     \
+        "total_bytes", "Total bytes", COLUMN_COUNT, .summing = SUM_NESTED \
     }
 
 const TreeMeasure tree_measures[TREE_MEASURE_COUNT] = {

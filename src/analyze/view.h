@@ -35,6 +35,7 @@ typedef struct {
     /* For diff: the keys of columns, of which the first that both runs have is compared. */
     const char *compared_by[5];
     gboolean compares_latest; /* only the rows with each process's highest `group_column` */
+    gboolean is_inverted;     /* a tree whose deeper rows only split up those at depth 0 */
 
     void *(*start)(const ViewContext *context);
     void (*consume)(void *state, Batch *batch);

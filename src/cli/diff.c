@@ -10,10 +10,6 @@
 
 #include <unistd.h>
 
-enum {
-    MOST_REGRESSIONS_SAID = 10
-};
-
 typedef struct {
     QueryArguments query;
     char *measure;
@@ -172,6 +168,7 @@ static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, c
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_autoptr(GPtrArray) totals = g_ptr_array_new();
     g_autoptr(GPtrArray) regressions = g_ptr_array_new();
+    guint count = 0;
     Report report = {view, remarks, 0, tables, g_str_equal(view, SUMMARY_VIEW) ? totals : NULL};
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
@@ -179,6 +176,7 @@ static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, c
         g_ptr_array_add(tables, comparison->table);
         g_ptr_array_add(totals, comparison->total);
         g_ptr_array_extend(regressions, comparison->regressions, NULL, NULL);
+        count += comparison->regression_count;
         report.topic |= comparison->table->topic;
         if (!report.findings)
             profile_remark(remarks, REMARK_NOTE, TOPIC_ALL, "%s", comparison->total);
@@ -187,15 +185,16 @@ static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, c
     fflush(stdout);
     for (guint i = 0; i < MIN(regressions->len, MOST_REGRESSIONS_SAID); i++)
         say("regression: %s", (char *)regressions->pdata[i]);
-    if (regressions->len > MOST_REGRESSIONS_SAID)
-        say("and %s more", phrase_count(regressions->len - MOST_REGRESSIONS_SAID).text);
-    return regressions->len;
+    if (count > MOST_REGRESSIONS_SAID)
+        say("and %s more", phrase_count(count - MOST_REGRESSIONS_SAID).text);
+    return count;
 }
 
 static gboolean parse_rules(const Arguments *arguments, char **paths, ComparisonRules *rules,
                             GError **error)
 {
-    *rules = (ComparisonRules){arguments->measure, -1, 1};
+    *rules = (ComparisonRules){arguments->measure, -1, 1,
+                               .is_partial = arguments->query.matches || arguments->query.depth};
     if (g_strv_length(paths) != 2 || (g_str_equal(paths[0], "-") && g_str_equal(paths[1], "-")))
         return fail_usage(error, "diff needs two files, as in `jitwick diff old.jwk new.jwk`");
     if (arguments->measure && !arguments->query.view)

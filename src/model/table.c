@@ -44,12 +44,35 @@ int table_find_column(const Table *table, const char *key)
     return -1;
 }
 
+int table_find_typed_column(const Table *table, const char *typed)
+{
+    static const char *const units[] = {"", "_ns", "_bytes", "_percent"};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        g_autofree char *key = g_strconcat(typed, units[i], NULL);
+        int column = table_find_column(table, key);
+        if (column >= 0 && table->columns[column].type != COLUMN_DEPTH &&
+            table->columns[column].type != COLUMN_PATH)
+            return column;
+    }
+    return -1;
+}
+
 guint table_name_column(const Table *table)
 {
     guint column = 0;
     while (table->columns[column].type != COLUMN_NAME)
         column++;
     return column;
+}
+
+char *table_row_label(const Table *table, const Cell *row)
+{
+    GString *label = g_string_new(row[table_name_column(table)].text);
+    for (guint i = 0; i < table->column_count; i++) {
+        if (table->columns[i].type == COLUMN_TEXT && table->columns[i].title)
+            g_string_append_printf(label, " in %s", row[i].text);
+    }
+    return g_string_free(label, FALSE);
 }
 
 gint64 table_sum(const Table *table, guint column)

@@ -19,6 +19,13 @@ typedef enum {
     COLUMN_FLAG,
 } ColumnType;
 
+/* How the amounts in a column add up. */
+typedef enum {
+    SUM_PLAIN,
+    SUM_NESTED,  /* a row includes what it calls or holds, which has rows too */
+    SUM_HIGHEST, /* a level: of several, the highest counts */
+} Summing;
+
 typedef struct {
     const char *key;
     const char *title; /* NULL leaves the column out of text output */
@@ -26,6 +33,8 @@ typedef struct {
     gboolean hide_if_zero; /* in text output */
     gboolean is_signed;    /* text output writes a plus too */
     gboolean hide_if_same; /* in every row, in text output */
+    Summing summing;
+    const char *lead; /* text output gives the cell a line under its row, after these words */
 } Column;
 
 typedef union {
@@ -72,7 +81,11 @@ guint32 table_add_row(Table *table, guint32 parent, const Cell *cells);
 char **table_own_path(Table *table, char **path);
 /* -1 if there is none. */
 int table_find_column(const Table *table, const char *key);
+/* The same for a column to sort or compare by, as typed: `self` will do for self_ns. */
+int table_find_typed_column(const Table *table, const char *typed);
 guint table_name_column(const Table *table);
+/* What a reader knows a row by: "Order in Shop:Add ()". */
+char *table_row_label(const Table *table, const Cell *row);
 /* Over all rows; nulls count as nothing. */
 gint64 table_sum(const Table *table, guint column);
 
@@ -90,6 +103,11 @@ static inline Cell *table_row(const Table *table, guint32 row)
 static inline gint64 cell_sum(gint64 a, gint64 b)
 {
     return a == CELL_NULL ? b : b == CELL_NULL ? a : (gint64)((guint64)a + (guint64)b);
+}
+
+static inline gint64 column_add(const Column *column, gint64 a, gint64 b)
+{
+    return column->summing == SUM_HIGHEST ? MAX(a, b) : cell_sum(a, b);
 }
 
 static inline gboolean column_is_amount(const Column *column)

@@ -107,18 +107,19 @@ static void write_row(const Table *table, const GArray *columns, const Cell *row
     used += fprintf(output->file, "%*s", GAP + (int)MIN(depth, DEEPEST_INDENT), "");
     if (depth > DEEPEST_INDENT)
         used += fprintf(output->file, "[%" G_GINT64_FORMAT "] ", depth);
-    g_autoptr(GString) name = g_string_new(row[table_name_column(table)].text);
-    for (guint i = 0; i < table->column_count; i++) {
-        if (table->columns[i].type == COLUMN_TEXT && table->columns[i].title)
-            g_string_append_printf(name, " in %s", row[i].text);
-    }
-    layout_fit(output, name->str, (guint)MAX(used, 0));
+    g_autofree char *label = table_row_label(table, row);
+    layout_fit(output, label, (guint)MAX(used, 0));
     fputc('\n', output->file);
     for (guint i = 0; i < table->column_count; i++) {
-        if (table->columns[i].type == COLUMN_PATH) {
-            g_autofree char *path = g_strjoinv(PATH_SEPARATOR, row[i].path);
-            layout_paragraph(output, "      held by ", path);
-        }
+        const Column *column = &table->columns[i];
+        if (!column->lead)
+            continue;
+        g_autofree char *lead = g_strconcat("      ", column->lead, " ", NULL);
+        g_autofree char *text = column->type == COLUMN_PATH
+                                    ? g_strjoinv(PATH_SEPARATOR, row[i].path)
+                                    : g_strdup(row[i].text);
+        if (*text)
+            layout_paragraph(output, lead, text);
     }
 }
 

@@ -1,10 +1,12 @@
 """jitwick diff, on runs whose differences are known."""
 
+import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
-from support import MS, SAMPLES, jitwick, record
+from support import MS, SAMPLES, jitwick, record, report, said
 
 
 def diff(view, *flags, files=("old", "new"), **options):
@@ -14,6 +16,20 @@ def diff(view, *flags, files=("old", "new"), **options):
 
 def changes(*arguments, key="method", **options):
     return {row[key]: (row["old"], row["new"]) for row in diff(*arguments, **options)["rows"]}
+
+
+def regressions(view, *flags, files=("old", "new")):
+    result = jitwick("diff", *files, "--view", view, "--fail-above", 10, *flags, status=3)
+    lines = [line for line in result.stderr.splitlines() if "warning" not in line]
+    return [line.removeprefix("jitwick: regression: ") for line in lines]
+
+
+def totals(*arguments, **options):
+    """Old and new, of a measure that is no time; None if there are none."""
+    (note,) = diff(*arguments, **options)["notes"]
+    found = re.search(r"went from ([\d,]+) to ([\d,]+) \(", note)
+    assert found or "has no total" in note
+    return found and tuple(int(number.replace(",", "")) for number in found.groups())
 
 
 def write_compiles(**files):
@@ -83,15 +99,66 @@ def test_renumbered_names_are_matched_where_unambiguous(spelling):
     assert set(changes("jit", files=("old", "two"))) == {first, second, third}
 
 
+def lambdas(times):
+    return {f"L:<Main>m__{number} (int)": ms for number, ms in times.items()}
+
+
+@pytest.mark.parametrize(
+    "old, new, expected",
+    [
+        ({0: 1, 1: 90}, {1: 1, 2: 90}, {}),
+        ({0: 1, 1: 90}, {1: 90, 0: 2}, {0: (1, 2)}),
+        ({9: 1, 8: 90}, {10: 2, 9: 90}, {10: (1, 2)}),
+        ({"E": 1, "F": 90}, {"F": 1, 10: 91}, {10: (90, 91)}),
+        ({0: 1, 1: 5}, {1: 5, 2: 7, 3: 8}, {0: (1, 0), 2: (0, 7), 3: (0, 8)}),
+    ],
+)
+def test_a_family_of_generated_names_pairs_in_numeric_order(old, new, expected):
+    write_compiles(old=lambdas(old), new=lambdas(new))
+    assert changes("jit") == lambdas({n: (a * MS, b * MS) for n, (a, b) in expected.items()})
+
+
+def test_an_assumed_rename_is_shown_and_does_not_depend_on_a_pattern():
+    write_compiles(old=lambdas({0: 1, 1: 90}), new=lambdas({1: 1, 2: 120}))
+    result = jitwick("diff", "old", "new", "--fail-above", "10", status=3)
+    assert "m__2 (int)\n      taken to be the old L:<Main>m__1 (int)\n" in result.stdout
+    assert "2 generated names taken as renumbered" in result.stdout
+    assert "m__2 (int), taken to be the old L:<Main>m__1 (int): " in result.stderr
+    (row,) = diff("jit", "-m", "m__2")["rows"]
+    assert (row["renamed_from"], row["old"]) == ("L:<Main>m__1 (int)", 90 * MS)
+
+
+def test_the_ten_biggest_regressions_are_named():
+    write_compiles(
+        old={f"A:m{i} ()": 10 for i in range(12)}, new={f"A:m{i} ()": 20 + i for i in range(12)}
+    )
+    total, *named, rest = regressions("jit", "--measure", "self")
+    assert total.startswith("In all of jit: self_ns") and rest == "jitwick: and 3 more"
+    assert [line.split()[2] for line in named] == [f"A:m{i}" for i in range(11, 2, -1)]
+
+
 def test_numbers_that_people_wrote_are_not_matched():
     write_compiles(old={"App:Step1 ()": 5}, new={"App:Step2 ()": 5})
     assert len(changes("jit")) == 2
 
 
-def test_every_view_of_two_real_runs(system_mono, program):
+@pytest.fixture(scope="module")
+def recorded_runs(tmp_path_factory, system_mono, program):
+    folder = tmp_path_factory.mktemp("runs")
     events = "jit,calls,samples,alloc,alloc-stacks,exceptions,gc,freed,heap"
     for trace, scale in ("old", 1000), ("new", 1500):
-        record(events, system_mono, program("Allocs"), scale, trace=trace)
+        command = system_mono, program("Allocs"), scale
+        record(events, *command, trace=folder / trace, flags=["--exact-stacks"])
+    return folder
+
+
+@pytest.fixture
+def real_runs(recorded_runs):
+    for name in "old", "new":
+        Path(name).symlink_to(recorded_runs / name)
+
+
+def test_every_view_of_two_real_runs(real_runs):
     assert changes("alloc", "-m", "^(Small|Wide|Point)$", key="type") == {
         "Small": (96_000, 144_000),
         "Wide": (64_000, 96_000),
@@ -105,7 +172,57 @@ def test_every_view_of_two_real_runs(system_mono, program):
     listed = jitwick("diff", "--help").stdout.split("Views:\n")[1].splitlines()
     for view in (line.split()[0] for line in listed[1:]):
         assert diff(view, files=("new", "new"))["rows"] == []
-        assert jitwick("diff", "old", "new", "--view", view, "--format", "tsv").stdout
+        text = jitwick("diff", "old", "new", "--view", view, "--format", "tsv").stdout
+        found = csv.DictReader(text.splitlines(), delimiter="\t")
+        amounts = [(int(row["old"]), int(row["new"])) for row in found]
+        assert amounts == [(row["old"], row["new"]) for row in diff(view)["rows"]]
+        assert amounts or view in ("samples", "exceptions", "live", "heap", "leaks"), view
+
+
+def test_totals_count_everything_once(real_runs):
+    def of_runs(add, view, key):
+        return tuple(add(r[key] for r in report(view, trace=t)["rows"]) for t in ("old", "new"))
+
+    for view in "calls", "tree", "callers", "threads":
+        assert totals(view, "--measure", "calls") == of_runs(sum, "calls", "calls"), view
+    for view in "alloc", "alloc-sites", "freed":
+        assert totals(view) == of_runs(sum, view, "bytes"), view
+    for view, key in ("tree", "self"), ("tree", "total"), ("callers", "self"):
+        assert totals(view, "--by", "alloc", "--measure", key) == totals("alloc-sites")
+    assert totals("gc", "--measure", "heap_bytes") == of_runs(max, "gc", "heap_bytes")
+    for view, key in [
+        ("calls", "total_ns"),
+        ("callers", "total_ns"),
+        ("jit", "total_ns"),
+        ("samples", "total"),
+        ("heap", "retained_bytes"),
+        ("leaks", "held_growth_bytes"),
+    ]:
+        assert said(diff(view, "--measure", key), "has no total"), view
+    assert totals("calls", "--measure", "calls", "-m", "^Small") == (4000, 6000)
+    assert said(diff("tree", "--depth", "1"), "In the chosen rows of tree")
+
+
+def test_amounts_that_overlap_fail_by_no_total():
+    write_compiles(old={"A:a ()": 9}, new={"A:a ()": 20})
+    assert [line.split(":")[0] for line in regressions("jit", "--measure", "total")] == [
+        "In jit, A"
+    ]
+
+
+def test_a_regression_names_its_whole_row(real_runs):
+    def names(*arguments):
+        found = [line.rsplit(": ", 1)[0] for line in regressions(*arguments)]
+        assert len(set(found)) == len(found)
+        return "\n".join(found) + "\n"
+
+    assert "In alloc-sites, Small in Allocs:MakeBoth (int)\n" in names(
+        "alloc-sites", "-m", "^Small$"
+    )
+    callers = names("callers", "--measure", "calls")
+    assert "In callers, Small:.ctor (), called by Allocs:MakeSmall (int)\n" in callers
+    tree = names("tree", "--measure", "calls")
+    assert "Allocs:Main (string[]) -> Allocs:MakeBoth (int) -> Small:.ctor ()\n" in tree
 
 
 def test_samples_fail_only_beyond_chance(system_mono, program):
