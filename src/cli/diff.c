@@ -125,23 +125,30 @@ static const View *view_named(const char *name)
     return *view ? *view : &method_list_view;
 }
 
+static const Table *table_of_view(const Run *run, const char *view)
+{
+    for (guint i = 0; i < run->tables->len; i++) {
+        if (g_str_equal(((Table *)run->tables->pdata[i])->view, view))
+            return run->tables->pdata[i];
+    }
+    return NULL;
+}
+
 static GPtrArray *compare_runs(const Run *old, const Run *new, const ComparisonRules *rules,
                                GError **error)
 {
     g_autoptr(GPtrArray) comparisons =
         g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
     for (guint i = 0; i < new->tables->len; i++) {
-        for (guint j = 0; j < old->tables->len; j++) {
-            ComparedRun after = {new->sources.profile, new->tables->pdata[i]};
-            ComparedRun before = {old->sources.profile, old->tables->pdata[j]};
-            if (!g_str_equal(after.table->view, before.table->view))
-                continue;
-            Comparison *comparison =
-                comparison_new(view_named(after.table->view), before, after, rules, error);
-            if (!comparison)
-                return NULL;
-            g_ptr_array_add(comparisons, comparison);
-        }
+        ComparedRun after = {new->sources.profile, new->tables->pdata[i]};
+        ComparedRun before = {old->sources.profile, table_of_view(old, after.table->view)};
+        if (!before.table)
+            continue;
+        Comparison *comparison =
+            comparison_new(view_named(after.table->view), before, after, rules, error);
+        if (!comparison)
+            return NULL;
+        g_ptr_array_add(comparisons, comparison);
     }
     if (comparisons->len == 0) {
         fail(error, "the runs have no events in common: %s has %s, and %s has %s", old->path,
@@ -158,6 +165,41 @@ static void copy_warnings(const Profile *from, const char *lead, Profile *to)
         const Remark *remark = &g_array_index(from->remarks, Remark, i);
         if (remark->level != REMARK_NOTE)
             profile_remark(to, remark->level, remark->topic, "%s: %s", lead, remark->text);
+    }
+}
+
+static void warn_of_lone_views(const Run *run, const char *lead, const Run *other, Profile *to)
+{
+    g_autoptr(GString) lone = g_string_new(NULL);
+    for (guint i = 0; i < run->tables->len; i++) {
+        const char *view = ((Table *)run->tables->pdata[i])->view;
+        if (!table_of_view(other, view))
+            g_string_append_printf(lone, "%s%s", lone->len ? ", " : "", view);
+    }
+    if (lone->len)
+        profile_remark(to, REMARK_WARNING, TOPIC_ALL,
+                       "not compared, since only the %s run has them: %s", lead, lone->str);
+}
+
+static gboolean has_match(const Run *run, NameMatch *match)
+{
+    for (guint i = 0; i < run->tables->len; i++) {
+        for (guint32 row = 0; row < table_row_count((Table *)run->tables->pdata[i]); row++) {
+            if (table_row_matches(run->tables->pdata[i], row, match))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* A mistyped pattern would pass every check. */
+static void warn_of_idle_patterns(char **patterns, const Run *old, const Run *new, Profile *to)
+{
+    for (; patterns && *patterns; patterns++) {
+        g_autoptr(NameMatch) match = name_match_new((char *[]){*patterns, NULL}, NULL);
+        if (!has_match(old, match) && !has_match(new, match))
+            profile_remark(to, REMARK_WARNING, TOPIC_ALL, "-m '%s' matches nothing in either run",
+                           *patterns);
     }
 }
 
@@ -244,6 +286,9 @@ static int run(const void *parsed, char **paths, GError **error)
     g_autoptr(Profile) remarks = profile_new();
     copy_warnings(old.sources.profile, "old", remarks);
     copy_warnings(new.sources.profile, "new", remarks);
+    warn_of_lone_views(&old, "old", &new, remarks);
+    warn_of_lone_views(&new, "new", &old, remarks);
+    warn_of_idle_patterns(arguments->query.matches, &old, &new, remarks);
     return write_comparisons(comparisons, remarks, query.view, limit, format) ? STATUS_CHECK_FAILED
                                                                               : 0;
 }

@@ -49,8 +49,7 @@ static int compare_peaks(const void *a, const void *b, void *data)
                            ranking->peaks[*(const guint32 *)a]);
 }
 
-/* Any of the texts that a reader of the report sees. */
-static gboolean row_matches(const Table *table, guint32 row, NameMatch *match)
+gboolean table_row_matches(const Table *table, guint32 row, NameMatch *match)
 {
     for (guint i = 0; match && i < table->column_count; i++) {
         if (column_is_text(&table->columns[i]) && table->columns[i].title &&
@@ -66,7 +65,8 @@ static GArray *matching_rows(const Ranking *ranking, NameMatch *match)
     g_autofree gboolean *kept = g_new(gboolean, count);
     for (guint32 row = 0; row < count; row++) {
         guint32 parent = ranking->parents[row];
-        kept[row] = (parent != ROW_NONE && kept[parent]) || row_matches(ranking->table, row, match);
+        kept[row] =
+            (parent != ROW_NONE && kept[parent]) || table_row_matches(ranking->table, row, match);
     }
     for (guint32 row = count; row-- > 0;) {
         if (kept[row] && ranking->parents[row] != ROW_NONE)

@@ -244,6 +244,40 @@ def test_aot_profiles_give_the_methods_added_and_removed(system_mono, program):
     assert changes("methods", files=("old", "old")) == {}
     jitwick("diff", "old", "new", "--fail-above", "10", status=3)
     assert "only methods" in jitwick("diff", "old", "new", "--view", "gc", status=1).stderr
+    write_compiles(log={"A:a ()": 1})
+    for other in "log", SAMPLES / "v16-calls.mlpd.gz":
+        assert str(other) in jitwick("diff", "old", other, status=1).stderr
+
+
+def test_token_files_give_the_methods_added_and_removed(system_mono, program):
+    record("jit", system_mono, program("Startup"), status=4)
+    for name in "old", "new":
+        jitwick("export", "t.jwk", "--to", "aot-tokens", "-o", name)
+    files = [next(Path(name).glob("Startup-*")) for name in ("old", "new")]
+    # Startup:First, and Startup:Mistyped, which never runs.
+    files[1].write_text(files[1].read_text().replace(str(0x06000006), str(0x06000009)))
+    assemblies = "--assemblies", program("Startup").parent
+    expected = {"App.Startup:First ()": (1, 0), "App.Startup:Mistyped (string)": (0, 1)}
+    assert changes("methods", *assemblies, files=files) == expected
+    assert "--assemblies" in jitwick("diff", *files, status=1).stderr
+
+
+def test_views_that_only_one_run_has_are_said_not_to_be_compared():
+    write_compiles(log={"A:a ()": 1})
+    more = SAMPLES / "v16-calls.mlpd.gz"
+    for files, which in ((more, "log"), "old"), (("log", more), "new"):
+        assert diff("summary", files=files)["warnings"][-1] == (
+            f"not compared, since only the {which} run has them: "
+            "calls, alloc, alloc-sites, exceptions, gc"
+        )
+    assert not diff("summary", files=("log", "log"))["warnings"]
+
+
+def test_a_pattern_that_matches_nothing_gets_a_warning():
+    write_compiles(old={"A:gone ()": 1}, new={"A:added ()": 1})
+    result = diff("jit", "-m", "gone", "-m", "Typo", "-m", "added")
+    assert result["warnings"] == ["-m 'Typo' matches nothing in either run"]
+    assert "Typo" in jitwick("diff", "old", "new", "--fail-above", "10", "-m", "Typo").stderr
 
 
 def test_formats_can_differ_and_losses_are_said():
