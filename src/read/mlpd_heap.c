@@ -76,6 +76,11 @@ static void take_gc_event(MlpdReader *reader, MlpdThread *thread, guint64 what, 
     if (what == GC_WORLD_STOPPED) {
         *pause = (MlpdPause){time_ns};
     } else if (what == GC_START) {
+        /* A full collection can follow the end of a concurrent one before the world starts. */
+        if (pause->ended_major) {
+            end_pause(reader, thread, time_ns);
+            *pause = (MlpdPause){0};
+        }
         pause->start_ns = pause->start_ns ? pause->start_ns : time_ns;
         pause->started_major |= is_major;
         /* Objects move, so only the roots of a pause's last collection count. */

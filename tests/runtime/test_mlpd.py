@@ -114,6 +114,18 @@ def test_compiles_collections_and_exceptions_equal_the_stock_decoders(mono, stoc
     assert thrown["PlannedException", "Allocs:Fail ()"] == 7
 
 
+def test_two_major_collections_in_one_pause_are_two_rows(system_mono, stock):
+    data = stock(system_mono, EVERYTHING, "Allocs", "5000").read_bytes()
+    stopped, start, end, started = 7, 0, 5, 9
+    # Each is a tag, the nanoseconds since the last, what happened, and the generation.
+    events = b"".join(bytes([0x11, 100, what, 1]) for what in (stopped, end, start, end, started))
+    (start_ns,) = struct.unpack_from("<Q", data, 16)
+    head = BUFFER_MAGIC + struct.pack("<I5Q", len(events), start_ns, 0, 0, 1, 0)
+    Path("gc.mlpd").write_bytes(data[: buffers(data)[0][0]] + head + events)
+    found = [(row["kind"], row["pause_ns"]) for row in report("gc", trace="gc.mlpd")["rows"]]
+    assert found == [("major, ends a concurrent one", 200), ("major", 200)]
+
+
 def test_calls_equal_the_stock_decoders(mono, stock):
     path = stock(mono, "calls,calldepth=30000", "Counts")
     result, ours, theirs = report("calls", trace=path), calls(trace=path), Counter()
