@@ -20,6 +20,7 @@ struct Reporter {
     OwnTime *own_time;
     Selection *selection;
     EventSink sink;
+    guint sample_rate; /* of the latest sample */
 };
 
 static Analysis *analysis_at(const Reporter *reporter, guint index)
@@ -27,9 +28,23 @@ static Analysis *analysis_at(const Reporter *reporter, guint index)
     return &g_array_index(reporter->analyses, Analysis, index);
 }
 
+static void note_sample_rate(Reporter *reporter)
+{
+    guint rate = reporter->profile->sample_rate;
+    if (reporter->sample_rate && reporter->sample_rate != rate)
+        profile_remark(
+            reporter->profile, REMARK_WARNING, EVENT_SAMPLES,
+            "samples taken at %u Hz and at %u Hz are added up as they are, so the faster "
+            "recording weighs more",
+            MIN(rate, reporter->sample_rate), MAX(rate, reporter->sample_rate));
+    reporter->sample_rate = rate;
+}
+
 static void send_to_analyses(void *state, Batch *batch)
 {
     Reporter *reporter = state;
+    if (batch->kind == BATCH_SAMPLE)
+        note_sample_rate(reporter);
     for (guint i = 0; i < reporter->analyses->len; i++) {
         const Analysis *analysis = analysis_at(reporter, i);
         if (analysis->view->batches & batch->kind)
@@ -80,31 +95,17 @@ static gboolean check_options(Reporter *reporter, GError **error)
     return chosen >= 0;
 }
 
-/* `self` will do for self_ns. Returns -1 if there is no such column to sort by. */
-static int find_sort_column(const Table *table, const char *typed)
-{
-    static const char *const units[] = {"", "_ns", "_bytes", "_percent"};
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        g_autofree char *key = g_strconcat(typed, units[i], NULL);
-        int column = table_find_column(table, key);
-        if (column >= 0 && table->columns[column].type != COLUMN_DEPTH &&
-            table->columns[column].type != COLUMN_PATH)
-            return column;
-    }
-    return -1;
-}
-
 static gboolean check_sort(const Reporter *reporter, GError **error)
 {
     const char *typed = reporter->query->sort;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (guint i = 0; typed && i < reporter->analyses->len; i++) {
         const Table *table = analysis_at(reporter, i)->table;
-        if (find_sort_column(table, typed) >= 0)
+        if (table_find_typed_column(table, typed) >= 0)
             return TRUE;
         for (guint column = 0; column < table->column_count; column++) {
             const char *key = table->columns[column].key;
-            if (find_sort_column(table, key) >= 0 &&
+            if (table_find_typed_column(table, key) >= 0 &&
                 !g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
                 g_ptr_array_add(keys, (void *)key);
         }
@@ -113,10 +114,24 @@ static gboolean check_sort(const Reporter *reporter, GError **error)
                                  sizeof(char *), error) >= 0;
 }
 
+static void finish_analysis(Analysis *analysis)
+{
+    if (analysis->state)
+        analysis->view->finish(g_steal_pointer(&analysis->state), analysis->table);
+}
+
+static void clear_analysis(void *data)
+{
+    Analysis *analysis = data;
+    finish_analysis(analysis);
+    g_clear_pointer(&analysis->table, table_free);
+}
+
 Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
 {
     g_autoptr(Reporter) reporter = g_new(Reporter, 1);
     *reporter = (Reporter){query, profile, .analyses = g_array_new(FALSE, FALSE, sizeof(Analysis))};
+    g_array_set_clear_func(reporter->analyses, clear_analysis);
     if (!choose_views(reporter, error) || !check_options(reporter, error))
         return NULL;
     const TreeMeasure *measure = reporter->measure;
@@ -141,18 +156,8 @@ Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
     return g_steal_pointer(&reporter);
 }
 
-static void finish_analysis(Analysis *analysis)
-{
-    if (analysis->state)
-        analysis->view->finish(g_steal_pointer(&analysis->state), analysis->table);
-}
-
 void reporter_free(Reporter *reporter)
 {
-    for (guint i = 0; i < reporter->analyses->len; i++) {
-        finish_analysis(analysis_at(reporter, i));
-        g_clear_pointer(&analysis_at(reporter, i)->table, table_free);
-    }
     g_array_unref(reporter->analyses);
     g_clear_pointer(&reporter->selection, selection_free);
     g_clear_pointer(&reporter->own_time, own_time_free);
@@ -176,11 +181,30 @@ static gboolean check_events(const Reporter *reporter, GError **error)
                 view->name, event_list(needs).text, recorded ? event_list(recorded).text : "none");
 }
 
+/* A summary does without the jit view, as it does without collections. */
+static gboolean check_compiles(Reporter *reporter, GError **error)
+{
+    static const char cause[] =
+        "a .mlpd or methods.txt does not say which thread compiled a method";
+    for (guint i = 0; i < reporter->analyses->len; i++) {
+        Analysis *analysis = analysis_at(reporter, i);
+        if (analysis->view != &jit_view || !selection_lost_compiles(reporter->selection))
+            continue;
+        if (!reporter->is_summary)
+            return fail(error, "%s, so --thread cannot be applied", cause);
+        profile_remark(reporter->profile, REMARK_WARNING, TOPIC_ALL, "%s, so compiles are left out",
+                       cause);
+        g_array_remove_index(reporter->analyses, i);
+        break;
+    }
+    return TRUE;
+}
+
 static void add_table(const Reporter *reporter, Analysis *analysis, Report *report)
 {
     const Query *query = reporter->query;
     Table *table = g_steal_pointer(&analysis->table);
-    int sort_column = query->sort ? find_sort_column(table, query->sort) : -1;
+    int sort_column = query->sort ? table_find_typed_column(table, query->sort) : -1;
     if (sort_column >= 0)
         table->group_column = COLUMN_NONE;
     table_arrange(table, sort_column >= 0 ? (guint)sort_column : table->sort_column,
@@ -199,7 +223,8 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
 
 Report *reporter_finish(Reporter *reporter, GError **error)
 {
-    if (!check_events(reporter, error) || !selection_check(reporter->selection, error))
+    if (!check_events(reporter, error) || !selection_check(reporter->selection, error) ||
+        !check_compiles(reporter, error))
         return NULL;
     own_time_remark(reporter->own_time);
     gboolean is_summary = reporter->is_summary;

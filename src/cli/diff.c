@@ -10,10 +10,6 @@
 
 #include <unistd.h>
 
-enum {
-    MOST_REGRESSIONS_SAID = 10
-};
-
 typedef struct {
     QueryArguments query;
     char *measure;
@@ -129,23 +125,30 @@ static const View *view_named(const char *name)
     return *view ? *view : &method_list_view;
 }
 
+static const Table *table_of_view(const Run *run, const char *view)
+{
+    for (guint i = 0; i < run->tables->len; i++) {
+        if (g_str_equal(((Table *)run->tables->pdata[i])->view, view))
+            return run->tables->pdata[i];
+    }
+    return NULL;
+}
+
 static GPtrArray *compare_runs(const Run *old, const Run *new, const ComparisonRules *rules,
                                GError **error)
 {
     g_autoptr(GPtrArray) comparisons =
         g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
     for (guint i = 0; i < new->tables->len; i++) {
-        for (guint j = 0; j < old->tables->len; j++) {
-            ComparedRun after = {new->sources.profile, new->tables->pdata[i]};
-            ComparedRun before = {old->sources.profile, old->tables->pdata[j]};
-            if (!g_str_equal(after.table->view, before.table->view))
-                continue;
-            Comparison *comparison =
-                comparison_new(view_named(after.table->view), before, after, rules, error);
-            if (!comparison)
-                return NULL;
-            g_ptr_array_add(comparisons, comparison);
-        }
+        ComparedRun after = {new->sources.profile, new->tables->pdata[i]};
+        ComparedRun before = {old->sources.profile, table_of_view(old, after.table->view)};
+        if (!before.table)
+            continue;
+        Comparison *comparison =
+            comparison_new(view_named(after.table->view), before, after, rules, error);
+        if (!comparison)
+            return NULL;
+        g_ptr_array_add(comparisons, comparison);
     }
     if (comparisons->len == 0) {
         fail(error, "the runs have no events in common: %s has %s, and %s has %s", old->path,
@@ -165,6 +168,41 @@ static void copy_warnings(const Profile *from, const char *lead, Profile *to)
     }
 }
 
+static void warn_of_lone_views(const Run *run, const char *lead, const Run *other, Profile *to)
+{
+    g_autoptr(GString) lone = g_string_new(NULL);
+    for (guint i = 0; i < run->tables->len; i++) {
+        const char *view = ((Table *)run->tables->pdata[i])->view;
+        if (!table_of_view(other, view))
+            g_string_append_printf(lone, "%s%s", lone->len ? ", " : "", view);
+    }
+    if (lone->len)
+        profile_remark(to, REMARK_WARNING, TOPIC_ALL,
+                       "not compared, since only the %s run has them: %s", lead, lone->str);
+}
+
+static gboolean has_match(const Run *run, NameMatch *match)
+{
+    for (guint i = 0; i < run->tables->len; i++) {
+        for (guint32 row = 0; row < table_row_count((Table *)run->tables->pdata[i]); row++) {
+            if (table_row_matches(run->tables->pdata[i], row, match))
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* A mistyped pattern would pass every check. */
+static void warn_of_idle_patterns(char **patterns, const Run *old, const Run *new, Profile *to)
+{
+    for (; patterns && *patterns; patterns++) {
+        g_autoptr(NameMatch) match = name_match_new((char *[]){*patterns, NULL}, NULL);
+        if (!has_match(old, match) && !has_match(new, match))
+            profile_remark(to, REMARK_WARNING, TOPIC_ALL, "-m '%s' matches nothing in either run",
+                           *patterns);
+    }
+}
+
 /* Returns the number of regressions. */
 static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, const char *view,
                                guint limit, const OutputFormat *format)
@@ -172,6 +210,7 @@ static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, c
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_autoptr(GPtrArray) totals = g_ptr_array_new();
     g_autoptr(GPtrArray) regressions = g_ptr_array_new();
+    guint count = 0;
     Report report = {view, remarks, 0, tables, g_str_equal(view, SUMMARY_VIEW) ? totals : NULL};
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
@@ -179,6 +218,7 @@ static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, c
         g_ptr_array_add(tables, comparison->table);
         g_ptr_array_add(totals, comparison->total);
         g_ptr_array_extend(regressions, comparison->regressions, NULL, NULL);
+        count += comparison->regression_count;
         report.topic |= comparison->table->topic;
         if (!report.findings)
             profile_remark(remarks, REMARK_NOTE, TOPIC_ALL, "%s", comparison->total);
@@ -187,15 +227,16 @@ static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, c
     fflush(stdout);
     for (guint i = 0; i < MIN(regressions->len, MOST_REGRESSIONS_SAID); i++)
         say("regression: %s", (char *)regressions->pdata[i]);
-    if (regressions->len > MOST_REGRESSIONS_SAID)
-        say("and %s more", phrase_count(regressions->len - MOST_REGRESSIONS_SAID).text);
-    return regressions->len;
+    if (count > MOST_REGRESSIONS_SAID)
+        say("and %s more", phrase_count(count - MOST_REGRESSIONS_SAID).text);
+    return count;
 }
 
 static gboolean parse_rules(const Arguments *arguments, char **paths, ComparisonRules *rules,
                             GError **error)
 {
-    *rules = (ComparisonRules){arguments->measure, -1, 1};
+    *rules = (ComparisonRules){arguments->measure, -1, 1,
+                               .is_partial = arguments->query.matches || arguments->query.depth};
     if (g_strv_length(paths) != 2 || (g_str_equal(paths[0], "-") && g_str_equal(paths[1], "-")))
         return fail_usage(error, "diff needs two files, as in `jitwick diff old.jwk new.jwk`");
     if (arguments->measure && !arguments->query.view)
@@ -245,6 +286,9 @@ static int run(const void *parsed, char **paths, GError **error)
     g_autoptr(Profile) remarks = profile_new();
     copy_warnings(old.sources.profile, "old", remarks);
     copy_warnings(new.sources.profile, "new", remarks);
+    warn_of_lone_views(&old, "old", &new, remarks);
+    warn_of_lone_views(&new, "new", &old, remarks);
+    warn_of_idle_patterns(arguments->query.matches, &old, &new, remarks);
     return write_comparisons(comparisons, remarks, query.view, limit, format) ? STATUS_CHECK_FAILED
                                                                               : 0;
 }

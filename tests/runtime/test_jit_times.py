@@ -68,6 +68,25 @@ def test_orders(launch):
     assert table(launch, "-t", "-s") == LAUNCH_ROWS
 
 
+@pytest.mark.parametrize(
+    "plain, spellings",
+    [
+        ("-m Cart", ["-method=Cart", "-method Cart", "-m:Cart", "--m=Cart", "/m:Cart", "-smCart"]),
+        ("-t", ["/t", "--t", "-sort-total-times", "-t --"]),
+        ("-u", ["/u", "--unsorted"]),
+        ("-n", ["/sort-methods"]),
+        ("-h", ["-help", "/?", "/help"]),
+        ("--method=[:]Add", ["-m :Add", "-m::Add", "-sm :Add"]),
+        ("--method=nothing", ["-m /t", "-sm -help"]),
+    ],
+)
+def test_the_originals_spellings_of_options(launch, plain, spellings):
+    expected = jit_times(*plain.split(), launch).stdout
+    assert expected != jit_times(launch).stdout
+    for spelling in spellings:
+        assert jit_times(*spelling.split(), launch).stdout == expected, spelling
+
+
 def test_halves_round_up_with_a_point_in_every_locale():
     text = (
         "JIT method begin: A:a () elapsed: 0s:0::0\nJIT method done: A:a () elapsed: 0s:0::125000"
@@ -95,6 +114,11 @@ def test_the_jit_view_has_the_same_numbers(launch):
         (["-m", r"\p{IsCyrillic}{4}"], [0]),
         (["-m", r"^[A-Z-[AC]]"], [2]),
         (["-m", r"^\w+\.\w+:\w+ "], [0]),
+        (["-m", r"^[\w-\.]+:\."], [2]),
+        (["-m", r"^[\w-.]+`"], [1]),
+        (["-m", r"[\p{IsCyrillic}-.]{5}"], [0]),
+        (["-m", r"^[\w-[AC]]"], [2]),
+        (["-m", r"^[\\R-T]"], [2]),
         (["-m", "nothing"], []),
     ],
 )
@@ -108,9 +132,22 @@ def test_a_matching_child_is_shown_without_its_parent(launch):
     assert [name.strip() for name in names("-u", "-m", "Café", launch)] == [LAUNCH_ROWS[0][0]]
 
 
-def test_a_bad_pattern_is_explained_with_its_position(launch):
-    result = jit_times("-m", "Cart)x", launch, status=2)
-    assert "Cart)x" in result.stderr and "at char 4" in result.stderr and not result.stdout
+@pytest.mark.parametrize(
+    "pattern, position",
+    [
+        ("Cart)x", 4),
+        (r"\u0041(", 7),
+        (r"é[a-z-[aeiou]][\w-.])x", 20),
+        (r"\u0041\p{IsBasicLatin}x", 22),
+    ],
+)
+def test_a_bad_pattern_is_explained_with_its_position(launch, pattern, position):
+    result = jit_times("-m", pattern, launch, status=2)
+    assert f"'{pattern}' at char {position}: " in result.stderr and not result.stdout
+
+
+def test_a_pattern_must_be_utf8(launch):
+    assert "not UTF-8" in jit_times("-m", "\udcff(", launch, status=2).stderr
 
 
 def test_launches_are_added_up_or_picked():
@@ -124,6 +161,22 @@ def test_launches_are_added_up_or_picked():
     assert not jit_times("--launch=2", "two.txt").stderr
     assert "only 2 launches" in jit_times("--launch=3", "two.txt", status=1).stderr
     assert set(rows("jit", "--process", "2", trace="two.txt")) == {"Shop.Cart:.ctor ()", "B:b ()"}
+    assert said(report("jit", trace="two.txt"), "added up")
+    assert not said(report("jit", "--process", "2", trace="two.txt"), "added up")
+
+
+@pytest.mark.parametrize(
+    "ending, in_doubt",
+    [("345", True), ("99999", True), ("100000", False), ("0", False), ("345 ", False)],
+)
+def test_a_last_number_that_may_be_cut_is_read_with_a_warning(ending, in_doubt):
+    text = log(*compiled("A:a ()", 1, 2)).removesuffix("0\n") + ending
+    Path("open.txt").write_text(text)
+    Path("ended.txt").write_text(text + "\n")
+    for path, warns in ("open.txt", in_doubt), ("ended.txt", False):
+        result = report("jit", trace=path)
+        assert result["rows"][0]["total_ns"] == MS + int(ending)
+        assert said(result, "may be cut") == ("may be cut" in jit_times(path).stderr) == warns
 
 
 def test_a_late_stamp_starts_no_launch():
@@ -135,7 +188,8 @@ def test_a_late_stamp_starts_no_launch():
 def test_oddities_are_explained_on_request_and_make_a_report_incomplete():
     path = CASES / "never-finished.txt"
     assert not jit_times(path).stderr
-    assert "never ended" in jit_times("-v", path).stderr
+    for flag in "-v", "-verbose":
+        assert "never ended" in jit_times(flag, path).stderr
     result = report("jit", trace=CASES / "cut-last-line.txt")
     assert not result["complete"] and said(result, "cut short")
 
@@ -198,7 +252,10 @@ def test_a_real_run_on_many_threads_comes_back_from_an_export(mono, program):
         assert {name: row[key] for name, row in read.items()} == {
             name: row[key] for name, row in recorded.items()
         }
-    assert all(0 <= read[name]["self_ns"] <= row["self_ns"] for name, row in recorded.items())
+    assert all(read[name]["self_ns"] <= row["self_ns"] for name, row in recorded.items())
+    # A compile loses self time only to those of other threads that lie within it.
+    same = sum(read[name]["self_ns"] == row["self_ns"] > 0 for name, row in recorded.items())
+    assert same > 0.9 * len(recorded)
 
 
 def test_threads_that_overlap_are_nested_for_lack_of_ids(mono, program):
