@@ -10,6 +10,7 @@ enum {
     SELF,
     TOTAL,
     ASSEMBLY,
+    INEXACT,
     COLUMNS
 };
 
@@ -19,6 +20,7 @@ static const Column columns[COLUMNS] = {
     [SELF] = {"self_ns", "Self ms", COLUMN_TIME},
     [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME, .summing = SUM_NESTED},
     [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
+    [INEXACT] = {"inexact", NULL, COLUMN_TEXT, .lead = "not exact:"},
 };
 
 typedef struct {
@@ -32,7 +34,7 @@ typedef struct {
 typedef struct {
     Profile *profile;
     GArray *methods; /* MethodTimes */
-    GArray *counted; /* gint64: calls that come with no time */
+    GArray *counted; /* CountEvent: calls that come with no time */
     GArray *stacks;
     ThreadId current_thread;
 } CallTimes;
@@ -40,7 +42,7 @@ typedef struct {
 static void *start(const ViewContext *context)
 {
     CallTimes *times = g_new(CallTimes, 1);
-    *times = (CallTimes){context->profile, dense_new(MethodTimes), dense_new(gint64),
+    *times = (CallTimes){context->profile, dense_new(MethodTimes), dense_new(CountEvent),
                          call_stacks_new(), 0};
     return times;
 }
@@ -96,8 +98,36 @@ static void consume(void *state, Batch *batch)
         add_calls(times, batch);
         return;
     }
-    for (size_t i = 0; i < batch->count; i++)
-        *dense_at(times->counted, gint64, batch->counts[i].method) += batch->counts[i].calls;
+    for (const CountEvent *event = batch->counts; event < batch->counts + batch->count; event++) {
+        CountEvent *sum = dense_at(times->counted, CountEvent, event->method);
+        sum->calls = cell_sum(sum->calls, event->calls);
+        sum->inexact = MAX(sum->inexact, event->inexact);
+    }
+}
+
+static void remark_on_inexact(const CallTimes *times)
+{
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    for (InexactReason reason = INEXACT_NOT + 1; reason < INEXACT_REASON_COUNT; reason++) {
+        gint64 count = 0;
+        MethodId example = METHOD_NONE;
+        for (MethodId id = times->counted->len; id-- > 0;) {
+            if (g_array_index(times->counted, CountEvent, id).inexact == reason) {
+                count++;
+                example = id;
+            }
+        }
+        if (count)
+            g_string_append_printf(kinds, "%s%s %s (%s%s)", kinds->len ? ", " : "",
+                                   phrase_count(count).text, inexact_names[reason],
+                                   count > 1 ? "such as " : "",
+                                   symbols_method(times->profile->symbols, example)->name);
+    }
+    if (kinds->len)
+        profile_remark(
+            times->profile, REMARK_WARNING, TOPIC_CALLS,
+            "some methods cannot be counted exactly, and are marked in the calls view: %s",
+            kinds->str);
 }
 
 static void finish(void *state, Table *table)
@@ -106,9 +136,10 @@ static void finish(void *state, Table *table)
     const Symbols *symbols = times->profile->symbols;
     for (MethodId id = METHOD_LOST; id < symbols_method_count(symbols); id++) {
         const MethodTimes *method = dense_at(times->methods, MethodTimes, id);
-        gint64 counted = *dense_at(times->counted, gint64, id);
+        gint64 counted = dense_at(times->counted, CountEvent, id)->calls;
+        InexactReason inexact = dense_at(times->counted, CountEvent, id)->inexact;
         gboolean is_timed = method->calls || method->total_ns;
-        if (!is_timed && !counted)
+        if (!is_timed && !counted && !inexact)
             continue;
         if (is_timed && counted)
             profile_remark(times->profile, REMARK_WARNING, TOPIC_CALLS,
@@ -118,13 +149,15 @@ static void finish(void *state, Table *table)
         gint64 total_ns = MAX(method->total_ns, 0);
         Cell row[COLUMNS] = {
             [METHOD].text = symbols_method(symbols, id)->name,
-            [CALLS].number = method->calls + counted,
+            [CALLS].number = is_timed || counted ? method->calls + counted : CELL_NULL,
             [SELF].number = is_timed ? CLAMP(method->self_ns, 0, total_ns) : CELL_NULL,
             [TOTAL].number = is_timed ? total_ns : CELL_NULL,
             [ASSEMBLY].text = symbols_method(symbols, id)->assembly,
+            [INEXACT].text = inexact_names[inexact],
         };
         table_add_row(table, ROW_NONE, row);
     }
+    remark_on_inexact(times);
     table->title = "Called methods";
     table->sort_column = table->share_column = times->profile->events & EVENT_CALLS ? SELF : CALLS;
     table->whole = table_sum(table, table->share_column);
@@ -168,9 +201,10 @@ static void summarise(const Table *table, Findings *findings)
     if (findings->profile->events & EVENT_CALLS)
         summarise_times(table, findings);
     const Cell *top = view_top_row(table, CALLS);
-    findings_add(findings, "%s is called most: %s of %s.", top[METHOD].text,
-                 phrase_count(top[CALLS].number).text,
-                 phrase_counted(table_sum(table, CALLS), "call").text);
+    if (top[CALLS].number != CELL_NULL)
+        findings_add(findings, "%s is called most: %s of %s.", top[METHOD].text,
+                     phrase_count(top[CALLS].number).text,
+                     phrase_counted(table_sum(table, CALLS), "call").text);
 }
 
 const View calls_view = {

@@ -32,12 +32,17 @@ static void consume(void *state, Batch *batch)
         [PAUSE_MAJOR] = "major",
         [PAUSE_CONCURRENT_START] = "minor, starts a concurrent major",
         [PAUSE_CONCURRENT_END] = "major, ends a concurrent one",
+        [PAUSE_CONCURRENT_STEP] = "in a concurrent collection",
+        [PAUSE_UNKNOWN] = "of an unknown kind",
     };
     const ViewContext *context = state;
     const PauseEvent *pause = batch->pause;
     Cell row[COLUMNS] = {
         [COLLECTION].number = pause->collection,
-        [GENERATION].number = pause->kind == PAUSE_MAJOR || pause->kind == PAUSE_CONCURRENT_END,
+        [GENERATION].number =
+            pause->kind == PAUSE_UNKNOWN
+                ? CELL_NULL
+                : pause->kind != PAUSE_MINOR && pause->kind != PAUSE_CONCURRENT_START,
         [START].number = batch->time_ns,
         [PAUSE].number = pause->pause_ns,
         [HEAP_BYTES].number = pause->heap_bytes,

@@ -181,21 +181,22 @@ static gboolean check_events(const Reporter *reporter, GError **error)
                 view->name, event_list(needs).text, recorded ? event_list(recorded).text : "none");
 }
 
-/* A summary does without the jit view, as it does without collections. */
-static gboolean check_compiles(Reporter *reporter, GError **error)
+/* A summary does without such a view, as it does without collections. */
+static gboolean check_threads(Reporter *reporter, GError **error)
 {
-    static const char cause[] =
-        "a .mlpd or methods.txt does not say which thread compiled a method";
-    for (guint i = 0; i < reporter->analyses->len; i++) {
-        Analysis *analysis = analysis_at(reporter, i);
-        if (analysis->view != &jit_view || !selection_lost_compiles(reporter->selection))
+    for (guint i = reporter->analyses->len; i-- > 0;) {
+        const View *view = analysis_at(reporter, i)->view;
+        EventSet lost = selection_threadless(reporter->selection) & view->needs;
+        if (!lost || view == &threads_view)
             continue;
+        gboolean is_jit = lost & EVENT_JIT;
+        const char *cause = is_jit ? "the recording does not say which thread compiled a method"
+                                   : "the recording has its counts added up over all threads";
         if (!reporter->is_summary)
             return fail(error, "%s, so --thread cannot be applied", cause);
-        profile_remark(reporter->profile, REMARK_WARNING, TOPIC_ALL, "%s, so compiles are left out",
-                       cause);
+        profile_remark(reporter->profile, REMARK_WARNING, TOPIC_ALL, "%s, so %s are left out",
+                       cause, is_jit ? "compiles" : "calls");
         g_array_remove_index(reporter->analyses, i);
-        break;
     }
     return TRUE;
 }
@@ -224,7 +225,7 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
 Report *reporter_finish(Reporter *reporter, GError **error)
 {
     if (!check_events(reporter, error) || !selection_check(reporter->selection, error) ||
-        !check_compiles(reporter, error))
+        !check_threads(reporter, error))
         return NULL;
     own_time_remark(reporter->own_time);
     gboolean is_summary = reporter->is_summary;

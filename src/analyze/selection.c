@@ -16,7 +16,7 @@ struct Selection {
     GArray *threads; /* ThreadRange */
     gboolean saw_untimed;
     gboolean saw_snapshot;
-    gboolean lost_compiles;
+    EventSet lost;
 };
 
 static void clear_range(void *range)
@@ -120,8 +120,10 @@ static void consume(void *state, Batch *batch)
     const Thread *thread = profile_thread(selection->profile, batch->thread);
     if (!is_listed(criteria->processes, names_process, thread))
         return;
-    selection->lost_compiles |=
-        criteria->threads && batch->kind == BATCH_COMPILE && thread->process->compiles_lack_threads;
+    EventSet topic = batch->kind == BATCH_COMPILE  ? EVENT_JIT
+                     : batch->kind == BATCH_COUNTS ? EVENT_COUNTS
+                                                   : 0;
+    selection->lost |= criteria->threads ? topic & thread->process->threadless : 0;
     if (!is_listed(criteria->threads, names_thread, thread) ||
         (batch->kind == BATCH_SNAPSHOT && criteria->snapshot &&
          batch->snapshot->number != criteria->snapshot))
@@ -146,9 +148,9 @@ EventSink selection_sink(Selection *selection)
                        .picks_processes = selection->criteria.processes != NULL};
 }
 
-gboolean selection_lost_compiles(const Selection *selection)
+EventSet selection_threadless(const Selection *selection)
 {
-    return selection->lost_compiles;
+    return selection->lost;
 }
 
 static gboolean check_list(const Profile *profile, char **list, Naming names, const char *what,

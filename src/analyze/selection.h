@@ -18,5 +18,5 @@ void selection_free(Selection *selection);
 EventSink selection_sink(Selection *selection);
 /* After the last event. Fails if the data could not honour the criteria. */
 gboolean selection_check(const Selection *selection, GError **error);
-/* Whether threads were chosen, and some compiles did not say whose they were. */
-gboolean selection_lost_compiles(const Selection *selection);
+/* The events that a choice of threads left out, because their threads were not recorded. */
+EventSet selection_threadless(const Selection *selection);

@@ -75,12 +75,12 @@ static void finish(void *state, Table *table)
         row[TID].number = thread->tid ? thread->tid : CELL_NULL;
         row[COMMAND].text = thread->process->command;
         EventSet recorded = thread->process->events ? thread->process->events : events;
-        if (!(recorded & TOPIC_CALLS))
+        EventSet threadless = thread->process->threadless;
+        if (!(recorded & TOPIC_CALLS) || ((threadless & EVENT_COUNTS) && !row[CALLS].number))
             row[CALLS].number = CELL_NULL;
         if (!(recorded & EVENT_SAMPLES))
             row[SAMPLES].number = CELL_NULL;
-        if (!(recorded & EVENT_JIT) ||
-            (thread->process->compiles_lack_threads && !row[COMPILES].number))
+        if (!(recorded & EVENT_JIT) || ((threadless & EVENT_JIT) && !row[COMPILES].number))
             row[COMPILES].number = row[JIT_TIME].number = CELL_NULL;
         table_add_row(table, ROW_NONE, row);
     }

@@ -205,3 +205,9 @@ int command_run(const Command *command, char **argv, GError **error)
     free_arguments(command, arguments);
     return status;
 }
+
+gboolean parse_duration(const char *option, const char *text, gint64 *ns, GError **error)
+{
+    return !text || (parse_time(option, text, ns, error) &&
+                     (*ns > 0 || fail_usage(error, "%s must be above 0", option)));
+}

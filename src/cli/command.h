@@ -35,8 +35,8 @@ enum {
     STATUS_CHECK_FAILED = 3
 };
 
-extern const Command record_command, ctl_command, report_command, diff_command, export_command,
-    aot_command, aot_check_command, warm_command, doctor_command;
+extern const Command record_command, attach_command, ctl_command, report_command, diff_command,
+    export_command, aot_command, aot_check_command, warm_command, doctor_command;
 
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);
@@ -53,3 +53,5 @@ gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error)
 gboolean check_output_spares_inputs(const char *output, char **inputs, GError **error);
 /* Seconds, or a number with ns, us, ms, s, m or h. */
 gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error);
+/* The same, above 0. It takes NULL, and then leaves `ns` alone. */
+gboolean parse_duration(const char *option, const char *text, gint64 *ns, GError **error);

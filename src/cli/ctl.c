@@ -12,7 +12,9 @@ static const Request requests[] = {
     {"start", "record, after `stop` or `record --paused`"},
     {"stop", "pause the recording"},
     {"dump", "make sure that everything so far is in the trace"},
-    {"heap", "collect, and take a heap snapshot"},
+    {"heap", "take a heap snapshot"},
+    {"mark", "on Java: start-up is over, for `export --to baseline-prof`"},
+    {"detach", "on Java: end the recording, and put the original code back"},
 };
 
 static void add_help(GString *help)
@@ -50,7 +52,7 @@ static int run(const void *arguments, char **operands, GError **error)
 
 const Command ctl_command = {
     .name = "ctl",
-    .operands = "PID start|stop|dump|heap",
+    .operands = "PID start|stop|dump|heap|mark|detach",
     .help = "steer the recording of a running process",
     .options = (const Option[]){{0}},
     .add_help = add_help,

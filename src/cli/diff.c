@@ -67,7 +67,7 @@ static gboolean open_run(Run *run, char **assemblies, GError **error)
     return g_file_test(run->path, G_FILE_TEST_IS_DIR) || input_open(run->path, &run->input, error);
 }
 
-static gboolean lists_methods(const Run *run)
+static gboolean lists_methods(Run *run)
 {
     return run->input.fd < 0 || input_lists_methods(&run->input);
 }

@@ -1,6 +1,7 @@
 /* jitwick doctor: lists the runtimes and the agents, and tries each runtime with its agent. */
 #include "cli/command.h"
 #include "launch/agents.h"
+#include "launch/jvm.h"
 #include "launch/mono.h"
 #include "model/error.h"
 
@@ -22,9 +23,24 @@ static GPtrArray *find_on_path(const char *name)
     return paths;
 }
 
-static void list_runtimes(void)
+static void list_javas(void)
 {
-    puts("Runtimes");
+    g_autoptr(GPtrArray) javas = find_on_path("java");
+    if (javas->len == 0)
+        puts("  no java on the PATH; on Debian, install default-jre-headless");
+    for (guint i = 0; i < javas->len; i++) {
+        gboolean loads_agent;
+        g_autofree char *version = jvm_try(javas->pdata[i], &loads_agent);
+        g_autofree char *label = g_strconcat("Java ", version ? version : "(does not start)", NULL);
+        printf("  %-22s %s%s\n", label, (char *)javas->pdata[i],
+               !version      ? ""
+               : loads_agent ? " (loads the agent)"
+                             : " (cannot load the agent)");
+    }
+}
+
+static void list_monos(void)
+{
     g_autoptr(GPtrArray) monos = find_on_path("mono");
     if (monos->len == 0)
         puts("  no mono on the PATH; on Debian, install mono-runtime");
@@ -48,22 +64,21 @@ static void list_agents(void)
     static const struct {
         const char *option;
         const char *file_name;
-    } agents[] = {{"--profile=jitwick", MONO_AGENT},
-                  {"--profile=logging", MONO_AGENT_OLD_NAME},
-                  {"--profile=jitwick-aot", AOT_RECORDER},
-                  {"--profile=aot", AOT_RECORDER_STOCK_NAME},
-                  {"jitwick warm", WARM_LOADER}};
+    } agents[] = {
+        {"--profile=jitwick", MONO_AGENT},       {"--profile=logging", MONO_AGENT_OLD_NAME},
+        {"--profile=jitwick-aot", AOT_RECORDER}, {"--profile=aot", AOT_RECORDER_STOCK_NAME},
+        {"jitwick warm", WARM_LOADER},           {"java -agentpath", JVM_AGENT}};
     puts("\nAgents");
     for (size_t i = 0; i < G_N_ELEMENTS(agents); i++) {
         g_autofree char *path = agent_path(agents[i].file_name);
         printf("  %-22s %s%s\n", agents[i].option, path,
-               g_file_test(path, G_FILE_TEST_IS_REGULAR) ? "" : " (missing)");
+               agent_exists(agents[i].file_name) ? "" : " (missing)");
     }
     g_autofree char *folder = agents_folder();
     g_autofree char *quoted = g_shell_quote(folder);
-    printf(
-        "\nTo load one by hand:\n  LD_LIBRARY_PATH=%s mono --profile=jitwick:jit,calls app.exe\n",
-        quoted);
+    printf("\nTo load one by hand:\n  LD_LIBRARY_PATH=%s mono --profile=jitwick:jit,calls app.exe\n"
+           "  java -agentpath:%s/" JVM_AGENT "=counts,output=app.jwk -jar app.jar\n",
+           quoted, quoted);
 }
 
 static int run(const void *arguments, char **operands, GError **error)
@@ -71,7 +86,9 @@ static int run(const void *arguments, char **operands, GError **error)
     (void)arguments;
     if (operands[0])
         return fail_usage(error, "doctor takes no arguments");
-    list_runtimes();
+    puts("Runtimes");
+    list_monos();
+    list_javas();
     list_agents();
     return 0;
 }

@@ -1,4 +1,5 @@
 /* jitwick export: writes recordings in another format. */
+#include "analyze/method_totals.h"
 #include "cli/command.h"
 #include "format/aot_tokens.h"
 #include "model/error.h"
@@ -6,6 +7,8 @@
 #include "read/trace.h"
 #include "warm/sources.h"
 #include "write/aot_listing.h"
+#include "write/baseline_profile.h"
+#include "write/counts_json.h"
 #include "write/methods_txt.h"
 #include "write/plain.h"
 #include "write/trace_writer.h"
@@ -18,6 +21,8 @@ typedef struct {
     char *format;
     char *output;
     char **assemblies;
+    char *startup;
+    char *hot;
 } Arguments;
 
 static const Option options[] = {
@@ -26,13 +31,34 @@ static const Option options[] = {
      "the file to write, or the folder for token files"},
     {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
      "where the assemblies are, to read token files or make them of a profile"},
+    {"startup", 0, OPTION_VALUE, offsetof(Arguments, startup), "TIME",
+     "for baseline-prof: how long start-up took (default: until `ctl PID mark`)"},
+    {"hot", 0, OPTION_VALUE, offsetof(Arguments, hot), "CALLS",
+     "for baseline-prof: the calls that make a method hot (default: 100)"},
     {0},
 };
+
+enum {
+    USUAL_HOT_CALLS = 100
+};
+
+typedef struct {
+    char **inputs;
+    const char *path;
+    Sources sources;
+    gint64 startup_ns; /* 0 if not given */
+    guint hot_calls;
+} Export;
 
 typedef struct {
     const char *name;
     const char *help;
-    gboolean (*write)(char **inputs, const Sources *sources, const char *path, GError **error);
+    gboolean (*write)(const Export *export, GError **error);
+    enum {
+        TAKES_ASSEMBLIES = 1 << 0,
+        TAKES_STARTUP = 1 << 1,
+        MAY_REPLACE_INPUT = 1 << 2,
+    } traits;
 } ExportFormat;
 
 static gboolean add_chunk(void *writer, const ChunkLabel *label,
@@ -57,38 +83,38 @@ static gboolean copy_trace(const char *input, Profile *profile, const char *path
     return done;
 }
 
-static gboolean write_trace(char **inputs, const Sources *sources, const char *path, GError **error)
+static gboolean write_trace(const Export *export, GError **error)
 {
-    if (inputs[1])
+    if (export->inputs[1])
         return fail_usage(error, "--to jwk takes one trace");
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s: not a regular file", path);
+    if (g_file_test(export->path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(export->path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s: not a regular file", export->path);
     /* Written beside it first, so that a failure leaves the old file, which may be the input. */
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+    g_autofree char *draft = g_strconcat(export->path, ".XXXXXX", NULL);
     int fd = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
     if (fd < 0)
-        return fail_errno(error, path);
+        return fail_errno(error, export->path);
     close(fd);
-    if (copy_trace(inputs[0], sources->profile, draft, error) &&
-        (g_rename(draft, path) == 0 || fail_errno(error, path)))
+    if (copy_trace(export->inputs[0], export->sources.profile, draft, error) &&
+        (g_rename(draft, export->path) == 0 || fail_errno(error, export->path)))
         return TRUE;
     g_unlink(draft);
     return FALSE;
 }
 
-static gboolean write_aot_profile(char **inputs, const Sources *sources, const char *path,
-                                  GError **error)
+static gboolean write_aot_profile(const Export *export, GError **error)
 {
-    g_autoptr(GPtrArray) methods = sources_read_methods(sources, inputs, error);
+    g_autoptr(GPtrArray) methods = sources_read_methods(&export->sources, export->inputs, error);
     if (!methods)
         return FALSE;
     g_auto(AotProfile) out = {0};
     g_autofree char *omissions = aot_identities_to_profile(methods, &out);
-    if (!aot_file_write(&out, NULL, path, error))
+    if (!aot_file_write(&out, NULL, export->path, error))
         return FALSE;
-    say_profile_warnings(sources->profile, EVENT_JIT);
-    say("wrote %s to %s%s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text, path,
-        omissions);
+    say_profile_warnings(export->sources.profile, EVENT_JIT);
+    say("wrote %s to %s%s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text,
+        export->path, omissions);
     return TRUE;
 }
 
@@ -108,10 +134,9 @@ static void announce_tokens(const char *path)
     say("Creating output file: %s", path);
 }
 
-static gboolean write_aot_tokens(char **inputs, const Sources *sources, const char *path,
-                                 GError **error)
+static gboolean write_aot_tokens(const Export *export, GError **error)
 {
-    g_autoptr(GPtrArray) methods = sources_read_methods(sources, inputs, error);
+    g_autoptr(GPtrArray) methods = sources_read_methods(&export->sources, export->inputs, error);
     if (!methods)
         return FALSE;
     AotTokens tokens = {0};
@@ -121,13 +146,14 @@ static gboolean write_aot_tokens(char **inputs, const Sources *sources, const ch
         if (method->token)
             aot_tokens_add(&tokens, method);
         else if (aot_judge_method(method) == AOT_HELD)
-            unresolved += !add_by_name(&tokens, method, sources);
+            unresolved += !add_by_name(&tokens, method, &export->sources);
     }
-    say_profile_warnings(sources->profile, EVENT_JIT);
+    say_profile_warnings(export->sources.profile, EVENT_JIT);
     gboolean done =
-        (tokens.images ||
-         fail(error, "%s: no method has a token; a profile needs --assemblies", inputs[0])) &&
-        (aot_tokens_write(&tokens, path, announce_tokens) || fail_errno(error, path));
+        (tokens.images || fail(error, "%s: no method has a token; a profile needs --assemblies",
+                               export->inputs[0])) &&
+        (aot_tokens_write(&tokens, export->path, announce_tokens) ||
+         fail_errno(error, export->path));
     if (done && unresolved)
         say("warning: left out %s that --assemblies does not have",
             phrase_counted(unresolved, "method").text);
@@ -135,37 +161,93 @@ static gboolean write_aot_tokens(char **inputs, const Sources *sources, const ch
     return done;
 }
 
-static gboolean write_methods_txt(char **inputs, const Sources *sources, const char *path,
-                                  GError **error)
+static gboolean read_inputs(const Export *export, const EventSink *sink, GError **error)
 {
-    g_auto(MethodsTxt) log;
-    methods_txt_start(&log, sources->profile);
-    for (char **input = inputs; *input; input++) {
-        if (!input_read(*input, sources->profile, &log.sink, (Progress){0}, error))
+    for (char **input = export->inputs; *input; input++) {
+        if (!input_read(*input, export->sources.profile, sink, (Progress){0}, error))
             return FALSE;
     }
+    return TRUE;
+}
+
+static gboolean write_methods_txt(const Export *export, GError **error)
+{
+    g_auto(MethodsTxt) log;
+    methods_txt_start(&log, export->sources.profile);
+    if (!read_inputs(export, &log.sink, error))
+        return FALSE;
     g_autoptr(GString) text = methods_txt_finish(&log);
-    say_profile_warnings(sources->profile, EVENT_JIT);
-    return text->len ? write_file(path, text->str, text->len, error)
+    say_profile_warnings(export->sources.profile, EVENT_JIT);
+    return text->len ? write_file(export->path, text->str, text->len, error)
                      : fail(error, "%s: it has no timed compiles; record a trace with `-e jit`",
-                            inputs[0]);
+                            export->inputs[0]);
+}
+
+static gboolean read_totals(const Export *export, MethodTotals *totals, GError **error)
+{
+    Profile *profile = export->sources.profile;
+    method_totals_start(totals, profile, export->startup_ns);
+    if (!read_inputs(export, &totals->sink, error))
+        return FALSE;
+    say_profile_warnings(profile, TOPIC_CALLS);
+    return (profile->events & TOPIC_CALLS) ||
+           fail(error, "%s: it has no counts; record a trace with `-e counts`", export->inputs[0]);
+}
+
+static gboolean write_counts_json(const Export *export, GError **error)
+{
+    g_auto(MethodTotals) totals;
+    if (!read_totals(export, &totals, error))
+        return FALSE;
+    g_autoptr(GString) text = counts_json_make(export->sources.profile->symbols, totals.methods);
+    return write_file(export->path, text->str, text->len, error);
+}
+
+static gboolean write_baseline_profile(const Export *export, GError **error)
+{
+    g_auto(MethodTotals) totals;
+    if (!read_totals(export, &totals, error))
+        return FALSE;
+    g_auto(BaselineProfile) profile =
+        baseline_profile_make(export->sources.profile->symbols, totals.methods, export->hot_calls);
+    if (profile.rules == 0)
+        return fail(error, "%s: it has no calls of Java methods", export->inputs[0]);
+    if (export->startup_ns && totals.has_unplaced)
+        return fail(error,
+                    "--startup needs the times in a trace of Java, and counts in JSON have none");
+    if (!write_file(export->path, profile.text->str, profile.text->len, error))
+        return FALSE;
+    if (totals.has_unplaced)
+        say("warning: the end of start-up is not known, so all calls are taken to be in it; see "
+            "--startup and `jitwick ctl PID mark`");
+    if (profile.unwritable)
+        say("warning: left out %s that no rule can name",
+            phrase_counted(profile.unwritable, "method").text);
+    say("wrote %s, %s of them hot, to %s", phrase_counted(profile.rules, "method").text,
+        phrase_count(profile.hot).text, export->path);
+    return TRUE;
 }
 
 static const ExportFormat formats[] = {
+    {"counts-json", "call counts, as the JSON of Android's simple-profile agent",
+     write_counts_json},
+    {"baseline-prof", "Java's call counts, as a baseline profile for Android",
+     write_baseline_profile, TAKES_STARTUP},
     {"methods-txt", "the compiles, as the log of .NET for Android that jit-times reads",
      write_methods_txt},
-    {"aotprofile",
-     "the methods that were compiled or loaded, for mono --aot=profile=", write_aot_profile},
+    {"aotprofile", "the methods that were compiled or loaded, for mono --aot=profile=",
+     write_aot_profile, TAKES_ASSEMBLIES},
     {"aot-tokens", "the same as a token file for each assembly, in the folder OUT",
-     write_aot_tokens},
-    {"jwk", "one compressed trace, with any spools that were left beside it", write_trace},
+     write_aot_tokens, TAKES_ASSEMBLIES},
+    {"jwk", "one compressed trace, with any spools that were left beside it", write_trace,
+     MAY_REPLACE_INPUT},
 };
 
 static void add_help(GString *help)
 {
     g_string_append(help, "\nFormats:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        g_string_append_printf(help, "  %-12s %s\n", formats[i].name, formats[i].help);
+        g_string_append_printf(help, "  %-14s %s\n", formats[i].name, formats[i].help);
 }
 
 static int run(const void *parsed, char **inputs, GError **error)
@@ -175,14 +257,21 @@ static int run(const void *parsed, char **inputs, GError **error)
         return fail_usage(error, "export needs a file, --to and -o; see `jitwick export --help`");
     int chosen = choose_name("format", arguments->format, &formats->name, G_N_ELEMENTS(formats),
                              sizeof *formats, error);
-    if (chosen >= 0 && arguments->assemblies && !g_str_has_prefix(formats[chosen].name, "aot"))
-        return fail_usage(error, "--to %s has no use for --assemblies", formats[chosen].name);
-    if (chosen >= 0 && formats[chosen].write != write_trace &&
-        !check_output_spares_inputs(arguments->output, inputs, error))
+    if (chosen < 0)
         return 0;
-    g_auto(Sources) sources = {0};
-    if (chosen >= 0 && sources_init(&sources, arguments->assemblies, error))
-        formats[chosen].write(inputs, &sources, arguments->output, error);
+    const ExportFormat *format = &formats[chosen];
+    if (arguments->assemblies && !(format->traits & TAKES_ASSEMBLIES))
+        return fail_usage(error, "--to %s has no use for --assemblies", format->name);
+    if ((arguments->startup || arguments->hot) && !(format->traits & TAKES_STARTUP))
+        return fail_usage(error, "--to %s has no use for --startup or --hot", format->name);
+    Export export = {inputs, arguments->output, .hot_calls = USUAL_HOT_CALLS};
+    if ((!arguments->hot || parse_number("--hot", arguments->hot, 1, &export.hot_calls, error)) &&
+        parse_duration("--startup", arguments->startup, &export.startup_ns, error) &&
+        ((format->traits & MAY_REPLACE_INPUT) ||
+         check_output_spares_inputs(export.path, inputs, error)) &&
+        sources_init(&export.sources, arguments->assemblies, error))
+        format->write(&export, error);
+    sources_clear(&export.sources);
     return 0;
 }
 

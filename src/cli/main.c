@@ -4,14 +4,14 @@
 
 #include <stdio.h>
 
-static const Command *const commands[] = {&record_command, &ctl_command,    &report_command,
-                                          &diff_command,   &export_command, &warm_command,
-                                          &aot_command,    &doctor_command};
+static const Command *const commands[] = {&record_command, &attach_command, &ctl_command,
+                                          &report_command, &diff_command,   &export_command,
+                                          &warm_command,   &aot_command,    &doctor_command};
 
 static void print_help(FILE *file)
 {
     fputs("Usage: jitwick COMMAND [OPTION...]\n\n"
-          "Shows where a Mono program spends time and memory.\n\n"
+          "Shows where a Mono or Java program spends time and memory.\n\n"
           "  jitwick record -e jit,calls -o app.jwk -- mono app.exe\n"
           "  jitwick report app.jwk\n"
           "  jitwick warm -o fast -- mono app.exe\n\nCommands:\n",

@@ -7,45 +7,57 @@
 
 #include <string.h>
 
+#define FIELD(name) offsetof(RecordArguments, name)
+
+/* clang-format off */
+#define SHARED_OPTIONS \
+    {"output", 'o', OPTION_VALUE, FIELD(output), "FILE", \
+     "the trace to write (default: " DEFAULT_TRACE_NAME ")"}, \
+    {"events", 'e', OPTION_LIST, FIELD(events), "EVENTS", "what to record, with commas between"}, \
+    {"include", 0, OPTION_LIST, FIELD(includes), "PATTERN", \
+     "record calls only in this assembly, namespace, package, type or method"}, \
+    {"exclude", 0, OPTION_LIST, FIELD(excludes), "PATTERN", "leave out calls in one of those"}, \
+    {"rate", 0, OPTION_VALUE, FIELD(rate), "HZ", \
+     "samples a second (default: 250, or 1000 by the wall clock)"}, \
+    {"wall-clock", 0, OPTION_FLAG, FIELD(wall_clock), NULL, \
+     "sample waiting threads too; that can interrupt their system calls"}, \
+    {"exact-stacks", 0, OPTION_FLAG, FIELD(exact_stacks), NULL, \
+     "take the stack of every allocation, not of a sample"}, \
+    {"max-frames", 0, OPTION_VALUE, FIELD(max_frames), "N", \
+     "keep the innermost N frames of a stack (default: 1024)"}, \
+    {"snapshots", 0, OPTION_VALUE, FIELD(snapshots), "WHEN", \
+     "all, major, ondemand, exit, N (the first), Ngc or Nms (default: all)"}, \
+    {"paused", 0, OPTION_FLAG, FIELD(paused), NULL, "record nothing until `jitwick ctl PID start`"}, \
+    {"quiet", 'q', OPTION_FLAG, FIELD(quiet), NULL, "say nothing if all went well"}
+/* clang-format on */
+
 const Option record_options[] = {
-    {"output", 'o', OPTION_VALUE, offsetof(RecordArguments, output), "FILE",
-     "the trace to write (default: " DEFAULT_TRACE_NAME ")"},
-    {"events", 'e', OPTION_LIST, offsetof(RecordArguments, events), "EVENTS",
-     "what to record, with commas between"},
-    {"include", 0, OPTION_LIST, offsetof(RecordArguments, includes), "PATTERN",
-     "record calls only in this assembly, namespace, type or method"},
-    {"exclude", 0, OPTION_LIST, offsetof(RecordArguments, excludes), "PATTERN",
-     "leave out calls in this assembly, namespace, type or method"},
-    {"keep-precompiled", 0, OPTION_FLAG, offsetof(RecordArguments, keep_precompiled), NULL,
-     "let precompiled code run, although its calls are not counted"},
-    {"exact-times", 0, OPTION_FLAG, offsetof(RecordArguments, exact_times), NULL,
+    SHARED_OPTIONS,
+    {"keep-precompiled", 0, OPTION_FLAG, FIELD(keep_precompiled), NULL,
+     "on Mono, let precompiled code run, although its calls are not counted"},
+    {"exact-times", 0, OPTION_FLAG, FIELD(exact_times), NULL,
      "read the clock at every call, even among millions a second"},
-    {"rate", 0, OPTION_VALUE, offsetof(RecordArguments, rate), "HZ",
-     "samples a second (default: 250, or 1000 by the wall clock)"},
-    {"wall-clock", 0, OPTION_FLAG, offsetof(RecordArguments, wall_clock), NULL,
-     "sample waiting threads too; that can interrupt their system calls"},
-    {"exact-stacks", 0, OPTION_FLAG, offsetof(RecordArguments, exact_stacks), NULL,
-     "take the stack of every allocation, not of a sample"},
-    {"max-frames", 0, OPTION_VALUE, offsetof(RecordArguments, max_frames), "N",
-     "keep the innermost N frames of a stack (default: 1024)"},
-    {"snapshots", 0, OPTION_VALUE, offsetof(RecordArguments, snapshots), "WHEN",
-     "all, major, ondemand, exit, N (the first), Ngc or Nms (default: all)"},
-    {"paused", 0, OPTION_FLAG, offsetof(RecordArguments, paused), NULL,
-     "record nothing until `jitwick ctl PID start`"},
-    {"quiet", 'q', OPTION_FLAG, offsetof(RecordArguments, quiet), NULL,
-     "say nothing if all went well"},
+    {0},
+};
+
+const Option attach_options[] = {
+    SHARED_OPTIONS,
+    {"duration", 0, OPTION_VALUE, FIELD(duration), "TIME",
+     "detach after this long (default: on Ctrl-C)"},
     {0},
 };
 
 void record_options_add_help(GString *help)
 {
-    g_string_append_printf(help, "\nEvents: %s (default: %s)\n", event_list(EVENTS_ON_MONO).text,
-                           event_list(EVENTS_DEFAULT & EVENTS_ON_MONO).text);
+    g_string_append_printf(help, "\nEvents: %s (default: %s)\nJava lacks: %s\n",
+                           event_list(EVENTS_ON_MONO).text, event_list(EVENTS_DEFAULT).text,
+                           event_list(EVENTS_ON_MONO & ~EVENTS_ON_JVM).text);
 }
 
-static gboolean parse_events(char **lists, EventSet *events, GError **error)
+static gboolean parse_events(char **lists, gboolean is_java, EventSet *events, GError **error)
 {
-    *events = lists ? 0 : EVENTS_DEFAULT & EVENTS_ON_MONO;
+    EventSet supported = is_java ? EVENTS_ON_JVM : EVENTS_ON_MONO;
+    *events = lists ? 0 : EVENTS_DEFAULT;
     g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
     g_auto(GStrv) names = g_strsplit(joined, ",", -1);
     for (char **name = names; *name; name++) {
@@ -54,12 +66,12 @@ static gboolean parse_events(char **lists, EventSet *events, GError **error)
         int bit = choose_name("event", *name, event_names, EVENT_KIND_COUNT, sizeof(char *), error);
         if (bit < 0)
             return FALSE;
-        if (!(EVENTS_ON_MONO & 1U << bit))
-            return fail_usage(error, "%s cannot be recorded on Mono; these can: %s", *name,
-                              event_list(EVENTS_ON_MONO).text);
+        if (!(supported & 1U << bit))
+            return fail_usage(error, "%s cannot be recorded on the JVM; these can: %s", *name,
+                              event_list(supported).text);
         *events |= 1U << bit;
     }
-    return *events || fail_usage(error, "-e needs an event: %s", event_list(EVENTS_ON_MONO).text);
+    return *events || fail_usage(error, "-e needs an event: %s", event_list(supported).text);
 }
 
 /* Commas separate patterns, except among a method's parameters or generic arguments. */
@@ -109,12 +121,14 @@ static gboolean add_snapshots(GString *agent_options, const char *when, GError *
     return TRUE;
 }
 
-gboolean record_options_for_agent(const RecordArguments *arguments, GString *agent_options,
-                                  GError **error)
+gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_java,
+                                  GString *agent_options, GError **error)
 {
     EventSet events;
-    if (!parse_events(arguments->events, &events, error))
+    if (!parse_events(arguments->events, is_java, &events, error))
         return FALSE;
+    if (is_java && arguments->keep_precompiled)
+        return fail_usage(error, "--keep-precompiled is for Mono, and has no effect on the JVM");
     g_string_append(agent_options, event_list(events).text);
     const EventSet calls = EVENT_CALLS | EVENT_COUNTS;
     const struct {

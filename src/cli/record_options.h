@@ -1,4 +1,4 @@
-/* The options of `jitwick record` that say what to record, and how they reach an agent. */
+/* The options of `record` and `attach` that say what to record, and how they reach an agent. */
 #pragma once
 
 #include "cli/command.h"
@@ -17,11 +17,12 @@ typedef struct {
     char *snapshots;
     gboolean paused;
     gboolean quiet;
+    char *duration;
 } RecordArguments;
 
-extern const Option record_options[];
+extern const Option record_options[], attach_options[];
 
 void record_options_add_help(GString *help);
 /* Checks the arguments, and appends them as the options of an agent. */
-gboolean record_options_for_agent(const RecordArguments *arguments, GString *agent_options,
-                                  GError **error);
+gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_java,
+                                  GString *agent_options, GError **error);

@@ -13,3 +13,9 @@ char *agent_path(const char *file_name)
     g_autofree char *folder = agents_folder();
     return g_build_filename(folder, file_name, NULL);
 }
+
+gboolean agent_exists(const char *file_name)
+{
+    g_autofree char *path = agent_path(file_name);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}

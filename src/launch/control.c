@@ -1,13 +1,13 @@
 #include "launch/control.h"
 
 #include "format/control.h"
+#include "launch/local_socket.h"
+#include "launch/process_status.h"
 #include "model/error.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum {
@@ -15,33 +15,21 @@ enum {
     RETRY_US = 50000,
 };
 
-/* Fails, with errno set, if there is no such process. */
-static gboolean find_endpoint(pid_t pid, struct sockaddr_un *address)
+/* NULL, with errno set, if there is no such process. */
+static char *endpoint_of(pid_t pid)
 {
     g_autofree char *process = g_strdup_printf("/proc/%d", (int)pid);
     struct stat status;
-    if (stat(process, &status) != 0)
-        return FALSE;
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     /* Through its own root, because a service may have a private /tmp. */
-    g_snprintf(address->sun_path, sizeof address->sun_path, "%s/root" CONTROL_FOLDER_FORMAT "/%d",
-               process, (unsigned)status.st_uid, (int)pid);
-    return TRUE;
+    return stat(process, &status) == 0 ? g_strdup_printf("%s/root" CONTROL_FOLDER_FORMAT "/%d",
+                                                         process, (unsigned)status.st_uid, (int)pid)
+                                       : NULL;
 }
 
 static gboolean has_endpoint(pid_t pid)
 {
-    struct sockaddr_un address;
-    return find_endpoint(pid, &address) && access(address.sun_path, F_OK) == 0;
-}
-
-static pid_t parent_of(pid_t pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", (int)pid);
-    g_autofree char *status = NULL;
-    const char *line =
-        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nPPid:") : NULL;
-    return line ? (pid_t)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
+    g_autofree char *path = endpoint_of(pid);
+    return path && access(path, F_OK) == 0;
 }
 
 static void find_descendants(pid_t ancestor, GArray *found)
@@ -53,7 +41,7 @@ static void find_descendants(pid_t ancestor, GArray *found)
             continue;
         pid_t above = pid;
         while (above > 0 && above != ancestor)
-            above = parent_of(above);
+            above = (pid_t)process_status_number(above, "PPid", 10);
         if (above == ancestor)
             g_array_append_val(found, pid);
     }
@@ -63,12 +51,12 @@ GArray *control_find(pid_t pid, GError **error)
 {
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(pid_t));
     for (int waited_us = 0; waited_us <= START_WAIT_US; waited_us += RETRY_US) {
-        struct sockaddr_un address;
-        if (!find_endpoint(pid, &address)) {
+        g_autofree char *path = endpoint_of(pid);
+        if (!path) {
             fail(error, "there is no process %d", (int)pid);
             return NULL;
         }
-        if (access(address.sun_path, F_OK) == 0) {
+        if (access(path, F_OK) == 0) {
             g_array_append_val(found, pid);
         } else if (errno == EACCES) {
             fail(error, "process %d: permission denied; only its owner can control it", (int)pid);
@@ -87,36 +75,14 @@ GArray *control_find(pid_t pid, GError **error)
     return NULL;
 }
 
-static gboolean exchange(int fd, pid_t pid, const char *request, GString *reply)
-{
-    struct sockaddr_un address;
-    struct ucred peer;
-    g_autofree char *line = g_strconcat(request, "\n", NULL);
-    if (!find_endpoint(pid, &address) ||
-        connect(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
-        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0)
-        return FALSE;
-    /* Anyone can make a folder in /tmp. */
-    if (peer.pid != pid) {
-        errno = EPERM;
-        return FALSE;
-    }
-    if (send(fd, line, strlen(line), MSG_NOSIGNAL) < 0)
-        return FALSE;
-    char block[512];
-    for (ssize_t size; (size = recv(fd, block, sizeof block, 0)) > 0;)
-        g_string_append_len(reply, block, size);
-    return TRUE;
-}
-
 char *control_send(pid_t pid, const char *request, GError **error)
 {
-    g_autoptr(GString) reply = g_string_new(NULL);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const char *cause = fd >= 0 && exchange(fd, pid, request, reply) ? NULL : g_strerror(errno);
-    if (fd >= 0)
-        close(fd);
-    const char *text = g_strchomp(reply->str);
+    g_autofree char *path = endpoint_of(pid);
+    g_autofree char *line = g_strconcat(request, "\n", NULL);
+    int fd = path ? local_socket_connect(path, pid) : -1;
+    const char *cause = fd >= 0 ? NULL : g_strerror(errno);
+    g_autofree char *reply = fd >= 0 ? local_socket_exchange(fd, line, strlen(line)) : g_strdup("");
+    const char *text = g_strchomp(reply);
     if (g_str_has_prefix(text, CONTROL_OK))
         return g_strdup(text + strlen(CONTROL_OK));
     if (g_str_has_prefix(text, CONTROL_ERROR))

@@ -65,10 +65,10 @@ char *mono_explain_no_agent(char **command, const char *path)
         return g_strdup_printf("%s embeds Mono, and so ignores MONO_ENV_OPTIONS; have it call "
                                "mono_profiler_load(\"jitwick\") before mono_jit_init",
                                name);
-    if (g_str_equal(name, "java") || g_str_equal(name, "dotnet"))
-        return g_strdup_printf("%s is not Mono, the only runtime that jitwick records", name);
-    return g_strdup_printf("%s started no Mono, or started one without passing on MONO_ENV_OPTIONS "
-                           "and LD_LIBRARY_PATH (as sudo and env -i do)",
+    if (g_str_equal(name, "dotnet"))
+        return g_strdup_printf("%s is neither Mono nor Java, which jitwick records", name);
+    return g_strdup_printf("%s started no Mono or JVM, or started one without passing on its "
+                           "environment (as sudo and env -i do)",
                            name);
 }
 

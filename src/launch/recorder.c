@@ -164,6 +164,17 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
     return succeeded;
 }
 
+gboolean recorder_has_running_agent(const Recorder *recorder)
+{
+    GHashTableIter drains;
+    g_hash_table_iter_init(&drains, recorder->drains);
+    for (void *drain; g_hash_table_iter_next(&drains, NULL, &drain);) {
+        if (spool_drain_owner_lives(drain))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
                          GError **error)
 {

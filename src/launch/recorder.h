@@ -23,6 +23,8 @@ void recorder_add_agent_options(const Recorder *recorder, GString *options);
 /* Moves what is ready, and sets `wait_ms` to when it should be called again. After one failure it
  * does no more: the data stays in the spools. */
 gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error);
+/* Among those that a poll has found. */
+gboolean recorder_has_running_agent(const Recorder *recorder);
 /* If no agent started, puts back what was there before. */
 gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
                          GError **error);

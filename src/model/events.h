@@ -42,6 +42,10 @@ typedef struct {
 typedef struct {
     MethodId method;
     gint64 calls;
+    InexactReason inexact; /* if so, `calls` may be 0 */
+    /* When it was first and last seen to have been called; 0 if that is not known. */
+    gint64 first_ns;
+    gint64 last_ns;
 } CountEvent;
 
 /* An outcome that no trace has: the method was named, but no compile of it was seen whole. */

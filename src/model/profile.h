@@ -14,8 +14,9 @@ typedef struct {
     const char *runtime;
     gint64 start_ns;
     gint64 end_ns;
-    EventSet events; /* that were recorded; 0 if only those of the whole profile are known */
-    gboolean compiles_lack_threads; /* they all come from one thread that stands in */
+    EventSet events;       /* that were recorded; 0 if only those of the whole profile are known */
+    EventSet threadless;   /* those that all come from one thread that stands in */
+    gint64 startup_end_ns; /* as the user marked it; else 0 */
 } Process;
 
 typedef struct {

@@ -121,6 +121,7 @@ Symbols *symbols_new(void)
         [METHOD_COLLECTOR] = "(garbage collector)",
         [METHOD_UNRESOLVED] = "(unresolved code)",
         [METHOD_CUT] = "(outer frames cut off)",
+        [METHOD_UNWALKED] = "(stack that could not be walked)",
     };
     Symbols *symbols = g_new(Symbols, 1);
     *symbols = (Symbols){g_hash_table_new(hash_of_key, keys_are_equal), g_ptr_array_new(),

@@ -1,7 +1,7 @@
 /* Interned names. A method has one number across all processes and files of a report. */
 #pragma once
 
-#include "format/records.h"
+#include "format/jvm_names.h"
 
 #include <glib.h>
 
@@ -25,6 +25,7 @@ enum {
     METHOD_COLLECTOR,
     METHOD_UNRESOLVED,
     METHOD_CUT,
+    METHOD_UNWALKED,
     METHOD_FIRST_NAMED,
 };
 
@@ -32,6 +33,7 @@ typedef struct {
     const char *name;
     const char *assembly; /* "" if unknown */
     MethodOrigin origin;
+    const JvmMethod *jvm; /* NULL unless it is Java's, and then `assembly` is its package */
 } Method;
 
 /* A field that holds a reference. */

@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "read/aot_file.h"
+#include "read/counts_json.h"
 #include "read/methods_txt.h"
 #include "read/mlpd.h"
 #include "read/token_file.h"
@@ -13,11 +14,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
-typedef struct {
+struct InputFormat {
     const char *description;
     gboolean (*recognises)(const guint8 *bytes, size_t size);
     gboolean (*read)(const Input *input, GError **error);
-} InputFormat;
+};
 
 static gboolean refuse_method_list(const Input *input, GError **error)
 {
@@ -30,8 +31,9 @@ static const InputFormat formats[] = {
     {".mlpd", mlpd_recognises, mlpd_read},
     {"AOT profiles", aot_file_recognises, refuse_method_list},
     {"token files", token_file_recognises, refuse_method_list},
-    /* Last, since it has no magic and may have to be searched to its end. */
+    /* Last, since they have no magic and may have to be searched to their end. */
     {"methods.txt", methods_txt_recognises, methods_txt_read},
+    {"call counts in JSON", counts_json_recognises, counts_json_read},
 };
 
 /* Gzip is undone on the way; anything else is copied as it is. */
@@ -94,15 +96,15 @@ static const InputFormat *format_of(const Input *input, GError **error)
     return NULL;
 }
 
-gboolean input_lists_methods(const Input *input)
+gboolean input_lists_methods(Input *input)
 {
-    const InputFormat *format = format_of(input, NULL);
-    return format && format->read == refuse_method_list;
+    input->format = input->format ? input->format : format_of(input, NULL);
+    return input->format && input->format->read == refuse_method_list;
 }
 
 gboolean input_read_opened(const Input *input, GError **error)
 {
-    const InputFormat *format = format_of(input, error);
+    const InputFormat *format = input->format ? input->format : format_of(input, error);
     return format && format->read(input, error);
 }
 

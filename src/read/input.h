@@ -8,6 +8,8 @@ typedef struct {
     void *state;
 } Progress;
 
+typedef struct InputFormat InputFormat;
+
 /* What a reader is given. */
 typedef struct {
     const char *name; /* for messages */
@@ -16,6 +18,7 @@ typedef struct {
     Profile *profile;
     const EventSink *sink;
     Progress progress;
+    const InputFormat *format; /* NULL until it is known */
 } Input;
 
 /* `path` may be "-". Damage that can be read around is a remark in the profile, not an error. */
@@ -27,5 +30,5 @@ gboolean input_read(const char *path, Profile *profile, const EventSink *sink, P
 gboolean input_open(const char *path, Input *input, GError **error);
 gboolean input_read_opened(const Input *input, GError **error);
 /* Whether it is an AOT profile or a token file, which have no events. */
-gboolean input_lists_methods(const Input *input);
+gboolean input_lists_methods(Input *input);
 void input_progress(const Input *input, guint64 done, guint64 total);

@@ -98,13 +98,11 @@ static void end_launch(Reader *reader)
 {
     Profile *profile = reader->input->profile;
     Process *process = profile_add_process(profile);
-    *process = (Process){++reader->launches,
-                         symbols_text(profile->symbols, reader->input->name, -1),
-                         "Mono on Android",
-                         reader->first.time_ns,
-                         reader->latest_ns,
-                         EVENT_JIT,
-                         .compiles_lack_threads = TRUE};
+    *process =
+        (Process){++reader->launches,     symbols_text(profile->symbols, reader->input->name, -1),
+                  "Mono on Android",      reader->first.time_ns,
+                  reader->latest_ns,      EVENT_JIT,
+                  .threadless = EVENT_JIT};
     profile->duration_ns += reader->latest_ns;
     ThreadId thread = profile_add_thread(profile, process);
     nest(reader);

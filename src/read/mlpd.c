@@ -198,7 +198,7 @@ static void start_process(MlpdReader *reader)
     reader->process = profile_add_process(profile);
     *reader->process = (Process){reader->header.pid, symbols_text(profile->symbols, command, -1),
                                  symbols_text(profile->symbols, runtime, -1)};
-    reader->process->compiles_lack_threads = TRUE;
+    reader->process->threadless = EVENT_JIT;
     reader->options = mlpd_options_parse(&reader->header);
     reader->events = reader->options.events;
     if (reader->events & EVENT_SAMPLES)

@@ -95,8 +95,7 @@ static void decode_chunk(Reader *reader, TraceProcess *process, const ChunkEntry
     trace_process_time(process, label->base_ns);
     if (label->kind == CHUNK_COUNTS) {
         process->events |= EVENT_COUNTS;
-        trace_events_take_counters(process, trace_process_thread(process, label->thread)->id,
-                                   lanes);
+        trace_events_take_counters(process, label, lanes);
     } else if (label->kind == CHUNK_ALLOCATIONS) {
         process->events |= EVENT_ALLOC;
         trace_events_take_allocations(process, trace_process_thread(process, label->thread)->id,
@@ -192,7 +191,7 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
         trace_process_time(process, reader->command_end.time_ns);
     trace_calls_finish(process);
     trace_remarks_add_process(remarks, process, &reader->command_end, is_running);
-    profile->events |= process->events;
+    profile->events |= facts->events = process->events;
     trace_process_free(process);
     return facts->end_ns;
 }

@@ -26,6 +26,10 @@ static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCurso
     compile.outcome = (CompileOutcome)outcome;
     trace_process_time(process, start_ns + (guint64)compile.total_ns);
     process->events |= EVENT_JIT;
+    if (trace_process_is_jvm(process)) {
+        compile.total_ns = compile.self_ns = CELL_NULL;
+        thread = trace_process_thread(process, 0)->id;
+    }
     sink_send(process->input->sink,
               (Batch){BATCH_COMPILE, thread, 1, .compile = &compile, .time_ns = time_ns});
     return TRUE;
@@ -39,6 +43,8 @@ static gboolean take_collection(TraceProcess *process, ThreadId thread, RecordCu
     pause.profiler_ns = amount(record_number(fields));
     guint64 kind = record_number(fields);
     pause.heap_bytes = amount(record_number(fields));
+    if (pause.heap_bytes == 0)
+        pause.heap_bytes = CELL_NULL;
     if (kind >= PAUSE_KIND_COUNT)
         return FALSE;
     pause.kind = (PauseKind)kind;
@@ -85,8 +91,10 @@ gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint6
     }
 }
 
-void trace_events_take_counters(TraceProcess *process, ThreadId thread, const Lanes *lanes)
+void trace_events_take_counters(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes)
 {
+    const guint64 ms = 1000000;
+    ThreadId thread = trace_process_thread(process, label->thread)->id;
     const TraceCounter *counters = (const TraceCounter *)lanes->bytes[0];
     const guint32 *methods = (const guint32 *)lanes->bytes[1];
     size_t count = MIN(lanes->length[0] / sizeof *counters, lanes->length[1] / sizeof *methods);
@@ -94,6 +102,12 @@ void trace_events_take_counters(TraceProcess *process, ThreadId thread, const La
         if (counters[i].count == 0)
             continue;
         CountEvent event = {trace_process_method(process, methods[i]), amount(counters[i].count)};
+        if (label->position == COUNTS_HAVE_TIMES) {
+            event.first_ns =
+                trace_process_time(process, label->base_ns + (counters[i].key >> 32) * ms);
+            event.last_ns =
+                trace_process_time(process, label->base_ns + (guint32)counters[i].key * ms);
+        }
         sink_send(process->input->sink, (Batch){BATCH_COUNTS, thread, 1, .counts = &event});
     }
 }

@@ -7,5 +7,5 @@
 /* Takes a record of a thread. False if it does not know the tag. */
 gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint64 tag,
                                   RecordCursor *fields);
-void trace_events_take_counters(TraceProcess *process, ThreadId thread, const Lanes *lanes);
+void trace_events_take_counters(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes);
 void trace_events_take_allocations(TraceProcess *process, ThreadId thread, const Lanes *lanes);

@@ -1,6 +1,7 @@
 #include "read/trace_process.h"
 
 #include "format/call_steps.h"
+#include "model/jvm_methods.h"
 
 /* Numbers in a trace fit 32 bits; a larger one could only name nothing. */
 static void *as_key(guint64 number)
@@ -70,6 +71,8 @@ TraceThread *trace_process_thread(TraceProcess *process, guint64 number)
     if (!thread) {
         thread = g_new0(TraceThread, 1);
         thread->id = profile_add_thread(process->input->profile, process->process);
+        if (number == 0)
+            profile_thread(process->input->profile, thread->id)->name = "(all threads)";
         g_hash_table_insert(process->threads, as_key(number), thread);
     }
     return thread;
@@ -126,6 +129,8 @@ static void learn_process(TraceProcess *process, RecordCursor *fields)
     record_number(fields); /* the date */
     process->events |= (EventSet)record_number(fields);
     process->flags = (ProcessFlags)record_number(fields);
+    if (trace_process_is_jvm(process))
+        process->process->threadless = EVENT_COUNTS | EVENT_JIT;
     const char *runtime = take_text(process, fields);
     g_autofree char *described = g_strjoin(" ", runtime, take_text(process, fields), NULL);
     process->process->runtime = symbols_text(symbols_of(process), described, -1);
@@ -163,6 +168,30 @@ static void learn_method(TraceProcess *process, RecordCursor *fields)
     method.assembly = g_hash_table_lookup(process->images, as_key(record_number(fields)));
     method.origin = (MethodOrigin)record_number(fields);
     add_method(process, number, method);
+}
+
+static void learn_jvm_method(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 number = record_number(fields);
+    JvmMethod method = {.class_signature = take_text(process, fields)};
+    method.name = take_text(process, fields);
+    method.descriptor = take_text(process, fields);
+    MethodId id = jvm_methods_add(symbols_of(process), &method, record_number(fields) != 0);
+    g_hash_table_insert(process->methods, as_key(number), as_key(id));
+}
+
+static void learn_inexact(TraceProcess *process, RecordCursor *fields)
+{
+    CountEvent event = {trace_process_method(process, record_number(fields))};
+    guint64 reason = record_number(fields);
+    event.inexact = reason < INEXACT_REASON_COUNT ? (InexactReason)reason : INEXACT_REFUSED;
+    sink_send(process->input->sink,
+              (Batch){BATCH_COUNTS, trace_process_thread(process, 0)->id, 1, .counts = &event});
+}
+
+static void learn_startup_mark(TraceProcess *process, RecordCursor *fields)
+{
+    process->process->startup_end_ns = trace_process_time(process, record_number(fields));
 }
 
 static void learn_type(TraceProcess *process, RecordCursor *fields)
@@ -278,6 +307,9 @@ gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *f
         [RECORD_THREAD_NAME] = learn_thread_name,
         [RECORD_IMAGE] = learn_image,
         [RECORD_METHOD] = learn_method,
+        [RECORD_JVM_METHOD] = learn_jvm_method,
+        [RECORD_INEXACT] = learn_inexact,
+        [RECORD_STARTUP_MARK] = learn_startup_mark,
         [RECORD_FILTER] = learn_filter,
         [RECORD_FILTER_MATCHED] = learn_filter_matched,
         [RECORD_CALL_SETTINGS] = learn_call_settings,

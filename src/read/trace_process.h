@@ -31,6 +31,7 @@ typedef struct {
     gint64 taken;
     gint64 missed;
     gint64 unresolved;
+    gint64 unwalked;
     guint unsampled_threads;
     int unsampled_errno;
 } TraceSamples;
@@ -83,6 +84,11 @@ typedef struct {
 
 TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names);
 void trace_process_free(TraceProcess *process);
+
+static inline gboolean trace_process_is_jvm(const TraceProcess *process)
+{
+    return (process->flags & PROCESS_IS_JVM) != 0;
+}
 
 /* Converts a time of the trace, and notes that the process was still alive then. */
 gint64 trace_process_time(TraceProcess *process, guint64 monotonic_ns);

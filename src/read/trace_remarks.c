@@ -22,6 +22,9 @@ static void remark_on_ending(const TraceProcess *process, const char *who,
                              const CommandEnd *command_end, gboolean is_running)
 {
     Profile *profile = process->input->profile;
+    const char *kept = trace_process_is_jvm(process)
+                           ? "up to its last second of counts, and of new names, is missing"
+                           : "everything up to then is recorded";
     if (process->trouble)
         profile_loss(profile, "%s stopped recording early: %s", who, process->trouble);
     else if (process->has_ended && process->ending != ENDING_ORDERLY)
@@ -36,10 +39,10 @@ static void remark_on_ending(const TraceProcess *process, const char *who,
     else if (process->has_lost_data)
         profile_loss(profile, "%s has no end in what could be read", who);
     else if (command_end->signal && command_end->pid == process->process->pid)
-        profile_loss(profile, "%s was ended by signal %d (%s); everything up to then is recorded",
-                     who, command_end->signal, g_strsignal(command_end->signal));
+        profile_loss(profile, "%s was ended by signal %d (%s); %s", who, command_end->signal,
+                     g_strsignal(command_end->signal), kept);
     else
-        profile_loss(profile, "%s was killed or crashed; everything up to then is recorded", who);
+        profile_loss(profile, "%s was killed or crashed; %s", who, kept);
 }
 
 static void remark_on_filters(TraceRemarks *remarks, const TraceProcess *process)
@@ -55,8 +58,27 @@ static void remark_on_filters(TraceRemarks *remarks, const TraceProcess *process
     }
     if (rules->len)
         profile_remark(process->input->profile, REMARK_NOTE, TOPIC_CALLS,
-                       "Calls were filtered (%s): a method left out is part of its caller.",
-                       rules->str);
+                       "Calls were filtered (%s)%s.", rules->str,
+                       trace_process_is_jvm(process) ? ""
+                                                     : ": a method left out is part of its caller");
+}
+
+static void remark_on_java_counts(const TraceProcess *process)
+{
+    Profile *profile = process->input->profile;
+    gboolean has_includes = FALSE;
+    for (guint i = 0; i < process->filters->len; i++)
+        has_includes |= g_array_index(process->filters, TraceFilter, i).includes;
+    if (!has_includes)
+        profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
+                       "The classes of the JDK were left out; `--include '*'` counts them too.");
+    profile_remark(
+        profile, REMARK_NOTE, TOPIC_CALLS, "%s",
+        process->flags & PROCESS_REWRITES_CLASSES
+            ? "Not counted: hidden classes, such as the VM's glue around a lambda. The "
+              "lambda's body is counted."
+            : "Calls were counted by MethodEntry events, which HotSpot does not give for "
+              "some intrinsics of the JDK, such as Math.sqrt.");
 }
 
 static void remark_on_calls(const TraceProcess *process, const char *who)
@@ -116,19 +138,23 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
     Profile *profile = process->input->profile;
     const TraceSamples *samples = &process->samples;
     if (samples->rate)
-        remarks->samples = (TraceSamples){samples->rate, samples->by_wall_clock,
+        remarks->samples = (TraceSamples){samples->rate,
+                                          samples->by_wall_clock,
                                           remarks->samples.taken + samples->taken,
                                           remarks->samples.missed + samples->missed,
-                                          remarks->samples.unresolved + samples->unresolved};
+                                          remarks->samples.unresolved + samples->unresolved,
+                                          remarks->samples.unwalked + samples->unwalked};
     double due = (double)process->cpu_ns * 1e-9 * samples->rate;
     double seen = (double)(samples->taken + samples->missed);
     if (!samples->by_wall_clock && process->pauses->len == 0 && due - seen > MAX(due / 5, 25) &&
-        (process->input->sink->wanted & BATCH_SAMPLE))
+        !(process->flags & PROCESS_WAS_ATTACHED) && (process->input->sink->wanted & BATCH_SAMPLE))
         profile_remark(
-            profile, REMARK_NOTE, EVENT_SAMPLES,
-            "Samples cover %.0f%% of the CPU time of %s. Threads that are not Mono's, such as "
-            "a host's or the collector's workers, are not sampled.",
-            100 * seen / due, who);
+            profile, REMARK_NOTE, EVENT_SAMPLES, "Samples cover %.0f%% of the CPU time of %s. %s",
+            100 * seen / due, who,
+            trace_process_is_jvm(process)
+                ? "The VM's own start is not sampled, nor are the first moments of its workers."
+                : "Threads that are not Mono's, such as a host's or the collector's workers, are "
+                  "not sampled.");
     if (samples->unsampled_threads)
         profile_loss(profile, "%s could not sample %s: %s", who,
                      phrase_counted(samples->unsampled_threads, "thread").text,
@@ -136,7 +162,11 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
     if (process->has_cut_stacks)
         profile_remark(profile, REMARK_NOTE, stacks,
                        "Some stacks lack their outer frames; `record --max-frames` keeps more.");
-    if (process->bytes_per_stack)
+    if (process->bytes_per_stack && trace_process_is_jvm(process))
+        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
+                       "Allocations are estimates, scaled from one sample for every %s.",
+                       phrase_bytes((gint64)(process->bytes_per_stack & G_MAXINT64)).text);
+    else if (process->bytes_per_stack)
         profile_remark(profile, REMARK_NOTE, EVENT_ALLOC_STACKS,
                        "Allocations by site are estimates, scaled from one stack for every %s; "
                        "`record --exact-stacks` takes them all.",
@@ -169,6 +199,10 @@ static void remark_on_samples(const TraceRemarks *remarks)
                    : samples->by_wall_clock ? " (each counted as the next)"
                                             : " (the kernel's tick limits the rate)",
                    phrase_count(samples->unresolved).text);
+    if (samples->unwalked)
+        profile_remark(remarks->input->profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "The VM failed to walk the stack for %s of the samples.",
+                       phrase_share(samples->unwalked, samples->taken).text);
 }
 
 void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *process,
@@ -191,9 +225,17 @@ void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *proces
     remark_on_pauses(process, who);
     remark_on_stacks(remarks, process, who);
     if (process->events & TOPIC_CALLS) {
-        remark_on_calls(process, who);
+        if (trace_process_is_jvm(process))
+            remark_on_java_counts(process);
+        else
+            remark_on_calls(process, who);
         remark_on_filters(remarks, process);
     }
+    if (trace_process_is_jvm(process) && (process->events & EVENT_JIT))
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_JIT,
+            "The JVM does not say how long a compile took. It compiles a method once for "
+            "each tier, and only if it is called often.");
     if (process->flags & PROCESS_INTERPRETED)
         profile_remark(profile, REMARK_NOTE, EVENT_JIT,
                        "Under the interpreter, a compile is the translation of a method for it.");

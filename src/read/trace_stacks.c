@@ -25,17 +25,24 @@ static void add_frame(TraceProcess *process, MethodId method)
 
 /* Native code that the compiler or collector runs is put under their name. If it has no name of its
  * own, theirs says more. */
-static void add_sampled_leaf(TraceProcess *process, guint64 frame, ThreadActivity activity)
+static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, ThreadActivity activity)
 {
+    guint64 frame = record_number(fields);
     gboolean is_address = frame & FRAME_IS_ADDRESS;
     MethodId leaf =
         is_address ? name_address(process, frame >> 1) : trace_process_method(process, frame >> 1);
+    /* The agent for the JVM cannot tell native code from compiled Java. */
+    if (trace_process_is_jvm(process) && leaf == METHOD_UNRESOLVED && fields->next < fields->end)
+        return;
     gboolean is_nameless = is_address && is_stub(process, leaf);
     if (!is_nameless || activity == ACTIVITY_PROGRAM)
         add_frame(process, leaf);
     if (activity != ACTIVITY_PROGRAM)
-        add_frame(process, activity == ACTIVITY_COMPILING ? METHOD_COMPILER : METHOD_COLLECTOR);
+        add_frame(process, activity == ACTIVITY_COMPILING  ? METHOD_COMPILER
+                           : activity == ACTIVITY_UNWALKED ? METHOD_UNWALKED
+                                                           : METHOD_COLLECTOR);
     process->samples.unresolved += is_nameless && activity == ACTIVITY_PROGRAM;
+    process->samples.unwalked += activity == ACTIVITY_UNWALKED;
 }
 
 /* The runtime's stubs between methods only clutter a stack. */
@@ -75,7 +82,10 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
                      : tag == RECORD_THROW ? BATCH_THROW
                                            : BATCH_ALLOCATION_STACK;
     gint64 time_ns = trace_process_time(process, record_number(fields));
-    if (!(process->input->sink->wanted & kind))
+    /* The JVM has no exact counts by type, so they come from these too. */
+    unsigned totals =
+        tag == RECORD_ALLOCATION && trace_process_is_jvm(process) ? BATCH_ALLOCATIONS : 0;
+    if (!(process->input->sink->wanted & (kind | totals)))
         return;
     guint64 first = record_number(fields);
     guint64 second = record_number(fields);
@@ -85,11 +95,14 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
     if (kind == BATCH_SAMPLE) {
         gboolean is_repeat = second == ACTIVITY_WAITING;
         weigh_sample(process, &event, first, is_repeat);
-        add_sampled_leaf(process, record_number(fields),
-                         is_repeat ? ACTIVITY_PROGRAM : (ThreadActivity)second);
+        add_sampled_leaf(process, fields, is_repeat ? ACTIVITY_PROGRAM : (ThreadActivity)second);
     } else {
         event.type = trace_process_type(process, first);
         weigh_allocation(process, &event, second);
+        sink_send(process->input->sink, (Batch){(BatchKind)totals, thread, 1, .stack = &event,
+                                                .time_ns = time_ns, .has_time = TRUE});
+        if (totals && !(process->events & EVENT_ALLOC_STACKS))
+            return;
     }
     add_other_frames(process, fields);
     if (is_cut)

@@ -60,8 +60,7 @@ JNIEnv *vm_attach_helper(void)
 {
     JNIEnv *jni = vm_jni();
     JavaVMAttachArgs arguments = {JNI_VERSION_1_6, HELPER_THREAD_PREFIX "agent", system_group};
-    /* The NDK's header and the JDK's disagree on the type of the second argument. */
-    return jni || (*vm.java)->AttachCurrentThreadAsDaemon(vm.java, (void *)&jni, &arguments) ==
+    return jni || (*vm.java)->AttachCurrentThreadAsDaemon(vm.java, (void **)&jni, &arguments) ==
                        JNI_OK
                ? jni
                : NULL;

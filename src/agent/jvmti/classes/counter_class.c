@@ -9,7 +9,8 @@
 /* The constant pool. A member's name and descriptor are 2 and 3 after it. */
 enum {
     THIS = 1,
-    OBJECT = THIS + 2,
+    MISS_CLASS = THIS + 2,
+    OBJECT = MISS_CLASS + 2,
     THREAD = OBJECT + 2,
     UNSAFE = THREAD + 2,
     FIELD = UNSAFE + 2,
@@ -69,7 +70,7 @@ static const uint8_t initialiser[] = {
 
 static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
 {
-    const char *const classes[] = {COUNTER_CLASS, "java/lang/Object", "java/lang/Thread",
+    const char *const classes[] = {COUNTER_CLASS, COUNTER_MISS_CLASS, "java/lang/Object", "java/lang/Thread",
                                    UNSAFE_CLASS};
     const struct {
         uint32_t owner;
@@ -82,7 +83,7 @@ static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
         {UNSAFE, "putLong", "(Ljava/lang/Object;JJ)V"},
         {THREAD, places->has_virtual_threads ? "currentCarrierThread" : "currentThread",
          "()Ljava/lang/Thread;"},
-        {THIS, COUNTER_MISS, COUNTER_MISS_DESCRIPTOR},
+        {MISS_CLASS, COUNTER_MISS, COUNTER_MISS_DESCRIPTOR},
         {THIS, COUNTER_METHOD, "(I)V"},
         {THIS, "<clinit>", "()V"},
     };
@@ -125,15 +126,26 @@ static uint8_t *put_code(uint8_t *out, const uint8_t *code, size_t size)
     return put_number(put_bytes(out, code, size), 0, 4); /* no handlers, and no attributes */
 }
 
+/* Both classes have the same constants. */
+static uint8_t *put_head(uint8_t *out, const CounterPlaces *places, uint32_t class)
+{
+    out = put_constants(put_number(put_number(out, CLASS_MAGIC, 4), JAVA_5, 4), places);
+    out = put_number(put_number(put_number(out, PUBLIC_FINAL, 2), class, 2), OBJECT, 2);
+    return put_number(out, 0, 2); /* no interfaces */
+}
+
 size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
 {
-    uint8_t *at = put_constants(put_number(put_number(out, CLASS_MAGIC, 4), JAVA_5, 4), places);
-    at = put_number(put_number(put_number(at, PUBLIC_FINAL, 2), THIS, 2), OBJECT, 2);
-    at = put_number(at, 0, 2); /* no interfaces */
-    at = put_member(put_number(at, 1, 2), PRIVATE_STATIC_FINAL, FIELD, 0);
-    at = put_number(at, 3, 2);
-    at = put_annotations(put_member(at, PRIVATE_STATIC_FINAL | ACCESS_NATIVE, MISS, 1));
+    uint8_t *at = put_number(put_head(out, places, THIS), 1, 2);
+    at = put_number(put_member(at, PRIVATE_STATIC_FINAL, FIELD, 0), 2, 2);
     at = put_code(put_annotations(put_member(at, PUBLIC_STATIC, HIT, 2)), hit, sizeof hit);
     at = put_code(put_member(at, PUBLIC_STATIC, INITIALISER, 1), initialiser, sizeof initialiser);
     return (size_t)(put_number(at, 0, 2) - out); /* no attributes */
+}
+
+size_t counter_class_make_miss(uint8_t out[COUNTER_CLASS_MOST_BYTES])
+{
+    uint8_t *at = put_number(put_head(out, &(CounterPlaces){0}, MISS_CLASS), 0, 2); /* no fields */
+    at = put_annotations(put_member(put_number(at, 1, 2), PUBLIC_STATIC | ACCESS_NATIVE, MISS, 1));
+    return (size_t)(put_number(at, 0, 2) - out);
 }

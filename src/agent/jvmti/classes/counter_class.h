@@ -4,7 +4,7 @@
  *     public static void hit(int counter) {
  *         long thread = U.getLong(Thread.currentCarrierThread(), ID_OFFSET);
  *         long page = NO_PAGE + U.getLong(null, &table[thread % SLOTS][counter / PAGE_COUNTERS]);
- *         if (U.getLong(null, page) != thread) { miss(thread, counter); return; }
+ *         if (U.getLong(null, page) != thread) { Miss.miss(thread, counter); return; }
  *         page += &counts[counter % PAGE_COUNTERS];
  *         U.putLong(null, page, U.getLong(null, page) + 1);
  *     }
@@ -18,6 +18,8 @@
 
 #define COUNTER_CLASS "java/lang/JitwickCounter"
 #define COUNTER_METHOD "hit"
+/* Outside java.base, where HotSpot would warn on stdout of a native method that we bind. */
+#define COUNTER_MISS_CLASS "jitwick/Miss"
 #define COUNTER_MISS "miss"
 #define COUNTER_MISS_DESCRIPTOR "(JI)V"
 #define UNSAFE_CLASS "jdk/internal/misc/Unsafe"
@@ -34,3 +36,4 @@ typedef struct {
 } CounterPlaces;
 
 size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES]);
+size_t counter_class_make_miss(uint8_t out[COUNTER_CLASS_MOST_BYTES]);

@@ -18,6 +18,12 @@ static uint64_t key_of_class(const char *signature)
     return hash_bytes(signature, strlen(signature), 0) | 1;
 }
 
+bool class_hook_is_ours(const char *signature)
+{
+    return strcmp(signature, "L" COUNTER_CLASS ";") == 0 ||
+           strcmp(signature, "L" COUNTER_MISS_CLASS ";") == 0;
+}
+
 void class_hook_forget_classes(void)
 {
     key_map_forget_all(&fates);
@@ -28,12 +34,10 @@ ClassFate class_hook_fate(const char *signature)
     return (ClassFate)key_map_get(&fates, key_of_class(signature)).id;
 }
 
-void class_hook_note_fate(const char *signature, ClassFate fate)
+static void note_fate(const char *signature, ClassFate fate)
 {
-    agent_lock();
     if (fate > class_hook_fate(signature))
         key_map_put(&fates, key_of_class(signature), (KeyValue){fate});
-    agent_unlock();
 }
 
 static char *copy_text(ByteCursor text)
@@ -95,7 +99,7 @@ static bool assign_counters(ClassFile *file, const char *signature)
             assign_counter(file, &file->methods[i], &wanted[i]);
         has_any |= file->methods[i].counter != NO_COUNTER;
     }
-    class_hook_note_fate(signature, has_any ? CLASS_REWRITTEN : CLASS_LEFT_ALONE);
+    note_fate(signature, has_any ? CLASS_REWRITTEN : CLASS_LEFT_ALONE);
     agent_unlock();
     for (uint32_t i = 0; i < file->method_count; i++) {
         free((char *)wanted[i].name);
@@ -143,7 +147,7 @@ void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobje
     ClassFile file;
     if (class_file_parse(&file, bytes, (size_t)size)) {
         char *signature = signature_of((const char *)file.name.next, bytes_left(file.name));
-        if (signature && !bytes_equal(file.name, COUNTER_CLASS) &&
+        if (signature && !class_hook_is_ours(signature) &&
             assign_counters(&file, signature))
             rewrite(&file, new_size, new_bytes);
         free(signature);

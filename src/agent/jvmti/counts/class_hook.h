@@ -9,9 +9,9 @@ typedef enum {
     CLASS_REWRITTEN, /* at least one of its name */
 } ClassFate;
 
+bool class_hook_is_ours(const char *signature);
 void class_hook_forget_classes(void);
 ClassFate class_hook_fate(const char *signature);
-void class_hook_note_fate(const char *signature, ClassFate fate);
 
 void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
                            const char *name, jobject domain, jint size, const unsigned char *bytes,

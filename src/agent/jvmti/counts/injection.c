@@ -56,19 +56,31 @@ static bool find_places(JNIEnv *jni, CounterPlaces *places)
     return places->table != 0;
 }
 
+/* Looking a method up initialises its class, which must be over before any code is counted. */
+static jclass define(JNIEnv *jni, const uint8_t *bytes, size_t size, const char *method,
+                     const char *descriptor)
+{
+    jclass class = JNI(DefineClass, NULL, NULL, (const jbyte *)bytes, (jsize)size);
+    if (class)
+        JNI(GetStaticMethodID, class, method, descriptor);
+    return has_failed(jni) ? NULL : class;
+}
+
 static bool define_counter_class(JNIEnv *jni)
 {
     CounterPlaces places;
     if (!find_places(jni, &places))
         return false;
     uint8_t bytes[COUNTER_CLASS_MOST_BYTES];
-    size_t size = counter_class_make(&places, bytes);
-    jclass counter = JNI(DefineClass, COUNTER_CLASS, NULL, (const jbyte *)bytes, (jsize)size);
+    jclass holder =
+        define(jni, bytes, counter_class_make_miss(bytes), COUNTER_MISS, COUNTER_MISS_DESCRIPTOR);
+    jclass counter = define(jni, bytes, counter_class_make(&places, bytes), COUNTER_METHOD, "(I)V");
+    if (!holder || !counter)
+        return false;
     JNINativeMethod native = {COUNTER_MISS, COUNTER_MISS_DESCRIPTOR, (void *)miss};
-    /* Looking a method up initialises the class, which must be over before any code is counted. */
-    if (counter && JNI(RegisterNatives, counter, &native, 1) == JNI_OK)
-        JNI(GetStaticMethodID, counter, COUNTER_METHOD, "(I)V");
-    return !has_failed(jni);
+    JNI(RegisterNatives, holder, &native, 1);
+    return !has_failed(jni) &&
+           JVMTI(AddModuleReads, JNI(GetModule, counter), JNI(GetModule, holder));
 }
 
 /* A class that the VM cannot link has no methods to list, and none that can run. */
@@ -118,7 +130,7 @@ static bool is_chosen(JNIEnv *jni, jclass class, const char *signature, Choice c
 {
     ClassFate fate = class_hook_fate(signature);
     if (*signature != 'L' || strchr(signature, '.') || /* an array, or hidden */
-        strcmp(signature, "L" COUNTER_CLASS ";") == 0)
+        class_hook_is_ours(signature))
         return false;
     if (choice == THOSE_REWRITTEN)
         return fate == CLASS_REWRITTEN;

@@ -1,0 +1,50 @@
+#include "cli/recording.h"
+
+#include "cli/command.h"
+#include "model/phrase.h"
+
+#include <string.h>
+
+static void say_spools_are_kept(const Recorder *recorder, const GError *cause)
+{
+    say("cannot write %s; the rest of the data stays in %s.d, which `jitwick report` reads too",
+        cause->message, recorder_path(recorder));
+}
+
+Recorder *recording_start(const char *path, GError **error)
+{
+    Recorder *recorder = recorder_new(path, error);
+    if (recorder && !g_str_equal(path, recorder_path(recorder)))
+        say("%s is being written by another process; recording to %s", path,
+            recorder_path(recorder));
+    return recorder;
+}
+
+guint recording_poll(Recorder *recorder)
+{
+    guint wait_ms;
+    g_autoptr(GError) cause = NULL;
+    if (!recorder_poll(recorder, &wait_ms, &cause))
+        say_spools_are_kept(recorder, cause);
+    return wait_ms;
+}
+
+gboolean recording_finish(Recorder *recorder, const ChildEnd *end, gboolean quiet,
+                          RecorderResult *result)
+{
+    g_autoptr(GError) cause = NULL;
+    const char *path = recorder_path(recorder);
+    g_autofree char *quoted = g_shell_quote(path);
+    gboolean is_plain = !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./")];
+    if (!recorder_finish(recorder, end, result, &cause))
+        say_spools_are_kept(recorder, cause);
+    else if (result->still_running)
+        say("%s outlived the command and went on recording in %s.d; `jitwick report %s` reads that "
+            "too",
+            phrase_counted(result->still_running, "process").text, path, is_plain ? path : quoted);
+    else if (result->processes > 0 && !quiet)
+        say("recorded %s in %s; see `jitwick report %s`",
+            phrase_counted(result->processes, "process").text,
+            phrase_bytes((gint64)result->trace_size).text, is_plain ? path : quoted);
+    return cause == NULL;
+}

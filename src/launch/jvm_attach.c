@@ -1,0 +1,132 @@
+#include "launch/jvm_attach.h"
+
+#include "format/handover.h"
+#include "launch/agents.h"
+#include "launch/local_socket.h"
+#include "launch/process_status.h"
+#include "model/error.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    RETRY_US = 20000,
+    TRIES_FOR_START = 50,
+    TRIES_FOR_A_SIGNAL = 150,
+    MOST_SIGNALS = 3,
+    LONGEST_ARGUMENT = 1023,
+};
+
+static gboolean file_mentions(pid_t pid, const char *name, const char *text)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", (int)pid, name);
+    g_autofree char *bytes = NULL;
+    gsize size;
+    return g_file_get_contents(path, &bytes, &size, NULL) &&
+           memmem(bytes, size, text, strlen(text));
+}
+
+gboolean jvm_attach_check(pid_t pid, GError **error)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d", (int)pid);
+    GStatBuf status;
+    if (g_stat(folder, &status) != 0)
+        return fail(error, "there is no process %d", (int)pid);
+    if (status.st_uid != geteuid())
+        return fail(error, "process %d belongs to user %u; attach as that user, as with sudo -u",
+                    (int)pid, (unsigned)status.st_uid);
+    if (process_status_number(pid, "Tgid", 10) != (guint64)pid)
+        return fail(error, "%d is a thread, and not a process", (int)pid);
+    for (int tries = 0; !file_mentions(pid, "maps", "/libjvm.so"); tries++) {
+        if (tries == TRIES_FOR_START)
+            return fail(error,
+                        "process %d is no JVM, the only runtime that can be attached to; start "
+                        "others with `jitwick record --paused`",
+                        (int)pid);
+        g_usleep(RETRY_US);
+    }
+    if (file_mentions(pid, "cmdline", "-XX:+DisableAttachMechanism"))
+        return fail(error, "process %d was started with -XX:+DisableAttachMechanism", (int)pid);
+    return TRUE;
+}
+
+/* The JVM knows itself by its id in its own namespace. */
+static char *path_in_tmp(pid_t pid, const char *name)
+{
+    guint64 own_id = process_status_number(pid, "NSpid", 10);
+    return g_strdup_printf("/proc/%d/root/tmp/%s%d", (int)pid, name,
+                           own_id ? (int)own_id : (int)pid);
+}
+
+static gboolean catches_quit(pid_t pid)
+{
+    return process_status_number(pid, "SigCgt", 16) >> (SIGQUIT - 1) & 1;
+}
+
+/* The JVM opens its socket when it gets SIGQUIT and finds this file. One that does not catch the
+ * signal yet would die of it, and one that is still starting drops it. */
+static int open_socket(pid_t pid, GError **error)
+{
+    g_autofree char *path = path_in_tmp(pid, ".java_pid");
+    int fd = local_socket_connect(path, pid);
+    if (fd >= 0)
+        return fd;
+    g_autofree char *request = path_in_tmp(pid, ".attach_pid");
+    if (!g_file_set_contents_full(request, "", 0, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
+        return -1;
+    for (int tries = 0, next_signal = 0;
+         fd < 0 && tries < MOST_SIGNALS * TRIES_FOR_A_SIGNAL && kill(pid, 0) == 0; tries++) {
+        if (tries >= next_signal && catches_quit(pid) && kill(pid, SIGQUIT) == 0)
+            next_signal = tries + TRIES_FOR_A_SIGNAL;
+        g_usleep(RETRY_US);
+        fd = local_socket_connect(path, pid);
+    }
+    g_unlink(request);
+    if (fd < 0)
+        fail(error,
+             "process %d did not open its attach socket; it may have ended, be stopped, or forbid "
+             "attaching",
+             (int)pid);
+    return fd;
+}
+
+static gboolean judge_reply(pid_t pid, char *reply, GError **error)
+{
+    static const char lead[] = "return code: ";
+    static const char *const causes[] = {
+        [ATTACH_BUSY] = "it is already being recorded",
+        [ATTACH_CANNOT_WRITE] = "it cannot write beside the trace; its stderr has the cause",
+        [ATTACH_UNSUPPORTED] = "its VM cannot give these events; its stderr has the cause",
+    };
+    const char *code = strstr(reply, lead);
+    gulong result = code ? strtoul(code + strlen(lead), NULL, 10) : G_MAXULONG;
+    if (result == ATTACH_DONE)
+        return TRUE;
+    if (result < G_N_ELEMENTS(causes))
+        return fail(error, "process %d: %s", (int)pid, causes[result]);
+    /* After a line with a number, the JVM's own words. */
+    char *words = g_strstrip(g_strdelimit(reply + strcspn(reply, "\n"), "\n", ' '));
+    return fail(error, "process %d did not load the agent: %s", (int)pid,
+                *words ? words : "it ended before it answered");
+}
+
+gboolean jvm_attach(pid_t pid, const char *agent_options, GError **error)
+{
+    if (strlen(agent_options) > LONGEST_ARGUMENT)
+        return fail(error, "the patterns and the trace's path are too long: a JVM takes %d bytes",
+                    LONGEST_ARGUMENT);
+    int fd = open_socket(pid, error);
+    if (fd < 0)
+        return FALSE;
+    g_autofree char *agent = agent_path(JVM_AGENT);
+    g_autoptr(GString) request = g_string_new(NULL);
+    /* The version of the protocol, the command, and that the path is absolute. */
+    const char *const words[] = {"1", "load", agent, "true", agent_options};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        g_string_append_len(request, words[i], (gssize)strlen(words[i]) + 1);
+    g_autofree char *reply = local_socket_exchange(fd, request->str, request->len);
+    return judge_reply(pid, reply, error);
+}

@@ -1,0 +1,8 @@
+/* Java's methods among the symbols. */
+#pragma once
+
+#include "model/symbols.h"
+
+/* The texts of `method` come from symbols_text. Methods that differ only in what they return stay
+ * apart: a bridge, or else each but the first, has its result in its name. */
+MethodId jvm_methods_add(Symbols *symbols, const JvmMethod *method, gboolean is_bridge);
