@@ -1,0 +1,29 @@
+#include "launch/jdk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A launcher is smaller than this. Further on, jitwick's own file mentions the name too. */
+enum {
+    SEARCHED_BYTES = 64 << 10
+};
+
+gboolean jdk_is_launcher(const char *path)
+{
+    static const char entry[] = "JLI_Launch";
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    gsize size = file ? MIN(g_mapped_file_get_length(file), SEARCHED_BYTES) : 0;
+    /* With its NUL, as in a table of symbols, so that a script that names it is not taken. */
+    return size > 0 && memmem(g_mapped_file_get_contents(file), size, entry, sizeof entry);
+}
+
+gboolean jdk_is_java(const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    return real && g_str_has_suffix(real, "/java");
+}
+
+char *jdk_vm_option(const char *path, const char *option)
+{
+    return g_strconcat(jdk_is_java(path) ? "" : "-J", option, NULL);
+}
