@@ -93,7 +93,7 @@ static int run(const void *parsed, char **command, GError **error)
         !sources_init(&sources, NULL, error))
         return 0;
     g_auto(WarmResult) result = {0};
-    gboolean done = warm(&request, &sources, &result, error);
+    gboolean done = warm_mono(&request, &sources, &result, error);
     if (done && is_json)
         warm_result_write_json(&result, sources.profile, stdout);
     else if (done)

@@ -7,83 +7,104 @@
 #include "model/warm_result.h"
 
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <glib/gstdio.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#define IMAGES "images"
+#define LAUNCHER_MARK "# Made by `jitwick warm`."
+/* Every folder has one of these among its images. */
+#define SURE_SIGNS WARM_LOADER "|" WARM_CLASS_ARCHIVE "|" WARM_AOT_CACHE
 
-static const char *const entries[] = {IMAGES, WARM_LAUNCHER, WARM_JITTED_LIST};
+static const char *const entries[] = {WARM_IMAGES, WARM_LAUNCHER, WARM_JITTED_LIST};
 
-/* It starts no other process, since each would cost a millisecond. */
-static const char launcher_head[] =
-    "#!/bin/sh\n"
-    "# Made by `jitwick warm`. Starts the program with the precompiled images beside this file.\n"
-    "case $0 in /*) here=$0 ;; *) here=$PWD/$0 ;; esac\n"
-    "if [ -L \"$here\" ]; then here=$(readlink -f \"$here\"); fi\n"
-    "# The loader takes its folder out of this again.\n"
-    "export LD_LIBRARY_PATH=\"${here%/*}/" IMAGES "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n"
-    "exec";
-
-static gboolean write_launcher(const WarmFolder *folder, const Program *program, GError **error)
+void script_add_words(GString *script, char *const *words)
 {
-    g_autoptr(GString) script = g_string_new(launcher_head);
-    g_auto(GStrv) command = program_command(program, (const char *[]){WARM_OPTION, NULL},
-                                            (const char *[]){program->assembly, NULL});
-    for (char **word = command; *word; word++) {
-        g_autofree char *quoted = g_shell_quote(*word);
+    for (; *words; words++) {
+        g_autofree char *quoted = g_shell_quote(*words);
         g_string_append_printf(script, " %s", quoted);
     }
-    g_string_append(script, " \"$@\"\n");
-    g_autofree char *path = g_build_filename(folder->draft, WARM_LAUNCHER, NULL);
-    return g_file_set_contents_full(path, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0777, error);
 }
 
-static gboolean copy_loader(const WarmFolder *folder, GError **error)
+gboolean warm_folder_write_launcher(const WarmFolder *folder, const char *body, GError **error)
 {
-    g_autofree char *from = agent_path(WARM_LOADER);
-    g_autofree char *to = g_build_filename(folder->images, WARM_LOADER, NULL);
-    g_autofree char *bytes = NULL;
-    gsize size;
-    return g_file_get_contents(from, &bytes, &size, error) &&
-           g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error);
+    g_autofree char *script = g_strconcat(
+        "#!/bin/sh\n" LAUNCHER_MARK " Starts the program with the images beside this file.\n"
+        "case $0 in /*) here=$0 ;; *) here=$PWD/$0 ;; esac\n"
+        "if [ -L \"$here\" ]; then here=$(readlink -f \"$here\"); fi\n",
+        body, NULL);
+    g_autofree char *path = g_build_filename(folder->draft, WARM_LAUNCHER, NULL);
+    return g_file_set_contents_full(path, script, -1, G_FILE_SET_CONTENTS_NONE, 0777, error);
 }
 
 /* The first of the entries, or of the files among the images, that is not ours; or NULL. */
 static char *find_foreign_file(const WarmFolder *folder)
 {
-    g_autofree char *images = g_build_filename(folder->path, IMAGES, NULL);
+    g_autofree char *launcher = g_build_filename(folder->path, WARM_LAUNCHER, NULL);
+    g_autofree char *script = NULL;
+    if (g_file_get_contents(launcher, &script, NULL, NULL) && !strstr(script, LAUNCHER_MARK))
+        return g_strdup(WARM_LAUNCHER);
+    gboolean is_ours = script != NULL;
+    g_autofree char *images = g_build_filename(folder->path, WARM_IMAGES, NULL);
     g_autoptr(GPtrArray) names = folder_list(images);
-    gboolean has_loader = FALSE;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        has_loader |= g_str_equal(name, WARM_LOADER);
-        if (!g_regex_match_simple("^(" WARM_LOADER "|" WARM_MANIFEST
-                                  "|[0-9A-F-]{36}" WARM_IMAGE_SUFFIX ")$",
-                                  name, G_REGEX_RAW, 0))
-            return g_build_filename(IMAGES, name, NULL);
+        if (g_regex_match_simple("^(" SURE_SIGNS ")$", name, G_REGEX_RAW, 0))
+            is_ours = TRUE;
+        else if (!g_regex_match_simple("^(" WARM_MANIFEST "|[0-9A-F-]{36}" WARM_IMAGE_SUFFIX ")$",
+                                       name, G_REGEX_RAW, 0))
+            return g_build_filename(WARM_IMAGES, name, NULL);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+    for (size_t i = 0; !is_ours && i < G_N_ELEMENTS(entries); i++) {
         g_autofree char *path = g_build_filename(folder->path, entries[i], NULL);
-        g_autofree char *script = NULL;
-        gboolean is_other_script = has_loader && g_str_equal(entries[i], WARM_LAUNCHER) &&
-                                   g_file_get_contents(path, &script, NULL, NULL) &&
-                                   !strstr(script, WARM_OPTION);
-        if (is_other_script ||
-            (!has_loader && g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK)))
+        if (g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
             return g_strdup(entries[i]);
     }
     return NULL;
 }
 
-gboolean warm_folder_open(WarmFolder *folder, const char *path, const Program *program,
-                          GError **error)
+static void remove_draft(const WarmFolder *folder)
+{
+    if (folder->draft)
+        folder_remove(folder->draft);
+    /* This fails, as it should, once anything is in it. */
+    if (folder->is_new)
+        g_rmdir(folder->path);
+}
+
+/* A process, because a signal handler may not walk a folder. It shares the lock, so it never
+ * removes the draft of a later `warm`. */
+static void start_sweeper(WarmFolder *folder)
+{
+    int ends[2];
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, NULL))
+        return;
+    pid_t pid = fork();
+    if (pid == 0) {
+        sigset_t all;
+        sigfillset(&all);
+        sigprocmask(SIG_BLOCK, &all, NULL);
+        close(ends[1]);
+        if (read(ends[0], &(char){0}, 1) == 0)
+            remove_draft(folder);
+        _exit(0);
+    }
+    close(ends[0]);
+    if (pid < 0)
+        close(ends[1]);
+    folder->sweeper = MAX(pid, 0);
+    folder->lifeline = ends[1];
+}
+
+gboolean warm_folder_open(WarmFolder *folder, const char *path, GError **error)
 {
     *folder = (WarmFolder){path_absolute(path), .lock = -1,
                            .is_new = !g_file_test(path, G_FILE_TEST_EXISTS)};
     if (strpbrk(folder->path, ":;"))
-        return fail(error, "%s: a library path cannot hold : or ; so choose another folder",
+        return fail(error, "%s: a search path cannot hold : or ; so choose another folder",
                     folder->path);
     if (g_mkdir_with_parents(path, 0777) != 0 ||
         (folder->lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
@@ -96,10 +117,10 @@ gboolean warm_folder_open(WarmFolder *folder, const char *path, const Program *p
                     "%s/%s is there already, and warm did not make it; choose another folder", path,
                     foreign);
     folder->draft = g_build_filename(folder->path, ".jitwick-draft", NULL);
-    folder->images = g_build_filename(folder->draft, IMAGES, NULL);
+    folder->images = g_build_filename(folder->draft, WARM_IMAGES, NULL);
     folder_remove(folder->draft);
-    return (g_mkdir_with_parents(folder->images, 0777) == 0 || fail_errno(error, path)) &&
-           copy_loader(folder, error) && write_launcher(folder, program, error);
+    start_sweeper(folder);
+    return g_mkdir_with_parents(folder->images, 0777) == 0 || fail_errno(error, path);
 }
 
 /* Old files are moved aside and never written to, since running programs have them mapped. */
@@ -120,11 +141,11 @@ gboolean warm_folder_commit(const WarmFolder *folder, GError **error)
 
 void warm_folder_clear(WarmFolder *folder)
 {
-    if (folder->draft)
-        folder_remove(folder->draft);
-    /* This fails, as it should, once anything is in it. */
-    if (folder->is_new)
-        g_rmdir(folder->path);
+    remove_draft(folder);
+    if (folder->sweeper) {
+        close(folder->lifeline);
+        waitpid(folder->sweeper, NULL, 0);
+    }
     if (folder->path && folder->lock >= 0)
         close(folder->lock);
     g_free(folder->path);

@@ -40,9 +40,9 @@ static gboolean split_command(Program *program, char **command, GError **error)
     }
     program->options = g_strv_builder_end(options);
     if (!g_str_has_prefix(strrchr(program->mono, '/') + 1, "mono") || !*word)
-        return fail_usage(error,
-                          "warm needs Mono's own command line, as in `mono app.exe ARGUMENTS`; "
-                          "in place of a script, give the command that it runs");
+        return fail_usage(
+            error, "warm needs Mono's own command line, as in `mono app.exe ARGUMENTS`, or java's; "
+                   "in place of a script, give the command that it runs");
     program->assembly = path_absolute(*word);
     program->arguments = g_strdupv(word + 1);
     return TRUE;
@@ -98,6 +98,15 @@ char **program_command(const Program *program, const char *const *more_options,
     g_strv_builder_addv(words, (const char **)more_options);
     g_strv_builder_addv(words, (const char **)rest);
     return g_strv_builder_end(words);
+}
+
+char **program_full_command(const Program *program, const char *const *options)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, program->assembly);
+    g_strv_builder_addv(words, (const char **)program->arguments);
+    g_auto(GStrv) rest = g_strv_builder_end(words);
+    return program_command(program, options, (const char **)rest);
 }
 
 char **program_environment(const char *folder)

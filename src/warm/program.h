@@ -23,6 +23,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Program, program_clear)
 /* Mono, the user's options, `more_options`, and then `rest`; both lists end with NULL. */
 char **program_command(const Program *program, const char *const *more_options,
                        const char *const *rest);
+/* The same, with the assembly and its arguments as the rest. */
+char **program_full_command(const Program *program, const char *const *options);
 /* This process's environment, with `folder` first in the library path. */
 char **program_environment(const char *folder);
 /* The size of the image that came with the assembly at `path`, or 0 if there is none. */

@@ -1,47 +1,63 @@
 #include "warm/runs.h"
 
 #include "format/hash.h"
-#include "launch/agent_options.h"
-#include "launch/agents.h"
-#include "launch/mono.h"
 #include "model/error.h"
 #include "model/warm_result.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-enum {
-    MS = 1000000,
-    MS_FROM_TERM_TO_KILL = 5000,
-};
+#define MS_NS G_GINT64_CONSTANT(1000000)
+#define SECOND_NS (1000 * MS_NS)
 
-Runner runner_make(const Program *program, const WarmFolder *folder, const Sources *sources,
-                   gint64 duration_ns)
+void runner_init(Runner *runner)
 {
-    return (Runner){program, folder, sources, duration_ns,
-                    isatty(STDIN_FILENO) ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    runner->input_offset = isatty(STDIN_FILENO) ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR);
 }
 
-static gboolean run_to_end(char **command, char **environment, const int *streams, gint64 limit_ns,
-                           RunResult *result, GError **error)
+static gboolean run_to_end(const Runner *runner, char **command, char **environment,
+                           const int *streams, gint64 limit_ns, RunResult *result, GError **error)
 {
     Child child;
     gint64 start_ns = g_get_monotonic_time() * 1000;
-    gboolean started = child_start(&child, command, environment, streams, error);
+    gboolean started =
+        child_start(&child, command, environment ? environment : environ, streams, error);
     *result = (RunResult){0};
     for (gint64 deadline_ns = limit_ns ? start_ns + limit_ns : G_MAXINT64; started;) {
-        gint64 left_ms = (deadline_ns - g_get_monotonic_time() * 1000) / MS;
+        gint64 left_ms = (deadline_ns - g_get_monotonic_time() * 1000) / MS_NS;
         if (left_ms <= 0) {
             kill(child.pid, result->was_stopped ? SIGKILL : SIGTERM);
             result->was_stopped = TRUE;
-            deadline_ns += (gint64)MS_FROM_TERM_TO_KILL * MS;
+            deadline_ns += runner->grace_ms * MS_NS;
         } else if (child_wait(&child, (guint)MIN(left_ms, G_MAXINT), &result->end)) {
             break;
         }
     }
     child_release(&child);
     result->wall_ns = (gint64)result->end.time_ns - start_ns;
+    int signal = result->end.status - 128;
+    if (runner->exits_on_signals && (signal == SIGINT || signal == SIGTERM || signal == SIGHUP))
+        result->end.signal = signal;
     return started;
+}
+
+gboolean runner_record(Runner *runner, char **command, char **environment, RunResult *result,
+                       GError **error)
+{
+    gboolean ran = run_to_end(runner, command, environment,
+                              (int[]){STDIN_FILENO, STDERR_FILENO, STDERR_FILENO},
+                              runner->duration_ns, result, error);
+    runner->limit_ns = 10 * result->wall_ns + 10 * SECOND_NS;
+    return ran;
+}
+
+void runner_warn_of_failure(const Runner *runner, const RunResult *recording)
+{
+    if (recording->end.status != 0 && !recording->was_stopped && recording->end.signal != SIGINT)
+        runner_warn(
+            runner,
+            "the recorded run ended with status %d; if it failed early, so does the profile",
+            recording->end.status);
 }
 
 static guint64 hash_of_file(int fd)
@@ -51,72 +67,31 @@ static guint64 hash_of_file(int fd)
                 : 0;
 }
 
-static gboolean run_silently(const Runner *runner, char **command, char **environment,
-                             RunResult *result, GError **error)
+/* The run's stdout goes to the file at `path`; so does the stderr of one that is not the program.
+ */
+static gboolean run_into(const Runner *runner, const char *path, gboolean is_program,
+                         char **command, char **environment, RunResult *result, GError **error)
 {
-    g_autofree char *path = g_build_filename(runner->folder->draft, "output", NULL);
     int output = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (output < 0)
         return fail_errno(error, path);
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    gboolean rereads =
-        runner->input_offset >= 0 && lseek(STDIN_FILENO, runner->input_offset, SEEK_SET) >= 0;
-    gboolean ran =
-        run_to_end(command, environment, (int[]){rereads ? STDIN_FILENO : nothing, output, nothing},
-                   runner->limit_ns, result, error);
+    gboolean rereads = is_program && runner->input_offset >= 0 &&
+                       lseek(STDIN_FILENO, runner->input_offset, SEEK_SET) >= 0;
+    int streams[] = {rereads ? STDIN_FILENO : nothing, output, is_program ? nothing : output};
+    gboolean ran = run_to_end(runner, command, environment, streams,
+                              is_program ? runner->limit_ns : 0, result, error);
     result->output_hash = hash_of_file(output);
     close(nothing);
     close(output);
     return ran;
 }
 
-static char **full_command(const Program *program, const char *const *options)
+gboolean runner_run_silently(const Runner *runner, char **command, char **environment,
+                             RunResult *result, GError **error)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, program->assembly);
-    g_strv_builder_addv(words, (const char **)program->arguments);
-    g_auto(GStrv) rest = g_strv_builder_end(words);
-    return program_command(program, options, (const char **)rest);
-}
-
-/* The agent is named on the command line, so the program's children do not load it. */
-static GArray *run_with_agent(const Runner *runner, const char *option, gboolean is_recording,
-                              RunResult *result, GError **error)
-{
-    g_autofree char *trace = g_build_filename(runner->folder->draft, "run.jwk", NULL);
-    g_autoptr(GString) agent = g_string_new("--profile=jitwick:jit,nocontrol");
-    agent_options_add(agent, "output", trace);
-    g_auto(GStrv) command =
-        full_command(runner->program, (const char *[]){agent->str, option, NULL});
-    g_autofree char *agents = agents_folder();
-    g_auto(GStrv) environment =
-        mono_add_library_path(program_environment(agents), runner->folder->images);
-    unlink(trace);
-    if (is_recording
-            ? !run_to_end(command, environment, (int[]){STDIN_FILENO, STDERR_FILENO, STDERR_FILENO},
-                          runner->duration_ns, result, error)
-            : !run_silently(runner, command, environment, result, error))
-        return NULL;
-    /* What a trace says of how its run ended is known better here. */
-    guint remarks = runner->sources->profile->remarks->len;
-    GArray *uses = sources_read_uses(runner->sources, trace, error);
-    g_array_set_size(runner->sources->profile->remarks, remarks);
-    g_prefix_error(error, "the program, which ended with status %d, left no usable trace: ",
-                   result->end.status);
-    return uses;
-}
-
-GArray *runner_record(Runner *runner, RunResult *result, GError **error)
-{
-    /* Precompiled code calls some methods with no event, and the AOT compiler inlines less than the
-     * JIT does. Without both, every method that may be needed is seen. */
-    return run_with_agent(runner, "-O=-aot,-inline", TRUE, result, error);
-}
-
-GArray *runner_trace(const Runner *runner, Variant variant, RunResult *result, GError **error)
-{
-    return run_with_agent(runner, variant == WARMED ? WARM_OPTION ":log" : NULL, FALSE, result,
-                          error);
+    g_autofree char *path = g_build_filename(runner->folder->draft, "output", NULL);
+    return run_into(runner, path, TRUE, command, environment, result, error);
 }
 
 gboolean runner_time(const Runner *runner, Variant variant, RunResult *result, GError **error)
@@ -124,22 +99,23 @@ gboolean runner_time(const Runner *runner, Variant variant, RunResult *result, G
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *launcher = g_build_filename(runner->folder->draft, WARM_LAUNCHER, NULL);
     g_strv_builder_add(words, launcher);
-    g_strv_builder_addv(words, (const char **)runner->program->arguments);
-    g_auto(GStrv) command = variant == WARMED
-                                ? g_strv_builder_end(words)
-                                : full_command(runner->program, (const char *[]){NULL});
-    g_auto(GStrv) environment = g_get_environ();
-    return run_silently(runner, command, environment, result, error);
+    g_strv_builder_addv(words, (const char **)runner->arguments);
+    g_auto(GStrv) warmed = g_strv_builder_end(words);
+    return runner_run_silently(runner, variant == WARMED ? warmed : runner->command, NULL, result,
+                               error);
 }
 
-gboolean runner_verify(const Runner *runner, GError **error)
+char *runner_ask(const Runner *runner, char **command, int *status, GError **error)
 {
-    g_auto(GStrv) command =
-        program_command(runner->program, (const char *[]){WARM_OPTION ":verify", NULL},
-                        (const char *[]){"/dev/null", NULL});
-    g_auto(GStrv) environment = program_environment(runner->folder->images);
+    g_autofree char *path = g_build_filename(runner->folder->draft, "answer", NULL);
     RunResult result;
-    return run_silently(runner, command, environment, &result, error) &&
-           (result.end.status == 0 ||
-            fail(error, "Mono ended with status %d on loading the images", result.end.status));
+    char *answer = NULL;
+    if (!run_into(runner, path, FALSE, command, NULL, &result, error))
+        return NULL;
+    *status = result.end.status;
+    if (result.end.signal == SIGINT || result.end.signal == SIGTERM || result.end.signal == SIGHUP)
+        fail(error, "interrupted, so nothing is kept");
+    else
+        g_file_get_contents(path, &answer, NULL, error);
+    return answer;
 }

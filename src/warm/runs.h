@@ -1,15 +1,20 @@
-/* Runs the user's program: once to record it, and again and again to measure it. */
+/* Runs the user's program on any runtime: once to record it, and again and again to measure it. */
 #pragma once
 
 #include "launch/child.h"
+#include "model/profile.h"
 #include "warm/folder.h"
-#include "warm/sources.h"
 
 typedef struct {
-    const Program *program;
     const WarmFolder *folder;
-    const Sources *sources;
-    gint64 duration_ns;  /* after which the recording is ended; or 0 */
+    Profile *remarks;
+    const char *product; /* what messages call the thing that is made */
+    char **command;      /* as installed, with the arguments */
+    char **arguments;
+    gint64 duration_ns;        /* after which the recording is ended; or 0 */
+    gint64 grace_ms;           /* from SIGTERM to SIGKILL */
+    gboolean exits_on_signals; /* the runtime catches an interrupt, and exits with 128 + N */
+    /* These are set by runner_init and runner_record. */
     gint64 input_offset; /* where stdin stood, or -1 if it cannot be read again */
     gint64 limit_ns;     /* for a measuring run; or 0 */
 } Runner;
@@ -26,13 +31,19 @@ typedef enum {
     WARMED,
 } Variant;
 
-Runner runner_make(const Program *program, const WarmFolder *folder, const Sources *sources,
-                   gint64 duration_ns);
+#define runner_warn(runner, ...) \
+    profile_remark((runner)->remarks, REMARK_WARNING, TOPIC_ALL, __VA_ARGS__)
 
-/* With the user's streams, but its stdout goes to stderr. Of MethodUse. */
-GArray *runner_record(Runner *runner, RunResult *result, GError **error);
-/* The rest are silent. A traced run that is warmed adds to the log of loading. */
-GArray *runner_trace(const Runner *runner, Variant variant, RunResult *result, GError **error);
+void runner_init(Runner *runner);
+
+/* A NULL `environment` is this process's. */
+/* With the user's streams, but its stdout goes to stderr. */
+gboolean runner_record(Runner *runner, char **command, char **environment, RunResult *result,
+                       GError **error);
+void runner_warn_of_failure(const Runner *runner, const RunResult *recording);
+gboolean runner_run_silently(const Runner *runner, char **command, char **environment,
+                             RunResult *result, GError **error);
 gboolean runner_time(const Runner *runner, Variant variant, RunResult *result, GError **error);
-/* Opens the assemblies, and runs none of the program. Adds to the log of loading. */
-gboolean runner_verify(const Runner *runner, GError **error);
+/* Runs a step that is not the program, with no input or time limit. Returns all that it printed.
+ * An interrupt is an error. */
+char *runner_ask(const Runner *runner, char **command, int *status, GError **error);

@@ -1,4 +1,4 @@
-/* From a command to a folder that starts it faster: record, plan, compile, verify, measure. */
+/* From a command to a folder that starts it faster: record, build, verify, measure. */
 #pragma once
 
 #include "warm/plan.h"
@@ -18,7 +18,7 @@ typedef struct {
 } WarmRequest;
 
 /* `sources` gets the warnings, and owns the texts of the result. */
-gboolean warm(const WarmRequest *request, const Sources *sources, WarmResult *result,
-              GError **error);
+gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResult *result,
+                   GError **error);
 void warm_result_clear(WarmResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmResult, warm_result_clear)
