@@ -26,17 +26,17 @@ typedef struct {
 static const Option options[] = {
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, folder), "DIR", "the folder to write"},
     {"profile", 0, OPTION_LIST, offsetof(Arguments, profiles), "FILE",
-     "take the methods from an AOT profile, a trace or token files"},
+     "Mono: take the methods from an AOT profile, a trace or token files"},
     {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
-     "where a profile's assemblies are, if not beside the program"},
+     "Mono: where a profile's assemblies are, if not beside the program"},
     {"duration", 0, OPTION_VALUE, offsetof(Arguments, duration), "TIME",
      "end the recorded run after this long, as for a server"},
     {"scope", 0, OPTION_VALUE, offsetof(Arguments, scope), "SCOPE",
-     "how much of each assembly to compile: auto (the default), used or all"},
+     "Mono: how much of each assembly to compile: auto (the default), used or all"},
     {"no-order", 0, OPTION_FLAG, offsetof(Arguments, keeps_order), NULL,
-     "leave methods in the compiler's order"},
+     "Mono: leave methods in the compiler's order"},
     {"jobs", 'j', OPTION_VALUE, offsetof(Arguments, jobs), "N",
-     "compile N images at once (default: one for each processor)"},
+     "Mono: compile N images at once (default: one for each processor)"},
     {"runs", 0, OPTION_VALUE, offsetof(Arguments, runs), "N",
      "time N runs before and N after (default: 7)"},
     {"no-measure", 0, OPTION_FLAG, offsetof(Arguments, skips_measuring), NULL,
@@ -46,6 +46,17 @@ static const Option options[] = {
     {0},
 };
 
+/* The first that was given, or NULL. */
+static const char *option_for_mono(const Arguments *arguments)
+{
+    return arguments->profiles      ? "--profile"
+           : arguments->assemblies  ? "--assemblies"
+           : arguments->scope       ? "--scope"
+           : arguments->keeps_order ? "--no-order"
+           : arguments->jobs        ? "--jobs"
+                                    : NULL;
+}
+
 static gboolean parse_request(const Arguments *arguments, char **command, WarmRequest *request,
                               GError **error)
 {
@@ -54,6 +65,9 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
     if (!arguments->folder || !*arguments->folder || !command[0])
         return fail_usage(
             error, "warm needs -o and a command, as in `jitwick warm -o fast -- mono app.exe`");
+    if (option_for_mono(arguments) && warm_is_for_java(command))
+        return fail_usage(error, "%s is only for Mono, and %s starts a JVM",
+                          option_for_mono(arguments), command[0]);
     if (arguments->runs && arguments->skips_measuring)
         return fail_usage(error, "--runs and --no-measure contradict each other");
     if (arguments->profiles ? arguments->duration != NULL : arguments->assemblies != NULL)
@@ -93,7 +107,8 @@ static int run(const void *parsed, char **command, GError **error)
         !sources_init(&sources, NULL, error))
         return 0;
     g_auto(WarmResult) result = {0};
-    gboolean done = warm_mono(&request, &sources, &result, error);
+    gboolean done =
+        (warm_is_for_java(command) ? warm_java : warm_mono)(&request, &sources, &result, error);
     if (done && is_json)
         warm_result_write_json(&result, sources.profile, stdout);
     else if (done)
@@ -104,8 +119,8 @@ static int run(const void *parsed, char **command, GError **error)
 
 const Command warm_command = {
     .name = "warm",
-    .operands = "-o DIR -- mono PROGRAM [ARGUMENT...]",
-    .help = "precompile what a program uses, so that DIR/run starts it faster",
+    .operands = "-o DIR -- mono|java PROGRAM [ARGUMENT...]",
+    .help = "precompile or archive what a program uses, so that DIR/run starts it faster",
     .options = options,
     .arguments_size = sizeof(Arguments),
     .runs_a_program = TRUE,

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 
-#define WARM_IMAGES "images"
 #define WARM_CLASS_ARCHIVE "jitwick.jsa"
 #define WARM_AOT_CACHE "jitwick.aot"
 

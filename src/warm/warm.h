@@ -17,8 +17,12 @@ typedef struct {
     void (*tell)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 } WarmRequest;
 
+/* Whether the command starts with java or another of a JDK's launchers. */
+gboolean warm_is_for_java(char **command);
 /* `sources` gets the warnings, and owns the texts of the result. */
 gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResult *result,
+                   GError **error);
+gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResult *result,
                    GError **error);
 void warm_result_clear(WarmResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmResult, warm_result_clear)

@@ -22,6 +22,18 @@ static const struct {
                              "precompiled, but used where images are not, as in another AppDomain"},
 };
 
+static const struct {
+    const char *key;
+    const char *words;
+} archive_kinds[] = {
+    [ARCHIVE_CLASS_DATA] = {"class-data", "a class-data archive"},
+    [ARCHIVE_AOT_CACHE] = {"aot-cache", "an AOT cache"},
+};
+
+enum {
+    MOST_SOURCES_SHOWN = 10
+};
+
 typedef struct {
     gint64 methods;
     gint64 jit_ns;
@@ -41,7 +53,7 @@ static Tally tally(const WarmResult *result, JitReason reason)
 static ImageResult sum_of_images(const WarmResult *result)
 {
     ImageResult sum = {0};
-    for (guint i = 0; i < result->images->len; i++) {
+    for (guint i = 0; result->images && i < result->images->len; i++) {
         const ImageResult *image = &g_array_index(result->images, ImageResult, i);
         sum.pages += image->failure ? 0 : image->pages;
         sum.unordered_pages += image->failure ? 0 : image->unordered_pages;
@@ -75,7 +87,7 @@ static char *spread_of(const StartFigures *figures)
                            phrase_duration(figures->most_ns).text);
 }
 
-static void write_comparison(const WarmResult *result, FILE *file)
+static void write_times(const WarmResult *result, FILE *file)
 {
     const StartFigures *before = &result->before;
     const StartFigures *after = &result->after;
@@ -87,6 +99,14 @@ static void write_comparison(const WarmResult *result, FILE *file)
         write_row(file, title, phrase_duration(before->median_ns).text,
                   phrase_duration(after->median_ns).text);
         write_row(file, "  spread", old_spread, new_spread);
+    }
+}
+
+static void write_mono_rows(const WarmResult *result, FILE *file)
+{
+    const StartFigures *before = &result->before;
+    const StartFigures *after = &result->after;
+    if (result->runs) {
         write_row(file, "Methods JITted", phrase_count(before->methods_jitted).text,
                   phrase_count(after->methods_jitted).text);
         write_row(file, "  their time", phrase_duration(before->jit_ns).text,
@@ -112,11 +132,12 @@ static void write_verdict(const WarmResult *result, FILE *file)
                    gain);
 }
 
-void warm_result_write_text(const WarmResult *result, FILE *file)
+static void write_mono(const WarmResult *result, FILE *file)
 {
     write_images(result, file);
     fputc('\n', file);
-    write_comparison(result, file);
+    write_times(result, file);
+    write_mono_rows(result, file);
     if (result->jitted && result->jitted->len) {
         fputc('\n', file);
         write_line(file, "Still JITted (%s/" WARM_JITTED_LIST " names each)", result->folder);
@@ -127,6 +148,39 @@ void warm_result_write_text(const WarmResult *result, FILE *file)
             write_line(file, "%9s %9s  %s", phrase_count(sum.methods).text,
                        phrase_duration(sum.jit_ns).text, reasons[reason].words);
     }
+}
+
+static void write_java(const WarmResult *result, FILE *file)
+{
+    write_line(file, "%s/" WARM_IMAGES "/%s: %s of %s, which the JVM maps", result->folder,
+               result->archive_file, archive_kinds[result->archive].words,
+               phrase_bytes(result->after.bytes).text);
+    if (!result->runs)
+        return;
+    fputc('\n', file);
+    write_times(result, file);
+    write_row(file, "Classes from archive", phrase_count(result->before.classes_archived).text,
+              phrase_count(result->after.classes_archived).text);
+    write_row(file, "  from elsewhere", phrase_count(result->before.classes_not_archived).text,
+              phrase_count(result->after.classes_not_archived).text);
+    const GArray *sources = result->not_archived;
+    if (sources->len)
+        fputs("\nStill from elsewhere\n", file);
+    for (guint i = 0; i < MIN(sources->len, MOST_SOURCES_SHOWN); i++) {
+        const ClassSource *source = &g_array_index(sources, ClassSource, i);
+        write_line(file, "%9s  %s", phrase_count(source->classes).text,
+                   g_str_equal(source->name, CLASS_SOURCE_JDK)       ? "the JDK's modules"
+                   : g_str_equal(source->name, CLASS_SOURCE_DYNAMIC) ? "made as the program runs"
+                                                                     : source->name);
+    }
+    if (sources->len > MOST_SOURCES_SHOWN)
+        write_line(file, "%9s  and %s, which --format json lists", "",
+                   phrase_counted(sources->len - MOST_SOURCES_SHOWN, "more place").text);
+}
+
+void warm_result_write_text(const WarmResult *result, FILE *file)
+{
+    (result->archive ? write_java : write_mono)(result, file);
     fputc('\n', file);
     write_verdict(result, file);
 }
@@ -150,14 +204,39 @@ void warm_result_write_jitted(const WarmResult *result, FILE *file)
 
 static json_t *json_figures(const WarmResult *result, const StartFigures *figures, guint pages)
 {
-    json_t *object =
-        json_pack("{s:I, s:I}", "bytes", (json_int_t)figures->bytes, "pages", (json_int_t)pages);
-    const char *keys[] = {"median_ns", "least_ns", "most_ns", "methods_jitted", "jit_ns"};
-    gint64 values[] = {figures->median_ns, figures->least_ns, figures->most_ns,
-                       figures->methods_jitted, figures->jit_ns};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        json_object_set_new(object, keys[i], result->runs ? json_integer(values[i]) : json_null());
+    gboolean is_mono = !result->archive;
+    gboolean is_measured = result->runs > 0;
+    const struct {
+        const char *key;
+        gint64 value;
+        gboolean is_known;
+    } fields[] = {
+        {"bytes", figures->bytes, is_mono || figures == &result->after},
+        {"pages", pages, is_mono},
+        {"median_ns", figures->median_ns, is_measured},
+        {"least_ns", figures->least_ns, is_measured},
+        {"most_ns", figures->most_ns, is_measured},
+        {"methods_jitted", figures->methods_jitted, is_measured && is_mono},
+        {"jit_ns", figures->jit_ns, is_measured && is_mono},
+        {"classes_archived", figures->classes_archived, is_measured && !is_mono},
+        {"classes_not_archived", figures->classes_not_archived, is_measured && !is_mono},
+    };
+    json_t *object = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        json_object_set_new(object, fields[i].key,
+                            fields[i].is_known ? json_integer(fields[i].value) : json_null());
     return object;
+}
+
+static json_t *json_class_sources(const GArray *sources)
+{
+    json_t *rows = sources ? json_array() : json_null();
+    for (guint i = 0; sources && i < sources->len; i++) {
+        const ClassSource *source = &g_array_index(sources, ClassSource, i);
+        json_array_append_new(rows, json_pack("{s:o, s:I}", "source", json_text(source->name),
+                                              "classes", (json_int_t)source->classes));
+    }
+    return rows;
 }
 
 static json_t *json_image(const ImageResult *image)
@@ -172,8 +251,8 @@ static json_t *json_image(const ImageResult *image)
 
 void warm_result_write_json(const WarmResult *result, const Profile *profile, FILE *file)
 {
-    json_t *images = json_array();
-    for (guint i = 0; i < result->images->len; i++)
+    json_t *images = result->images ? json_array() : json_null();
+    for (guint i = 0; result->images && i < result->images->len; i++)
         json_array_append_new(images, json_image(&g_array_index(result->images, ImageResult, i)));
     json_t *jitted = result->jitted ? json_array() : json_null();
     for (guint i = 0; result->jitted && i < result->jitted->len; i++) {
@@ -185,9 +264,11 @@ void warm_result_write_json(const WarmResult *result, const Profile *profile, FI
     g_autoptr(GPtrArray) warnings =
         report_remarks(&(Report){.profile = profile, .topic = TOPIC_ALL}, FALSE);
     ImageResult sum = sum_of_images(result);
-    write_json_value(file, json_pack("{s:o, s:i, s:o, s:o, s:o, s:o}", "warnings",
+    write_json_value(file, json_pack("{s:o, s:i, s:o, s:o, s:o, s:o, s:s?, s:o}", "warnings",
                                      json_texts(warnings), "runs", result->runs, "before",
                                      json_figures(result, &result->before, sum.unordered_pages),
                                      "after", json_figures(result, &result->after, sum.pages),
-                                     "images", images, "still_jitted", jitted));
+                                     "images", images, "still_jitted", jitted, "archive",
+                                     archive_kinds[result->archive].key, "not_archived",
+                                     json_class_sources(result->not_archived)));
 }
