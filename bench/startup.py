@@ -12,10 +12,12 @@ from typing import Any
 import large_source
 from harness import (
     JITWICK,
+    ROOT,
     TIME_LIMIT_SECONDS,
     WORK,
     Command,
     compile_program,
+    jdks,
     offline,
     record,
     result,
@@ -31,9 +33,9 @@ def output_of(command: Command) -> Any:
     return json.loads(done.stdout)
 
 
-def warm(folder: str, program: Command, *options: str) -> Any:
+def warm(folder: str, command: Command, *options: str) -> Any:
     flags = ["--no-measure", "--format", "json", *options]
-    made = output_of([JITWICK, "warm", "-o", folder, *flags, "--", "mono", *program])
+    made = output_of([JITWICK, "warm", "-o", folder, *flags, "--", *command])
     assert not made["warnings"], made["warnings"]
     return made
 
@@ -94,8 +96,8 @@ def fewer(ours: float, theirs: float) -> float:
 
 def compare(title: str, program: Command, less_than_stock: tuple[float, float]) -> None:
     print(title)
-    made = warm("fast", program)
-    warm("unordered", program, "--no-order")
+    made = warm("fast", ["mono", *program])
+    warm("unordered", ["mono", *program], "--no-order")
     commands = {
         "as installed": ["mono", *program],
         "stock loop": stock_loop(program, [image["path"] for image in made["images"]]),
@@ -145,4 +147,15 @@ def aot_recorder() -> None:
         result("an empty callback's slowdown", ratios["empty callback"])
 
 
-BENCHMARKS = [startup, aot_recorder]
+def java_warm() -> None:
+    shutil.copy(ROOT / "bench" / "Small.java", WORK)
+    for name, tools in jdks().items():
+        print(f"javac on a small file, {name}")
+        javac = [str(tools / "javac"), "Small.java"]
+        made = warm("fast-javac", javac)
+        commands = {"as installed": javac, "jitwick warm": ["fast-javac/run", *javac[1:]]}
+        installed, ours = wall_times(commands, 21, cold=[]).values()
+        result(f"start-up: times faster, with {made['archive']}", installed / ours, "x", 1.4, 2)
+
+
+BENCHMARKS = [startup, aot_recorder, java_warm]
