@@ -45,7 +45,8 @@ pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 
 add_folder(model model format PkgConfig::GLIB)
-add_folder(read read model PkgConfig::ZSTD PkgConfig::ZLIB PkgConfig::LIBDW PkgConfig::JANSSON m)
+add_folder(read read model PkgConfig::ZSTD PkgConfig::ZLIB PkgConfig::LIBDW PkgConfig::JANSSON m
+  -l:libstdc++.so.6)
 add_folder(analyze analyze model m)
 # Their loops over batches of events are written to be vectorised.
 foreach(name model read analyze)

@@ -3,6 +3,7 @@
 import sys
 
 import calls
+import java
 import memory
 import startup
 import stock_files
@@ -10,7 +11,7 @@ from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files)
+    for module in (calls, memory, startup, stock_files, java)
     for function in module.BENCHMARKS
 }
 

@@ -15,6 +15,7 @@ typedef enum {
     ATTACH_UNSUPPORTED = 3,
 } AttachResult;
 
+#define JVM_AGENT "libjitwick-jvmti.so"
 #define DEFAULT_TRACE_NAME "jitwick.jwk"
 
 enum {

@@ -1,13 +1,14 @@
 /* Where the agents are: beside the tool, wherever it was built, installed or moved to. */
 #pragma once
 
+#include "format/handover.h"
+
 #include <glib.h>
 
 #define MONO_AGENT "libmono-profiler-jitwick.so"
 #define MONO_AGENT_OLD_NAME "libmono-profiler-logging.so"
 #define AOT_RECORDER "libmono-profiler-jitwick-aot.so"
 #define AOT_RECORDER_STOCK_NAME "libmono-profiler-aot.so"
-#define JVM_AGENT "libjitwick-jvmti.so"
 #define WARM_LOADER "libmono-profiler-jitwick_warm.so"
 
 char *agents_folder(void);

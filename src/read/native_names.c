@@ -66,6 +66,9 @@ static Library *open_library(Profile *profile, const NativeModule *wanted)
     return library;
 }
 
+/* From libstdc++, whose header is not for C. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+
 MethodId native_names_find(NativeNames *names, const NativeModule *module, guint64 address)
 {
     g_autofree char *key = g_strconcat(module->build_id, module->path, NULL);
@@ -85,7 +88,14 @@ MethodId native_names_find(NativeNames *names, const NativeModule *module, guint
     /* In a stripped file the nearest symbol is often some other function's. */
     gboolean is_named = function && (within < symbol.st_size || within == 0);
     g_autofree char *file = g_path_get_basename(module->path);
-    g_autofree char *name = g_strdup_printf("%s [%s]", is_named ? function : "(no symbol)", file);
+    g_autofree char *demangled = is_named && g_str_has_prefix(function, "_Z")
+                                     ? __cxa_demangle(function, NULL, NULL, NULL)
+                                     : NULL;
+    g_autofree char *name = g_strdup_printf("%s [%s]",
+                                            demangled  ? demangled
+                                            : is_named ? function
+                                                       : "(no symbol)",
+                                            file);
     Symbols *symbols = names->profile->symbols;
     id = symbols_add_method(symbols, (Method){symbols_text(symbols, name, -1),
                                               symbols_text(symbols, file, -1),

@@ -1,6 +1,7 @@
 #include "agent/core/command_line.h"
 
 #include <stdio.h>
+#include <string.h>
 
 CommandLine command_line_read(void)
 {
@@ -17,6 +18,20 @@ CommandLine command_line_read(void)
     }
     fclose(file);
     return command;
+}
+
+void command_line_drop(CommandLine *command, const char *suffix)
+{
+    size_t kept = 0;
+    for (size_t at = 0, length; at < command->size; at += length + 1) {
+        const char *word = command->bytes + at;
+        length = strlen(word);
+        if (length < strlen(suffix) || strcmp(word + length - strlen(suffix), suffix) != 0) {
+            memmove(command->bytes + kept, word, length + 1);
+            kept += length + 1;
+        }
+    }
+    command->size = kept;
 }
 
 void command_line_join(CommandLine *command)

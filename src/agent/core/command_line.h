@@ -9,5 +9,7 @@ typedef struct {
 } CommandLine;
 
 CommandLine command_line_read(void);
+/* Takes out the arguments that end in `suffix`. */
+void command_line_drop(CommandLine *command, const char *suffix);
 /* Turns the bytes into one text, with spaces between the arguments. */
 void command_line_join(CommandLine *command);

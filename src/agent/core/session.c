@@ -10,6 +10,7 @@
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
 #include "agent/core/tool.h"
+#include "format/handover.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,6 +45,7 @@ static void on_fork_in_child(void)
 static void describe_process(const AgentOptions *options, const RuntimeFacts *runtime)
 {
     CommandLine command = command_line_read();
+    command_line_drop(&command, "/" JVM_AGENT); /* `record` put it there */
     command_line_join(&command);
     Field fields[] = {
         field_number((uint64_t)getpid()), field_number((uint64_t)time(NULL)),

@@ -51,7 +51,7 @@ char *simple_profile_translate(const char *text)
 
 static void on_failure(const char *reason)
 {
-    agent_say("%s; the counts in %s will be incomplete", reason, settings->counts_json);
+    agent_say("%s; counting has stopped and the program runs on", reason);
 }
 
 bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
@@ -62,6 +62,10 @@ bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
     starter = pthread_self();
     status_start(on_failure);
     counting_begin(jni, options);
+    if (!status_is_recording()) {
+        settings = NULL;
+        return false;
+    }
     vm_listen(JVMTI_EVENT_DATA_DUMP_REQUEST, true);
     if (options->dumps_at_main_stop)
         vm_listen(JVMTI_EVENT_THREAD_END, true);

@@ -8,7 +8,7 @@
 /* That agent takes a bare path. Returns `text` with the path as an option, from malloc. */
 char *simple_profile_translate(const char *text);
 
-/* False if the path is bad; the user has then been told. `options` must last. */
+/* False if nothing can be counted; the user has then been told. `options` must last. */
 bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options);
 bool simple_profile_is_on(void);
 void simple_profile_end_with_vm(void);

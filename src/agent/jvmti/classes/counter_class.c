@@ -4,9 +4,7 @@
 #include "agent/jvmti/classes/opcodes.h"
 #include "agent/jvmti/counts/counter_pages.h"
 
-#include <stdlib.h>
-
-/* The constant pool. A member's name and descriptor are 2 and 3 after it. */
+/* The constant pool. A descriptor follows its name. */
 enum {
     THIS = 1,
     MISS_CLASS = THIS + 2,
@@ -20,14 +18,13 @@ enum {
     CURRENT_THREAD = PUT_LONG + 4,
     MISS = CURRENT_THREAD + 4,
     HIT = MISS + 4,
-    INITIALISER = HIT + 4,
-    ID_OFFSET = INITIALISER + 4,
+    ID_OFFSET = HIT + 4,
     TABLE = ID_OFFSET + 2,
     NO_PAGE = TABLE + 2,
-    CODE = NO_PAGE + 2,
+    INITIALISER_NAME = NO_PAGE + 2,
+    CODE = INITIALISER_NAME + 2,
     ANNOTATIONS,
     HIDDEN,
-    INLINING,
     CONSTANT_COUNT,
 };
 
@@ -38,6 +35,7 @@ enum {
     JAVA_5 = 49, /* the last version that needs no stack map */
 };
 
+#define NAME_OF(member) ((member) + 2)
 #define WITH(opcode, operand) opcode, (operand) >> 8, (operand)&0xff
 #define U WITH(OP_GETSTATIC, FIELD)
 
@@ -70,8 +68,8 @@ static const uint8_t initialiser[] = {
 
 static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
 {
-    const char *const classes[] = {COUNTER_CLASS, COUNTER_MISS_CLASS, "java/lang/Object", "java/lang/Thread",
-                                   UNSAFE_CLASS};
+    const char *const classes[] = {COUNTER_CLASS, COUNTER_MISS_CLASS, "java/lang/Object",
+                                   "java/lang/Thread", UNSAFE_CLASS};
     const struct {
         uint32_t owner;
         const char *name;
@@ -85,12 +83,10 @@ static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
          "()Ljava/lang/Thread;"},
         {MISS_CLASS, COUNTER_MISS, COUNTER_MISS_DESCRIPTOR},
         {THIS, COUNTER_METHOD, "(I)V"},
-        {THIS, "<clinit>", "()V"},
     };
     const uint64_t numbers[] = {places->id_offset, places->table, places->no_page};
-    const char *const texts[] = {"Code", "RuntimeVisibleAnnotations",
-                                 "Ljdk/internal/vm/annotation/Hidden;",
-                                 getenv("JW_INLINE") ? getenv("JW_INLINE") : "Lx;"};
+    const char *const texts[] = {"<clinit>", "()V", "Code", "RuntimeVisibleAnnotations",
+                                 "Ljdk/internal/vm/annotation/Hidden;"};
     out = put_number(out, CONSTANT_COUNT, 2);
     for (uint32_t i = 0; i < sizeof classes / sizeof *classes; i++)
         out = put_class_constants(out, THIS + 2 * i, classes[i]);
@@ -104,17 +100,17 @@ static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
     return out;
 }
 
-static uint8_t *put_member(uint8_t *out, uint32_t access, uint32_t member, uint32_t attributes)
+static uint8_t *put_member(uint8_t *out, uint32_t access, uint32_t name, uint32_t attributes)
 {
-    out = put_number(put_number(put_number(out, access, 2), member + 2, 2), member + 3, 2);
+    out = put_number(put_number(put_number(out, access, 2), name, 2), name + 1, 2);
     return put_number(out, attributes, 2);
 }
 
 /* Hidden keeps the method out of stack traces. */
 static uint8_t *put_annotations(uint8_t *out)
 {
-    out = put_number(put_number(put_number(out, ANNOTATIONS, 2), 10, 4), 2, 2);
-    return put_number(put_number(out, HIDDEN << 16, 4), INLINING << 16, 4);
+    out = put_number(put_number(put_number(out, ANNOTATIONS, 2), 6, 4), 1, 2);
+    return put_number(put_number(out, HIDDEN, 2), 0, 2); /* with no values */
 }
 
 static uint8_t *put_code(uint8_t *out, const uint8_t *code, size_t size)
@@ -137,15 +133,17 @@ static uint8_t *put_head(uint8_t *out, const CounterPlaces *places, uint32_t cla
 size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
 {
     uint8_t *at = put_number(put_head(out, places, THIS), 1, 2);
-    at = put_number(put_member(at, PRIVATE_STATIC_FINAL, FIELD, 0), 2, 2);
-    at = put_code(put_annotations(put_member(at, PUBLIC_STATIC, HIT, 2)), hit, sizeof hit);
-    at = put_code(put_member(at, PUBLIC_STATIC, INITIALISER, 1), initialiser, sizeof initialiser);
+    at = put_number(put_member(at, PRIVATE_STATIC_FINAL, NAME_OF(FIELD), 0), 2, 2);
+    at = put_code(put_annotations(put_member(at, PUBLIC_STATIC, NAME_OF(HIT), 2)), hit, sizeof hit);
+    at = put_code(put_member(at, PUBLIC_STATIC, INITIALISER_NAME, 1), initialiser,
+                  sizeof initialiser);
     return (size_t)(put_number(at, 0, 2) - out); /* no attributes */
 }
 
 size_t counter_class_make_miss(uint8_t out[COUNTER_CLASS_MOST_BYTES])
 {
     uint8_t *at = put_number(put_head(out, &(CounterPlaces){0}, MISS_CLASS), 0, 2); /* no fields */
-    at = put_annotations(put_member(put_number(at, 1, 2), PUBLIC_STATIC | ACCESS_NATIVE, MISS, 1));
+    at = put_annotations(
+        put_member(put_number(at, 1, 2), PUBLIC_STATIC | ACCESS_NATIVE, NAME_OF(MISS), 1));
     return (size_t)(put_number(at, 0, 2) - out);
 }

@@ -147,8 +147,7 @@ void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobje
     ClassFile file;
     if (class_file_parse(&file, bytes, (size_t)size)) {
         char *signature = signature_of((const char *)file.name.next, bytes_left(file.name));
-        if (signature && !class_hook_is_ours(signature) &&
-            assign_counters(&file, signature))
+        if (signature && !class_hook_is_ours(signature) && assign_counters(&file, signature))
             rewrite(&file, new_size, new_bytes);
         free(signature);
     } else if (name) {

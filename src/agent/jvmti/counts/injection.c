@@ -9,7 +9,8 @@
 
 enum {
     /* The first with the Unsafe that the counter needs. ART, which takes no class files, says 1. */
-    OLDEST_JAVA = 11
+    OLDEST_JAVA = 11,
+    FIRST_WITH_VIRTUAL_THREADS = 19,
 };
 
 bool injection_prepare(void)
@@ -46,14 +47,11 @@ static bool find_places(JNIEnv *jni, CounterPlaces *places)
         return false;
     jobject the_unsafe = JNI(GetStaticObjectField, unsafe, instance);
     *places = (CounterPlaces){
+        .has_virtual_threads = vm.java_version >= FIRST_WITH_VIRTUAL_THREADS,
         .id_offset = (uint64_t)JNI(CallLongMethod, the_unsafe, offset_of, thread, field),
         .table = (uintptr_t)counter_pages_table(),
         .no_page = (uintptr_t)&no_counter_page};
-    if (has_failed(jni))
-        return false;
-    JNI(GetStaticMethodID, thread, "currentCarrierThread", "()Ljava/lang/Thread;");
-    places->has_virtual_threads = !has_failed(jni);
-    return places->table != 0;
+    return !has_failed(jni) && places->table;
 }
 
 /* Looking a method up initialises its class, which must be over before any code is counted. */

@@ -1,0 +1,62 @@
+"""What the agent costs on the JVM, beside MethodEntry and the JDK's Flight Recorder."""
+
+from pathlib import Path
+
+import large_java
+from harness import BUILD, ROOT, WORK, Command, interleave, jdks, record, result, run, slowdowns
+
+AGENT = BUILD / "lib" / "jitwick" / "libjitwick-jvmti.so"
+BY_METHOD_ENTRY = f"-agentpath:{AGENT}=entries.json,method-entry,dump_on_shutdown"
+
+
+def compare_tiny_calls(tools: Path, shape: str, threads: int) -> None:
+    calls, few = 1_000_000_000, 5_000_000
+
+    def program(count: int, *options: str) -> Command:
+        return [str(tools / "java"), *options, "TinyCalls", shape, str(count), str(threads)]
+
+    commands = {
+        "alone": program(calls),
+        "jitwick counts": record("counts", "tiny.jwk", program(calls)),
+        "MethodEntry, fewer calls": program(few, BY_METHOD_ENTRY),
+    }
+    alone, ours, by_events = (cost.cpu for cost in interleave(commands, rounds=3).values())
+    result(f"counts: slowdown of a {shape}, {threads} thread(s)", ours / alone, "x", 1.4, 1.1)
+    result("the same for MethodEntry", by_events * calls / few / alone)
+
+
+def java_counts() -> None:
+    for name, tools in jdks().items():
+        print(f"Tiny calls, {name}")
+        run([str(tools / "javac"), "-d", ".", str(ROOT / "bench" / "TinyCalls.java")])
+        for shape in ("loop", "recursion"):
+            for threads in (1, 2):
+                compare_tiny_calls(tools, shape, threads)
+
+
+def javac(tools: Path, output: str, *vm_options: str) -> Command:
+    """Each has an output of its own, since they run at once."""
+    options = [f"-J{option}" for option in vm_options]
+    return [str(tools / "javac"), *options, "-d", f"classes-{output}", "Large.java"]
+
+
+def java_compiler() -> None:
+    large_java.write(WORK / "Large.java", 200)
+    recorder = "-XX:StartFlightRecording:settings=profile,filename=javac.jfr"
+    for name, tools in jdks().items():
+        print(f"javac on 5,000 lines, {name}")
+        others = {
+            "counts": record("counts", "app.jwk", javac(tools, "app")),
+            "with the JDK": record("counts", "all.jwk", javac(tools, "all"), "--include", "*"),
+            "default events": record("jit,samples,gc", "usual.jwk", javac(tools, "usual")),
+            "JFR": javac(tools, "jfr", recorder),
+        }
+        counts, with_jdk, usual, jfr = slowdowns(javac(tools, "alone"), others, rounds=5).values()
+        result("counts: slowdown, application classes", counts, "x", 1.25, 1.05)
+        result("the same with the JDK's classes", with_jdk, "x", 1.6, 1.2)
+        result("default events: slowdown; JFR's is the must", usual, "x", round(jfr, 2), 1.02)
+        alone = run(javac(tools, "alone")).cpu
+        result("MethodEntry", run(javac(tools, "entry", BY_METHOD_ENTRY)).cpu / alone)
+
+
+BENCHMARKS = [java_counts, java_compiler]
