@@ -24,6 +24,7 @@ demo:
 test:
 	@scripts/setup.sh build mono java test
 	@scripts/setup-conda.sh
+	@scripts/setup-npm.sh
 	@$(MAKE) all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 	$(PYTHON) -m pytest tests/runtime $(PYTEST_FLAGS)
@@ -31,11 +32,13 @@ test:
 bench:
 	@scripts/setup.sh build mono java test
 	@scripts/setup-conda.sh
+	@scripts/setup-npm.sh
 	@$(MAKE) all
 	@$(PYTHON) -u bench/run.py $(BENCH)
 
 lint:
 	@scripts/setup.sh build mono java test lint
+	@scripts/setup-npm.sh
 	@$(MAKE) all
 	@PYTHON=$(PYTHON) scripts/lint.sh
 

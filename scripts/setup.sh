@@ -18,9 +18,15 @@ build libxxhash-dev    pkg-config --exists libxxhash
 build libjansson-dev   pkg-config --exists jansson
 build libdw-dev        pkg-config --exists libdw
 build libelf-dev       pkg-config --exists libelf
+build libprotobuf-c-dev pkg-config --exists libprotobuf-c
+build protobuf-c-compiler command -v protoc-c
 mono  libmono-2.0-dev  pkg-config --exists mono-2
 mono  mono-devel       command -v mcs && command -v ilasm
 java  openjdk-17-jdk-headless command -v javac
+test  npm              command -v npm
+test  chromium         command -v chromium
+test  fonts-dejavu-core test -d /usr/share/fonts/truetype/dejavu
+test  golang-go        command -v go
 test  jq               command -v jq
 test  gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
 test  libc6-dev-arm64-cross echo '#include <stdio.h>' | aarch64-linux-gnu-gcc -E -
