@@ -127,8 +127,9 @@ static int compare_entries(const void *a, const void *b)
     const Entry *right = b;
     if (left->event.calls != right->event.calls)
         return left->event.calls < right->event.calls ? 1 : -1;
-    return g_str_has_suffix(left->names.descriptor, ")Ljava/lang/Object;") -
-           g_str_has_suffix(right->names.descriptor, ")Ljava/lang/Object;");
+    int order = g_str_has_suffix(left->names.descriptor, ")Ljava/lang/Object;") -
+                g_str_has_suffix(right->names.descriptor, ")Ljava/lang/Object;");
+    return order ? order : strcmp(left->names.descriptor, right->names.descriptor);
 }
 
 gboolean counts_json_read(const Input *input, GError **error)

@@ -162,6 +162,10 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
     if (process->has_cut_stacks)
         profile_remark(profile, REMARK_NOTE, stacks,
                        "Some stacks lack their outer frames; `record --max-frames` keeps more.");
+    if ((process->flags & PROCESS_WAS_ATTACHED) && (process->events & EVENT_ALLOC))
+        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
+                       "After an attach, the VM passes over about the first megabyte that each "
+                       "thread allocates.");
     if (process->bytes_per_stack && trace_process_is_jvm(process))
         profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
                        "Allocations are estimates, scaled from one sample for every %s.",

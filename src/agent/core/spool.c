@@ -19,7 +19,7 @@ enum {
 };
 
 static struct {
-    uint64_t process;
+    uint64_t process; /* 0 unless there is a trace: counts can go to JSON alone */
     bool has_recorder;
     Pages slots; /* SpoolRegion: every slot */
     size_t slot_count;
@@ -31,9 +31,9 @@ static struct {
 bool spool_open(const AgentOptions *options)
 {
     uint64_t unique[] = {(uint64_t)getpid(), clock_ns(), (uint64_t)time(NULL), (uintptr_t)&spool};
-    spool.process = hash_bytes(unique, sizeof unique, 0) | 1;
+    spool.process = spool_file_open(options) ? hash_bytes(unique, sizeof unique, 0) | 1 : 0;
     spool.has_recorder = options->spool_folder != NULL;
-    return spool_file_open(options);
+    return spool.process != 0;
 }
 
 static ChunkHeader *reuse_slot(size_t size)
@@ -67,7 +67,7 @@ static ChunkHeader *add_slot(size_t size)
 
 ChunkHeader *spool_acquire(ChunkLabel label, size_t payload)
 {
-    if (!status_is_recording())
+    if (!status_is_recording() || !spool.process)
         return NULL;
     size_t size = sizeof(ChunkHeader) + chunk_align(payload);
     label.process = spool.process;
@@ -168,7 +168,7 @@ void spool_release(void)
     agent_lock();
     for (size_t i = 0; i < spool.slot_count; i++)
         spool_file_unmap((SpoolRegion *)spool.slots.bytes + i);
-    spool.slot_count = spool.retired_count = 0;
+    spool.process = spool.slot_count = spool.retired_count = 0;
     spool_file_close();
     agent_unlock();
 }

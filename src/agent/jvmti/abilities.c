@@ -36,6 +36,9 @@ void abilities_claim(AgentOptions *options)
         if ((options->events & needs[i].events) && !vm_add(&needs[i].capabilities))
             give_up(options, needs[i].events, "the VM refused");
     }
+    /* Now, because a thread draws the gap to its first sample when it is made. */
+    if (options->events & EVENT_ALLOC)
+        JVMTI(SetHeapSamplingInterval, (jint)options->bytes_per_stack);
     const char *failure = options->events & EVENT_COUNTS ? counting_prepare(options) : NULL;
     if (failure)
         give_up(options, EVENT_COUNTS, failure);

@@ -103,7 +103,9 @@ void thread_events_begin(JNIEnv *jni, const AgentOptions *options)
         vm_listen(JVMTI_EVENT_COMPILED_METHOD_LOAD, true);
     if (options->events & EVENT_ALLOC) {
         names_add(RECORD_ALLOCATION_SETTINGS, &(Field){.number = options->bytes_per_stack}, 1);
-        JVMTI(SetHeapSamplingInterval, (jint)options->bytes_per_stack);
         vm_listen(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+        /* A thread is not sampled until it takes a new buffer to allocate in. */
+        if (options->bytes_per_stack == 0)
+            (*vm.jvmti)->ForceGarbageCollection(vm.jvmti);
     }
 }

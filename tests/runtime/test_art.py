@@ -1,0 +1,83 @@
+"""What stands in for a device: a fake ART, and the agents built for its processor."""
+
+import os
+import platform
+import re
+import shutil
+
+import pytest
+from java_support import dumped
+from support import BUILD, ROOT, calls, report, run, unavailable
+
+EMULATOR = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
+
+
+@pytest.fixture(scope="session")
+def arm_build(system_java):
+    if not shutil.which("aarch64-linux-gnu-gcc") or not shutil.which(EMULATOR[0]):
+        unavailable("the compiler or the emulator for aarch64 is not installed")
+    folder = BUILD / "aarch64"
+    target = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc"]
+    run("cmake", "-S", ROOT, "-B", folder, *target, "-DJITWICK_WERROR=ON")
+    run("cmake", "--build", folder, "--parallel", os.cpu_count())
+    return folder
+
+
+@pytest.fixture(params=[platform.machine(), "emulated"])
+def fake_art(request, system_java):
+    is_emulated = request.param == "emulated"
+    build = request.getfixturevalue("arm_build") if is_emulated else BUILD
+    agent = build / "lib" / "jitwick" / "libjitwick-jvmti.so"
+    command = [*(EMULATOR if is_emulated else []), build / "tests" / "fake_art"]
+    return lambda mode, options: run(*command, mode, agent, options)
+
+
+def test_the_limited_version_counts_by_method_entry(fake_art):
+    result = fake_art("limited", "c.json,dump_on_main_stop")
+    assert (result.stdout, result.stderr) == ("0\n", "")
+    assert {name: entry["count"] for name, entry in dumped().items()} == {
+        "Lshop/Main;draw()V": 1_000_000,
+        "Ljava/lang/String;length()V": 40,
+        "Lshop/Plugin;unloaded()V": 5,
+        "Lshop/Main;successor()V": 7,
+    }
+
+
+def test_a_trace_has_what_art_can_give(fake_art):
+    result = fake_art("limited", "counts,gc,samples,jit,alloc,output=t.jwk")
+    assert result.stderr.count("this runtime can give only counts,gc,heap") == 3
+    assert calls() == {
+        "shop.Main.draw()": 1_000_000,
+        "shop.Plugin.unloaded()": 5,
+        "shop.Main.successor()": 7,
+    }
+    assert report("summary")["processes"][0]["runtime"] == "ART 2.1.0"
+    assert len(report("gc")["rows"]) == 1
+
+
+@pytest.mark.parametrize(
+    "mode, cause", [("silent", "neither rewriting classes nor"), ("closed", "must be debuggable")]
+)
+def test_a_refusal_is_a_message_and_the_app_lives(fake_art, mode, cause):
+    result = fake_art(mode, "c.json,dump_on_main_stop")
+    assert result.stdout == "3\n" and cause in result.stderr and os.listdir() == []
+
+
+def test_the_agent_core_on_aarch64(arm_build):
+    driver = arm_build / "tests" / "core_driver"
+    result = run(BUILD / "tests" / "test_agent_core", *EMULATOR, driver)
+    assert "PASSED" in result.stderr
+
+
+def test_the_agents_need_only_libc_and_export_only_their_entries(arm_build):
+    agents = [*arm_build.glob("lib/jitwick/*.so"), *BUILD.glob("lib/jitwick/*.so")]
+    assert sum("jvmti" in agent.name for agent in agents) == 2
+    for agent in agents:
+        text = run("readelf", "--wide", "--dynamic", "--dyn-syms", agent).stdout
+        assert all(
+            name.startswith(("libc.", "ld-")) for name in re.findall(r"NEEDED.*\[(.*)\]", text)
+        )
+        exported = re.findall(r"GLOBAL +DEFAULT +\d+ (\w+)", text)
+        assert exported and all(
+            name.startswith(("Agent_On", "mono_profiler_init")) for name in exported
+        )

@@ -1,0 +1,137 @@
+"""`jitwick attach` records a running JVM, and leaves it as it was."""
+
+import contextlib
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from java_support import agent, server
+from support import JITWICK, calls, jitwick, report, rows, start, wait_until
+
+
+@contextlib.contextmanager
+def attached(process, events, *flags):
+    with start(JITWICK, "attach", process.pid, "-e", events, "-o", "t.jwk", *flags) as tool:
+        assert "recording process" in (line := tool.stderr.readline()), line
+        yield tool
+        tool.send_signal(signal.SIGINT)
+        tool.wait()
+
+
+def agent_threads(process):
+    names = []
+    for task in Path(f"/proc/{process.pid}/task").iterdir():
+        with contextlib.suppress(OSError):
+            names.append((task / "comm").read_text())
+    return [name for name in names if name.startswith("jitwick")]
+
+
+def test_each_attach_counts_its_own_time(java, classes):
+    with server(java, "-cp", classes) as process:
+        for count, flags in [(200_000, []), (7, ["--include", "*"]), (33, [])]:
+            process.do("always 1000")
+            with attached(process, "counts", *flags) as tool:
+                process.do(f"always {count}")
+            assert tool.returncode == 0 and report("calls")["complete"]
+            assert calls()["Server.always()"] == count
+            assert any(name.startswith("java.") for name in calls()) == bool(flags)
+        assert os.listdir() == ["t.jwk"]
+        assert "jitwick:" not in process.finish()
+
+
+def test_the_original_code_comes_back(java, classes):
+    # Each method is compiled before it first runs, and the log names what it calls.
+    log = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=compiled.log"]
+    compile_at_once = ["-Xcomp", "-XX:TieredStopAtLevel=1", "-XX:CompileCommand=quiet"]
+    only = "-XX:CompileCommand=compileonly,Server::{}"
+    for method, is_instrumented in [("early", True), ("late", False)]:
+        with server(java, *log, *compile_at_once, only.format(method), "-cp", classes) as process:
+            with attached(process, "counts"):
+                process.do("early 1")
+            process.do("late 1")
+            process.finish()
+        compiled = Path("compiled.log").read_text()
+        assert f"method='Server {method}" in compiled
+        assert ("name='java.lang.JitwickCounter'" in compiled) == is_instrumented
+
+
+def test_every_event_works_on_attach_and_nothing_is_left(java, classes):
+    def leftovers():
+        maps = Path(f"/proc/{process.pid}/maps").read_text()
+        files = [os.readlink(fd) for fd in Path(f"/proc/{process.pid}/fd").iterdir()]
+        return agent_threads(process), ".spool" in maps, any(".spool" in f for f in files)
+
+    with server(java, "-cp", classes) as process:
+        for _ in range(2):
+            with attached(process, "counts,samples,alloc-stacks,gc,jit", "--exact-stacks"):
+                process.do("spin 400", "collect 1", "leak 6")
+                jitwick("ctl", process.pid, "heap")
+            assert report("summary")["complete"]
+            assert rows("samples")["Server.spin(long)"]["total"] > 10
+            assert rows("alloc", key="type")["Server$Session"]["count"] > 0
+            assert rows("heap", key="type")["Server$Session"]["count"] in (6000, 12000)
+            assert "major" in rows("gc", key="kind") and rows("jit")
+            wait_until(lambda: leftovers() == ([], False, False))
+        process.finish()
+
+
+def test_a_duration_or_the_programs_end_ends_it(system_java, classes):
+    with server(system_java, "-cp", classes) as process:
+        jitwick("attach", process.pid, "-o", "t.jwk", "--duration", "0.3")
+        result = report("summary")
+        assert result["complete"] and result["duration_ns"] >= 3e8
+        with attached(process, "counts") as tool:
+            process.do("late 4")
+            process.finish()
+            assert tool.wait() == 0
+    assert calls() == {"Server.late()": 4}
+
+
+def test_the_agent_detaches_when_the_tool_is_killed(system_java, classes):
+    with server(system_java, "-cp", classes) as process:
+        with attached(process, "counts") as tool:
+            process.do("early 9")
+            tool.kill()
+        wait_until(lambda: not agent_threads(process))
+        assert calls() == {"Server.early()": 9}
+        with attached(process, "counts"):
+            process.do("late 2")
+        assert calls() == {"Server.late()": 2}
+
+
+def test_a_recording_from_the_start_can_be_detached(system_java, classes):
+    with server(system_java, agent("counts,output=first.jwk"), "-cp", classes) as process:
+        process.do("early 3")
+        assert "already being recorded" in jitwick("attach", process.pid, status=1).stderr
+        jitwick("ctl", process.pid, "detach")
+        with attached(process, "counts"):
+            process.do("late 2")
+    assert calls(trace="first.jwk")["Server.early()"] == 3 and calls() == {"Server.late()": 2}
+    assert sorted(os.listdir()) == ["first.jwk", "t.jwk"]
+
+
+def test_what_cannot_be_attached_to_is_told_and_unharmed(system_java, classes):
+    Path("t.jwk").write_text("precious")
+    with start("sleep", "100") as other:
+        assert "is no JVM" in jitwick("attach", other.pid, "-o", "t.jwk", status=1).stderr
+        assert other.poll() is None
+    assert "there is no process" in jitwick("attach", other.pid, status=1).stderr
+    assert "cannot be recorded on the JVM" in jitwick("attach", 1, "-e", "calls", status=2).stderr
+    for option, cause in [
+        ("-XX:+DisableAttachMechanism", "DisableAttachMechanism"),
+        ("-XX:-EnableDynamicAgentLoading", "Dynamic agent loading is not enabled"),
+    ]:
+        with server(system_java, option, "-cp", classes) as process:
+            assert cause in jitwick("attach", process.pid, "-o", "t.jwk", status=1).stderr
+            assert process.finish() == ""
+    assert Path("t.jwk").read_text() == "precious" and os.listdir() == ["t.jwk"]
+
+
+@pytest.mark.parametrize("option", ["-Xrs", "-Xcheck:jni"])
+def test_unusual_vms(java, classes, option):
+    with server(java, option, "-cp", classes) as process:
+        with attached(process, "counts,samples,alloc-stacks,heap", "--include", "*"):
+            process.do("leak 1", "collect 1", "spin 100")
+        assert "WARNING in native" not in process.finish()
+    assert calls()["Server.leak()"] == 1
