@@ -41,7 +41,7 @@ typedef enum {
 
 typedef enum {
     PROCESS_INTERPRETED = 1 << 0,
-    PROCESS_KEEPS_PRECOMPILED = 1 << 1, /* the user asked for it */
+    PROCESS_KEEPS_PRECOMPILED = 1 << 1, /* the user asked for it, or ART does not let go of it */
     PROCESS_IS_JVM = 1 << 2,
     PROCESS_REWRITES_CLASSES = 1 << 3,
     PROCESS_WAS_ATTACHED = 1 << 4,

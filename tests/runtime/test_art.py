@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from java_support import dumped
-from support import BUILD, ROOT, calls, report, run, unavailable
+from support import BUILD, ROOT, calls, report, run, said, unavailable
 
 EMULATOR = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
 
@@ -34,7 +34,7 @@ def fake_art(request, system_java):
 
 def test_the_limited_version_counts_by_method_entry(fake_art):
     result = fake_art("limited", "c.json,dump_on_main_stop")
-    assert (result.stdout, result.stderr) == ("0\n", "")
+    assert result.stdout == "0\n" and "not fully debuggable" in result.stderr
     assert {name: entry["count"] for name, entry in dumped().items()} == {
         "Lshop/Main;draw()V": 1_000_000,
         "Ljava/lang/String;length()V": 40,
@@ -52,6 +52,7 @@ def test_a_trace_has_what_art_can_give(fake_art):
         "shop.Main.successor()": 7,
     }
     assert report("summary")["processes"][0]["runtime"] == "ART 2.1.0"
+    assert said(report("calls"), "not fully debuggable")
     assert len(report("gc")["rows"]) == 1
 
 

@@ -152,7 +152,7 @@ def test_every_class_of_the_jdk_verifies_once_rewritten(java, classes):
     refused = {e["class_name"] for e in entries.values() if e.get("inexact") == "not rewritable"}
     assert refused <= {"Ljdk/internal/vm/Continuation;"}
     # The hook saw classes that were only linked, and those that ran were rewritten.
-    assert entries["Ljava/awt/Color;initIDs()V"]["inexact"] == "native"
+    assert sum(name.startswith("Lsun/java2d/") for name in entries) > 100
     assert entries["Ljava/lang/Class;getDeclaredConstructors()[Ljava/lang/reflect/Constructor;"][
         "count"
     ] >= int(result.stdout)

@@ -66,6 +66,8 @@ bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
         settings = NULL;
         return false;
     }
+    if (vm.is_limited)
+        agent_say("this app is not fully debuggable, so calls in precompiled code may be missed");
     vm_listen(JVMTI_EVENT_DATA_DUMP_REQUEST, true);
     if (options->dumps_at_main_stop)
         vm_listen(JVMTI_EVENT_THREAD_END, true);

@@ -22,10 +22,10 @@ static atomic_uint running_callbacks;
 jvmtiEnv *vm_new_environment(void)
 {
     void *jvmti = NULL;
-    return (*vm.java)->GetEnv(vm.java, &jvmti, JVMTI_VERSION_1_2) == JNI_OK ||
-                   (*vm.java)->GetEnv(vm.java, &jvmti, ART_LIMITED_VERSION) == JNI_OK
-               ? jvmti
-               : NULL;
+    if ((*vm.java)->GetEnv(vm.java, &jvmti, JVMTI_VERSION_1_2) == JNI_OK)
+        return jvmti;
+    vm.is_limited = (*vm.java)->GetEnv(vm.java, &jvmti, ART_LIMITED_VERSION) == JNI_OK;
+    return vm.is_limited ? jvmti : NULL;
 }
 
 bool vm_connect(JavaVM *java)

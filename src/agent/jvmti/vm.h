@@ -10,6 +10,7 @@ typedef struct {
     JavaVM *java;
     jvmtiEnv *jvmti;
     int java_version; /* that of its JVMTI, which is 1 up to Java 8 and on ART */
+    bool is_limited;  /* ART then promises no events from precompiled code */
 } Vm;
 
 extern Vm vm __attribute__((visibility("hidden")));
