@@ -70,8 +70,9 @@ static void remark_on_java_counts(const TraceProcess *process)
     for (guint i = 0; i < process->filters->len; i++)
         has_includes |= g_array_index(process->filters, TraceFilter, i).includes;
     if (process->flags & PROCESS_KEEPS_PRECOMPILED)
-        profile_remark(profile, REMARK_WARNING, TOPIC_CALLS,
-                       "the app was not fully debuggable, so calls in precompiled code may be missing");
+        profile_remark(
+            profile, REMARK_WARNING, TOPIC_CALLS,
+            "the app was not fully debuggable, so calls in precompiled code may be missing");
     if (!has_includes)
         profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
                        "The classes of the JDK were left out; `--include '*'` counts them too.");

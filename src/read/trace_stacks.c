@@ -35,7 +35,10 @@ static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, Thread
     if (trace_process_is_jvm(process) && leaf == METHOD_UNRESOLVED && fields->next < fields->end)
         return;
     gboolean is_nameless = is_address && is_stub(process, leaf);
-    if (!is_nameless || activity == ACTIVITY_PROGRAM)
+    /* The JVM's workers take half of a short run, and their functions would bury the program's. */
+    gboolean is_worker = trace_process_is_jvm(process) &&
+                         (activity == ACTIVITY_COMPILING || activity == ACTIVITY_COLLECTING);
+    if (!is_worker && (!is_nameless || activity == ACTIVITY_PROGRAM))
         add_frame(process, leaf);
     if (activity != ACTIVITY_PROGRAM)
         add_frame(process, activity == ACTIVITY_COMPILING  ? METHOD_COMPILER

@@ -216,7 +216,8 @@ static bool start_session(const AgentOptions *options, bool is_attach)
     bool rewrites = (options->events & EVENT_COUNTS) && counting_rewrites();
     RuntimeFacts runtime = {name && strcmp(name, "Dalvik") == 0 ? "ART" : "Java", version,
                             PROCESS_IS_JVM | (rewrites ? PROCESS_REWRITES_CLASSES : 0) |
-                                (is_attach ? PROCESS_WAS_ATTACHED : 0) | (vm.is_limited ? PROCESS_KEEPS_PRECOMPILED : 0)};
+                                (is_attach ? PROCESS_WAS_ATTACHED : 0) |
+                                (vm.is_limited ? PROCESS_KEEPS_PRECOMPILED : 0)};
     if (version)
         version[strcspn(version, "+-")] = '\0';
     bool has_started = session_start(options, &runtime);

@@ -85,7 +85,9 @@ static ThreadActivity walk(AgentThread *thread, void *context)
     char name[16] = "";
     prctl(PR_GET_NAME, name);
     ThreadActivity activity = activity_by_name(name);
-    bool has_failed = trace.frame_count != NO_JAVA_FRAME && trace.frame_count != THREAD_IS_EXITING;
+    bool runs_java = strcmp(name, "Service Thread") != 0 && strcmp(name, "Sweeper thread") != 0;
+    bool has_failed =
+        runs_java && trace.frame_count != NO_JAVA_FRAME && trace.frame_count != THREAD_IS_EXITING;
     return activity == ACTIVITY_PROGRAM && has_failed ? ACTIVITY_UNWALKED : activity;
 }
 
