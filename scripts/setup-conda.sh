@@ -19,4 +19,4 @@ install() {
 install mono-6.12 'mono=6.12'
 install jdk-25 'openjdk=25'
 install dotnet-6 'dotnet-runtime=6'
-install dotnet-10 'dotnet-runtime=10'
+install dotnet-10 'dotnet-sdk=10'
