@@ -9,7 +9,7 @@
 
 /* Returns whether the agent is still recording. A second signal ends this process at once, and the
  * agent then detaches by itself. */
-static gboolean record_for(Recorder *recorder, gint64 duration_ns)
+static gboolean record_for(Recorder *recorder, pid_t pid, gint64 duration_ns, gboolean quiet)
 {
     sigset_t endings;
     sigemptyset(&endings);
@@ -17,6 +17,8 @@ static gboolean record_for(Recorder *recorder, gint64 duration_ns)
     sigaddset(&endings, SIGTERM);
     sigaddset(&endings, SIGHUP);
     sigprocmask(SIG_BLOCK, &endings, NULL);
+    if (!quiet)
+        say("recording process %d; Ctrl-C ends that, and the program runs on", (int)pid);
     gint64 end_us = duration_ns ? g_get_monotonic_time() + duration_ns / 1000 : G_MAXINT64;
     for (gboolean goes_on = TRUE; goes_on;) {
         gint64 wait_us = (gint64)recording_poll(recorder) * 1000;
@@ -53,10 +55,8 @@ static int run(const void *parsed, char **operands, GError **error)
         recorder_finish(recorder, &(ChildEnd){0}, &result, NULL);
         return 0;
     }
-    if (!arguments->quiet)
-        say("recording process %d; Ctrl-C ends that, and the program runs on", (int)pid);
     g_autoptr(GError) cause = NULL;
-    if (record_for(recorder, duration_ns))
+    if (record_for(recorder, pid, duration_ns, arguments->quiet))
         g_free(control_send(pid, "detach", &cause));
     if (cause && recorder_has_running_agent(recorder))
         say("%s; its agent will detach by itself within a second", cause->message);
