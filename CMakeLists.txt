@@ -63,6 +63,7 @@ target_compile_definitions(jitwick PRIVATE JITWICK_VERSION="${PROJECT_VERSION}")
 add_executable(jit-times src/cli/jit_times/main.c)
 target_link_libraries(jit-times PRIVATE read analyze write)
 install(TARGETS jitwick jit-times RUNTIME DESTINATION bin)
+include(share/package.cmake)
 
 enable_testing()
 add_subdirectory(tests)

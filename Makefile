@@ -8,7 +8,7 @@ JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 export JITWICK_BUILD := $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench lint install clean
+.PHONY: all demo test bench lint sanitize install package clean
 
 # Configuring every time picks up a runtime that was installed since.
 all:
@@ -22,7 +22,7 @@ demo:
 	@scripts/demo.sh
 
 test:
-	@scripts/setup.sh build mono java test
+	@scripts/setup.sh build mono java package test
 	@scripts/setup-conda.sh
 	@scripts/setup-npm.sh
 	@$(MAKE) all
@@ -42,8 +42,18 @@ lint:
 	@$(MAKE) all
 	@PYTHON=$(PYTHON) scripts/lint.sh
 
+sanitize:
+	@scripts/setup.sh build mono java test sanitize
+	@$(MAKE) all
+	@PYTHON=$(PYTHON) scripts/sanitize.sh $(FUZZ)
+
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package:
+	@scripts/setup.sh build mono java package
+	@$(MAKE) all
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD)

@@ -3,13 +3,14 @@
 set -eu
 
 files() {
-    find src tests bench scripts -name "$1" -not -path '*/node_modules/*' -print0
+    find src tests bench scripts share -name "$1" -not -path '*/node_modules/*' -print0
 }
 
 files '*.[ch]' | xargs -0 clang-format --dry-run --Werror
 files '*.c' | xargs -0 -n 1 -P "$(nproc)" \
     clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p "$JITWICK_BUILD"
 files '*.sh' | xargs -0 shellcheck .ci/run
+shellcheck --shell=bash share/jitwick.bash
 "$PYTHON" -m black --quiet --check --diff tests bench
 "$PYTHON" -m flake8 tests bench
 "$PYTHON" -m mypy --strict --cache-dir "$JITWICK_BUILD/mypy" bench

@@ -23,6 +23,10 @@ build protobuf-c-compiler command -v protoc-c
 mono  libmono-2.0-dev  pkg-config --exists mono-2
 mono  mono-devel       command -v mcs && command -v ilasm
 java  openjdk-17-jdk-headless command -v javac
+package dpkg-dev       command -v dpkg-shlibdeps
+package file           command -v file
+test  zsh              command -v zsh
+test  man-db           command -v man
 test  npm              command -v npm
 test  chromium         command -v chromium
 test  fonts-dejavu-core test -d /usr/share/fonts/truetype/dejavu
@@ -40,6 +44,8 @@ test  iproute2         command -v ip
 test  binutils         command -v readelf
 test  procps           command -v ps
 test  time             test -x /usr/bin/time
+sanitize clang         command -v clang
+sanitize libclang-rt-dev test -d "$(clang -print-runtime-dir)"
 lint  clang-format     command -v clang-format
 lint  clang-tidy       command -v clang-tidy
 lint  shellcheck       command -v shellcheck

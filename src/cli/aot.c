@@ -50,7 +50,7 @@ static const Option show_options[] = {
     {"types", 't', OPTION_FLAG, FIELD(shows[AOT_TYPE]), NULL, "list the types"},
     {"methods", 'm', OPTION_FLAG, FIELD(shows[AOT_METHOD]), NULL, "list the methods"},
     {"summary", 's', OPTION_FLAG, FIELD(summary), NULL, "count them"},
-    {"format", 0, OPTION_VALUE, FIELD(format), "FORMAT", "text (the default) or json"},
+    {"format", 0, OPTION_VALUE, FIELD(format), "text|json", "the form of the output (default: text)"},
     {"verbose", 'v', OPTION_FLAG, FIELD(verbose), NULL, "say what is read and written"},
     FILTER_OPTIONS, PORT_OPTIONS, OUTPUT_OPTION, ASSEMBLIES_OPTION, {0},
 };

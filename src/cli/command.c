@@ -117,7 +117,7 @@ static void print_help(const Command *command)
     for (const Option *option = command->options; option->name; option++) {
         g_autofree char *words = g_strjoin(" ", option->name, option->value_name, NULL);
         char letter[] = {'-', option->letter, ',', '\0'};
-        g_string_append_printf(help, "%s  %3s --%-20s %s\n",
+        g_string_append_printf(help, "%s  %3s --%-21s  %s\n",
                                option == command->options ? "\nOptions:\n" : "",
                                option->letter ? letter : "", words, option->help);
     }
@@ -160,24 +160,36 @@ static void drop_separator(char **operands)
         operands[0] = operands[1];
 }
 
+const char *command_word(const Command *command)
+{
+    const char *space = strrchr(command->name, ' ');
+    return space ? space + 1 : command->name;
+}
+
 static int run_subcommand(const Command *group, char **argv, GError **error)
 {
     gboolean wants_help = argv[0] && (g_str_equal(argv[0], "--help") || g_str_equal(argv[0], "-h"));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GString) help = g_string_new(NULL);
-    g_string_printf(help, "Usage: jitwick %s COMMAND [OPTION...]\n\nCommands:\n", group->name);
+    g_string_printf(help, "Usage: jitwick %s%sCOMMAND [OPTION...]\n\n%c%s.\n\nCommands:\n",
+                    group->name, *group->name ? " " : "", g_ascii_toupper(*group->help),
+                    group->help + 1);
     for (const Command *const *command = group->subcommands; *command; command++) {
-        const char *name = (*command)->name + strlen(group->name) + 1;
-        g_ptr_array_add(names, (void *)name);
-        g_string_append_printf(help, "  %-6s %s\n", name, (*command)->help);
+        if (g_strcmp0(argv[0], command_word(*command)) == 0)
+            return command_run(*command, argv, error);
+        if ((*command)->is_hidden)
+            continue;
+        g_ptr_array_add(names, (void *)command_word(*command));
+        g_string_append_printf(help, "  %-8s  %s\n", command_word(*command), (*command)->help);
     }
-    if (!argv[0] || wants_help) {
+    if (group->add_help)
+        group->add_help(help);
+    if (!argv[0] || wants_help)
         fputs(help->str, wants_help ? stdout : stderr);
-        return wants_help ? 0 : ERROR_USAGE;
-    }
-    int chosen = choose_name("command", argv[0], (const char **)names->pdata, names->len,
-                             sizeof(char *), error);
-    return chosen < 0 ? ERROR_USAGE : command_run(group->subcommands[chosen], argv, error);
+    else
+        choose_name("command", argv[0], (const char **)names->pdata, names->len, sizeof(char *),
+                    error);
+    return wants_help ? 0 : ERROR_USAGE;
 }
 
 int command_run(const Command *command, char **argv, GError **error)

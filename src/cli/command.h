@@ -3,7 +3,7 @@
 
 #include "model/report.h"
 
-/* An option of a command. Parsing and --help both come from these. */
+/* An option of a command. Parsing, --help, the manual and completion come from these. */
 typedef struct {
     const char *name;
     char letter;
@@ -13,6 +13,8 @@ typedef struct {
         OPTION_LIST,  /* char **: it may be repeated */
     } kind;
     size_t offset; /* in the command's arguments */
+    /* The choices, as in text|json, or a word in capitals. The shells complete the choices, and
+     * what the command's help lists under that word, as in "Views:". */
     const char *value_name;
     const char *help;
 } Option;
@@ -25,6 +27,7 @@ typedef struct Command {
     size_t arguments_size;
     /* Options end at the first operand, because the rest is another program's. */
     gboolean runs_a_program;
+    gboolean is_hidden;              /* it is not for people */
     void (*add_help)(GString *help); /* may be NULL */
     /* Returns the exit status, unless it sets an error, whose code is then the status. */
     int (*run)(const void *arguments, char **operands, GError **error);
@@ -38,6 +41,10 @@ enum {
 extern const Command record_command, attach_command, ctl_command, report_command, diff_command,
     export_command, aot_command, aot_check_command, warm_command, doctor_command;
 
+extern const Command jitwick_command, complete_command;
+
+/* The last word of its name. */
+const char *command_word(const Command *command);
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);
 

@@ -21,7 +21,7 @@ static void add_help(GString *help)
 {
     g_string_append(help, "\nPID is a recorded process, or any process above it.\n\nRequests:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
-        g_string_append_printf(help, "  %-6s %s\n", requests[i].name, requests[i].help);
+        g_string_append_printf(help, "  %-6s  %s\n", requests[i].name, requests[i].help);
 }
 
 static int run(const void *arguments, char **operands, GError **error)
@@ -52,7 +52,7 @@ static int run(const void *arguments, char **operands, GError **error)
 
 const Command ctl_command = {
     .name = "ctl",
-    .operands = "PID start|stop|dump|heap|mark|detach",
+    .operands = "PID REQUEST",
     .help = "steer the recording of a running process",
     .options = (const Option[]){{0}},
     .add_help = add_help,

@@ -12,10 +12,10 @@ enum {
 
 void query_add_help(GString *help)
 {
-    g_string_append_printf(help, "\nViews:\n  %-12s %s\n", SUMMARY_VIEW,
+    g_string_append_printf(help, "\nViews:\n  %-11s  %s\n", SUMMARY_VIEW,
                            "what stands out, and the top of each view");
     for (const View *const *view = views; *view; view++)
-        g_string_append_printf(help, "  %-12s %s\n", (*view)->name, (*view)->help);
+        g_string_append_printf(help, "  %-11s  %s\n", (*view)->name, (*view)->help);
 }
 
 static gboolean parse_criteria(const QueryArguments *arguments, Criteria *criteria, GError **error)

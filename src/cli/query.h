@@ -25,7 +25,8 @@ typedef struct {
 /* clang-format off */
 #define QUERY_OPTIONS \
     {"view", 0, OPTION_VALUE, QUERY_FIELD(view), "VIEW", "what to show (default: summary)"}, \
-    {"format", 0, OPTION_VALUE, QUERY_FIELD(format), "FORMAT", "text (the default), json or tsv"}, \
+    {"format", 0, OPTION_VALUE, QUERY_FIELD(format), "text|json|tsv", \
+     "the form of the output (default: text)"}, \
     {"match", 'm', OPTION_LIST, QUERY_FIELD(matches), "REGEX", "only rows whose name has a match"}, \
     {"limit", 0, OPTION_VALUE, QUERY_FIELD(limit), "N", \
      "at most N rows, or `all` (default: a screenful of text, else all)"}, \

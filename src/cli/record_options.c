@@ -49,8 +49,22 @@ const Option attach_options[] = {
 
 void record_options_add_help(GString *help)
 {
-    g_string_append_printf(help, "\nEvents: %s (default: %s)\nJava lacks: %s\n",
-                           event_list(EVENTS_ON_MONO).text, event_list(EVENTS_DEFAULT).text,
+    static const char *const meanings[EVENT_KIND_COUNT] = {
+        "each compile",
+        "exact counts of calls",
+        "every call, with its time",
+        "CPU samples with their stacks",
+        "allocations by type",
+        "allocations by call stack",
+        "collections and their pauses",
+        "what each collection freed",
+        "heap snapshots, to find leaks",
+        "exceptions by type and throwing method"};
+    g_string_append(help, "\nEvents:\n");
+    for (guint bit = 0; bit < EVENT_KIND_COUNT; bit++)
+        g_string_append_printf(help, "  %-12s  %s\n", event_names[bit], meanings[bit]);
+    g_string_append_printf(help, "\nThe default is %s.\nJava lacks %s.\n",
+                           event_list(EVENTS_DEFAULT).text,
                            event_list(EVENTS_ON_MONO & ~EVENTS_ON_JVM).text);
 }
 

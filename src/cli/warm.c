@@ -31,8 +31,8 @@ static const Option options[] = {
      "Mono: where a profile's assemblies are, if not beside the program"},
     {"duration", 0, OPTION_VALUE, offsetof(Arguments, duration), "TIME",
      "end the recorded run after this long, as for a server"},
-    {"scope", 0, OPTION_VALUE, offsetof(Arguments, scope), "SCOPE",
-     "Mono: how much of each assembly to compile: auto (the default), used or all"},
+    {"scope", 0, OPTION_VALUE, offsetof(Arguments, scope), "auto|used|all",
+     "Mono: how much of each assembly to compile (default: auto)"},
     {"no-order", 0, OPTION_FLAG, offsetof(Arguments, keeps_order), NULL,
      "Mono: leave methods in the compiler's order"},
     {"jobs", 'j', OPTION_VALUE, offsetof(Arguments, jobs), "N",
@@ -41,8 +41,8 @@ static const Option options[] = {
      "time N runs before and N after (default: 7)"},
     {"no-measure", 0, OPTION_FLAG, offsetof(Arguments, skips_measuring), NULL,
      "run the program only to record it"},
-    {"format", 0, OPTION_VALUE, offsetof(Arguments, format), "FORMAT",
-     "text (the default) or json"},
+    {"format", 0, OPTION_VALUE, offsetof(Arguments, format), "text|json",
+     "the form of the output (default: text)"},
     {0},
 };
 

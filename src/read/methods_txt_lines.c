@@ -7,7 +7,8 @@
 
 JitLines jit_lines_make(const char *text, gsize length)
 {
-    return (JitLines){text, text + length, length && !memchr(text, '\n', length) ? '\r' : '\n'};
+    text = length ? text : "";
+    return (JitLines){text, text + length, memchr(text, '\n', length) ? '\n' : '\r'};
 }
 
 /* These narrow the text from `*start` to `*end`, and return whether they found their part. */

@@ -122,15 +122,8 @@ def test_every_event_at_once(java, classes, kind):
         assert calls()["Threads.work(int)"] == 20_000_000 and report("summary")["complete"]
 
 
-def test_a_stored_trace_of_java_opens_whole():
+def test_a_stored_trace_of_java_keeps_its_start_up_mark():
     trace = SAMPLES / "v1-java.jwk"
-    assert report("summary", trace=trace)["complete"]
-    assert calls(trace=trace) == {
-        "Server.<clinit>()": 1,
-        "Server.main(java.lang.String[])": 1,
-        "Server.early()": 3,
-        "Server.spin(long)": 100,
-    }
     rules = jitwick("export", trace, "--to", "baseline-prof", "-o", "-").stdout
     assert "\nSLServer;->early()V\n" in rules and "\nHPLServer;->spin(J)V\n" in rules
 

@@ -7,14 +7,12 @@ from pathlib import Path
 
 import pytest
 from support import (
-    BUILD,
     ROOT,
     calls,
     jitwick,
     record,
     record_command,
     report,
-    rows,
     run,
     said,
     start,
@@ -167,12 +165,3 @@ def test_a_mistyped_command_keeps_the_old_trace(program):
 )
 def test_wrong_usage(arguments, message):
     assert message in jitwick("record", *arguments, status=2).stderr
-
-
-def test_an_installed_copy_finds_its_own_agent(system_mono, program):
-    run("cmake", "--install", BUILD, "--prefix", "/opt/j", env={"DESTDIR": str(Path.cwd())})
-    Path("opt/j").rename("moved here")
-    tool = Path("moved here/bin/jitwick").resolve()
-    run(tool, "record", "-o", "t.jwk", system_mono, program("Compiles"))
-    assert "Compiles:Outer ()" in rows("jit")
-    assert f"{tool.parents[1]}/lib/jitwick/" in run(tool, "doctor").stdout

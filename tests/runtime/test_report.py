@@ -27,7 +27,7 @@ def text(*flags, trace=SAMPLE):
 @pytest.mark.parametrize("name", sorted(path.stem for path in SAMPLES.glob("*.jwk")))
 def test_stored_traces_read_as_they_always_did(name):
     for view, expected in json.loads((SAMPLES / f"{name}.json").read_text()).items():
-        flags = ["-m", "^(Dies|Shop|Counts|Allocs|major)"]
+        flags = ["-m", "^(Dies|Shop|Counts|Allocs|Server|major)"]
         flags += ["--raw-times"] if view in ("calls", "tree") else []
         result = report(view, *flags, trace=SAMPLES / f"{name}.jwk")
         assert result["complete"] == (name != "v1-killed")

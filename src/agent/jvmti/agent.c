@@ -132,10 +132,10 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java, char *typed, void *reserved)
     }
     AttachResult result = prepare(java, typed ? typed : "");
     if (result != ATTACH_DONE)
-        return result;
+        return (jint)result;
     JNIEnv *jni = vm_jni();
     JNI(PushLocalFrame, 32);
     result = begin(jni, true);
     JNI(PopLocalFrame, NULL);
-    return result;
+    return (jint)result;
 }

@@ -255,7 +255,8 @@ bool recording_begin(JNIEnv *jni, const AgentOptions *options, bool is_attach)
         recording.options = options;
         recording.is_attach = is_attach;
         recording.wants_snapshot = false;
-        recording.start_ns = recording.rest_until_ns = clock_ns();
+        recording.start_ns = clock_ns();
+        recording.rest_until_ns = recording.start_ns;
         listen_to_vm(jni, options);
         if (!helper_thread_start(HELPER_THREAD_PREFIX "agent", do_rounds))
             status_fail("cannot start the agent's thread", EAGAIN);

@@ -1,0 +1,190 @@
+/* libFuzzer's way into every parser. FUZZ_PARSER names one; run.py makes the seeds. */
+#include "agent/core/options.h"
+#include "agent/jvmti/classes/rewrite.h"
+#include "agent/jvmti/simple_profile.h"
+#include "agent/mono/aot/settings.h"
+#include "analyze/reporter.h"
+#include "analyze/view.h"
+#include "format/trace.h"
+#include "model/aot_names.h"
+#include "model/arrange.h"
+#include "model/error.h"
+#include "model/mono_spelling.h"
+#include "read/aot_file.h"
+#include "read/input.h"
+#include "read/token_file.h"
+#include "warm/jar_manifest.h"
+#include "write/output.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const guint8 *bytes, size_t size);
+
+/* The path of a file that holds these bytes, until the next call. */
+static const char *as_file(const guint8 *bytes, size_t size)
+{
+    static int fd = -1;
+    static char path[32];
+    fd = fd < 0 ? memfd_create("input", 0) : fd;
+    g_snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    g_assert(ftruncate(fd, 0) == 0 && trace_file_write(fd, bytes, size, 0));
+    return path;
+}
+
+static void report_on(const char *path, const char *view)
+{
+    Query query = {.view = view, .criteria.to_ns = G_MAXINT64, .limit = 5, .depth = DEPTH_DEFAULT};
+    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(Reporter) reporter = reporter_new(&query, profile, NULL);
+    if (!input_read(path, profile, reporter_sink(reporter), (Progress){0}, NULL))
+        return;
+    g_autoptr(Report) report = reporter_finish(reporter, NULL);
+    for (size_t i = 0; report && i < output_format_count; i++)
+        output_formats[i].write(report, &(Output){stdout, .width = 80});
+}
+
+static void parse_recording(const guint8 *bytes, size_t size)
+{
+    const char *path = as_file(bytes, size);
+    report_on(path, SUMMARY_VIEW);
+    report_on(path, views[size % g_strv_length((char **)views)]->name);
+}
+
+/* Whoever forges a file can make its checksums too. */
+static void repair_checksums(guint8 *bytes, size_t size)
+{
+    TraceHeader *header = (TraceHeader *)bytes;
+    *header = trace_header_make(header->writer, header->run, header->finished_size);
+    for (size_t at = sizeof *header; size - at >= sizeof(ChunkHeader);) {
+        ChunkHeader *chunk = (ChunkHeader *)(bytes + at);
+        ChunkHeader was = *chunk;
+        if (was.size < sizeof was || was.size > size - at || was.size % CHUNK_ALIGNMENT)
+            return;
+        chunk_init(chunk, was.size);
+        chunk_open(chunk, &was.label);
+        chunk->lengths = was.lengths;
+        chunk_seal(chunk);
+        chunk->state = was.state;
+        at += was.size;
+    }
+}
+
+static void parse_trace(const guint8 *bytes, size_t size)
+{
+    g_autofree guint8 *copy = g_memdup2(bytes, size);
+    if (size >= sizeof(TraceHeader))
+        repair_checksums(copy, size);
+    parse_recording(copy, size);
+}
+
+static void parse_aot_profile(const guint8 *bytes, size_t size)
+{
+    g_auto(AotProfile) profile = {0};
+    aot_file_read("input", bytes, size, &profile, NULL);
+    for (size_t i = 0; i < profile.count; i++)
+        g_free(aot_record_name(&profile, profile.records[i]));
+    g_autoptr(Profile) owner = profile_new();
+    g_autoptr(GPtrArray) methods = g_ptr_array_new();
+    aot_identities_from_profile(&profile, owner->symbols, methods);
+    g_auto(AotProfile) again = {0};
+    g_free(aot_identities_to_profile(methods, &again));
+
+    size_t encoded_size;
+    g_autofree guint8 *encoded = aot_profile_encode(&profile, &encoded_size);
+    g_auto(AotProfile) decoded = {0};
+    g_assert(aot_file_read("output", encoded, encoded_size, &decoded, NULL));
+    g_assert(decoded.counts[AOT_METHOD] == profile.counts[AOT_METHOD]);
+}
+
+static void parse_token_file(const guint8 *bytes, size_t size)
+{
+    static Assembly *assembly;
+    assembly = assembly ? assembly : assembly_open(g_getenv("FUZZ_ASSEMBLY"), NULL);
+    g_assert(assembly);
+    g_autoptr(GPtrArray) methods = g_ptr_array_new();
+    if (token_file_recognises(bytes, size))
+        token_file_read("input", bytes, size, assembly, methods, NULL);
+}
+
+static void parse_assembly(const guint8 *bytes, size_t size)
+{
+    g_autoptr(Assembly) assembly = assembly_open(as_file(bytes, size), NULL);
+    for (guint32 row = 1; assembly && row <= assembly_method_count(assembly); row++) {
+        const MethodIdentity *method = assembly_method(assembly, METHOD_TOKEN_BASE + row);
+        if (method) {
+            assembly_find_method(assembly, method);
+            assembly_has_value_type(assembly, method->type);
+        }
+    }
+    if (assembly)
+        assembly_references(assembly, "System");
+}
+
+static void parse_class_file(const guint8 *bytes, size_t size)
+{
+    ClassFile file;
+    if (class_file_parse(&file, bytes, size)) {
+        for (uint32_t i = 0; i < file.method_count; i++) {
+            ClassMethod *method = &file.methods[i];
+            if (method->code_attribute.next && !rewrite_is_done(&file, method) &&
+                rewrite_has_room(&file, method))
+                method->counter = 1 + 20000 * (i % 8);
+        }
+        g_autofree guint8 *rewritten = g_malloc(rewrite_most_bytes(&file));
+        rewrite_class(&file, rewritten);
+    }
+    class_file_clear(&file);
+}
+
+static void parse_jar(const guint8 *bytes, size_t size)
+{
+    g_strfreev(jar_class_path(as_file(bytes, size)));
+}
+
+static void parse_agent_options(const guint8 *bytes, size_t size)
+{
+    g_autofree char *text = g_strndup((const char *)bytes, size);
+    g_autofree char *translated = simple_profile_translate(text);
+    options_parse(text, &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, "out"});
+    options_parse(translated, &(AgentAbilities){ON_JVM, EVENTS_ON_JVM, "out"});
+    aot_settings_parse(text);
+}
+
+static const struct {
+    const char *name;
+    void (*parse)(const guint8 *bytes, size_t size);
+} parsers[] = {
+    {"trace", parse_trace},
+    {"recording", parse_recording},
+    {"aotprofile", parse_aot_profile},
+    {"tokens", parse_token_file},
+    {"assembly", parse_assembly},
+    {"class", parse_class_file},
+    {"jar", parse_jar},
+    {"options", parse_agent_options},
+};
+
+static int chosen;
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc;
+    (void)argv;
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    const char *name = g_getenv("FUZZ_PARSER");
+    GError *error = NULL;
+    chosen = choose_name("FUZZ_PARSER", name ? name : "", &parsers->name, G_N_ELEMENTS(parsers),
+                         sizeof *parsers, &error);
+    if (chosen < 0)
+        g_error("%s", error->message);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const guint8 *bytes, size_t size)
+{
+    parsers[chosen].parse(bytes, size);
+    return 0;
+}

@@ -1,0 +1,155 @@
+"""run.py [SECONDS [FORMAT...]]: fuzzes parsers from seeds that real runtimes write.
+
+Without SECONDS, each parser runs once on its seeds. What a run learns, and any input that fails,
+stay in the build folder, under fuzz/.
+"""
+
+import contextlib
+import gzip
+import os
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+from support import BUILD, ROOT, SAMPLES, build_shop, by_hand, chunks, jitwick, offline, run
+
+PROGRAMS = ROOT / "tests" / "programs"
+WORK = BUILD / "fuzz"
+SHOP = WORK / "shop" / "Shop.exe"
+SMALL = WORK / "shop" / "Small.exe"
+MOST_BYTES = 64 << 10
+
+
+def shrink(spool):
+    """Drops the unused space of each chunk. The harness repairs the checksums."""
+    data = Path(spool).read_bytes()
+    small = data[:24] + bytes(8) + data[32:64]
+    for chunk in chunks(spool):
+        header, payload = bytearray(data[chunk.offset :][:80]), data[chunk.offset + 80 :]
+        second_lane, first, second = struct.unpack_from("<I8xII", header, 60)
+        lanes = [payload[:first], payload[second_lane:][:second]]
+        padded = [lane + bytes(-len(lane) % 8) for lane in lanes]
+        struct.pack_into("<I", header, 4, 80 + sum(map(len, padded)))
+        struct.pack_into("<I", header, 60, len(padded[0]))
+        struct.pack_into("<II", header, 72, *map(len, lanes))
+        small += (header + b"".join(padded)) if first else b""
+    Path(spool).write_bytes(small)
+
+
+def seed_trace():
+    for events in ["jit,calls", "counts,samples,exceptions", "alloc,alloc-stacks,gc,freed", "heap"]:
+        name = events.replace(",", "+")
+        by_hand("mono", f"jitwick:{events},include=Small,output={name}", SMALL)
+        shrink(name)
+    for sample in SAMPLES.glob("*.jwk"):
+        shutil.copy(sample, ".")
+
+
+def seed_mlpd():
+    for events in ["calls,calldepth=2", "alloc,sample,exception", "heapshot"]:
+        name = events.replace(",", "+")
+        run(*offline("mono", f"--profile=log:{events},output={name}", SMALL))
+    for sample in SAMPLES.glob("*.mlpd.gz"):
+        Path(sample.stem).write_bytes(gzip.decompress(sample.read_bytes()))
+
+
+def seed_methods_txt():
+    for sample in (SAMPLES / "methods-txt").glob("*.txt"):
+        shutil.copy(sample, ".")
+
+
+def seed_counts_json():
+    jitwick("export", SAMPLES / "v1-java.jwk", "--to", "counts-json", "-o", "counts")
+
+
+def seed_aotprofile():
+    by_hand("mono", "jitwick-aot:output=shop", SHOP)
+    jitwick("aot", "merge", "shop", "--filter-module", "Shop|Stock", "-o", "small")
+
+
+def seed_tokens():
+    by_hand("mono", "jitwick-aot:tokens=.,output=/dev/null", SHOP)
+
+
+def seed_assembly():
+    for name in ["Names", "Reflect", "Startup"]:
+        run("mcs", "-unsafe", f"-out:{name}.exe", PROGRAMS / f"{name}.cs")
+    shutil.copy(SHOP.with_name("Stock.dll"), ".")
+
+
+def seed_class():
+    run("javac", "-g", "-encoding", "UTF-8", "-d", ".", *(PROGRAMS / "java").glob("*.java"))
+
+
+def seed_jar():
+    Path("manifest").write_text("Class-Path: lib/a.jar b%20c.jar file:/d/\n")
+    run("jar", "cfm", "deflated.jar", "manifest")
+    run("jar", "cfm0", "stored.jar", "manifest")
+
+
+def seed_options():
+    for number, text in enumerate(
+        [
+            "jit,calls,include=Shop.*,exclude=Shop.Cart:Add,output=a.jwk,tbs=1k",
+            "c,a,s=100,h=major,gcc=commands,gcd=3,sbs=10,heapshot=5ms,maxframes=3,zip,report",
+            "counts.json,dump_on_shutdown,dump_on_main_stop",
+            "write-at-method=A:B,send-to-method=C:D,duration=3,port=9,tokens=t,verbose",
+        ]
+    ):
+        Path(str(number)).write_text(text)
+
+
+# A format, the parser in parsers.c that takes it, and what makes its seeds.
+FORMATS = {
+    "trace": ("trace", seed_trace),
+    "mlpd": ("recording", seed_mlpd),
+    "methods-txt": ("recording", seed_methods_txt),
+    "counts-json": ("recording", seed_counts_json),
+    "aotprofile": ("aotprofile", seed_aotprofile),
+    "tokens": ("tokens", seed_tokens),
+    "assembly": ("assembly", seed_assembly),
+    "class": ("class", seed_class),
+    "jar": ("jar", seed_jar),
+    "options": ("options", seed_options),
+}
+
+
+def fuzz(name, seconds):
+    parser, make_seeds = FORMATS[name]
+    seeds, learnt = WORK / name / "seeds", WORK / name / "learnt"
+    shutil.rmtree(seeds, ignore_errors=True)
+    seeds.mkdir(parents=True)
+    learnt.mkdir(exist_ok=True)
+    with contextlib.chdir(seeds):
+        make_seeds()
+    flags = [f"-max_total_time={seconds}" if seconds else "-runs=0", f"-max_len={MOST_BYTES}"]
+    # A small file must not take long, nor ask for much memory.
+    flags += ["-timeout=20", "-malloc_limit_mb=600", "-close_fd_mask=3"]
+    environment = {**os.environ, "FUZZ_PARSER": parser, "FUZZ_ASSEMBLY": str(SHOP)}
+    if name == "options":
+        environment["ASAN_OPTIONS"] = "detect_leaks=0"  # they last as long as their process
+    log = WORK / name / "log"
+    with log.open("w") as file:
+        status = subprocess.call(
+            [BUILD / "address" / "tests" / "fuzz_parsers", *flags, learnt, seeds],
+            cwd=WORK / name,
+            env=environment,
+            stderr=file,
+            timeout=seconds + 300,
+        )
+    lines = log.read_text(errors="replace").splitlines()
+    print(f"{name}: FAILED; see {log}" if status else f"{name}: {lines[-1]}")
+    return status == 0
+
+
+def main(seconds="0", *names):
+    WORK.mkdir(exist_ok=True)
+    build_shop(SHOP.parent)
+    run("mcs", f"-out:{SMALL}", Path(__file__).with_name("Small.cs"))
+    return not all([fuzz(name, int(seconds)) for name in names or FORMATS])
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
