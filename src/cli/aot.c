@@ -30,7 +30,7 @@ typedef struct {
 #define OUTPUT_OPTION \
     {"output", 'o', OPTION_VALUE, FIELD(output), "FILE", "the profile to write"}
 #define ASSEMBLIES_OPTION \
-    {"assemblies", 0, OPTION_LIST, FIELD(assemblies), "DIR", "where the assemblies of token files are"}
+    {"assemblies", 0, OPTION_LIST, FIELD(assemblies), "DIR", "where the assemblies of tokens or a log are"}
 #define PORT_OPTIONS \
     {"port", 'p', OPTION_VALUE, FIELD(port), "N", "read from a recorder on this loopback port"}, \
     {"adb-forward", 'f', OPTION_FLAG, FIELD(adb), NULL, "forward the port to an Android device first"}

@@ -32,6 +32,15 @@ const char *mono_spell_element(guint element)
     return element < G_N_ELEMENTS(elements) ? elements[element].word : NULL;
 }
 
+const char *mono_type_of_word(const char *word)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(elements); i++) {
+        if (g_strcmp0(elements[i].word, word) == 0)
+            return elements[i].type;
+    }
+    return NULL;
+}
+
 /* 0 if it is not built in. */
 static guint element_of(const TypeIdentity *type)
 {

@@ -7,6 +7,8 @@
 
 /* Mono's word for a built-in element type of ECMA-335, or NULL for any other. */
 const char *mono_spell_element(guint element);
+/* The other way: Int32 for `int`, and NULL for what is not such a word. Its namespace is System. */
+const char *mono_type_of_word(const char *word);
 /* Namespace.Outer/Inner, with no generic arguments. */
 char *mono_spell_definition(const TypeIdentity *type);
 /* With generic arguments, up to about 64 KiB of them. */

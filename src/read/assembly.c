@@ -237,6 +237,59 @@ const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
     return own(assembly, g_memdup2(&method, sizeof method));
 }
 
+const char *assembly_method_name(const Assembly *assembly, guint32 token)
+{
+    guint32 row = token - METHOD_TOKEN_BASE;
+    return row - 1 < assembly_method_count(assembly)
+               ? metadata_text(&assembly->metadata, METHOD_NAME, row)
+               : "";
+}
+
+char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const *of_type,
+                                  char *const *of_method)
+{
+    index_once(assembly);
+    guint32 row = token - METHOD_TOKEN_BASE;
+    guint32 type = row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
+    SignatureContext open = context_of(assembly, type, row);
+    if (!type || g_strv_length((char **)open.type_arguments) != g_strv_length((char **)of_type) ||
+        g_strv_length((char **)open.method_arguments) != g_strv_length((char **)of_method))
+        return NULL;
+    return signature_spell(&(SignatureContext){open.metadata, open.definitions, of_type, of_method},
+                           metadata_blob(open.metadata, METHOD_SIGNATURE, row));
+}
+
+Span assembly_method_code(const Assembly *assembly, guint32 token)
+{
+    return metadata_code(&assembly->metadata, token - METHOD_TOKEN_BASE);
+}
+
+const TypeIdentity *assembly_types(Assembly *assembly, guint32 *count)
+{
+    index_once(assembly);
+    *count = assembly->metadata.rows[TABLE_TYPE_DEF];
+    return assembly->types + 1;
+}
+
+const TypeIdentity *assembly_type_named(Assembly *assembly, const char *name)
+{
+    index_once(assembly);
+    guint32 row = GPOINTER_TO_UINT(g_hash_table_lookup(assembly->rows_by_name, name));
+    return row && g_str_equal(assembly->full_names[row], name) ? &assembly->types[row] : NULL;
+}
+
+GArray *assembly_methods_of(const Assembly *assembly, const TypeIdentity *type)
+{
+    GArray *tokens = g_array_new(FALSE, FALSE, sizeof(guint32));
+    guint32 row = (guint32)(type - assembly->types);
+    for (guint32 place = first_place(assembly, row); place < first_place(assembly, row + 1);
+         place++) {
+        guint32 token = METHOD_TOKEN_BASE + method_at(assembly, place);
+        g_array_append_val(tokens, token);
+    }
+    return tokens;
+}
+
 static guint32 find_type(Assembly *assembly, const TypeIdentity *type)
 {
     index_once(assembly);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "format/identity.h"
-
-#include <glib.h>
+#include "read/span.h"
 
 typedef struct Assembly Assembly;
 
@@ -21,6 +20,21 @@ gboolean assembly_references(const Assembly *assembly, const char *name);
 guint32 assembly_method_count(const Assembly *assembly);
 /* The definition, with no generic arguments. NULL if there is no such method, or it is damaged. */
 const MethodIdentity *assembly_method(Assembly *assembly, guint32 token);
+/* "" if there is no such method. */
+const char *assembly_method_name(const Assembly *assembly, guint32 token);
+/* The signature of an instance, from its spelled arguments. NULL if they are not as many as its
+ * generic parameters, or it is damaged. */
+char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const *of_type,
+                                  char *const *of_method);
+/* Its instructions; empty if it has none. */
+Span assembly_method_code(const Assembly *assembly, guint32 token);
+
+/* Its definitions, side by side. */
+const TypeIdentity *assembly_types(Assembly *assembly, guint32 *count);
+/* From Namespace.Outer/Inner. NULL if there is none. */
+const TypeIdentity *assembly_type_named(Assembly *assembly, const char *name);
+/* The tokens, as guint32, of the methods of a type that one of those two gave. */
+GArray *assembly_methods_of(const Assembly *assembly, const TypeIdentity *type);
 
 /* These go by names alone, so they find a thing in another build of its assembly too. */
 gboolean assembly_has_type(Assembly *assembly, const TypeIdentity *type);

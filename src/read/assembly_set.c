@@ -93,23 +93,39 @@ void assembly_set_add_flat(AssemblySet *set, const char *folder)
     add_place(set, folder, 1, 1);
 }
 
+static gboolean is_named_as_assembly(const char *name)
+{
+    static const char *const extensions[] = {".dll", ".exe", ".wasm", ".webcil"};
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; extension && i < G_N_ELEMENTS(extensions); i++) {
+        if (g_ascii_strcasecmp(extension, extensions[i]) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A published site may have a hash between the assembly's name and the extension. */
+static void note_damage(AssemblySet *set, const char *file_name, const char *message)
+{
+    char *stem = g_strndup(file_name, (gsize)(strrchr(file_name, '.') - file_name));
+    if (g_regex_match_simple("\\.[a-z0-9]{10}$", stem, G_REGEX_RAW, 0))
+        g_hash_table_insert(set->damage, g_strndup(stem, (gsize)(strrchr(stem, '.') - stem)),
+                            g_strdup(message));
+    g_hash_table_insert(set->damage, stem, g_strdup(message));
+}
+
 static void search_folder(AssemblySet *set, const Place *place)
 {
     g_autoptr(GPtrArray) names = folder_list(place->path);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        const char *extension = strrchr(name, '.');
         g_autofree char *path = g_build_filename(place->path, name, NULL);
         g_autoptr(GError) cause = NULL;
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
             if (place->depth < place->deepest && *name != '.')
                 add_place(set, path, place->depth + 1, place->deepest);
-        } else if (extension &&
-                   (g_ascii_strcasecmp(extension, ".dll") == 0 ||
-                    g_ascii_strcasecmp(extension, ".exe") == 0) &&
-                   !add_file(set, path, place->depth, &cause)) {
-            g_hash_table_insert(set->damage, g_strndup(name, (gsize)(extension - name)),
-                                g_strdup(cause->message));
+        } else if (is_named_as_assembly(name) && !add_file(set, path, place->depth, &cause)) {
+            note_damage(set, name, cause->message);
         }
     }
 }
@@ -145,4 +161,31 @@ Assembly *assembly_set_find(AssemblySet *set, const ImageIdentity *wanted, GErro
 Assembly *assembly_set_find_build(AssemblySet *set, const ImageIdentity *wanted, GError **error)
 {
     return find(set, wanted, TRUE, error);
+}
+
+static gboolean has_earlier_copy(const Candidate *candidates, guint index)
+{
+    for (guint i = 0; i < index; i++) {
+        if (g_str_equal(assembly_identity(candidates[i].assembly)->mvid,
+                        assembly_identity(candidates[index].assembly)->mvid))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+GPtrArray *assembly_set_list(AssemblySet *set)
+{
+    for (Place *place; (place = g_queue_pop_head(&set->places)); free_place(place))
+        search_folder(set, place);
+    GPtrArray *assemblies = g_ptr_array_new();
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(set->candidates), (GCompareFunc)strcmp);
+    for (const GList *name = names; name; name = name->next) {
+        const GArray *candidates = g_hash_table_lookup(set->candidates, name->data);
+        const Candidate *first = (const Candidate *)candidates->data;
+        for (guint i = 0; i < candidates->len && first[i].depth <= first->depth; i++) {
+            if (!has_earlier_copy(first, i))
+                g_ptr_array_add(assemblies, first[i].assembly);
+        }
+    }
+    return assemblies;
 }

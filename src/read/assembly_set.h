@@ -20,3 +20,5 @@ void assembly_set_add_flat(AssemblySet *set, const char *folder);
 Assembly *assembly_set_find(AssemblySet *set, const ImageIdentity *wanted, GError **error);
 /* The same, but one with that MVID is taken from any depth. */
 Assembly *assembly_set_find_build(AssemblySet *set, const ImageIdentity *wanted, GError **error);
+/* Of Assembly *: the least deep builds of each, in order of name. */
+GPtrArray *assembly_set_list(AssemblySet *set);

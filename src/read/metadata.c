@@ -7,6 +7,7 @@
 enum {
     ROOT_MAGIC = 0x424a5342,
     HAS_EXTRA_WORD = 0x40,
+    TINY_METHOD_HEADER = 2,
 };
 
 /* A column is a row of one table, written as R(table), or one of these. */
@@ -155,11 +156,12 @@ static Span find_stream(Span root, const char *wanted)
 
 gboolean metadata_load(Metadata *metadata, Span file, GError **error)
 {
-    Span root;
-    if (!pe_file_find_metadata(file, &root, error))
+    PeFile pe_file;
+    if (!pe_file_open(&pe_file, file, error))
         return FALSE;
+    Span root = pe_file.metadata;
     *metadata = (Metadata){find_stream(root, "#Strings"), find_stream(root, "#Blob"),
-                           find_stream(root, "#GUID")};
+                           find_stream(root, "#GUID"), pe_file};
     Span tables = find_stream(root, "#~");
     Span strings = metadata->strings;
     return (span_number(root, 0, 4) == ROOT_MAGIC && strings.size &&
@@ -194,6 +196,15 @@ Span metadata_guid(const Metadata *metadata, MetadataColumn column, guint32 row)
 {
     return span_part(metadata->guids, (guint64)(metadata_number(metadata, column, row) - 1) * 16,
                      16);
+}
+
+Span metadata_code(const Metadata *metadata, guint32 row)
+{
+    Span body = pe_file_from(&metadata->file, metadata_number(metadata, METHOD_ADDRESS, row));
+    guint32 first = span_number(body, 0, 1);
+    return (first & 3) == TINY_METHOD_HEADER
+               ? span_part(body, 1, first >> 2)
+               : span_part(body, 4 * (span_number(body, 1, 1) >> 4), span_number(body, 4, 4));
 }
 
 gboolean metadata_take_number(Span *span, guint32 *number)

@@ -31,6 +31,7 @@ typedef enum {
     TYPE_DEF_BASE,
     TYPE_DEF_METHODS = METADATA_COLUMN(TABLE_TYPE_DEF, 5),
     METHOD_POINTER_TARGET = METADATA_COLUMN(TABLE_METHOD_POINTER, 0),
+    METHOD_ADDRESS = METADATA_COLUMN(TABLE_METHOD, 0),
     METHOD_NAME = METADATA_COLUMN(TABLE_METHOD, 3),
     METHOD_SIGNATURE,
     TYPE_SPEC_SIGNATURE = METADATA_COLUMN(TABLE_TYPE_SPEC, 0),
@@ -51,6 +52,7 @@ typedef struct {
     Span strings;
     Span blobs;
     Span guids;
+    PeFile file;
     guint32 rows[64];
     struct {
         Span bytes;
@@ -66,6 +68,8 @@ guint32 metadata_number(const Metadata *metadata, MetadataColumn column, guint32
 const char *metadata_text(const Metadata *metadata, MetadataColumn column, guint32 row);
 Span metadata_blob(const Metadata *metadata, MetadataColumn column, guint32 row);
 Span metadata_guid(const Metadata *metadata, MetadataColumn column, guint32 row);
+/* The instructions of the method in that row (II.25.4). */
+Span metadata_code(const Metadata *metadata, guint32 row);
 
 /* Takes a compressed number off the front of `span`. */
 gboolean metadata_take_number(Span *span, guint32 *number);

@@ -4,6 +4,7 @@
 #include "model/folder.h"
 #include "model/phrase.h"
 #include "read/aot_file.h"
+#include "read/name_resolver.h"
 #include "read/token_file.h"
 
 #include <unistd.h>
@@ -59,6 +60,22 @@ GArray *sources_read_uses(const Sources *sources, const char *path, GError **err
     return uses;
 }
 
+static gboolean read_verbose_log(const Sources *sources, const char *name, Span text,
+                                 GPtrArray *methods, GError **error)
+{
+    g_autoptr(GPtrArray) assemblies = assembly_set_list(sources->assemblies);
+    if (assemblies->len == 0)
+        return fail(error, "%s: a verbose log needs the run's assemblies, from --assemblies", name);
+    g_autoptr(VerboseLog) log = verbose_log_new();
+    verbose_log_add(log, text);
+    g_autoptr(GArray) resolutions = resolve_names(log, assemblies, sources->profile->symbols);
+    resolutions_add_methods(resolutions, methods);
+    g_auto(GStrv) doubts = resolutions_describe(resolutions, USUAL_RESOLUTION_EXAMPLES);
+    for (char **line = doubts; *line; line++)
+        profile_remark(sources->profile, REMARK_WARNING, TOPIC_ALL, "%s", *line);
+    return TRUE;
+}
+
 /* An AOT profile goes to `profile`, and anything else to `methods`. */
 static gboolean read_content(const Sources *sources, const Input *input, AotProfile *profile,
                              GPtrArray *methods, GError **error)
@@ -78,6 +95,8 @@ static gboolean read_content(const Sources *sources, const Input *input, AotProf
         return assembly && (token_file_read(input->name, bytes, size, assembly, methods, &cause) ||
                             survive_damage(sources, cause, methods->len - before, error));
     }
+    if (verbose_log_recognises((Span){bytes, size}))
+        return read_verbose_log(sources, input->name, (Span){bytes, size}, methods, error);
     g_autoptr(GArray) uses = read_uses(sources, *input, error);
     for (guint i = 0; uses && i < uses->len; i++)
         g_ptr_array_add(methods, (void *)g_array_index(uses, MethodUse, i).identity);

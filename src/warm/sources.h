@@ -1,5 +1,5 @@
 /* Reads the methods that a run used from whatever holds them: an AOT profile, a token file, a
- * folder of token files, or a trace. */
+ * folder of token files, the interpreter's verbose log, or a trace. */
 #pragma once
 
 #include "analyze/first_use.h"
@@ -9,7 +9,7 @@
 
 typedef struct {
     Profile *profile;        /* gets the warnings, and owns the identities */
-    AssemblySet *assemblies; /* what tokens refer to */
+    AssemblySet *assemblies; /* what tokens and logs refer to */
     gboolean salvages;       /* damage is a warning, and what precedes it is kept */
 } Sources;
 

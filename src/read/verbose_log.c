@@ -1,0 +1,185 @@
+#include "read/verbose_log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LISTING_START "Method "
+#define LISTING_START_END ", original code:"
+#define COMPILED "Runtime method: "
+
+enum {
+    SNIFFED_BYTES = 1 << 20,
+    TWO_BYTE_OPCODE = 0xfe,
+    /* That can end a method: a long branch, or jmp. */
+    LONGEST_LAST_INSTRUCTION = 5,
+};
+
+typedef struct {
+    guint32 offset;
+    guint32 token;
+} TokenUse;
+
+struct LoggedMethod {
+    char *name;
+    GArray *tokens;     /* TokenUse */
+    guint32 least_size; /* one more than the last instruction's offset; 0 if none was listed */
+};
+
+struct VerboseLog {
+    GPtrArray *methods;
+    GHashTable *seen; /* the same, as a set */
+};
+
+typedef struct {
+    VerboseLog *log;
+    /* Compiling one method can start on another. A name -> LoggedMethod. */
+    GHashTable *unfinished;
+    LoggedMethod *listed; /* whose instructions come next, or NULL */
+} Parser;
+
+gboolean verbose_log_recognises(Span text)
+{
+    gsize size = MIN(text.size, SNIFFED_BYTES);
+    const guint8 *found = size ? memmem(text.bytes, size, COMPILED, strlen(COMPILED)) : NULL;
+    return found && !memchr(text.bytes, '\0', (size_t)(found - text.bytes));
+}
+
+static LoggedMethod *new_method(const char *name)
+{
+    LoggedMethod method = {g_strdup(name), g_array_new(FALSE, FALSE, sizeof(TokenUse))};
+    return g_memdup2(&method, sizeof method);
+}
+
+static void free_method(void *pointer)
+{
+    LoggedMethod *method = pointer;
+    g_array_unref(method->tokens);
+    g_free(method->name);
+    g_free(method);
+}
+
+static guint hash_method(const void *method)
+{
+    return g_str_hash(((const LoggedMethod *)method)->name);
+}
+
+static gboolean are_same(const void *a, const void *b)
+{
+    const LoggedMethod *left = a;
+    const LoggedMethod *right = b;
+    guint count = left->tokens->len;
+    return g_str_equal(left->name, right->name) && left->least_size == right->least_size &&
+           count == right->tokens->len &&
+           (!count || memcmp(left->tokens->data, right->tokens->data, count * sizeof(TokenUse)) == 0);
+}
+
+VerboseLog *verbose_log_new(void)
+{
+    VerboseLog log = {g_ptr_array_new_with_free_func(free_method),
+                      g_hash_table_new(hash_method, are_same)};
+    return g_memdup2(&log, sizeof log);
+}
+
+void verbose_log_free(VerboseLog *log)
+{
+    g_hash_table_unref(log->seen);
+    g_ptr_array_unref(log->methods);
+    g_free(log);
+}
+
+static void start_listing(Parser *parser, char *name)
+{
+    char *parameters_end = strrchr(name, ')');
+    if (!parameters_end)
+        return;
+    parameters_end[1] = '\0';
+    parser->listed = new_method(name);
+    g_hash_table_replace(parser->unfinished, parser->listed->name, parser->listed);
+}
+
+/* The listing is followed by others that look much like it, but start again from offset 0. */
+static void add_instruction(Parser *parser, const char *line)
+{
+    char *end;
+    guint32 offset = (guint32)strtoul(line + strlen("IL_"), &end, 16);
+    if (*end != ':' || offset < parser->listed->least_size) {
+        parser->listed = NULL;
+        return;
+    }
+    parser->listed->least_size = offset + 1;
+    const char *operand = strchr(end, '"') ? NULL : strstr(end, "0x");
+    if (operand && strlen(operand) == strlen("0x06000001")) {
+        TokenUse use = {offset, (guint32)strtoul(operand, NULL, 16)};
+        g_array_append_val(parser->listed->tokens, use);
+    }
+}
+
+static void finish_method(Parser *parser, char *name)
+{
+    char *parameters_end = strrchr(name, ')');
+    if (!parameters_end)
+        return;
+    parameters_end[1] = '\0';
+    void *method;
+    if (!g_hash_table_steal_extended(parser->unfinished, name, NULL, &method))
+        method = new_method(name);
+    parser->listed = NULL;
+    /* A method that turns out hot is compiled again. */
+    if (g_hash_table_contains(parser->log->seen, method)) {
+        free_method(method);
+        return;
+    }
+    g_hash_table_add(parser->log->seen, method);
+    g_ptr_array_add(parser->log->methods, method);
+}
+
+/* The program's own output may have left a line unfinished, so the marks can be anywhere in one. */
+static void add_line(Parser *parser, char *line)
+{
+    char *mark;
+    if (g_str_has_prefix(line, "IL_")) {
+        if (parser->listed)
+            add_instruction(parser, line);
+    } else if ((mark = strstr(line, COMPILED))) {
+        finish_method(parser, mark + strlen(COMPILED));
+    } else if (g_str_has_suffix(line, LISTING_START_END) && (mark = strstr(line, LISTING_START))) {
+        start_listing(parser, mark + strlen(LISTING_START));
+    }
+}
+
+void verbose_log_add(VerboseLog *log, Span text)
+{
+    g_autoptr(GHashTable) unfinished =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_method);
+    g_autoptr(GString) line = g_string_new(NULL);
+    Parser parser = {log, unfinished};
+    while (text.size) {
+        const guint8 *end = memchr(text.bytes, '\n', text.size);
+        gsize length = end ? (gsize)(end - text.bytes) : text.size;
+        g_string_append_len(g_string_truncate(line, 0), (const char *)text.bytes, (gssize)length);
+        add_line(&parser, g_strchomp(line->str));
+        text = span_from(text, length + 1);
+    }
+}
+
+const GPtrArray *verbose_log_methods(const VerboseLog *log)
+{
+    return log->methods;
+}
+
+const char *logged_method_name(const LoggedMethod *method)
+{
+    return method->name;
+}
+
+gboolean logged_method_has_code(const LoggedMethod *method, Span code)
+{
+    for (guint i = 0; i < method->tokens->len; i++) {
+        TokenUse use = g_array_index(method->tokens, TokenUse, i);
+        guint opcode_size = span_number(code, use.offset, 1) == TWO_BYTE_OPCODE ? 2 : 1;
+        if (span_number(code, (guint64)use.offset + opcode_size, 4) != use.token)
+            return FALSE;
+    }
+    return !method->least_size || (code.size >= method->least_size &&
+                                   code.size - method->least_size < LONGEST_LAST_INSTRUCTION);
+}
