@@ -18,6 +18,7 @@ build libxxhash-dev    pkg-config --exists libxxhash
 build libjansson-dev   pkg-config --exists jansson
 build libdw-dev        pkg-config --exists libdw
 build libelf-dev       pkg-config --exists libelf
+build libmicrohttpd-dev pkg-config --exists libmicrohttpd
 build libprotobuf-c-dev pkg-config --exists libprotobuf-c
 build protobuf-c-compiler command -v protoc-c
 mono  libmono-2.0-dev  pkg-config --exists mono-2

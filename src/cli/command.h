@@ -41,7 +41,7 @@ enum {
 extern const Command record_command, attach_command, ctl_command, report_command, diff_command,
     export_command, aot_command, aot_check_command, warm_command, doctor_command;
 
-extern const Command jitwick_command, complete_command;
+extern const Command jitwick_command, complete_command, browser_command;
 
 /* The last word of its name. */
 const char *command_word(const Command *command);

@@ -6,7 +6,7 @@
 
 static const Command *const commands[] = {
     &record_command, &attach_command,   &ctl_command,  &report_command,
-    &diff_command,   &export_command,   &warm_command, &aot_command,
+    &diff_command,   &export_command,   &warm_command, &aot_command, &browser_command,
     &doctor_command, &complete_command, NULL};
 
 static void add_help(GString *help)

@@ -1,0 +1,111 @@
+#include "browser/browser.h"
+
+#include "browser/headless.h"
+#include "browser/page_recording.h"
+#include "model/error.h"
+#include "model/phrase.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+    POLL_MS = 20,
+    /* A tab in the background gets its timers once a second. */
+    LAST_WORD_US = 2 * G_USEC_PER_SEC,
+};
+
+void browser_result_clear(BrowserResult *result)
+{
+    aot_profile_clear(&result->profile);
+    g_clear_pointer(&result->resolutions, g_array_unref);
+    g_clear_pointer(&result->assemblies, assembly_set_free);
+    g_clear_pointer(&result->symbols, symbols_free);
+}
+
+/* Now, and not after the user has clicked through the app. */
+static gboolean check_output(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s: not a regular file", path);
+    return access(folder, W_OK | X_OK) == 0 || fail_errno(error, path);
+}
+
+static sigset_t block_endings(void)
+{
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    sigset_t blocked = endings;
+    sigaddset(&blocked, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
+    return endings;
+}
+
+/* A page that is closed or stuck says no more, and what it sent before is then the profile. */
+static void end_on_request(PageRecording *recording, Server *server)
+{
+    recording->interrupted_at_ms = g_get_real_time() / 1000;
+    gint64 end_us = g_get_monotonic_time() + LAST_WORD_US;
+    while (recording->has_runtime && !recording->has_ended && g_get_monotonic_time() < end_us)
+        server_run(server, POLL_MS);
+    page_recording_end(recording);
+}
+
+static gboolean serve_until_end(PageRecording *recording, Server *server, Headless *headless,
+                                const sigset_t *endings, GError **error)
+{
+    gint64 limit_ns = recording->request->time_limit_ns;
+    gint64 end_us = g_get_monotonic_time() + limit_ns / 1000;
+    while (!recording->has_ended) {
+        if (headless && !headless_check(headless, error))
+            return FALSE;
+        if (headless && g_get_monotonic_time() > end_us) {
+            g_autofree char *reason = page_recording_explain_wait(recording);
+            return fail(error, "no profile after %s: %s", phrase_duration(limit_ns).text, reason);
+        }
+        server_run(server, POLL_MS);
+        if (sigtimedwait(endings, NULL, &(struct timespec){0}) > 0)
+            end_on_request(recording, server);
+    }
+    end_us = g_get_monotonic_time() + LAST_WORD_US;
+    while (server_is_replying(server) && g_get_monotonic_time() < end_us)
+        server_run(server, POLL_MS);
+    if (!recording->failure)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&recording->failure));
+    return FALSE;
+}
+
+static gboolean check_page(const Site *site, const BrowserRequest *request, GError **error)
+{
+    g_autofree char *index = site_find_file(site, "/");
+    return index || *request->page ||
+           fail(error, "%s: it has no index.html; name the page with --page", request->folder);
+}
+
+gboolean browser_record(const BrowserRequest *request, BrowserResult *result, GError **error)
+{
+    g_auto(Site) site = {0};
+    g_auto(PageRecording) recording = {0};
+    g_autofree char *browser = NULL;
+    if (!site_open(&site, request->folder, error) || !check_page(&site, request, error) ||
+        !check_output(request->output, error) ||
+        !page_recording_init(&recording, request, &site, result, error) ||
+        (request->is_headless && !(browser = headless_find_browser(request->browser, error))))
+        return FALSE;
+    if (site.is_precompiled)
+        request->say("warning: the site was compiled ahead of time, and precompiled methods are "
+                     "not seen; record one published with -p:RunAOTCompilation=false");
+    g_autoptr(Server) server = server_start(&site, request->port, page_recording_client(&recording), error);
+    if (!server)
+        return FALSE;
+    sigset_t endings = block_endings();
+    g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u%s%s", server_port(server), site.base,
+                                           request->page + (*request->page == '/'));
+    request->say(browser ? "opening %s" : "open %s", url);
+    g_autoptr(Headless) headless = browser ? headless_start(browser, url, error) : NULL;
+    return (!browser || headless) && serve_until_end(&recording, server, headless, &endings, error);
+}

@@ -1,0 +1,35 @@
+// A headless browser has no console to look at, so the tool prints a copy.
+
+/** @param {unknown} value */
+function describeValue(value) {
+  if (value instanceof Error) return value.stack ?? value.message;
+  try {
+    return typeof value === "object" ? JSON.stringify(value) : String(value);
+  } catch {
+    return Object.prototype.toString.call(value);
+  }
+}
+
+/** @param {(line: import("./tool.js").ConsoleLine) => void} onLine */
+export function copyConsole(onLine) {
+  for (const level of /** @type {const} */ (["debug", "log", "info", "warn", "error"])) {
+    const original = console[level];
+    console[level] = (...values) => {
+      original(...values);
+      onLine({ text: values.map(describeValue).join(" "), isError: level === "error" });
+    };
+  }
+  addEventListener("unhandledrejection", (event) =>
+    onLine({ text: describeValue(event.reason), isError: true }),
+  );
+  // A script that fails to load tells only its own element, unless the event is captured.
+  addEventListener(
+    "error",
+    ({ target, message }) => {
+      if (target instanceof HTMLScriptElement)
+        onLine({ text: `could not load ${target.src || "a module"}`, isError: true });
+      else if (message) onLine({ text: message, isError: true });
+    },
+    true,
+  );
+}

@@ -1,0 +1,130 @@
+// All that the recorder knows of .NET's loader and of the Emscripten module under it.
+
+/**
+ * @typedef {{ writeAt?: string, sendTo?: string, write_at?: string, send_to?: string }} StockOptions
+ * @typedef {{ aotProfilerOptions?: StockOptions, aot_profiler_options?: StockOptions }} Configured
+ * @typedef {Configured & {
+ *   environmentVariables?: Record<string, string>,
+ *   runtimeOptions?: string[],
+ *   runtimeId?: number,
+ * }} BootConfig
+ * @typedef {(
+ *   stream: { fd: number }, bytes: Int8Array | Uint8Array, start: number, length: number,
+ *   ...rest: unknown[]
+ * ) => number} WriteFunction
+ * @typedef {Configured & {
+ *   config: BootConfig,
+ *   preRun?: (() => void) | (() => void)[],
+ *   FS: { write: WriteFunction, streams: { fd: number }[] },
+ *   aot_profile_data?: Uint8Array,
+ *   _mono_wasm_profiler_init_aot?: unknown,
+ * }} RuntimeModule
+ * @typedef {{
+ *   Module?: { aot_profile_data?: Uint8Array },
+ *   getDotnetRuntime?: (id: number) => { INTERNAL: { aotProfileData?: Uint8Array } } | undefined,
+ * }} RuntimeGlobals
+ */
+import { Chatter } from "./chatter.js";
+
+const STDOUT = 1;
+const STOCK_CLASS = "System.Runtime.InteropServices.JavaScript.JavaScriptExports";
+const STOCK_SEND_TO = /^(.*\.JavaScriptExports|Interop\/Runtime|.*\.Runtime)::?DumpAotProfileData$/;
+const runtimeGlobals = /** @type {RuntimeGlobals} */ (globalThis);
+
+/**
+ * Every loader ends in dotnet.js, which gives the module this property once the configuration is
+ * final, just before the runtime starts. Catching that leaves the site's scripts, and so their
+ * hashes, as they are.
+ * @param {(module: RuntimeModule) => void} callback
+ */
+export function beforeRuntimeRuns(callback) {
+  const name = "__dotnet_runtime";
+  Object.defineProperty(Object.prototype, name, {
+    configurable: true,
+    /** @this {RuntimeModule} */
+    set(value) {
+      Reflect.deleteProperty(Object.prototype, name);
+      Reflect.set(this, name, value);
+      this.preRun = [() => callback(this), this.preRun ?? []].flat();
+    },
+  });
+}
+
+/**
+ * @param {RuntimeModule} module
+ * @param {(name: string, log: string) => void} onMethod
+ */
+export function watchMethods(module, onMethod) {
+  const { config, FS } = module;
+  config.environmentVariables = { ...config.environmentVariables, MONO_VERBOSE_METHOD: "*:*" };
+  // For a verbose method, the jiterpreter would dump every trace straight to the console.
+  config.runtimeOptions = [...(config.runtimeOptions ?? []), "--no-jiterpreter-traces-enabled"];
+
+  const write = FS.write.bind(FS);
+  const chatter = new Chatter(onMethod, (text) => {
+    if (!text) return;
+    const bytes = new TextEncoder().encode(text);
+    write(FS.streams[STDOUT], bytes, 0, bytes.length);
+  });
+  // System.Console writes to a duplicate of the descriptor, so it never meets the filter.
+  FS.write = (stream, bytes, start, length, ...rest) => {
+    if (stream.fd !== STDOUT) return write(stream, bytes, start, length, ...rest);
+    chatter.write(bytes, start, start + length);
+    return length;
+  };
+}
+
+/** @param {RuntimeModule} module */
+export function hasStockProfiler(module) {
+  return Boolean(module._mono_wasm_profiler_init_aot);
+}
+
+/**
+ * Takes them out of the configuration: .NET 8 and 9 abort if the profiler is not linked in.
+ * @param {RuntimeModule} module
+ * @returns {{ writeAt?: string, customSendTo?: string }}
+ */
+export function takeStockOptions(module) {
+  const options = [module.config, module]
+    .map((place) => place.aotProfilerOptions ?? place.aot_profiler_options)
+    .find(Boolean);
+  delete module.config.aotProfilerOptions;
+  if (!options) return {};
+  const sendTo = options.sendTo ?? options.send_to;
+  return {
+    writeAt: options.writeAt ?? options.write_at ?? `${STOCK_CLASS}::StopProfile`,
+    customSendTo: sendTo && !STOCK_SEND_TO.test(sendTo) ? sendTo : undefined,
+  };
+}
+
+/**
+ * @param {RuntimeModule} module
+ * @param {string} writeAt
+ * @param {string | undefined} customSendTo
+ */
+export function startStockProfiler(module, writeAt, customSendTo) {
+  const sendTo = customSendTo ?? `${STOCK_CLASS}::DumpAotProfileData`;
+  module.config.aotProfilerOptions = { writeAt, sendTo };
+}
+
+/** @param {RuntimeModule} module */
+function internalsOf(module) {
+  return runtimeGlobals.getDotnetRuntime?.(module.config.runtimeId ?? 0)?.INTERNAL;
+}
+
+/** @param {RuntimeModule} module */
+export function findStockProfile(module) {
+  return internalsOf(module)?.aotProfileData ?? module.aot_profile_data;
+}
+
+/**
+ * Puts the profile wherever code written for the stock profiler looks.
+ * @param {RuntimeModule} module
+ * @param {Uint8Array} profile
+ */
+export function publishProfile(module, profile) {
+  const internals = internalsOf(module);
+  if (internals) internals.aotProfileData = profile;
+  module.aot_profile_data = profile;
+  if (runtimeGlobals.Module) runtimeGlobals.Module.aot_profile_data = profile;
+}
