@@ -53,6 +53,7 @@ foreach(name model read analyze)
   target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endforeach()
 add_folder(write write model PkgConfig::ZSTD PkgConfig::JANSSON)
+include(web/embed.cmake)
 add_folder(launch launch write)
 add_folder(warm warm launch read analyze PkgConfig::LIBELF)
 

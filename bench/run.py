@@ -5,13 +5,14 @@ import sys
 import calls
 import java
 import memory
+import page
 import startup
 import stock_files
 from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files, java)
+    for module in (calls, memory, startup, stock_files, java, page)
     for function in module.BENCHMARKS
 }
 

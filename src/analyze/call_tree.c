@@ -3,15 +3,22 @@
 #include "analyze/call_stack.h"
 
 enum {
-    FIRST_SLOT_COUNT = 1024,
+    FIRST_CAPACITY = 1024,
     SLOTS_PER_NODE = 2,
+    /* Most nodes have no more children than this, and those lie close by in memory, where a slot in
+     * a table of millions is a cache miss. */
+    UNHASHED_CHILDREN = 12,
 };
 
 CallTree *call_tree_new(void)
 {
     CallTree *tree = g_new(CallTree, 1);
-    *tree = (CallTree){g_new0(TreeNode, FIRST_SLOT_COUNT / SLOTS_PER_NODE), 1,
-                       g_new0(guint32, FIRST_SLOT_COUNT), FIRST_SLOT_COUNT, call_stacks_new()};
+    *tree = (CallTree){.nodes = g_new0(TreeNode, FIRST_CAPACITY),
+                       .count = 1,
+                       .capacity = FIRST_CAPACITY,
+                       .slots = g_new0(guint32, FIRST_CAPACITY),
+                       .slot_count = FIRST_CAPACITY,
+                       .stacks = call_stacks_new()};
     return tree;
 }
 
@@ -34,36 +41,73 @@ static inline guint32 *find_slot(const CallTree *tree, guint32 parent, MethodId 
     }
 }
 
-static void grow(CallTree *tree)
+static void grow_slots(CallTree *tree)
 {
+    g_autofree guint32 *old = tree->slots;
+    gsize old_count = tree->slot_count;
     tree->slot_count *= 2;
-    tree->nodes = g_renew(TreeNode, tree->nodes, tree->slot_count / SLOTS_PER_NODE);
-    g_free(tree->slots);
     tree->slots = g_new0(guint32, tree->slot_count);
-    for (guint32 node = 1; node < tree->count; node++)
-        *find_slot(tree, tree->nodes[node].parent, tree->nodes[node].method) = node;
+    for (gsize i = 0; i < old_count; i++) {
+        if (old[i])
+            *find_slot(tree, tree->nodes[old[i]].parent, tree->nodes[old[i]].method) = old[i];
+    }
 }
 
-guint32 call_tree_child(CallTree *tree, guint32 parent, MethodId method)
+/* `link` is its place in the list of its siblings. */
+static guint32 add_node(CallTree *tree, guint32 parent, MethodId method, guint32 *link)
+{
+    guint32 node = tree->count++;
+    tree->nodes[node] = (TreeNode){.parent = parent, .method = method, .next_sibling = *link};
+    *link = node;
+    if (tree->count == tree->capacity) {
+        tree->capacity *= 2;
+        tree->nodes = g_renew(TreeNode, tree->nodes, tree->capacity);
+    }
+    return node;
+}
+
+static guint32 hashed_child(CallTree *tree, guint32 parent, MethodId method, guint32 *link)
 {
     guint32 *slot = find_slot(tree, parent, method);
     if (*slot)
         return *slot;
-    guint32 node = *slot = tree->count++;
-    tree->nodes[node] = (TreeNode){.parent = parent, .method = method};
-    if (tree->count == tree->slot_count / SLOTS_PER_NODE)
-        grow(tree);
+    guint32 node = *slot = add_node(tree, parent, method, link);
+    if (++tree->used_slots == tree->slot_count / SLOTS_PER_NODE)
+        grow_slots(tree);
     return node;
+}
+
+static inline guint32 find_or_add_child(CallTree *tree, guint32 parent, MethodId method)
+{
+    guint32 *link = &tree->nodes[parent].first_child;
+    for (int i = 0; i < UNHASHED_CHILDREN; i++, link = &tree->nodes[*link].next_sibling) {
+        if (*link == 0)
+            return add_node(tree, parent, method, link);
+        if (tree->nodes[*link].method == method)
+            return *link;
+    }
+    return hashed_child(tree, parent, method, link);
+}
+
+guint32 call_tree_child(CallTree *tree, guint32 parent, MethodId method)
+{
+    return find_or_add_child(tree, parent, method);
+}
+
+void call_tree_choose_thread(CallTree *tree, ThreadId thread)
+{
+    tree->base = call_tree_child(tree, 0, thread);
 }
 
 void call_tree_add_calls(CallTree *tree, const Batch *batch)
 {
     CallStack *stack = call_stacks_prepare(tree->stacks, batch);
+    stack->frames[0].owner = tree->base;
     Frame *top = stack->frames + stack->depth;
     CallEvents calls = batch->calls;
     for (size_t i = 0; i < batch->count; i++) {
         if (calls.methods[i] != METHOD_NONE) {
-            guint32 node = call_tree_child(tree, top->owner, calls.methods[i]);
+            guint32 node = find_or_add_child(tree, top->owner, calls.methods[i]);
             tree->nodes[node].calls += calls.weight;
             *++top = (Frame){node, calls.times_ns[i]};
         } else {
@@ -80,7 +124,7 @@ void call_tree_add_calls(CallTree *tree, const Batch *batch)
 
 void call_tree_add_stack(CallTree *tree, const StackEvent *stack, gint64 weight)
 {
-    guint32 node = 0;
+    guint32 node = tree->base;
     for (size_t frame = MAX(stack->depth, 1); frame-- > 0;) {
         node = call_tree_child(tree, node, stack->depth ? stack->frames[frame] : METHOD_NONE);
         tree->nodes[node].total += weight;

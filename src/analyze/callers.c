@@ -17,51 +17,74 @@ typedef struct {
     /* By node of `callers`: how many of the calls around the current one went that way too. Only
      * the outermost adds its total, so recursion is counted once. */
     GArray *open_calls;
+    GArray *open_paths; /* by depth: the last node of `callers` that the call there went to */
+    guint depth;
     gboolean is_cut;
 } Inversion;
 
-static void visit(Inversion *inversion, guint32 id, gboolean entering)
+static void enter(Inversion *inversion, guint32 id)
 {
     const TreeNode *nodes = inversion->calls->nodes;
     const TreeNode *call = &nodes[id];
-    const Method *method = symbols_method(inversion->context->profile->symbols, call->method);
-    if (!name_match_accepts(inversion->context->match, method->name))
-        return;
+    const ViewContext *context = inversion->context;
     guint32 path = 0;
-    for (guint64 depth = 0; id != 0 && depth <= inversion->deepest;
-         depth++, id = nodes[id].parent) {
-        path = call_tree_child(inversion->callers, path, nodes[id].method);
-        guint32 *open_calls = dense_at(inversion->open_calls, guint32, path);
-        if (!entering) {
-            --*open_calls;
-            continue;
+    if (call_tree_is_frame(inversion->calls, id) &&
+        (!context->match ||
+         name_match_accepts(context->match,
+                            symbols_method(context->profile->symbols, call->method)->name))) {
+        for (guint64 depth = 0;
+             call_tree_is_frame(inversion->calls, id) && depth <= inversion->deepest;
+             depth++, id = nodes[id].parent) {
+            path = call_tree_child(inversion->callers, path, nodes[id].method);
+            TreeNode *row = &inversion->callers->nodes[path];
+            row->calls += call->calls;
+            row->self += call->self;
+            row->total +=
+                (*dense_at(inversion->open_calls, guint32, path))++ == 0 ? call->total : 0;
         }
-        TreeNode *row = &inversion->callers->nodes[path];
-        row->calls += call->calls;
-        row->self += call->self;
-        row->total += (*open_calls)++ == 0 ? call->total : 0;
+        inversion->is_cut |= call_tree_is_frame(inversion->calls, id);
     }
-    inversion->is_cut |= id != 0;
+    *dense_at(inversion->open_paths, guint32, inversion->depth) = path;
+    inversion->depth++;
+}
+
+static void leave(Inversion *inversion)
+{
+    guint32 path = g_array_index(inversion->open_paths, guint32, --inversion->depth);
+    for (; path != 0; path = inversion->callers->nodes[path].parent)
+        g_array_index(inversion->open_calls, guint32, path)--;
 }
 
 static void visit_depth_first(Inversion *inversion)
 {
-    const CallTree *calls = inversion->calls;
-    g_autofree guint32 *first_child = g_new0(guint32, calls->count);
-    g_autofree guint32 *next_sibling = g_new0(guint32, calls->count);
-    for (guint32 id = 1; id < calls->count; id++) {
-        next_sibling[id] = first_child[calls->nodes[id].parent];
-        first_child[calls->nodes[id].parent] = id;
-    }
-    for (guint32 id = first_child[0]; id != 0;) {
-        visit(inversion, id, TRUE);
-        guint32 next = first_child[id];
-        for (; next == 0 && id != 0; id = calls->nodes[id].parent) {
-            visit(inversion, id, FALSE);
-            next = next_sibling[id];
+    const TreeNode *nodes = inversion->calls->nodes;
+    for (guint32 id = nodes[0].first_child; id != 0;) {
+        enter(inversion, id);
+        guint32 next = nodes[id].first_child;
+        for (; next == 0 && id != 0; id = nodes[id].parent) {
+            leave(inversion);
+            next = nodes[id].next_sibling;
         }
         id = next;
     }
+}
+
+/* Returns whether any chain is longer than `deepest`. */
+static gboolean invert(const ViewContext *context, const CallTree *tree, guint deepest,
+                       Table *table)
+{
+    g_autoptr(CallTree) callers = call_tree_new();
+    g_autoptr(GArray) open_calls = dense_new(guint32);
+    g_autoptr(GArray) open_paths = dense_new(guint32);
+    Inversion inversion = {context, tree, deepest, callers, open_calls, open_paths};
+    visit_depth_first(&inversion);
+    call_tree_fill_table(callers, context->profile->symbols, DEPTH_DEFAULT, table);
+    return inversion.is_cut;
+}
+
+void callers_fill_table(const CallTree *tree, Profile *profile, Table *table)
+{
+    invert(&(ViewContext){profile}, tree, DEPTH_FOR_ALL, table);
 }
 
 static void finish(void *state, Table *table)
@@ -70,17 +93,11 @@ static void finish(void *state, Table *table)
     tree_analysis_choose(analysis, table);
     const ViewContext *context = &analysis->context;
     guint usual_depth = context->match ? DEPTH_FOR_MATCHES : DEPTH_FOR_ALL;
-    g_autoptr(CallTree) callers = call_tree_new();
-    g_autoptr(GArray) open_calls = dense_new(guint32);
-    Inversion inversion = {
-        context, analysis->tree, context->depth == DEPTH_DEFAULT ? usual_depth : context->depth,
-        callers, open_calls,     FALSE};
-    visit_depth_first(&inversion);
-    if (inversion.is_cut && context->depth == DEPTH_DEFAULT)
+    gboolean is_usual = context->depth == DEPTH_DEFAULT;
+    if (invert(context, analysis->tree, is_usual ? usual_depth : context->depth, table) && is_usual)
         profile_remark(context->profile, REMARK_NOTE, TOPIC_ALL,
                        "Callers are followed to depth %u; %s follows them further.", usual_depth,
                        context->match ? "--depth" : "-m or --depth");
-    call_tree_fill_table(callers, context->profile->symbols, DEPTH_DEFAULT, table);
     table->title = "Methods, each above its callers";
     table->sort_column = table->share_column = context->match ? TREE_TOTAL : TREE_SELF;
     tree_analysis_free(analysis);

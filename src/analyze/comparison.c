@@ -83,15 +83,18 @@ static gboolean choose_measure(Judge *judge, GError **error)
                       view->name);
 }
 
+double comparison_sample_scale(const Profile *old, const Profile *new)
+{
+    return old->sample_rate && new->sample_rate ? (double)new->sample_rate / old->sample_rate : 1;
+}
+
 static void set_units(Judge *judge, const Profile *const profiles[2])
 {
     EventSet topic = judge->tables[RUN_NEW]->topic;
     gboolean in_bytes = g_str_has_suffix(judge->measure->key, "bytes");
     judge->old_scale = 1;
     if (topic == EVENT_SAMPLES || g_str_equal(judge->measure->key, "samples")) {
-        if (profiles[RUN_OLD]->sample_rate && profiles[RUN_NEW]->sample_rate)
-            judge->old_scale =
-                (double)profiles[RUN_NEW]->sample_rate / profiles[RUN_OLD]->sample_rate;
+        judge->old_scale = comparison_sample_scale(profiles[RUN_OLD], profiles[RUN_NEW]);
         judge->units[RUN_OLD] = judge->old_scale;
         judge->units[RUN_NEW] = 1;
     } else if (topic == EVENT_ALLOC_STACKS && in_bytes) {

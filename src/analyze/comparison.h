@@ -9,6 +9,7 @@ typedef struct {
     double ignore_below;  /* a change smaller than this percentage of the total is no regression */
     gboolean only_totals; /* no row by itself is a regression */
     gboolean is_partial;  /* options leave out some rows */
+    gboolean keeps_notes; /* of the runs, and not only their warnings */
 } ComparisonRules;
 
 typedef struct {
@@ -36,3 +37,5 @@ typedef struct {
 Comparison *comparison_new(const View *view, ComparedRun old, ComparedRun new,
                            const ComparisonRules *rules, GError **error);
 void comparison_free(Comparison *comparison);
+/* What the old run's samples are multiplied by, to be of the new run's rate. */
+double comparison_sample_scale(const Profile *old, const Profile *new);

@@ -77,7 +77,7 @@ static void add_rows(const ViewContext *context, const HeapSnapshot *snapshot, T
 static void consume(void *state, Batch *batch)
 {
     HeapSizes *sizes = state;
-    if (!sizes->context.is_for_summary) {
+    if (!sizes->context.is_for_summary || sizes->context.wants_every_row) {
         add_rows(&sizes->context, batch->snapshot, batch->thread);
         return;
     }
@@ -100,11 +100,21 @@ static void finish(void *state, Table *table)
 
 static void summarise(const Table *table, Findings *findings)
 {
-    const Cell *top = view_top_row(table, BYTES);
+    const Cell *last = table_row(table, table_row_count(table) - 1);
+    const Cell *top = last;
+    gint64 bytes = 0;
+    gint64 count = 0;
+    for (guint32 i = table_row_count(table); i-- > 0;) {
+        const Cell *row = table_row(table, i);
+        if (row[SNAPSHOT].number != last[SNAPSHOT].number || row[TIME].number != last[TIME].number)
+            break;
+        bytes += row[BYTES].number;
+        count += row[COUNT].number;
+        top = row[BYTES].number >= top[BYTES].number ? row : top;
+    }
     findings_add(findings, "The last snapshot has %s in %s; %s of that is %s.",
-                 phrase_bytes(table_sum(table, BYTES)).text,
-                 phrase_counted(table_sum(table, COUNT), "object").text,
-                 phrase_share(top[BYTES].number, table_sum(table, BYTES)).text, top[TYPE].text);
+                 phrase_bytes(bytes).text, phrase_counted(count, "object").text,
+                 phrase_share(top[BYTES].number, bytes).text, top[TYPE].text);
 }
 
 const View heap_view = {

@@ -50,6 +50,7 @@ static void send_to_analyses(void *state, Batch *batch)
         if (analysis->view->batches & batch->kind)
             analysis->view->consume(analysis->state, batch);
     }
+    sink_send(&reporter->query->listener, *batch);
 }
 
 static gboolean choose_views(Reporter *reporter, GError **error)
@@ -62,9 +63,12 @@ static gboolean choose_views(Reporter *reporter, GError **error)
                              sizeof(char *), error);
     reporter->is_summary = chosen == 0;
     for (int i = 0; views[i]; i++) {
+        gboolean is_wanted = reporter->query->wants_every_list
+                                 ? views[i]->columns != tree_all_columns
+                                 : views[i]->summarise != NULL;
         /* Collections and snapshots belong to no thread. */
-        gboolean suits = views[i]->summarise && !(reporter->query->criteria.threads &&
-                                                  (views[i]->batches & BATCHES_OF_A_PROCESS));
+        gboolean suits = is_wanted && !(reporter->query->criteria.threads &&
+                                        (views[i]->batches & BATCHES_OF_A_PROCESS));
         if (reporter->is_summary ? suits : chosen == i + 1)
             g_array_append_val(reporter->analyses, ((Analysis){views[i], NULL}));
     }
@@ -135,16 +139,16 @@ Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
     if (!choose_views(reporter, error) || !check_options(reporter, error))
         return NULL;
     const TreeMeasure *measure = reporter->measure;
-    EventSink analyses = {0, send_to_analyses, reporter};
+    EventSink analyses = {query->listener.wanted, send_to_analyses, reporter};
     for (guint i = 0; i < reporter->analyses->len; i++) {
         Analysis *analysis = analysis_at(reporter, i);
         const View *view = analysis->view;
         analysis->table = table_new(view->columns, view->column_count);
         analysis->table->view = view->name;
         analysis->table->topic = view->needs;
-        analysis->state = view->start(&(ViewContext){profile, query->match, query->depth,
-                                                     measure ? measure->event : 0,
-                                                     reporter->is_summary, analysis->table});
+        analysis->state = view->start(
+            &(ViewContext){profile, query->match, query->depth, measure ? measure->event : 0,
+                           reporter->is_summary, analysis->table, query->wants_every_list});
         analyses.wanted |= measure ? measure->batch : view->batches;
     }
     if (!check_sort(reporter, error))
@@ -214,12 +218,15 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
     report->topic |= table->topic;
 
     /* Findings are about whole tables, and so beside the point where -m picks rows. */
-    if (!reporter->is_summary || query->match || query->keeps_empty_views)
+    if (!reporter->is_summary || query->match || query->keeps_empty_views ||
+        !analysis->view->summarise)
         return;
     const Profile *profile = reporter->profile;
     gint64 range_ns = MIN(query->criteria.to_ns, profile->duration_ns) - query->criteria.from_ns;
     gint64 span_ns = MIN(range_ns, profile->duration_ns - profile->paused_ns);
+    guint earlier = report->findings->len;
     analysis->view->summarise(table, &(Findings){profile, span_ns, report->findings});
+    table->finding_count = report->findings->len - earlier;
 }
 
 Report *reporter_finish(Reporter *reporter, GError **error)

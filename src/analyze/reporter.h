@@ -18,6 +18,9 @@ typedef struct {
     gboolean raw_times;
     /* A summary then has a table for every view whose events were recorded, and no findings. */
     gboolean keeps_empty_views;
+    /* A summary then has all the rows of every view but the trees. */
+    gboolean wants_every_list;
+    EventSink listener; /* gets the events as the views do */
 } Query;
 
 typedef struct Reporter Reporter;

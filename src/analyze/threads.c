@@ -41,22 +41,30 @@ static void *start(const ViewContext *context)
     return totals;
 }
 
+/* A loop of its own, so that it is vectorised. */
+static guint count_enters(const Batch *batch)
+{
+    guint enters = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        enters += batch->calls.methods[i] != METHOD_NONE;
+    return enters;
+}
+
 static void consume(void *state, Batch *batch)
 {
     ThreadTotals *totals = state;
     Cell *row = dense_at(totals->rows, Row, batch->thread)->cells;
     row[THREAD].text = "(unnamed)";
-    for (size_t i = 0; i < batch->count; i++) {
-        if (batch->kind == BATCH_CALLS) {
-            row[CALLS].number += batch->calls.methods[i] != METHOD_NONE && batch->calls.weight;
-        } else if (batch->kind == BATCH_COUNTS) {
+    if (batch->kind == BATCH_CALLS) {
+        row[CALLS].number += batch->calls.weight ? count_enters(batch) : 0;
+    } else if (batch->kind == BATCH_COUNTS) {
+        for (size_t i = 0; i < batch->count; i++)
             row[CALLS].number += batch->counts[i].calls;
-        } else if (batch->kind == BATCH_SAMPLE) {
-            row[SAMPLES].number += whole_amount(batch->stack->count);
-        } else if (batch->kind == BATCH_COMPILE && batch->compile->outcome <= COMPILE_FAILED) {
-            gint64 before_ns = row[COMPILES].number++ ? row[JIT_TIME].number : CELL_NULL;
-            row[JIT_TIME].number = cell_sum(before_ns, batch->compile->self_ns);
-        }
+    } else if (batch->kind == BATCH_SAMPLE) {
+        row[SAMPLES].number += whole_amount(batch->stack->count);
+    } else if (batch->kind == BATCH_COMPILE && batch->compile->outcome <= COMPILE_FAILED) {
+        gint64 before_ns = row[COMPILES].number++ ? row[JIT_TIME].number : CELL_NULL;
+        row[JIT_TIME].number = cell_sum(before_ns, batch->compile->self_ns);
     }
 }
 

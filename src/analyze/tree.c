@@ -64,9 +64,12 @@ void *tree_analysis_start(const ViewContext *context)
 
 void tree_analysis_consume(void *state, Batch *batch)
 {
-    CallTree **tree = ((TreeAnalysis *)state)->trees;
+    TreeAnalysis *analysis = state;
+    CallTree **tree = analysis->trees;
     for (const TreeMeasure *measure = tree_measures; measure->batch != batch->kind; measure++)
         tree++;
+    if (analysis->keeps_threads_apart)
+        call_tree_choose_thread(*tree, batch->thread);
     if (batch->kind == BATCH_CALLS)
         call_tree_add_calls(*tree, batch);
     else

@@ -28,6 +28,7 @@ typedef struct {
     ViewContext context;
     CallTree *trees[TREE_MEASURE_COUNT];
     CallTree *tree; /* set by tree_analysis_choose */
+    gboolean keeps_threads_apart;
 } TreeAnalysis;
 
 void *tree_analysis_start(const ViewContext *context);
@@ -35,3 +36,7 @@ void tree_analysis_consume(void *state, Batch *batch);
 /* Picks the tree to show, and gives the table its columns and its whole. */
 void tree_analysis_choose(TreeAnalysis *analysis, Table *table);
 void tree_analysis_free(TreeAnalysis *analysis);
+
+/* Adds each method of `tree` at depth 0, and its direct callers under it, as the callers view does.
+ */
+void callers_fill_table(const CallTree *tree, Profile *profile, Table *table);

@@ -11,7 +11,8 @@ typedef struct {
     guint depth;      /* the deepest row wanted of a tree, or DEPTH_DEFAULT */
     EventSet measure; /* what a tree is to be weighed by, or 0 */
     gboolean is_for_summary;
-    Table *table; /* rows can be added as events come */
+    Table *table;             /* rows can be added as events come */
+    gboolean wants_every_row; /* even in a summary */
 } ViewContext;
 
 typedef struct {

@@ -35,8 +35,8 @@ enum {
     STATUS_CHECK_FAILED = 3
 };
 
-extern const Command record_command, attach_command, ctl_command, report_command, diff_command,
-    export_command, aot_command, aot_check_command, warm_command, doctor_command;
+extern const Command record_command, attach_command, ctl_command, report_command, view_command,
+    diff_command, export_command, aot_command, aot_check_command, warm_command, doctor_command;
 
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);

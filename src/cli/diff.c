@@ -1,6 +1,6 @@
 /* jitwick diff: compares two runs, or two AOT profiles. */
-#include "analyze/comparison.h"
 #include "analyze/method_list.h"
+#include "analyze/run_comparison.h"
 #include "cli/query.h"
 #include "cli/terminal.h"
 #include "model/arrange.h"
@@ -117,70 +117,6 @@ static gboolean check_query_suits_methods(const Query *query, const Arguments *a
                "of the options that choose rows, only -m and --limit apply to lists of methods");
 }
 
-static const View *view_named(const char *name)
-{
-    const View *const *view = views;
-    while (*view && !g_str_equal((*view)->name, name))
-        view++;
-    return *view ? *view : &method_list_view;
-}
-
-static const Table *table_of_view(const Run *run, const char *view)
-{
-    for (guint i = 0; i < run->tables->len; i++) {
-        if (g_str_equal(((Table *)run->tables->pdata[i])->view, view))
-            return run->tables->pdata[i];
-    }
-    return NULL;
-}
-
-static GPtrArray *compare_runs(const Run *old, const Run *new, const ComparisonRules *rules,
-                               GError **error)
-{
-    g_autoptr(GPtrArray) comparisons =
-        g_ptr_array_new_with_free_func((GDestroyNotify)comparison_free);
-    for (guint i = 0; i < new->tables->len; i++) {
-        ComparedRun after = {new->sources.profile, new->tables->pdata[i]};
-        ComparedRun before = {old->sources.profile, table_of_view(old, after.table->view)};
-        if (!before.table)
-            continue;
-        Comparison *comparison =
-            comparison_new(view_named(after.table->view), before, after, rules, error);
-        if (!comparison)
-            return NULL;
-        g_ptr_array_add(comparisons, comparison);
-    }
-    if (comparisons->len == 0) {
-        fail(error, "the runs have no events in common: %s has %s, and %s has %s", old->path,
-             event_list(old->sources.profile->events).text, new->path,
-             event_list(new->sources.profile->events).text);
-        return NULL;
-    }
-    return g_steal_pointer(&comparisons);
-}
-
-static void copy_warnings(const Profile *from, const char *lead, Profile *to)
-{
-    for (guint i = 0; i < from->remarks->len; i++) {
-        const Remark *remark = &g_array_index(from->remarks, Remark, i);
-        if (remark->level != REMARK_NOTE)
-            profile_remark(to, remark->level, remark->topic, "%s: %s", lead, remark->text);
-    }
-}
-
-static void warn_of_lone_views(const Run *run, const char *lead, const Run *other, Profile *to)
-{
-    g_autoptr(GString) lone = g_string_new(NULL);
-    for (guint i = 0; i < run->tables->len; i++) {
-        const char *view = ((Table *)run->tables->pdata[i])->view;
-        if (!table_of_view(other, view))
-            g_string_append_printf(lone, "%s%s", lone->len ? ", " : "", view);
-    }
-    if (lone->len)
-        profile_remark(to, REMARK_WARNING, TOPIC_ALL,
-                       "not compared, since only the %s run has them: %s", lead, lone->str);
-}
-
 static gboolean has_match(const Run *run, NameMatch *match)
 {
     for (guint i = 0; i < run->tables->len; i++) {
@@ -280,14 +216,12 @@ static int run(const void *parsed, char **paths, GError **error)
         rules.only_totals ? read_methods : read_events;
     if (!read_run(&old, &query, error) || !read_run(&new, &query, error))
         return 0;
-    g_autoptr(GPtrArray) comparisons = compare_runs(&old, &new, &rules, error);
+    g_autoptr(Profile) remarks = profile_new();
+    g_autoptr(GPtrArray) comparisons = compare_runs(
+        (RunTables){old.path, old.sources.profile, old.tables},
+        (RunTables){new.path, new.sources.profile, new.tables}, &rules, remarks, error);
     if (!comparisons)
         return 0;
-    g_autoptr(Profile) remarks = profile_new();
-    copy_warnings(old.sources.profile, "old", remarks);
-    copy_warnings(new.sources.profile, "new", remarks);
-    warn_of_lone_views(&old, "old", &new, remarks);
-    warn_of_lone_views(&new, "new", &old, remarks);
     warn_of_idle_patterns(arguments->query.matches, &old, &new, remarks);
     return write_comparisons(comparisons, remarks, query.view, limit, format) ? STATUS_CHECK_FAILED
                                                                               : 0;

@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-static const Command *const commands[] = {&record_command, &attach_command, &ctl_command,
-                                          &report_command, &diff_command,   &export_command,
-                                          &warm_command,   &aot_command,    &doctor_command};
+static const Command *const commands[] = {
+    &record_command, &attach_command, &ctl_command,  &report_command, &view_command,
+    &diff_command,   &export_command, &warm_command, &aot_command,    &doctor_command};
 
 static void print_help(FILE *file)
 {
@@ -14,6 +14,7 @@ static void print_help(FILE *file)
           "Shows where a Mono or Java program spends time and memory.\n\n"
           "  jitwick record -e jit,calls -o app.jwk -- mono app.exe\n"
           "  jitwick report app.jwk\n"
+          "  jitwick view app.jwk\n"
           "  jitwick warm -o fast -- mono app.exe\n\nCommands:\n",
           file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)

@@ -63,6 +63,16 @@ void query_clear(Query *query)
     g_clear_pointer(&query->match, name_match_free);
 }
 
+gboolean query_read_files(char **paths, Profile *profile, const EventSink *sink, GError **error)
+{
+    ProgressLine line;
+    Progress progress = progress_line_start(&line);
+    while (*paths && input_read(*paths, profile, sink, progress, error))
+        paths++;
+    progress_line_clear(&line);
+    return *paths == NULL;
+}
+
 void query_write_report(const Report *report, const OutputFormat *format)
 {
     Output output = terminal_output();

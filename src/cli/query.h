@@ -1,4 +1,5 @@
-/* The options that report and diff share: which view, of which part of a run, in which form. */
+/* The options that report, diff and view share: which view, of which part of a run, in which form.
+ */
 #pragma once
 
 #include "analyze/reporter.h"
@@ -23,6 +24,14 @@ typedef struct {
 
 #define QUERY_FIELD(name) offsetof(QueryArguments, name)
 /* clang-format off */
+#define QUERY_SELECTION_OPTIONS \
+    {"thread", 0, OPTION_LIST, QUERY_FIELD(threads), "NAME|ID", "only this thread"}, \
+    {"process", 0, OPTION_LIST, QUERY_FIELD(processes), "PID", "only this process"}, \
+    {"from", 0, OPTION_VALUE, QUERY_FIELD(from), "TIME", \
+     "only from this time after the start, such as 1.5s or 200ms"}, \
+    {"to", 0, OPTION_VALUE, QUERY_FIELD(to), "TIME", "only until this time"}, \
+    {"raw-times", 0, OPTION_FLAG, QUERY_FIELD(raw_times), NULL, \
+     "keep the profiler's cost and compiling in the times of calls"}
 #define QUERY_OPTIONS \
     {"view", 0, OPTION_VALUE, QUERY_FIELD(view), "VIEW", "what to show (default: summary)"}, \
     {"format", 0, OPTION_VALUE, QUERY_FIELD(format), "FORMAT", "text (the default), json or tsv"}, \
@@ -33,13 +42,7 @@ typedef struct {
     {"by", 0, OPTION_VALUE, QUERY_FIELD(measure), "MEASURE", \
      "weigh a tree by calls, samples, alloc or exceptions"}, \
     {"snapshot", 0, OPTION_VALUE, QUERY_FIELD(snapshot), "N", "only this heap snapshot"}, \
-    {"thread", 0, OPTION_LIST, QUERY_FIELD(threads), "NAME|ID", "only this thread"}, \
-    {"process", 0, OPTION_LIST, QUERY_FIELD(processes), "PID", "only this process"}, \
-    {"from", 0, OPTION_VALUE, QUERY_FIELD(from), "TIME", \
-     "only from this time after the start, such as 1.5s or 200ms"}, \
-    {"to", 0, OPTION_VALUE, QUERY_FIELD(to), "TIME", "only until this time"}, \
-    {"raw-times", 0, OPTION_FLAG, QUERY_FIELD(raw_times), NULL, \
-     "keep the profiler's cost and compiling in the times of calls"}
+    QUERY_SELECTION_OPTIONS
 /* clang-format on */
 
 /* Into a query that is all zero. It needs clearing even after a failure. */
@@ -49,5 +52,7 @@ void query_clear(Query *query);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
 
 void query_add_help(GString *help);
+/* With a progress line. */
+gboolean query_read_files(char **paths, Profile *profile, const EventSink *sink, GError **error);
 /* To stdout, with its warnings on stderr unless the format holds them. */
 void query_write_report(const Report *report, const OutputFormat *format);

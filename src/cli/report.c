@@ -1,6 +1,5 @@
 /* jitwick report: prints a view of one or more recordings. */
 #include "cli/query.h"
-#include "cli/terminal.h"
 #include "model/error.h"
 
 typedef struct {
@@ -13,16 +12,6 @@ static const Option options[] = {
     {"sort", 0, OPTION_VALUE, offsetof(Arguments, sort), "COLUMN", "order by this key of a row"},
     {0},
 };
-
-static gboolean read_files(char **paths, Profile *profile, const EventSink *sink, GError **error)
-{
-    ProgressLine line;
-    Progress progress = progress_line_start(&line);
-    while (*paths && input_read(*paths, profile, sink, progress, error))
-        paths++;
-    progress_line_clear(&line);
-    return *paths == NULL;
-}
 
 static int run(const void *parsed, char **paths, GError **error)
 {
@@ -37,7 +26,7 @@ static int run(const void *parsed, char **paths, GError **error)
 
     g_autoptr(Profile) profile = profile_new();
     g_autoptr(Reporter) reporter = reporter_new(&query, profile, error);
-    if (!reporter || !read_files(paths, profile, reporter_sink(reporter), error))
+    if (!reporter || !query_read_files(paths, profile, reporter_sink(reporter), error))
         return 0;
     g_autoptr(Report) report = reporter_finish(reporter, error);
     if (!report) {

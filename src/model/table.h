@@ -51,7 +51,7 @@ typedef union {
 typedef struct {
     const char *view;
     const char *title;
-    const char *measure; /* in a comparison, the key of what is compared; else NULL */
+    const char *measure; /* the key of what is compared, or what a page's tree is weighed by */
     EventSet topic;      /* the events that it is made of */
     const Column *columns;
     guint column_count;
@@ -65,6 +65,8 @@ typedef struct {
     /* Text output shows this column as a share of `whole` too, if that is positive. */
     guint share_column;
     gint64 whole;
+
+    guint finding_count; /* of its report's findings, which come in the order of the tables */
 
     /* Set by table_arrange. */
     GArray *order;       /* guint32: the rows to show */

@@ -1,11 +1,13 @@
 /* A report as one JSON object, with a row to a line. Rows stream: there can be millions. */
+#include "write/json.h"
+
 #include "model/phrase.h"
 #include "write/output.h"
 #include "write/plain.h"
 
 #include <stdlib.h>
 
-static json_t *process_array(const Profile *profile)
+json_t *json_processes(const Profile *profile)
 {
     json_t *array = json_array();
     for (guint i = 0; i < profile->processes->len; i++) {
@@ -18,7 +20,7 @@ static json_t *process_array(const Profile *profile)
     return array;
 }
 
-static void write_head(const Report *report, FILE *file)
+json_t *json_report_head(const Report *report)
 {
     g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
     g_autoptr(GPtrArray) notes = report_remarks(report, TRUE);
@@ -27,11 +29,23 @@ static void write_head(const Report *report, FILE *file)
                              "notes", json_texts(notes));
     if (report->findings) {
         json_object_set_new(head, "duration_ns", json_integer(report->profile->duration_ns));
-        json_object_set_new(head, "processes", process_array(report->profile));
+        json_object_set_new(head, "processes", json_processes(report->profile));
         json_object_set_new(head, "findings", json_texts(report->findings));
     }
-    json_dumpf(head, file, JSON_EMBED);
-    json_decref(head);
+    return head;
+}
+
+Phrase json_number_cell(const Column *column, gint64 number)
+{
+    if (number == CELL_NULL)
+        return (Phrase){"null"};
+    if (column->type == COLUMN_PERCENT)
+        return phrase_hundredths(number);
+    if (column->type == COLUMN_FLAG)
+        return number ? (Phrase){"true"} : (Phrase){"false"};
+    Phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%" G_GINT64_FORMAT, number);
+    return phrase;
 }
 
 /* The same names recur on many rows, so each is encoded once. */
@@ -63,14 +77,8 @@ static void write_cells(const Table *table, const Cell *row, GHashTable *cache, 
             fputs(encoded(cache, row[i].text), file);
         else if (table->columns[i].type == COLUMN_PATH)
             write_path(row[i].path, cache, file);
-        else if (row[i].number == CELL_NULL)
-            fputs("null", file);
-        else if (table->columns[i].type == COLUMN_PERCENT)
-            fputs(phrase_hundredths(row[i].number).text, file);
-        else if (table->columns[i].type == COLUMN_FLAG)
-            fputs(row[i].number ? "true" : "false", file);
         else
-            fprintf(file, "%" G_GINT64_FORMAT, row[i].number);
+            fputs(json_number_cell(&table->columns[i], row[i].number).text, file);
     }
 }
 
@@ -79,7 +87,9 @@ void write_json(const Report *report, const Output *output)
     FILE *file = output->file;
     g_autoptr(GHashTable) cache = g_hash_table_new_full(NULL, NULL, NULL, free);
     fputc('{', file);
-    write_head(report, file);
+    json_t *head = json_report_head(report);
+    json_dumpf(head, file, JSON_EMBED);
+    json_decref(head);
     fputs(", \"rows\": [", file);
     const char *separator = "\n";
     for (guint i = 0; i < report->tables->len; i++) {

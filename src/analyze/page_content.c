@@ -1,0 +1,125 @@
+#include "analyze/page_content.h"
+
+#include "analyze/joint_tree.h"
+#include "analyze/run_comparison.h"
+#include "model/arrange.h"
+
+/* A row or a frame takes 30 to 40 bytes. */
+enum {
+    MOST_ROWS = 50000
+};
+
+static const FlameShape shapes[] = {
+    {"flame", .most_frames = 24000},
+    {"flame-inverted", .is_inverted = TRUE, .most_frames = 10000},
+    {"flame-by-thread", .is_by_thread = TRUE, .most_frames = 16000},
+    {"flame-by-thread-inverted", .is_inverted = TRUE, .is_by_thread = TRUE, .most_frames = 6000},
+};
+
+/* A chart over time needs the largest types of every collection, more than all those of the last.
+ */
+static void keep_largest_rows(Table *table)
+{
+    if (table_row_count(table) <= MOST_ROWS)
+        return;
+    table->group_column = COLUMN_NONE;
+    table_arrange(table, table->sort_column, NULL, MOST_ROWS);
+}
+
+static void add_flames(GPtrArray *figures, const FlameSource *source, const TreeMeasure *measure)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (shapes[i].is_by_thread && source->first_new)
+            continue;
+        Table *flame = flame_table(source, &shapes[i]);
+        flame->measure = measure->name;
+        g_ptr_array_add(figures, flame);
+    }
+}
+
+static Table *callers_table(const CallTree *tree, Profile *profile, const TreeMeasure *measure)
+{
+    Table *table = table_new(measure->layout.columns, measure->layout.column_count);
+    table->view = callers_view.name;
+    table->measure = measure->name;
+    callers_fill_table(tree, profile, table);
+    return table;
+}
+
+static FlameSource source_of(const Survey *survey, size_t measure)
+{
+    return (FlameSource){survey->trees->trees[measure], survey->profile->symbols};
+}
+
+void page_content_of_run(PageContent *content, Survey *survey)
+{
+    content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    for (guint i = 0; i < survey->report->tables->len; i++)
+        keep_largest_rows(survey->report->tables->pdata[i]);
+    for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
+        FlameSource source = source_of(survey, i);
+        if (source.tree->count == 1)
+            continue;
+        add_flames(content->figures, &source, &tree_measures[i]);
+        g_ptr_array_add(content->figures,
+                        callers_table(source.tree, survey->profile, &tree_measures[i]));
+    }
+    Table *spans = g_steal_pointer(&survey->compile_spans);
+    table_arrange(spans, spans->sort_column, NULL, MOST_ROWS);
+    g_ptr_array_add(content->figures, spans);
+    content->page = (Page){{{survey->name, survey->profile}}, 1, survey->report, content->figures};
+}
+
+static void add_changed_flames(PageContent *content, const Survey *old, const Survey *new)
+{
+    for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
+        FlameSource runs[] = {source_of(old, i), source_of(new, i)};
+        if (!(old->profile->events & new->profile->events &tree_measures[i].event))
+            continue;
+        FlameSource source = {.symbols = content->joint->symbols, .old_scale = 1};
+        g_autoptr(CallTree) joint =
+            joint_tree_new(runs, content->joint->symbols, &source.first_new);
+        source.tree = joint;
+        if (tree_measures[i].event == EVENT_SAMPLES)
+            source.old_scale = comparison_sample_scale(old->profile, new->profile);
+        add_flames(content->figures, &source, &tree_measures[i]);
+    }
+}
+
+static RunTables tables_of(const Survey *survey)
+{
+    return (RunTables){survey->name, survey->profile, survey->report->tables};
+}
+
+gboolean page_content_of_changes(PageContent *content, Survey *old, Survey *new, GError **error)
+{
+    content->joint = profile_new();
+    content->comparisons = compare_runs(tables_of(old), tables_of(new),
+                                        &(ComparisonRules){.fail_above = -1, .keeps_notes = TRUE},
+                                        content->joint, error);
+    if (!content->comparisons)
+        return FALSE;
+    Report *changes = content->changes = g_new(Report, 1);
+    *changes =
+        (Report){SUMMARY_VIEW, content->joint, TOPIC_ALL, g_ptr_array_new(), g_ptr_array_new()};
+    for (guint i = 0; i < content->comparisons->len; i++) {
+        const Comparison *comparison = content->comparisons->pdata[i];
+        table_arrange(comparison->table, comparison->table->sort_column, NULL, MOST_ROWS);
+        comparison->table->finding_count = 1;
+        g_ptr_array_add(changes->tables, comparison->table);
+        g_ptr_array_add(changes->findings, comparison->total);
+    }
+    content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    add_changed_flames(content, old, new);
+    content->page = (Page){
+        {{old->name, old->profile}, {new->name, new->profile}}, 2, changes, content->figures};
+    return TRUE;
+}
+
+void page_content_clear(PageContent *content)
+{
+    g_clear_pointer(&content->figures, g_ptr_array_unref);
+    g_clear_pointer(&content->changes, report_free);
+    g_clear_pointer(&content->comparisons, g_ptr_array_unref);
+    g_clear_pointer(&content->joint, profile_free);
+}

@@ -1,0 +1,22 @@
+/* Runs every analysis that the page needs, in one pass over the events. */
+#pragma once
+
+#include "analyze/reporter.h"
+#include "analyze/tree.h"
+
+typedef struct {
+    const char *name; /* of its files */
+    Query query;
+    Profile *profile;
+    Reporter *reporter;  /* its sink takes the events */
+    TreeAnalysis *trees; /* with their threads apart */
+    Table *compile_spans;
+    Report *report; /* set by survey_finish */
+} Survey;
+
+/* Of `query`, the criteria and `raw_times` count. */
+Survey *survey_new(const char *name, const Query *query, gboolean is_to_be_compared,
+                   GError **error);
+gboolean survey_finish(Survey *survey, GError **error);
+void survey_free(Survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)

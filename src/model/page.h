@@ -1,0 +1,18 @@
+/* All that the interactive page shows, ready for its writer. */
+#pragma once
+
+#include "model/report.h"
+
+typedef struct {
+    const char *name; /* of its files */
+    const Profile *profile;
+} PageRun;
+
+typedef struct {
+    PageRun runs[2]; /* the old and the new, if they are compared */
+    guint run_count;
+    const Report *report; /* a summary, with the tables that are shown as such */
+    /* Tables to draw from: flame graphs, callers and the timeline. All the rows of a tree are
+     * shown; the others are arranged. */
+    const GPtrArray *figures;
+} Page;
