@@ -69,6 +69,10 @@ static void remark_on_java_counts(const TraceProcess *process)
     gboolean has_includes = FALSE;
     for (guint i = 0; i < process->filters->len; i++)
         has_includes |= g_array_index(process->filters, TraceFilter, i).includes;
+    if (process->flags & PROCESS_KEEPS_PRECOMPILED)
+        profile_remark(
+            profile, REMARK_WARNING, TOPIC_CALLS,
+            "the app was not fully debuggable, so calls in precompiled code may be missing");
     if (!has_includes)
         profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
                        "The classes of the JDK were left out; `--include '*'` counts them too.");
@@ -162,6 +166,10 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
     if (process->has_cut_stacks)
         profile_remark(profile, REMARK_NOTE, stacks,
                        "Some stacks lack their outer frames; `record --max-frames` keeps more.");
+    if ((process->flags & PROCESS_WAS_ATTACHED) && (process->events & EVENT_ALLOC))
+        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
+                       "After an attach, the VM passes over about the first megabyte that each "
+                       "thread allocates.");
     if (process->bytes_per_stack && trace_process_is_jvm(process))
         profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
                        "Allocations are estimates, scaled from one sample for every %s.",
