@@ -13,3 +13,6 @@ files '*.sh' | xargs -0 shellcheck .ci/run
 "$PYTHON" -m black --quiet --check --diff tests bench
 "$PYTHON" -m flake8 tests bench
 "$PYTHON" -m mypy --strict --cache-dir "$JITWICK_BUILD/mypy" bench
+node_modules/.bin/tsc --project web
+node_modules/.bin/eslint --max-warnings 0 web bench tests
+node_modules/.bin/prettier --log-level warn --check 'web/*.{js,css,json}' '{bench,tests}/**/*.js' ./*.js

@@ -81,10 +81,12 @@ static void append_column(Writer *writer, const Table *table, guint index)
         [COLUMN_FLAG] = "flag",
     };
     const Column *column = &table->columns[index];
-    open_object(writer->out, json_pack("{s:s, s:s?, s:s, s:s?, s:b, s:b, s:b}", "key", column->key,
-                                       "title", column->title, "type", types[column->type], "lead",
-                                       column->lead, "is_signed", column->is_signed, "hide_if_zero",
-                                       column->hide_if_zero, "hide_if_same", column->hide_if_same));
+    gboolean adds_up = column_is_amount(column) && column->summing == SUM_PLAIN;
+    open_object(writer->out,
+                json_pack("{s:s, s:s?, s:s, s:s?, s:b, s:b, s:b, s:b}", "key", column->key, "title",
+                          column->title, "type", types[column->type], "lead", column->lead,
+                          "is_signed", column->is_signed, "adds_up", adds_up, "hide_if_zero",
+                          column->hide_if_zero, "hide_if_same", column->hide_if_same));
     g_string_append(writer->out, ",\"cells\":[");
     guint count = varies(table, index) ? shown_count(table) : MIN(shown_count(table), 1);
     for (guint place = 0; place < count; place++) {

@@ -1,0 +1,116 @@
+// A canvas as large as its window onto a drawing of any height, with a tooltip.
+/** @import { Child } from "./dom.js" */
+import { element, fill } from "./dom.js";
+import { printable, spellings } from "./format.js";
+
+const LABEL_PADDING = 4;
+const NARROWEST_LABEL = 28;
+const TIP_OFFSET = 14;
+
+export class Surface {
+  width = 0;
+  height = 0;
+  canvas = document.createElement("canvas");
+  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+  #tip = element("div.tip", { hidden: "" });
+  #extent = element("div.extent", {}, this.canvas);
+
+  /**
+   * @param {string} label
+   * @param {() => void} paint draws in the coordinates of the whole drawing
+   * @param {(x: number, y: number) => Child[] | undefined} describe
+   */
+  constructor(label, paint, describe) {
+    this.paint = paint;
+    const attributes = { id: "chart", tabindex: 0, role: "application", "aria-label": label };
+    this.root = element("div.surface", attributes, this.#extent, this.#tip);
+    new ResizeObserver(() => this.draw()).observe(this.root);
+    this.root.addEventListener("scroll", () => this.draw());
+    this.canvas.addEventListener("mouseleave", () => (this.#tip.hidden = true));
+    this.canvas.addEventListener("mousemove", (event) =>
+      this.#showTip(event, describe(...this.pointOf(event))),
+    );
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @returns {[number, number]}
+   */
+  pointOf(event) {
+    const box = this.canvas.getBoundingClientRect();
+    return [event.clientX - box.left, event.clientY - box.top + this.root.scrollTop];
+  }
+
+  /** @param {number} height of the whole drawing */
+  setExtent(height) {
+    this.#extent.style.height = `${height}px`;
+  }
+
+  /**
+   * @param {number} top
+   * @param {number} bottom
+   */
+  reveal(top, bottom) {
+    const { root } = this;
+    root.scrollTop = Math.min(top, Math.max(root.scrollTop, bottom - root.clientHeight));
+  }
+
+  draw() {
+    const { canvas, pen, root } = this;
+    this.width = root.clientWidth;
+    this.height = root.clientHeight;
+    this.#tip.hidden = true;
+    if (!this.width) return;
+    canvas.width = Math.round(this.width * devicePixelRatio);
+    canvas.height = Math.round(this.height * devicePixelRatio);
+    canvas.style.width = `${this.width}px`;
+    canvas.style.height = `${this.height}px`;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.translate(0, -root.scrollTop);
+    pen.font = `12px ${getComputedStyle(root).fontFamily}`;
+    pen.textBaseline = "middle";
+    this.paint();
+  }
+
+  /**
+   * Writes as much of a name as fits.
+   * @param {string} name
+   * @param {number} x
+   * @param {number} middle
+   * @param {number} width
+   * @param {string} ink
+   */
+  label(name, x, middle, width, ink) {
+    if (width < NARROWEST_LABEL) return;
+    const room = width - 2 * LABEL_PADDING;
+    /** @param {string} text */
+    const measure = (text) => this.pen.measureText(text).width;
+    const choices = spellings(printable(name));
+    let text = choices.find((choice) => measure(choice) <= room);
+    if (text === undefined) {
+      const shortest = choices[choices.length - 1];
+      let length = Math.floor((shortest.length * room) / measure(shortest));
+      do text = `${shortest.slice(0, --length)}…`;
+      while (length > 1 && measure(text) > room);
+    }
+    this.pen.fillStyle = ink;
+    this.pen.fillText(text, x + LABEL_PADDING, middle);
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @param {Child[] | undefined} content
+   */
+  #showTip(event, content) {
+    const tip = this.#tip;
+    tip.hidden = !content;
+    this.canvas.style.cursor = content ? "pointer" : "";
+    if (!content) return;
+    fill(tip, ...content);
+    const left = Math.min(event.clientX + TIP_OFFSET, innerWidth - tip.offsetWidth - TIP_OFFSET);
+    const below = event.clientY + TIP_OFFSET;
+    const fits = below + tip.offsetHeight < innerHeight;
+    tip.style.left = `${Math.max(left, 0)}px`;
+    tip.style.top = `${fits ? below : event.clientY - TIP_OFFSET - tip.offsetHeight}px`;
+  }
+}

@@ -1,0 +1,237 @@
+// Draws lanes of spans under a time axis, and zooms and pans by mouse and keyboard.
+/** @import { Lane, Span } from "./timeline_lanes.js" */
+import { groupColour, themeColour } from "./colours.js";
+import { element, nameElement, onKeys } from "./dom.js";
+import { formatDuration, printable, roundStep } from "./format.js";
+import { adjust, go, setting } from "./state.js";
+import { Surface } from "./surface.js";
+
+const AXIS_HEIGHT = 24;
+const LANE_TITLE_HEIGHT = 24;
+const LANE_GAP = 8;
+const SPAN_HEIGHT = 20;
+const TICK_WIDTH = 110;
+const SHORTEST_RANGE_NS = 1000;
+const SHORTEST_DRAG = 4;
+
+export class TimelineChart {
+  from = 0;
+  to = 1;
+  /** @type {Span | undefined} */
+  #selected;
+  /** @type {{from: number, to: number} | undefined} in pixels */
+  #drag;
+
+  /**
+   * @param {Lane[]} lanes
+   * @param {(span: Span) => void} onOpen
+   */
+  constructor(lanes, onOpen) {
+    let bottom = AXIS_HEIGHT;
+    this.lanes = lanes.map((lane) => {
+      const top = bottom;
+      bottom += LANE_TITLE_HEIGHT + lane.depth * SPAN_HEIGHT + LANE_GAP;
+      return { ...lane, top, bottom };
+    });
+    this.end = lanes
+      .flatMap(({ spans }) => spans)
+      .reduce((last, span) => Math.max(last, span.end), SHORTEST_RANGE_NS);
+    /** @type {Surface} */
+    this.surface = new Surface(
+      "Timeline. Plus and minus zoom, the left and right arrows pan, and Escape shows all.",
+      () => this.#paint(),
+      (x, y) => this.#describe(x, y),
+    );
+    this.surface.setExtent(bottom);
+    this.#followPointer(onOpen);
+    onKeys(this.surface.root, {
+      "+": () => this.zoomBy(0.5),
+      "=": () => this.zoomBy(0.5),
+      "-": () => this.zoomBy(2),
+      ArrowLeft: () => this.#panBy(-0.2),
+      ArrowRight: () => this.#panBy(0.2),
+      Escape: () => this.showAll(),
+    });
+  }
+
+  /** @param {Span | undefined} selected */
+  show(selected) {
+    const { from, to } = this.bounded(
+      Number(setting("from")) || 0,
+      Number(setting("to")) || this.end,
+    );
+    this.from = from;
+    this.to = to;
+    this.#selected = selected;
+    this.surface.draw();
+  }
+
+  showAll() {
+    go({ from: undefined, to: undefined });
+  }
+
+  /**
+   * The nearest range that can be shown.
+   * @param {number} from
+   * @param {number} to
+   */
+  bounded(from, to) {
+    const length = Math.round(Math.min(Math.max(to - from || 0, SHORTEST_RANGE_NS), this.end));
+    const start = Math.round(Math.min(Math.max(from, 0), this.end - length));
+    return { from: start, to: start + length };
+  }
+
+  /**
+   * @param {number} factor
+   * @param {number} [pivot] the time that stays where it is
+   */
+  zoomBy(factor, pivot = (this.from + this.to) / 2) {
+    adjust(this.bounded(pivot - (pivot - this.from) * factor, pivot + (this.to - pivot) * factor));
+  }
+
+  /** @param {number} share of what is in sight */
+  #panBy(share) {
+    const distance = share * (this.to - this.from);
+    adjust(this.bounded(this.from + distance, this.to + distance));
+  }
+
+  /** @param {(span: Span) => void} onOpen */
+  #followPointer(onOpen) {
+    const { surface } = this;
+    const { canvas } = surface;
+    canvas.addEventListener("pointerdown", (event) => {
+      if (event.button !== 0) return;
+      const [x] = surface.pointOf(event);
+      this.#drag = { from: x, to: x };
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (!this.#drag) return;
+      this.#drag.to = surface.pointOf(event)[0];
+      surface.draw();
+    });
+    canvas.addEventListener("pointercancel", () => (this.#drag = undefined));
+    canvas.addEventListener("pointerup", (event) => {
+      if (!this.#drag) return;
+      const [left, right] = [this.#drag.from, this.#drag.to].sort((a, b) => a - b);
+      const span = this.#spanAt(...surface.pointOf(event));
+      this.#drag = undefined;
+      if (right - left >= SHORTEST_DRAG) go(this.bounded(this.#timeAt(left), this.#timeAt(right)));
+      else if (span) onOpen(span);
+    });
+    canvas.addEventListener(
+      "wheel",
+      (event) => {
+        const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
+        if (event.ctrlKey || event.metaKey)
+          this.zoomBy(2 ** (event.deltaY / 200), this.#timeAt(surface.pointOf(event)[0]));
+        else if (Math.abs(sideways) >= Math.abs(event.deltaY))
+          this.#panBy(sideways / surface.width);
+        else return;
+        event.preventDefault();
+      },
+      { passive: false },
+    );
+  }
+
+  /** @param {number} x */
+  #timeAt(x) {
+    return this.from + (x / this.surface.width) * (this.to - this.from);
+  }
+
+  /** @param {number} time */
+  #xOf(time) {
+    return ((time - this.from) / (this.to - this.from)) * this.surface.width;
+  }
+
+  /**
+   * A span can be narrower than a pixel, so one that is near will do.
+   * @param {number} x
+   * @param {number} y
+   */
+  #spanAt(x, y) {
+    const lane = this.lanes.find(({ top, bottom }) => y >= top && y < bottom);
+    if (!lane) return undefined;
+    const depth = Math.floor((y - lane.top - LANE_TITLE_HEIGHT) / SPAN_HEIGHT);
+    /** @param {number} slack */
+    const within = (slack) => {
+      const [from, to] = [this.#timeAt(x - slack), this.#timeAt(x + slack)];
+      return lane.spans.find(
+        (span) => span.depth === depth && span.start <= to && span.end >= from,
+      );
+    };
+    return within(0) ?? within(2);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  #describe(x, y) {
+    const span = this.#drag ? undefined : this.#spanAt(x, y);
+    if (!span) return undefined;
+    const length = span.end - span.start;
+    const facts = [
+      `${formatDuration(length)}, at ${formatDuration(span.start)}`,
+      span.self < length && `${formatDuration(span.self)} by itself`,
+      span.kind,
+      span.group,
+    ];
+    return [nameElement(span.name), element("p", {}, facts.filter(Boolean).join(" · "))];
+  }
+
+  /** @param {(typeof this.lanes)[number]} lane */
+  #paintLane(lane) {
+    const { surface } = this;
+    const { pen, width } = surface;
+    const [ink, pause, failure] = ["ink", "pause", "match"].map(themeColour);
+    pen.fillStyle = themeColour("line");
+    pen.fillRect(0, lane.bottom - 1, width, 1);
+    pen.fillStyle = ink;
+    pen.fillText(printable(lane.name), 6, lane.top + LANE_TITLE_HEIGHT / 2);
+    /** @type {number[]} by depth: many spans can share a pixel, and one of them is enough */
+    const paintedTo = [];
+    for (const span of lane.spans) {
+      if (span.end < this.from || span.start > this.to) continue;
+      const left = Math.max(this.#xOf(span.start), 0);
+      const right = Math.min(this.#xOf(span.end), width);
+      if (right <= paintedTo[span.depth] && span !== this.#selected) continue;
+      const shown = right - left > 3 ? right - left - 1 : Math.max(right - left, 1);
+      const y = lane.top + LANE_TITLE_HEIGHT + span.depth * SPAN_HEIGHT;
+      paintedTo[span.depth] = left + shown;
+      pen.fillStyle = { pause, failed: failure }[span.kind] ?? groupColour(span.group);
+      pen.fillRect(left, y, shown, SPAN_HEIGHT - 1);
+      surface.label(span.name, left, y + SPAN_HEIGHT / 2, shown, ink);
+      pen.strokeStyle = ink;
+      if (span === this.#selected) pen.strokeRect(left + 0.5, y + 0.5, shown - 1, SPAN_HEIGHT - 2);
+    }
+  }
+
+  #paint() {
+    const { pen, width, height, root } = this.surface;
+    const top = root.scrollTop;
+    const step = roundStep(this.to - this.from, width / TICK_WIDTH);
+    const ticks = [];
+    for (let i = Math.ceil(this.from / step); i * step <= this.to; i++) ticks.push(i * step);
+    pen.fillStyle = themeColour("hover");
+    for (const tick of ticks) pen.fillRect(Math.round(this.#xOf(tick)), top, 1, height);
+    for (const lane of this.lanes)
+      if (lane.bottom > top && lane.top < top + height) this.#paintLane(lane);
+
+    pen.fillStyle = themeColour("hover");
+    pen.fillRect(0, top, width, AXIS_HEIGHT);
+    pen.fillStyle = themeColour("quiet");
+    const [unit, unitNs] = step >= 1e8 ? ["s", 1e9] : ["ms", 1e6];
+    const decimals = Math.max(-Math.floor(Math.log10(step / unitNs) + 1e-9), 0);
+    for (const tick of ticks) {
+      const x = Math.round(this.#xOf(tick));
+      pen.fillRect(x, top + AXIS_HEIGHT - 6, 1, 6);
+      pen.fillText(`${(tick / unitNs).toFixed(decimals)} ${unit}`, x + 5, top + AXIS_HEIGHT / 2);
+    }
+    if (this.#drag) {
+      pen.globalAlpha = 0.2;
+      pen.fillStyle = themeColour("accent");
+      pen.fillRect(this.#drag.from, top, this.#drag.to - this.#drag.from, height);
+    }
+  }
+}

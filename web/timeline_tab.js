@@ -1,0 +1,114 @@
+// The Timeline tab: the chart, above a table of what is in it.
+/** @import { Column, Page, Table } from "./data.js" */
+/** @import { Span } from "./timeline_lanes.js" */
+import { groupLegend, themeColour } from "./colours.js";
+import { button, currentSearch, searchBox } from "./controls.js";
+import { findTable, rowsOf } from "./data.js";
+import { element, fill, legendEntry } from "./dom.js";
+import { formatCount, formatDuration } from "./format.js";
+import { Grid } from "./grid.js";
+import { adjust, go, placeSetting } from "./state.js";
+import { TimelineChart } from "./timeline_chart.js";
+import { timelineLanes } from "./timeline_lanes.js";
+
+/**
+ * @param {Table} like
+ * @param {Span[]} spans
+ * @returns {Table}
+ */
+function spanTable(like, spans) {
+  /** @type {Column[]} */
+  const columns = [
+    { key: "name", title: "In this range", type: "name", cells: spans.map(({ name }) => name) },
+    { key: "start", title: "Start ms", type: "time", cells: spans.map(({ start }) => start) },
+    {
+      key: "self",
+      title: "Self ms",
+      type: "time",
+      adds_up: true,
+      cells: spans.map(({ self }) => self),
+    },
+    {
+      key: "total",
+      title: "Total ms",
+      type: "time",
+      cells: spans.map(({ start, end }) => end - start),
+    },
+    { key: "outcome", title: null, type: "text", cells: spans.map(({ kind }) => kind) },
+    { key: "lane", title: null, type: "text", cells: spans.map(({ lane }) => lane) },
+  ];
+  return { ...like, length: spans.length, columns, sort_key: "self", whole: 0 };
+}
+
+/** @param {Page} page */
+export function timelineTab(page) {
+  const compiles = /** @type {Table} */ (findTable(page.figures, "timeline"));
+  const pauses = findTable(page.tables, "gc");
+  const lanes = timelineLanes(page);
+  const spans = lanes.flatMap((lane) => lane.spans);
+  const legend = element(
+    "div.legend",
+    {},
+    ...groupLegend(compiles, "self_ns"),
+    pauses && legendEntry("GC pause", themeColour("pause")),
+    spans.some(({ kind }) => kind === "failed") && legendEntry("Failed", themeColour("match")),
+  );
+  /** @param {number} row */
+  function zoomToSpan(row) {
+    const { start, end } = spans[row];
+    const margin = (end - start) / 4;
+    go({ row, ...chart.bounded(start - margin, end + margin) });
+  }
+  const chart = new TimelineChart(lanes, (span) => zoomToSpan(spans.indexOf(span)));
+  const table = spanTable(compiles, spans);
+  const grid = new Grid(table, {
+    id: "spans",
+    label: "Compiles and pauses",
+    addsUp: true,
+    onSelect: (row) => adjust({ row }),
+    onOpen: zoomToSpan,
+  });
+  const box = searchBox("Filter: text or /regex/");
+  const range = element("output", { id: "range" });
+  const zooms = element(
+    "div.buttons",
+    {},
+    button("zoom-in", "Zoom in", () => chart.zoomBy(0.5)),
+    button("zoom-out", "Zoom out", () => chart.zoomBy(2)),
+    button("reset", "Show all", () => chart.showAll()),
+  );
+  const hint = element("span.quiet", {}, "Drag or Ctrl+scroll to zoom");
+  /** @type {(cut: Table | undefined, words: string) => HTMLElement | false} */
+  const remark = (cut, words) =>
+    cut !== undefined &&
+    cut.length < cut.full_length &&
+    element(
+      "p.remark",
+      {},
+      `Of ${formatCount(cut.full_length)} ${words} ${formatCount(cut.length)}.`,
+    );
+  const root = element(
+    "div.tab.timeline",
+    {},
+    element("div.toolbar", {}, zooms, range, hint, element("span.gap"), box),
+    remark(compiles, "compiles, these are the first"),
+    remark(pauses, "pauses, these are the longest"),
+    chart.surface.root,
+    legend,
+    grid.root,
+  );
+
+  function update() {
+    const selected = placeSetting("row", spans.length);
+    const matches = currentSearch(box);
+    chart.show(spans[selected]);
+    const { from, to } = chart;
+    fill(range, `${formatDuration(to - from)}, from ${formatDuration(from)}`);
+    const rows = rowsOf(table).filter(
+      (row) =>
+        spans[row].end >= from && spans[row].start <= to && (!matches || matches(spans[row].name)),
+    );
+    grid.show(rows, selected);
+  }
+  return { root, update };
+}
