@@ -17,6 +17,10 @@ export default [
       ],
     },
   },
+  {
+    files: ["web/recorder/*.js", "samples/**/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
   // These drive a browser, and send it functions to run.
   {
     files: ["bench/*.js", "tests/**/*.js"],

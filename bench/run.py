@@ -2,6 +2,7 @@
 
 import sys
 
+import browser
 import calls
 import java
 import memory
@@ -12,7 +13,7 @@ from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files, java, page)
+    for module in (calls, memory, startup, stock_files, java, page, browser)
     for function in module.BENCHMARKS
 }
 

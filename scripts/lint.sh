@@ -15,5 +15,6 @@ shellcheck --shell=bash share/jitwick.bash
 "$PYTHON" -m flake8 tests bench
 "$PYTHON" -m mypy --strict --cache-dir "$JITWICK_BUILD/mypy" bench
 node_modules/.bin/tsc --project web
-node_modules/.bin/eslint --max-warnings 0 web bench tests
-node_modules/.bin/prettier --log-level warn --check 'web/*.{js,css,json}' '{bench,tests}/**/*.js' ./*.js
+node_modules/.bin/eslint --max-warnings 0 web bench tests samples
+node_modules/.bin/prettier --log-level warn --check 'web/**/*.{js,css,json}' \
+    '{bench,tests,samples}/**/*.js' ./*.js

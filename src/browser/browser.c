@@ -99,12 +99,13 @@ gboolean browser_record(const BrowserRequest *request, BrowserResult *result, GE
     if (site.is_precompiled)
         request->say("warning: the site was compiled ahead of time, and precompiled methods are "
                      "not seen; record one published with -p:RunAOTCompilation=false");
-    g_autoptr(Server) server = server_start(&site, request->port, page_recording_client(&recording), error);
+    g_autoptr(Server) server =
+        server_start(&site, request->port, page_recording_client(&recording), error);
     if (!server)
         return FALSE;
     sigset_t endings = block_endings();
-    g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u%s%s", server_port(server), site.base,
-                                           request->page + (*request->page == '/'));
+    g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u%s%s", server_port(server),
+                                           site.base, request->page + (*request->page == '/'));
     request->say(browser ? "opening %s" : "open %s", url);
     g_autoptr(Headless) headless = browser ? headless_start(browser, url, error) : NULL;
     return (!browser || headless) && serve_until_end(&recording, server, headless, &endings, error);

@@ -19,8 +19,9 @@ struct Headless {
 
 char *headless_find_browser(const char *wanted, GError **error)
 {
-    static const char *const usual[] = {"chromium", "chromium-browser", "google-chrome",
-                                        "google-chrome-stable", "microsoft-edge", NULL};
+    static const char *const usual[] = {"chromium",       "chromium-browser",
+                                        "google-chrome",  "google-chrome-stable",
+                                        "microsoft-edge", NULL};
     g_autoptr(GError) cause = NULL;
     char *path = wanted ? child_find_program(wanted, &cause) : NULL;
     for (const char *const *name = usual; !wanted && !path && *name; name++)
@@ -29,8 +30,10 @@ char *headless_find_browser(const char *wanted, GError **error)
     if (cause)
         fail(error, "the browser %s", cause->message);
     else if (!path)
-        fail(error, "--headless needs a browser, and PATH has none of %s; install Chromium, or name "
-             "one with --browser", names);
+        fail(error,
+             "--headless needs a browser, and PATH has none of %s; install Chromium, or name "
+             "one with --browser",
+             names);
     return path;
 }
 

@@ -42,7 +42,8 @@ void page_recording_clear(PageRecording *recording)
     g_clear_error(&recording->failure);
 }
 
-/* Publishing again leaves the old builds there under other hashes, so what was served comes first. */
+/* Publishing again leaves the old builds there under other hashes, so what was served comes first.
+ */
 static GPtrArray *list_assemblies(const PageRecording *recording, AssemblySet *set)
 {
     g_autoptr(GList) paths = g_hash_table_get_keys(recording->served_files);
@@ -67,21 +68,25 @@ static gboolean resolve_log(const PageRecording *recording, GError **error)
     resolutions_add_methods(result->resolutions, methods);
     g_free(aot_identities_to_profile(methods, &result->profile));
     return methods->len > 0 ||
-           fail(error, "none of the methods that ran is in the site's .dll, .wasm or .webcil files");
+           fail(error,
+                "none of the methods that ran is in the site's .dll, .wasm or .webcil files");
 }
 
-static gboolean read_stock_profile(const PageRecording *recording, const char *base64, GError **error)
+static gboolean read_stock_profile(const PageRecording *recording, const char *base64,
+                                   GError **error)
 {
     gsize size;
     g_autofree guint8 *bytes = g_base64_decode(base64, &size);
-    return aot_file_read("the runtime's own profile", bytes, size, &recording->result->profile, error);
+    return aot_file_read("the runtime's own profile", bytes, size, &recording->result->profile,
+                         error);
 }
 
 static void end_with(PageRecording *recording, const char *stock_profile)
 {
     GError **error = &recording->failure;
-    if (!recording->has_ended && (stock_profile ? read_stock_profile(recording, stock_profile, error)
-                                                : resolve_log(recording, error)))
+    if (!recording->has_ended &&
+        (stock_profile ? read_stock_profile(recording, stock_profile, error)
+                       : resolve_log(recording, error)))
         aot_file_write(&recording->result->profile, NULL, recording->request->output, error);
     recording->has_ended = TRUE;
 }
@@ -100,7 +105,8 @@ static json_t *on_start(PageRecording *recording, const json_t *message)
 {
     const BrowserRequest *request = recording->request;
     const char *configured = text_of(message, "writeAt");
-    if (!recording->write_at && configured && !set_write_at(recording, configured, &recording->failure)) {
+    if (!recording->write_at && configured &&
+        !set_write_at(recording, configured, &recording->failure)) {
         g_prefix_error(&recording->failure, "the app's AOT profiler options: ");
         recording->failure->code = ERROR_FAILED;
         recording->has_ended = TRUE;
@@ -108,8 +114,7 @@ static json_t *on_start(PageRecording *recording, const json_t *message)
     if (!recording->has_runtime && text_of(message, "warning"))
         request->say("warning: %s", text_of(message, "warning"));
     if (!recording->has_runtime && !recording->has_ended)
-        request->say("recording until %s%s%s%s",
-                     recording->write_at ? recording->write_at : "",
+        request->say("recording until %s%s%s%s", recording->write_at ? recording->write_at : "",
                      recording->write_at ? " is called, or " : "",
                      request->duration_ns ? "--duration is over, or " : "",
                      request->is_headless ? "Ctrl-C" : "\"Save profile\" or Ctrl-C");
@@ -140,7 +145,8 @@ static void add_log(PageRecording *recording, const json_t *message)
     const json_t *log = json_object_get(message, "log");
     if (recording->has_ended)
         return;
-    verbose_log_add(recording->log, (Span){(const guint8 *)json_string_value(log), json_string_length(log)});
+    verbose_log_add(recording->log,
+                    (Span){(const guint8 *)json_string_value(log), json_string_length(log)});
     if (verbose_log_methods(recording->log)->len > MOST_METHODS) {
         fail(&recording->failure, "the page sent more than %d methods", MOST_METHODS);
         recording->has_ended = TRUE;
@@ -175,7 +181,8 @@ static json_t *answer(void *context, const char *action, const json_t *message)
                     : g_str_equal(action, "progress") ? on_progress(recording, message)
                     : g_str_equal(action, "cut")      ? on_cut(recording, message)
                                                       : NULL;
-    g_autofree char *failure = recording->failure ? g_utf8_make_valid(recording->failure->message, -1) : NULL;
+    g_autofree char *failure =
+        recording->failure ? g_utf8_make_valid(recording->failure->message, -1) : NULL;
     if (reply && failure)
         json_object_set_new(reply, "error", json_string(failure));
     return reply;
@@ -194,13 +201,15 @@ ServerClient page_recording_client(PageRecording *recording)
 char *page_recording_explain_wait(const PageRecording *recording)
 {
     g_autofree char *reason =
-        !recording->has_runtime ? g_strdup("no page started a .NET runtime")
+        !recording->has_runtime                         ? g_strdup("no page started a .NET runtime")
         : verbose_log_methods(recording->log)->len == 0 ? g_strdup("the runtime named no methods")
         : recording->write_at
             ? g_strdup_printf("%s was never called; if it may have been inlined, mark it "
-                              "[MethodImpl(MethodImplOptions.NoInlining)]", recording->write_at)
-        : recording->request->duration_ns ? g_strdup("the page stopped answering")
-                                          : g_strdup("nothing ends the recording; give --write-at or --duration");
+                              "[MethodImpl(MethodImplOptions.NoInlining)]",
+                              recording->write_at)
+        : recording->request->duration_ns
+            ? g_strdup("the page stopped answering")
+            : g_strdup("nothing ends the recording; give --write-at or --duration");
     return g_strconcat(reason, recording->last_page_error ? "; the page's last error: " : NULL,
                        recording->last_page_error, NULL);
 }

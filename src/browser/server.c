@@ -51,8 +51,9 @@ static enum MHD_Result send_response(Connection *connection, guint status, const
 static enum MHD_Result send_bytes(Connection *connection, guint status, const char *type,
                                   const char *bytes, size_t size)
 {
-    return send_response(connection, status, type,
-                         MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_MUST_COPY));
+    return send_response(
+        connection, status, type,
+        MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_MUST_COPY));
 }
 
 static enum MHD_Result refuse(Connection *connection, guint status, const char *reason)
@@ -63,7 +64,8 @@ static enum MHD_Result refuse(Connection *connection, guint status, const char *
 static enum MHD_Result send_script(Connection *connection)
 {
     /* A classic script, since it has to run before the page's own; so it needs a scope. */
-    g_autofree char *script = g_strconcat("(() => {\n\"use strict\";\n", recorder_script, "})();\n", NULL);
+    g_autofree char *script =
+        g_strconcat("(() => {\n\"use strict\";\n", recorder_script, "})();\n", NULL);
     return send_bytes(connection, MHD_HTTP_OK, "text/javascript; charset=utf-8", script,
                       strlen(script));
 }
@@ -150,7 +152,7 @@ static enum MHD_Result start_upload(Server *server, Connection *connection, void
     if (!length || header(connection, "Transfer-Encoding"))
         return refuse(connection, MHD_HTTP_LENGTH_REQUIRED, "An upload must say its length.\n");
     if (!g_ascii_string_to_unsigned(length, 10, 0, LARGEST_UPLOAD, NULL, NULL))
-        return refuse(connection, MHD_HTTP_PAYLOAD_TOO_LARGE, "The upload is too large.\n");
+        return refuse(connection, MHD_HTTP_CONTENT_TOO_LARGE, "The upload is too large.\n");
     *body = g_string_new(NULL);
     server->uploads++;
     return MHD_YES;
@@ -209,9 +211,10 @@ static int listen_on(int port, guint *bound_port)
     struct sockaddr_in address = {AF_INET, htons((guint16)port), {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (fd >= 0 && (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-                    bind(fd, (struct sockaddr *)&address, size) != 0 || listen(fd, SOMAXCONN) != 0 ||
-                    getsockname(fd, (struct sockaddr *)&address, &size) != 0)) {
+    if (fd >= 0 &&
+        (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+         bind(fd, (struct sockaddr *)&address, size) != 0 || listen(fd, SOMAXCONN) != 0 ||
+         getsockname(fd, (struct sockaddr *)&address, &size) != 0)) {
         int cause = errno;
         close(fd);
         errno = cause;

@@ -36,8 +36,10 @@ static gboolean check_runtime(Site *site, const char *folder, GError **error)
     g_autofree char *runtime =
         find_named(site->root, "^dotnet\\.native\\b.*\\.wasm$", DEEPEST_RUNTIME_FOLDER);
     if (!runtime) {
-        g_autofree char *old = find_named(site->root, "^(dotnet|mono)\\.wasm$", DEEPEST_RUNTIME_FOLDER);
-        return old ? fail(error, "%s: its runtime is older than .NET 8, which jitwick needs", folder)
+        g_autofree char *old =
+            find_named(site->root, "^(dotnet|mono)\\.wasm$", DEEPEST_RUNTIME_FOLDER);
+        return old ? fail(error, "%s: its runtime is older than .NET 8, which jitwick needs",
+                          folder)
                    : fail(error,
                           "%s: not a .NET WebAssembly site: it has no dotnet.native.wasm; give the "
                           "wwwroot folder that `dotnet publish` wrote",
@@ -51,8 +53,10 @@ static gboolean check_runtime(Site *site, const char *folder, GError **error)
         return TRUE;
     site->is_precompiled = matches("runAOTCompilation: ?true", text);
     return !matches("wasmEnableThreads: ?true", text) ||
-           fail(error, "%s: its runtime has threads, and so runs in workers, which jitwick cannot "
-                "record; publish with -p:WasmEnableThreads=false", folder);
+           fail(error,
+                "%s: its runtime has threads, and so runs in workers, which jitwick cannot "
+                "record; publish with -p:WasmEnableThreads=false",
+                folder);
 }
 
 static gboolean read_base(Site *site, const char *folder, GError **error)
@@ -111,19 +115,31 @@ const char *site_media_type(const char *path)
 {
     /* Not the system's list, which may lack those that modules and WebAssembly insist on. */
     static const char *const types[][2] = {
-        {".html", "text/html"},     {".htm", "text/html"},
-        {".js", "text/javascript"}, {".mjs", "text/javascript"},
-        {".css", "text/css"},       {".wasm", "application/wasm"},
-        {".json", "application/json"}, {".map", "application/json"},
+        {".html", "text/html"},
+        {".htm", "text/html"},
+        {".js", "text/javascript"},
+        {".mjs", "text/javascript"},
+        {".css", "text/css"},
+        {".wasm", "application/wasm"},
+        {".json", "application/json"},
+        {".map", "application/json"},
         {".webmanifest", "application/manifest+json"},
-        {".txt", "text/plain"},     {".xml", "application/xml"},
-        {".pdf", "application/pdf"}, {".svg", "image/svg+xml"},
-        {".png", "image/png"},      {".jpg", "image/jpeg"},
-        {".jpeg", "image/jpeg"},    {".gif", "image/gif"},
-        {".webp", "image/webp"},    {".avif", "image/avif"},
-        {".ico", "image/x-icon"},   {".woff", "font/woff"},
-        {".woff2", "font/woff2"},   {".ttf", "font/ttf"},
-        {".mp3", "audio/mpeg"},     {".mp4", "video/mp4"},
+        {".txt", "text/plain"},
+        {".xml", "application/xml"},
+        {".pdf", "application/pdf"},
+        {".svg", "image/svg+xml"},
+        {".png", "image/png"},
+        {".jpg", "image/jpeg"},
+        {".jpeg", "image/jpeg"},
+        {".gif", "image/gif"},
+        {".webp", "image/webp"},
+        {".avif", "image/avif"},
+        {".ico", "image/x-icon"},
+        {".woff", "font/woff"},
+        {".woff2", "font/woff2"},
+        {".ttf", "font/ttf"},
+        {".mp3", "audio/mpeg"},
+        {".mp4", "video/mp4"},
     };
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < G_N_ELEMENTS(types); i++) {

@@ -54,12 +54,15 @@ static void search_type(Search *search, Assembly *assembly, const TypeIdentity *
 static gboolean explain_failure(const Search *search, const char *description, GError **error)
 {
     if (!search->nearest.nearest)
-        return fail(error, "%s: the site's assemblies have no type %s with methods; publishing "
-                    "trims what nothing calls", description, search->type);
+        return fail(error,
+                    "%s: the site's assemblies have no type %s with methods; publishing "
+                    "trims what nothing calls",
+                    description, search->type);
     if (g_str_equal(search->nearest.nearest, search->method))
         return fail(error, "%s: no %s of %s takes %s", description, search->method, search->type,
                     search->parameters);
-    return fail(error, "%s: %s has no method %s (the nearest is %s); publishing trims what nothing calls",
+    return fail(error,
+                "%s: %s has no method %s (the nearest is %s); publishing trims what nothing calls",
                 description, search->type, search->method, search->nearest.nearest);
 }
 
@@ -74,12 +77,14 @@ char *write_at_pattern(const char *description, const GPtrArray *assemblies, GEr
         return NULL;
     }
     g_autoptr(GString) pattern = g_string_new(NULL);
-    Search search = {g_strdelimit(parts[1], "+", '/'), parts[2], parts[3] ? parts[3] : "", {parts[2]}, pattern};
+    Search search = {
+        g_strdelimit(parts[1], "+", '/'), parts[2], parts[3] ? parts[3] : "", {parts[2]}, pattern};
     for (guint i = 0; i < assemblies->len; i++) {
         guint32 count;
         const TypeIdentity *types = assembly_types(assemblies->pdata[i], &count);
         for (guint32 row = 0; row < count; row++)
             search_type(&search, assemblies->pdata[i], &types[row]);
     }
-    return pattern->len || explain_failure(&search, description, error) ? g_strdup(pattern->str) : NULL;
+    return pattern->len || explain_failure(&search, description, error) ? g_strdup(pattern->str)
+                                                                        : NULL;
 }

@@ -63,7 +63,8 @@ static gboolean parse_request(const Arguments *arguments, char **operands, Brows
                               GError **error)
 {
     if (g_strv_length(operands) != 1)
-        return fail_usage(error, "browser needs one folder, as in `jitwick browser publish/wwwroot`");
+        return fail_usage(error,
+                          "browser needs one folder, as in `jitwick browser publish/wwwroot`");
     if ((arguments->browser || arguments->timeout) && !arguments->is_headless)
         return fail_usage(error, "--browser and --timeout are only for --headless");
     if (g_strcmp0(arguments->output, "-") == 0)

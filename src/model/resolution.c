@@ -26,16 +26,17 @@ static void describe(GPtrArray *lines, const GArray *resolutions, Outcome outcom
     for (guint i = 0; i < resolutions->len; i++) {
         const Resolution *resolution = &g_array_index(resolutions, Resolution, i);
         if (resolution->outcome == outcome && count++ < limit)
-            g_ptr_array_add(lines, g_strconcat("    ", resolution->name, resolution->detail ? ": " : "",
-                                               resolution->detail, NULL));
+            g_ptr_array_add(lines,
+                            g_strconcat("    ", resolution->name, resolution->detail ? ": " : "",
+                                        resolution->detail, NULL));
     }
     if (count == 0)
         return;
     g_autofree char *cut = limit && count > limit ? g_strdup_printf("; the first %u:", limit)
                                                   : g_strdup(limit ? ":" : "");
-    g_ptr_array_insert(lines, (int)heading_place,
-                       g_strdup_printf("%s %s%s", phrase_counted(count, "method").text,
-                                       headings[outcome], cut));
+    g_ptr_array_insert(
+        lines, (int)heading_place,
+        g_strdup_printf("%s %s%s", phrase_counted(count, "method").text, headings[outcome], cut));
 }
 
 char **resolutions_describe(const GArray *resolutions, guint limit)

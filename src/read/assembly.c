@@ -245,18 +245,25 @@ const char *assembly_method_name(const Assembly *assembly, guint32 token)
                : "";
 }
 
+static gboolean are_as_many(char *const *left, char *const *right)
+{
+    return g_strv_length((char **)left) == g_strv_length((char **)right);
+}
+
 char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const *of_type,
                                   char *const *of_method)
 {
     index_once(assembly);
     guint32 row = token - METHOD_TOKEN_BASE;
     guint32 type = row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
-    SignatureContext open = context_of(assembly, type, row);
-    if (!type || g_strv_length((char **)open.type_arguments) != g_strv_length((char **)of_type) ||
-        g_strv_length((char **)open.method_arguments) != g_strv_length((char **)of_method))
+    SignatureContext context = context_of(assembly, type, row);
+    if (!type || !are_as_many(context.method_arguments, of_method) ||
+        (*of_type && !are_as_many(context.type_arguments, of_type)))
         return NULL;
-    return signature_spell(&(SignatureContext){open.metadata, open.definitions, of_type, of_method},
-                           metadata_blob(open.metadata, METHOD_SIGNATURE, row));
+    context.method_arguments = of_method;
+    context.type_arguments = *of_type ? of_type : context.type_arguments;
+    context.open_type = *of_type ? NULL : context.open_type;
+    return signature_spell(&context, metadata_blob(context.metadata, METHOD_SIGNATURE, row));
 }
 
 Span assembly_method_code(const Assembly *assembly, guint32 token)

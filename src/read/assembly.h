@@ -22,8 +22,8 @@ guint32 assembly_method_count(const Assembly *assembly);
 const MethodIdentity *assembly_method(Assembly *assembly, guint32 token);
 /* "" if there is no such method. */
 const char *assembly_method_name(const Assembly *assembly, guint32 token);
-/* The signature of an instance, from its spelled arguments. NULL if they are not as many as its
- * generic parameters, or it is damaged. */
+/* The signature of an instance, from its spelled arguments; a type with none stays open. NULL if
+ * they are not as many as the generic parameters, or it is damaged. */
 char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const *of_type,
                                   char *const *of_method);
 /* Its instructions; empty if it has none. */

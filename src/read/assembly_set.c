@@ -178,7 +178,8 @@ GPtrArray *assembly_set_list(AssemblySet *set)
     for (Place *place; (place = g_queue_pop_head(&set->places)); free_place(place))
         search_folder(set, place);
     GPtrArray *assemblies = g_ptr_array_new();
-    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(set->candidates), (GCompareFunc)strcmp);
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(set->candidates), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next) {
         const GArray *candidates = g_hash_table_lookup(set->candidates, name->data);
         const Candidate *first = (const Candidate *)candidates->data;

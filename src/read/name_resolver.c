@@ -21,6 +21,8 @@ typedef struct {
     GHashTable *types;     /* a name -> GArray of Definition */
     GHashTable *last_uses; /* an Assembly -> the number of its last method so far, from 1 */
     Resolution *current;
+    /* That of the current method, if its type is one of several copies; else NULL. */
+    const Assembly *home;
 } Resolver;
 
 /* A failure replaces a guess, and otherwise the first word stands. */
@@ -65,6 +67,8 @@ static const Definition *choose(Resolver *resolver, const GArray *definitions)
     const Definition *best = all;
     guint in_use = 0;
     for (guint i = 0; i < definitions->len; i++) {
+        if (all[i].assembly == resolver->home)
+            return &all[i];
         in_use += last_use(resolver, &all[i]) > 0;
         best = last_use(resolver, &all[i]) > last_use(resolver, best) ? &all[i] : best;
     }
@@ -112,8 +116,8 @@ static const TypeIdentity *resolve_type(Resolver *resolver, const char *text, gu
     const GArray *found = find_types(resolver, name.definition);
     if (found->len)
         return instantiate(resolver, choose(resolver, found)->type, name.arguments, nesting);
-    if (g_regex_match_simple("^\\w+_(REF|INST|GSHAREDVT|[A-Z]*(INT|LONG|BYTE)\\d*|CHAR|BOOL)$", text,
-                             G_REGEX_RAW, 0))
+    if (g_regex_match_simple("^\\w+_(REF|INST|GSHAREDVT|[A-Z]*(INT|LONG|BYTE)\\d*|CHAR|BOOL)$",
+                             text, G_REGEX_RAW, 0))
         conclude(resolver, LEFT_OUT_SHARED, NULL);
     else
         conclude(resolver, UNRESOLVED, g_strconcat("no type ", name.definition, NULL));
@@ -173,10 +177,10 @@ static void resolve_method(Resolver *resolver, const LoggedMethod *logged, guint
     }
     narrow_by_code(found, logged);
     const Definition *chosen = choose(resolver, found);
-    MethodIdentity method = {METHOD_MANAGED,
-                             instantiate(resolver, chosen->type, name.type.arguments, 0),
-                             chosen->token, assembly_method_name(chosen->assembly, chosen->token),
-                             chosen->signature};
+    resolver->home = types->len > 1 ? chosen->assembly : NULL;
+    MethodIdentity method = {
+        METHOD_MANAGED, instantiate(resolver, chosen->type, name.type.arguments, 0), chosen->token,
+        assembly_method_name(chosen->assembly, chosen->token), chosen->signature};
     method.arguments = resolve_arguments(resolver, name.method.arguments, 0);
     g_hash_table_insert(resolver->last_uses, chosen->assembly, GUINT_TO_POINTER(number));
     if (resolver->current->outcome <= RESOLVED_BY_GUESS)

@@ -21,7 +21,8 @@ Span pe_file_from(const PeFile *file, guint32 address)
     for (gsize at = 0; at < file->sections.size; at += file->section_size) {
         guint32 offset = address - span_number(file->sections, at + 4, 4);
         if (offset < span_number(file->sections, at + 8, 4))
-            return span_from(file->bytes, (guint64)span_number(file->sections, at + 12, 4) + offset);
+            return span_from(file->bytes,
+                             (guint64)span_number(file->sections, at + 12, 4) + offset);
     }
     return (Span){0};
 }
@@ -70,7 +71,8 @@ static gboolean open_pe(PeFile *file, Span bytes, GError **error)
 gboolean pe_file_open(PeFile *file, Span bytes, GError **error)
 {
     if (!wasm_module_recognises(bytes))
-        return (span_number(bytes, 0, 4) == WEBCIL_MAGIC ? open_webcil : open_pe)(file, bytes, error);
+        return (span_number(bytes, 0, 4) == WEBCIL_MAGIC ? open_webcil : open_pe)(file, bytes,
+                                                                                  error);
     Span payload = wasm_module_data(bytes, WEBCIL_SEGMENT);
     return span_number(payload, 0, 4) == WEBCIL_MAGIC
                ? open_webcil(file, payload, error)

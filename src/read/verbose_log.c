@@ -70,7 +70,8 @@ static gboolean are_same(const void *a, const void *b)
     guint count = left->tokens->len;
     return g_str_equal(left->name, right->name) && left->least_size == right->least_size &&
            count == right->tokens->len &&
-           (!count || memcmp(left->tokens->data, right->tokens->data, count * sizeof(TokenUse)) == 0);
+           (!count ||
+            memcmp(left->tokens->data, right->tokens->data, count * sizeof(TokenUse)) == 0);
 }
 
 VerboseLog *verbose_log_new(void)

@@ -4,7 +4,7 @@
 const NEWLINE = 10;
 const LISTING_START = /^(.*?)Method (.+\)), (?:optimized \d+, )?original code:$/;
 const COMPILED = /^Runtime method: (.+\)) \S+/;
-const BEFORE_LISTING = /Stack ref slot at off \d+ for var \d+$/;
+const BEFORE_LISTING = /Stack ref slot (vt field )?at off \d+( for var \d+)?$/;
 const AFTER_COMPILED = /^(Locals size |Calculated stack |SEQ POINT MAP FOR |\tIL0x)/;
 
 export class Chatter {

@@ -1,0 +1,4 @@
+import { dotnet } from "./_framework/dotnet.js";
+
+const runtime = await dotnet.create();
+await runtime.runMain();

@@ -1,0 +1,228 @@
+"""`jitwick browser` in real Chromium, on the real .NET 10 runtime."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import struct
+from pathlib import Path
+
+import pytest
+from browser_support import methods, serving
+from support import BUILD, JITWICK, ROOT, jitwick, offline, run, start, unavailable
+
+STOP = "Kiosk.App::StopProfile"
+SAMPLE = ROOT / "samples" / "browser"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def chromium():
+    return shutil.which("chromium") or unavailable("Chromium is not installed")
+
+
+@pytest.fixture
+def page(kiosk_site, request):
+    """Adds a page that starts the runtime, but not Main, and runs a script; gives the flags."""
+
+    def add(script, setup=""):
+        name = re.sub(r"\W", "_", request.node.name) + ".html"
+        (kiosk_site / name).write_text(
+            f"""<link rel="icon" href="data:,"><script type="module">
+            import {{ dotnet }} from "./_framework/dotnet.js";
+            const runtime = await dotnet{setup}.create();
+            const {{ App }} = (await runtime.getAssemblyExports("Kiosk")).Kiosk;
+            {script}</script>"""
+        )
+        return kiosk_site, "--page", name, "--port", "0"
+
+    return add
+
+
+def headless(*arguments, **options):
+    return jitwick("browser", "--headless", "--timeout", "90", *arguments, **options)
+
+
+def own_names():
+    return [row["name"] for row in methods() if row["type"] == "Kiosk.App"]
+
+
+def has_only_first():
+    return "First" in own_names() and not {"StopProfile", "Later"} & set(own_names())
+
+
+@contextlib.contextmanager
+def visiting(chromium, address):
+    node = shutil.which("node") or unavailable("Node.js is not installed")
+    script = ROOT / "tests" / "programs" / "browser" / "visit.js"
+    with start(node, script, chromium, address) as visitor:
+        yield visitor
+        visitor.communicate()
+
+
+def console_until_download(visitor):
+    lines = []
+    while "download" not in (event := json.loads(visitor.stdout.readline())):
+        lines.append(event["console"])
+    assert event["download"] == "data.aotprofile"
+    assert Path("downloaded-data.aotprofile").read_bytes() == Path("data.aotprofile").read_bytes()
+    return lines
+
+
+@pytest.mark.parametrize("route", ["a/route", "blazor.html"])
+def test_the_profile_is_right_through_either_loader(kiosk_site, system_mono, route):
+    Path("tmp").mkdir()
+    flags = "--write-at", STOP, "--page", route, "--limit", "all"
+    result = headless(kiosk_site, *flags, env={"TMPDIR": str(Path("tmp").resolve())})
+    assert result.stdout.splitlines() == [
+        "Runtime method: is the app's own line",
+        "9 prices, 100000 http://localhost/b",
+        "from descriptor 1",
+    ]
+    assert os.listdir("tmp") == []
+
+    by_loader = ["RunBlazor"] if route == "blazor.html" else []
+    in_order = ["Main", *by_loader, "Work", "First", "Second", "Library", "WriteAsNativeCodeDoes"]
+    assert own_names() == in_order
+    rows = methods()
+    found = {row["method"]: row for row in rows}
+    assert found["Kiosk.Ticket Kiosk.App:Second (Kiosk.Ticket)"]["generic_arguments"] == [
+        "Kiosk.Ticket"
+    ]
+    of_list = found["void System.Collections.Generic.List`1<Kiosk.Ticket>:Add (Kiosk.Ticket)"]
+    assert of_list["module"] == "System.Private.CoreLib"
+    assert [row["signature"] for row in rows if row["type"] == "Kiosk.Ticket"] == [
+        "long(Kiosk.Ticket)"
+    ]
+    builders = {row["module"] for row in rows if row["type"] == "System.Text.ValueStringBuilder"}
+    assert {"System.Private.CoreLib", "System.Private.Uri"} <= builders
+    assert bool(by_loader) == any(row["name"] == "BuildRenderTree" for row in rows)
+
+    missing = re.search(r"([\d,]+) methods? not found", result.stderr)
+    assert len(rows) > 2000
+    assert len(rows) / (len(rows) + int(missing[1].replace(",", "") if missing else 0)) >= 0.98
+    wrappers = re.search(r"(\d+) methods made by the runtime", result.stderr)
+    assert int(wrappers[1]) == result.stderr.count("    (wrapper ") > 0
+    assert "Dictionary`2<string, long[]>:.ctor ()" in result.stderr
+
+    shown = jitwick("aot", "show", "-as", "data.aotprofile").stdout
+    assert run("aprofutil", "-as", "data.aotprofile").stdout == shown
+    check = jitwick("aot", "check", "data.aotprofile", "--against", kiosk_site, "--format", "json")
+    assert {row["state"] for row in json.loads(check.stdout)["assemblies"]} == {"current"}
+
+
+def test_the_stock_options_need_no_flag(chromium, page):
+    flags = page(
+        """App.First(); App.StopProfile();
+        const data = [runtime.INTERNAL.aotProfileData, runtime.Module.aot_profile_data];
+        console.log(data.map((bytes) => bytes.length).join()); App.Later();""",
+        f'.withConfig({{ aotProfilerOptions: {{ writeAt: "{STOP}" }} }})',
+    )
+    with serving(*flags) as (tool, address), visiting(chromium, address) as visitor:
+        assert tool.wait() == 0
+        size = Path("data.aotprofile").stat().st_size
+        assert console_until_download(visitor) == [f"{size},{size}", "later"]
+    assert has_only_first()
+
+
+def test_the_old_options_with_a_custom_send_to(page):
+    options = '{ write_at: "App:StopProfile", send_to: "Kiosk.App::Send" }'
+    script = "App.First(); App.StopProfile(); App.Later();"
+    result = headless(*page(script, f".withConfig({{ aot_profiler_options: {options} }})"))
+    assert "send_to, Kiosk.App::Send, will not be called" in result.stderr
+    assert "<WasmProfilers>" in result.stderr and has_only_first()
+
+
+def test_a_linked_profiler_gets_the_options_and_gives_the_data(page):
+    """The page plays the profiler, since linking the real one needs packs from NuGet."""
+
+    def record(kind, number, *fields):
+        return struct.pack("<Bi", kind, number) + b"".join(fields)
+
+    def text(value):
+        return struct.pack("<i", len(value)) + value
+
+    stock = b"".join(
+        [
+            b"AOTPROFILE\0\0\1\0",
+            record(1, 0, text(b"Kiosk"), text(b"0")),
+            record(2, 1, struct.pack("<Bii", 0x12, 0, -1), text(b"Kiosk.App")),
+            record(4, 2, struct.pack("<iii", 1, -1, 0), text(b"FromStock"), text(b"void()")),
+            record(0, 0),
+        ]
+    )
+    flags = page(
+        f"""console.log(runtime.getConfig().aotProfilerOptions); App.StopProfile();
+        runtime.INTERNAL.aotProfileData = new Uint8Array({list(stock)});""",
+        """.withModuleConfig({ _mono_wasm_profiler_init_aot() {} })
+        .withConfig({ aot_profiler_options: { send_to: "Kiosk.App::Send" } })""",
+    )
+    result = headless(*flags, "--write-at", STOP)
+    assert json.loads(result.stdout) == {"writeAt": STOP, "sendTo": "Kiosk.App::Send"}
+    assert "the runtime's own profiler" in result.stderr and "warning" not in result.stderr
+    assert own_names() == ["FromStock"]
+
+
+def test_the_button(chromium, page):
+    with serving(*page('App.First(); console.log("ready");')) as (tool, address):
+        with visiting(chromium, address) as visitor:
+            assert json.loads(visitor.stdout.readline())["console"] == "ready"
+            print("Save profile", file=visitor.stdin, flush=True)
+            assert tool.wait() == 0
+            assert console_until_download(visitor) == []
+    assert has_only_first()
+
+
+def test_a_duration_cuts_a_page_that_never_yields(page):
+    script = "App.First(); for (const end = Date.now() + 5000; Date.now() < end; ); App.Later();"
+    headless(*page(script), "--duration", "5")
+    assert has_only_first()
+
+
+def test_ctrl_c(page):
+    script = 'App.First(); console.log("ready");'
+    with serving(*page(script), "--headless") as (tool, _):
+        assert tool.stdout.readline() == "ready\n"
+        os.killpg(tool.pid, signal.SIGINT)
+        assert tool.wait() == 0
+    assert has_only_first()
+
+
+def test_a_configured_method_that_does_not_exist(page):
+    setup = '.withConfig({ aotProfilerOptions: { writeAt: "Kiosk.App::Stop" } })'
+    assert (
+        "the app's AOT profiler options: Kiosk.App::Stop: Kiosk.App has no method Stop"
+        in headless(*page("", setup), status=1).stderr
+    )
+
+
+def test_the_time_limit_gives_the_reason(kiosk_site):
+    (kiosk_site / "broken.html").write_text('<script src="gone.js"></script>')
+    flags = "--headless", "--timeout", "6", "--page", "broken.html"
+    assert re.search(
+        "no profile after 6.00 s: no page started a .NET runtime; .* could not load .*gone.js",
+        jitwick("browser", kiosk_site, *flags, status=1).stderr,
+    )
+    assert not Path("data.aotprofile").exists()
+
+
+def test_the_sample(publish, kiosk_site):
+    site = publish(SAMPLE / "Shop.cs", SAMPLE / "wwwroot")
+    make = "make", "-f", SAMPLE / "Makefile", f"JITWICK={JITWICK}", f"SITE={site}", "PROFILE_PATH=p"
+    assert "There is no p:" in run(*make, "use-aot-profile", status=2).stderr
+    assert "jam: 2.25" in run(*make, "get-aot-profile", "BROWSER_FLAGS=--headless").stdout
+    assert "get_Price" in [row["name"] for row in methods("p") if row["type"] == "Shop.Item"]
+
+    use = *make, "use-aot-profile"
+    assert "no assembly Shop" in run(*use, f"SITE={kiosk_site}", status=2).stdout
+    assert "SDK is missing" in run(*use, "DOTNET=./absent", status=2).stderr
+    fake = Path("dotnet")
+    fake.write_text('#!/bin/sh\necho "$@" >arguments; echo wasm-tools\n')
+    fake.chmod(0o755)
+    run(*use, "DOTNET=./dotnet")
+    assert f"-p:WasmAotProfilePath={Path('p').resolve()}" in Path("arguments").read_text().split()
+    real = BUILD / "runtimes" / "dotnet-10" / "lib" / "dotnet" / "dotnet"
+    quiet = {"DOTNET_CLI_HOME": str(Path.cwd()), "DOTNET_CLI_TELEMETRY_OPTOUT": "1"}
+    result = run(*offline(*use, f"DOTNET={real}"), env=quiet, status=2)
+    assert "workload install wasm-tools" in result.stderr

@@ -1,0 +1,193 @@
+"""The server of `jitwick browser` and its messages, with these tests in place of a browser."""
+
+import base64
+import contextlib
+import http.client
+import json
+import re
+import shutil
+import signal
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from browser_support import methods, serving
+from support import jitwick, run
+
+PAGE = '\ufeff<!DOCTYPE html><!-- <head> --><html><head><meta charset="utf-8"><base href="/shop/">'
+FIRST = "Runtime method: App.Startup:First () 0x1\n"
+LATER = "Runtime method: App.Startup:Later () 0x1\n"
+
+
+@pytest.fixture
+def site(program):
+    Path("site/_framework").mkdir(parents=True)
+    Path("site/index.html").write_text(PAGE, "utf-8")
+    Path("site/_framework/dotnet.native.abcde12345.wasm").write_bytes(b"\0asm")
+    Path("site/_framework/dotnet.js").write_text("export {};")
+    shutil.copy(program("Startup"), "site/_framework/Startup.abcde12345.dll")
+    return Path("site")
+
+
+class Client:
+    def __init__(self, tool, address):
+        self.tool, self.address, self.port = tool, address, urlsplit(address).port
+        self.token = re.search(rb'data-token="(\w{32})"', self.request("/").body)[1]
+
+    def request(self, path, method="GET", body=None, **headers):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, 20)) as link:
+            names = {name.replace("_", "-"): value for name, value in headers.items()}
+            link.request(method, path, body, names)
+            response = link.getresponse()
+            response.body = response.read()
+            return response
+
+    def send(self, action, **message):
+        path, body = f"/_jitwick/{action}", json.dumps(message)
+        return json.loads(self.request(path, "POST", body, Jitwick_Token=self.token).body)
+
+
+@pytest.fixture
+def client(site):
+    with serving(site, "--port", "0") as running:
+        yield Client(*running)
+
+
+def test_pages_gain_the_recorder_and_all_else_is_as_on_disk(site, client):
+    assert client.address.endswith("/shop/")
+    page = client.request("/shop/").body.decode()
+    assert re.sub("<script .*</script>", "@", page) == PAGE.replace("<base", "@<base")
+    assert (site / "index.html").read_text("utf-8") == PAGE
+    assert client.request("/shop/cart/7").body.decode() == page
+    assert client.request("/shop/user/a.b", Accept="text/html").body.decode() == page
+    assert client.request("/index.html", Sec_Fetch_Dest="empty").body.decode() == PAGE
+    assert client.request("/shop/_framework/gone.wasm").status == 404
+    assert client.request("/_framework/dotnet.js", Service_Worker="script").status == 404
+    for name, kind in {"dotnet.js": "text/javascript", "*.wasm": "application/wasm"}.items():
+        (path,) = site.glob(f"_framework/{name}")
+        response = client.request(f"/shop/_framework/{path.name}?v=1")
+        assert (response.getheader("Content-Type"), response.body) == (kind, path.read_bytes())
+
+
+def test_nothing_outside_the_site_is_served(site, client):
+    Path("site-private").mkdir()
+    secret = Path("site-private/secret.txt").resolve()
+    secret.write_text("secret")
+    (site / "file.txt").symlink_to(secret)
+    (site / "folder").symlink_to(secret.parent)
+    (site / "inside.js").symlink_to("_framework/dotnet.js")
+    ways_up = ["/..", "/%2e%2e", "/_framework/../..", "/shop/..", "/_framework%2f..%2f.."]
+    paths = [f"{up}/site-private/secret.txt" for up in ways_up]
+    for path in *paths, "/file.txt", "/folder/secret.txt", f"/{secret}":
+        assert client.request(path).status == 404, path
+    assert client.request("/inside.js").body == b"export {};"
+
+
+def test_only_loopback_and_its_names(client):
+    listening = run("ss", "-Hltn", f"sport = :{client.port}").stdout.splitlines()
+    assert [line.split()[3] for line in listening] == [f"127.0.0.1:{client.port}"]
+    assert client.request("/", Host=f"localhost:{client.port}").status == 200
+    for host in f"other.test:{client.port}", f"localhost.test:{client.port}", "localhost:1", "":
+        assert client.request("/", Host=host).status == 403
+
+
+def test_uploads_need_the_token_and_are_limited(site, client):
+    def status(body, **headers):
+        return client.request("/_jitwick/cut", "POST", body, **headers).status
+
+    with serving(site, "--port", "0") as running:
+        other_token = Client(*running).token
+    assert status("") == status("", Jitwick_Token=other_token) == 403
+    assert status(None, Jitwick_Token=client.token, Content_Length=(32 << 20) + 1) == 413
+    assert status(None, Jitwick_Token=client.token, Transfer_Encoding="chunked") == 411
+    assert status("[", Jitwick_Token=client.token) == 400
+    assert client.request("/index.html", "PUT", "").status == 405
+    assert client.tool.poll() is None and not Path("data.aotprofile").exists()
+    reply = client.send("cut", log=FIRST + "Runtime method: Gone:Method () 0x1\n")
+    assert client.tool.wait() == 0
+    assert base64.b64decode(reply["profile"]) == Path("data.aotprofile").read_bytes()
+    said = client.tool.stderr.read()
+    assert "Gone:Method (): no type Gone" in said and "1 method, 50.0% of those" in said
+
+
+def test_the_usual_port_gives_way_and_a_given_one_does_not(site):
+    with serving(site) as (_, first), serving(site) as (_, second):
+        assert urlsplit(second).port not in (8000, urlsplit(first).port)
+        taken = jitwick("browser", site, "--port", urlsplit(first).port, status=1)
+        assert "Address already in use" in taken.stderr
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        with contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", 8000))
+            assert urlsplit(first).port == 8000
+
+
+def test_ctrl_c_keeps_what_a_closed_page_had_sent(client):
+    client.send("start")
+    client.send("progress", log=FIRST)
+    client.tool.send_signal(signal.SIGINT)
+    while "cutAt" not in client.send("progress"):
+        pass
+    client.send("progress", log=LATER)
+    assert client.tool.wait() == 0
+    assert [row["name"] for row in methods()] == ["First"]
+
+
+def test_ctrl_c_with_no_page(client):
+    client.tool.send_signal(signal.SIGINT)
+    assert client.tool.wait() == 1
+    assert "no profile: no page started a .NET runtime" in client.tool.stderr.read()
+
+
+@pytest.mark.parametrize(
+    "written, name",
+    [
+        ("App.Startup::First", "App.Startup:First ()"),
+        ("Startup:Generic", "App.Startup:Generic<App.Money> ()"),
+        ("App.Startup:Receive(int)", "App.Startup:Receive (int)"),
+        ("App.Outer+Middle+Inner:Deep", "App.Outer/Middle/Inner:Deep (Dictionary,int[,])"),
+    ],
+)
+def test_ways_to_write_a_method(site, written, name):
+    with serving(site, "--port", "0", "--write-at", written) as running:
+        pattern = Client(*running).send("start")["writeAtPattern"]
+    others = "App.Startup:FirstOf ()", "My.App.Startup:First ()", "App.Startup:Receive (byte&)"
+    assert [text for text in (name, *others) if re.search(pattern, text)] == [name]
+
+
+@pytest.mark.parametrize(
+    "flags, status, message",
+    [
+        ("--write-at App.Startup::Frist", 1, "has no method Frist (the nearest is First)"),
+        ("--write-at App.Start::First", 1, "no type App.Start"),
+        ("--write-at App.Startup::First(int)", 1, "no First of App.Startup takes (int)"),
+        ("--write-at First", 2, "Namespace.Class::Method"),
+        ("--headless", 1, "needs a browser, and PATH has none of chromium"),
+        ("--headless --browser firefly", 1, "the browser firefly: command not found"),
+        ("--headless --browser /bin/false", 1, "/bin/false ended with status 1"),
+        ("--timeout 3", 2, "only for --headless"),
+        ("--port 65536", 2, "at most 65535"),
+        ("-o gone/p", 1, "gone/p: No such file"),
+    ],
+)
+def test_a_mistake_is_named(site, flags, status, message):
+    result = jitwick("browser", site, *flags.split(), env={"PATH": str(site)}, status=status)
+    assert message in result.stderr
+
+
+def test_a_folder_that_cannot_be_recorded(site):
+    def message(folder):
+        return jitwick("browser", folder, status=1).stderr
+
+    assert "typo: No such file" in message("typo")
+    site = site.rename("wwwroot")
+    assert "the site is its wwwroot folder" in message(".")
+    (site / "index.html").unlink()
+    assert "no index.html; name the page with --page" in message(site)
+    (site / "_framework/dotnet.native.js").write_text("setup({wasmEnableThreads:true})")
+    assert "its runtime has threads" in message(site)
+    (site / "_framework/dotnet.native.abcde12345.wasm").rename(site / "dotnet.wasm")
+    assert "older than .NET 8" in message(site)
+    (site / "dotnet.wasm").unlink()
+    assert "not a .NET WebAssembly site: it has no dotnet.native.wasm" in message(site)
