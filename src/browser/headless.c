@@ -10,6 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+    LONGEST_PARENT = 40
+};
+
 struct Headless {
     char *browser;
     char *folder;
@@ -68,10 +72,18 @@ static gboolean spawn(Headless *headless, const char *url, GError **error)
     return has_started;
 }
 
+/* Chromium makes a socket in it, and aborts if that path is too long for one. */
+static char *make_folder(GError **error)
+{
+    const char *parent = strlen(g_get_tmp_dir()) <= LONGEST_PARENT ? g_get_tmp_dir() : "/tmp";
+    g_autofree char *folder = g_build_filename(parent, "jitwick-XXXXXX", NULL);
+    return g_mkdtemp(folder) || fail_errno(error, parent) ? g_steal_pointer(&folder) : NULL;
+}
+
 Headless *headless_start(const char *browser, const char *url, GError **error)
 {
     g_autoptr(Headless) headless = g_new0(Headless, 1);
-    if (!(headless->folder = g_dir_make_tmp("jitwick-XXXXXX", error)))
+    if (!(headless->folder = make_folder(error)))
         return NULL;
     headless->browser = g_strdup(browser);
     headless->log = g_build_filename(headless->folder, "log", NULL);
@@ -96,6 +108,16 @@ void headless_free(Headless *headless)
     g_free(headless);
 }
 
+/* The line that gives the cause of an abort, or else the last. It cuts `log` after that line. */
+static const char *find_last_words(char *log)
+{
+    char *fatal = strstr(log, ":FATAL:");
+    if (fatal)
+        fatal[strcspn(fatal, "\n")] = '\0';
+    const char *last_break = strrchr(g_strchomp(log), '\n');
+    return last_break ? last_break + 1 : log;
+}
+
 gboolean headless_check(Headless *headless, GError **error)
 {
     /* It is not reaped yet, which keeps its group's number from being used again. */
@@ -103,9 +125,9 @@ gboolean headless_check(Headless *headless, GError **error)
     if (waitid(P_PID, (id_t)headless->pid, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || !end.si_pid)
         return TRUE;
     g_autofree char *log = NULL;
-    const char *text = g_file_get_contents(headless->log, &log, NULL, NULL) ? g_strchomp(log) : "";
-    const char *last_break = strrchr(text, '\n');
+    const char *text =
+        g_file_get_contents(headless->log, &log, NULL, NULL) ? find_last_words(log) : "";
     return fail(error, "%s ended with %s %d before there was a profile%s%s", headless->browser,
                 end.si_code == CLD_EXITED ? "status" : "signal", end.si_status, *text ? ": " : "",
-                last_break ? last_break + 1 : text);
+                text);
 }

@@ -31,7 +31,7 @@ static const Option options[] = {
     {"write-at", 0, OPTION_VALUE, offsetof(Arguments, write_at), "METHOD",
      "end when this is first called, as in Shop.App::StopProfile"},
     {"duration", 0, OPTION_VALUE, offsetof(Arguments, duration), "TIME",
-     "end this long after the runtime starts"},
+     "end this long after the first method runs"},
     {"port", 0, OPTION_VALUE, offsetof(Arguments, port), "N",
      "listen on this port, or on any for 0 (default: 8000 if it is free)"},
     {"page", 0, OPTION_VALUE, offsetof(Arguments, page), "ROUTE",

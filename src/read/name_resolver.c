@@ -116,8 +116,8 @@ static const TypeIdentity *resolve_type(Resolver *resolver, const char *text, gu
     const GArray *found = find_types(resolver, name.definition);
     if (found->len)
         return instantiate(resolver, choose(resolver, found)->type, name.arguments, nesting);
-    if (g_regex_match_simple("^\\w+_(REF|INST|GSHAREDVT|[A-Z]*(INT|LONG|BYTE)\\d*|CHAR|BOOL)$",
-                             text, G_REGEX_RAW, 0))
+    if (g_regex_match_simple("_(REF|INST|GSHAREDVT|[A-Z]*(INT|LONG|BYTE)\\d*|CHAR|BOOL)$", text,
+                             G_REGEX_RAW, 0))
         conclude(resolver, LEFT_OUT_SHARED, NULL);
     else
         conclude(resolver, UNRESOLVED, g_strconcat("no type ", name.definition, NULL));
@@ -142,15 +142,18 @@ static void add_overloads(const Resolver *resolver, Definition definition, const
     }
 }
 
-/* One always stays: the name is all that a profile holds. */
+/* If none has the code, as in another build, all stay: a profile holds only the name. */
 static void narrow_by_code(GArray *found, const LoggedMethod *logged)
 {
-    for (guint i = found->len; i-- > 0 && found->len > 1;) {
+    guint kept = 0;
+    for (guint i = 0; i < found->len; i++) {
         const Definition *definition = &g_array_index(found, Definition, i);
-        if (!logged_method_has_code(logged,
-                                    assembly_method_code(definition->assembly, definition->token)))
-            g_array_remove_index(found, i);
+        if (logged_method_has_code(logged,
+                                   assembly_method_code(definition->assembly, definition->token)))
+            g_array_index(found, Definition, kept++) = *definition;
     }
+    if (kept)
+        g_array_set_size(found, kept);
 }
 
 static void resolve_method(Resolver *resolver, const LoggedMethod *logged, guint number)

@@ -10,18 +10,36 @@
 enum {
     SNIFFED_BYTES = 1 << 20,
     TWO_BYTE_OPCODE = 0xfe,
-    /* That can end a method: a long branch, or jmp. */
-    LONGEST_LAST_INSTRUCTION = 5,
+    OPCODE_JMP = 0x27,
+    OPCODE_BR_SHORT = 0x2b,
+    OPCODE_BR = 0x38,
+    OPCODE_LEAVE = 0xdd,
+    OPCODE_LEAVE_SHORT = 0xde,
 };
 
+/* Conversion operators may differ in their return types and in one of these, and in nothing else.
+ */
+static const struct {
+    const char *name;
+    guint32 opcode;
+} conversions[] = {
+    {"conv.i1", 0x67},     {"conv.i2", 0x68},     {"conv.i4", 0x69},     {"conv.i8", 0x6a},
+    {"conv.r4", 0x6b},     {"conv.r8", 0x6c},     {"conv.u4", 0x6d},     {"conv.u8", 0x6e},
+    {"conv.u2", 0xd1},     {"conv.u1", 0xd2},     {"conv.i", 0xd3},      {"conv.u", 0xe0},
+    {"conv.ovf.i1", 0xb3}, {"conv.ovf.u1", 0xb4}, {"conv.ovf.i2", 0xb5}, {"conv.ovf.u2", 0xb6},
+    {"conv.ovf.i4", 0xb7}, {"conv.ovf.u4", 0xb8}, {"conv.ovf.i8", 0xb9}, {"conv.ovf.u8", 0xba},
+};
+
+/* An instruction that helps to tell methods apart. Of its opcode and token, one is 0. */
 typedef struct {
     guint32 offset;
+    guint32 opcode;
     guint32 token;
-} TokenUse;
+} Landmark;
 
 struct LoggedMethod {
     char *name;
-    GArray *tokens;     /* TokenUse */
+    GArray *landmarks;  /* Landmark */
     guint32 least_size; /* one more than the last instruction's offset; 0 if none was listed */
 };
 
@@ -46,14 +64,14 @@ gboolean verbose_log_recognises(Span text)
 
 static LoggedMethod *new_method(const char *name)
 {
-    LoggedMethod method = {g_strdup(name), g_array_new(FALSE, FALSE, sizeof(TokenUse))};
+    LoggedMethod method = {g_strdup(name), g_array_new(FALSE, FALSE, sizeof(Landmark))};
     return g_memdup2(&method, sizeof method);
 }
 
 static void free_method(void *pointer)
 {
     LoggedMethod *method = pointer;
-    g_array_unref(method->tokens);
+    g_array_unref(method->landmarks);
     g_free(method->name);
     g_free(method);
 }
@@ -67,11 +85,11 @@ static gboolean are_same(const void *a, const void *b)
 {
     const LoggedMethod *left = a;
     const LoggedMethod *right = b;
-    guint count = left->tokens->len;
+    guint count = left->landmarks->len;
     return g_str_equal(left->name, right->name) && left->least_size == right->least_size &&
-           count == right->tokens->len &&
+           count == right->landmarks->len &&
            (!count ||
-            memcmp(left->tokens->data, right->tokens->data, count * sizeof(TokenUse)) == 0);
+            memcmp(left->landmarks->data, right->landmarks->data, count * sizeof(Landmark)) == 0);
 }
 
 VerboseLog *verbose_log_new(void)
@@ -109,10 +127,15 @@ static void add_instruction(Parser *parser, const char *line)
     }
     parser->listed->least_size = offset + 1;
     const char *operand = strchr(end, '"') ? NULL : strstr(end, "0x");
-    if (operand && strlen(operand) == strlen("0x06000001")) {
-        TokenUse use = {offset, (guint32)strtoul(operand, NULL, 16)};
-        g_array_append_val(parser->listed->tokens, use);
+    Landmark landmark = {offset};
+    if (operand && strlen(operand) == strlen("0x06000001"))
+        landmark.token = (guint32)strtoul(operand, NULL, 16);
+    for (size_t i = 0; end[1] && i < G_N_ELEMENTS(conversions); i++) {
+        if (g_str_equal(end + strlen(": "), conversions[i].name))
+            landmark.opcode = conversions[i].opcode;
     }
+    if (landmark.token || landmark.opcode)
+        g_array_append_val(parser->listed->landmarks, landmark);
 }
 
 static void finish_method(Parser *parser, char *name)
@@ -173,14 +196,26 @@ const char *logged_method_name(const LoggedMethod *method)
     return method->name;
 }
 
+/* Of the few that can end a method. */
+static guint size_of_last_instruction(guint32 opcode)
+{
+    return opcode == OPCODE_JMP || opcode == OPCODE_BR || opcode == OPCODE_LEAVE ? 5
+           : opcode == OPCODE_BR_SHORT || opcode == OPCODE_LEAVE_SHORT || opcode == TWO_BYTE_OPCODE
+               ? 2
+               : 1;
+}
+
 gboolean logged_method_has_code(const LoggedMethod *method, Span code)
 {
-    for (guint i = 0; i < method->tokens->len; i++) {
-        TokenUse use = g_array_index(method->tokens, TokenUse, i);
-        guint opcode_size = span_number(code, use.offset, 1) == TWO_BYTE_OPCODE ? 2 : 1;
-        if (span_number(code, (guint64)use.offset + opcode_size, 4) != use.token)
+    for (guint i = 0; i < method->landmarks->len; i++) {
+        Landmark landmark = g_array_index(method->landmarks, Landmark, i);
+        guint32 opcode = span_number(code, landmark.offset, 1);
+        guint64 operand = (guint64)landmark.offset + (opcode == TWO_BYTE_OPCODE ? 2 : 1);
+        if (landmark.token ? span_number(code, operand, 4) != landmark.token
+                           : opcode != landmark.opcode)
             return FALSE;
     }
-    return !method->least_size || (code.size >= method->least_size &&
-                                   code.size - method->least_size < LONGEST_LAST_INSTRUCTION);
+    guint64 last = method->least_size - 1;
+    return !method->least_size ||
+           code.size == last + size_of_last_instruction(span_number(code, last, 1));
 }

@@ -23,6 +23,8 @@ struct Coin : IComparable<Coin>
 {
     public static explicit operator int(Coin coin) => 1;
     public static explicit operator string(Coin coin) => coin.ToString();
+    public static explicit operator float(Coin coin) => Environment.TickCount;
+    public static explicit operator double(Coin coin) => Environment.TickCount;
     int IComparable<Coin>.CompareTo(Coin other) => 0;
 }
 
@@ -38,9 +40,10 @@ static class Twins
     {
         Twin.Run();
         Helper.Pick(2);
+        GC.KeepAlive((double)new Coin());
         var rows = Twice(new Coin()).OrderBy(coin => coin).Select(coin => new { Name = (string)coin });
         var groups = rows.ToDictionary(row => Guid.NewGuid(), row => new[] { row });
-        Console.WriteLine(Regex.IsMatch(new Uri("http://localhost/" + groups.Count).AbsolutePath, @"\d"));
+        Console.Error.WriteLine(Regex.IsMatch(new Uri("http://localhost/" + groups.Count).AbsolutePath, @"\d"));
     }
 }
 #endif

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import struct
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -61,26 +62,24 @@ def visiting(chromium, address):
         visitor.communicate()
 
 
-def console_until_download(visitor):
-    lines = []
-    while "download" not in (event := json.loads(visitor.stdout.readline())):
-        lines.append(event["console"])
-    assert event["download"] == "data.aotprofile"
+def console_and_download(visitor, line_count):
+    events = [json.loads(visitor.stdout.readline()) for _ in range(line_count + 1)]
+    assert {"download": "data.aotprofile"} in events
     assert Path("downloaded-data.aotprofile").read_bytes() == Path("data.aotprofile").read_bytes()
-    return lines
+    return [event["console"] for event in events if "console" in event]
 
 
 @pytest.mark.parametrize("route", ["a/route", "blazor.html"])
 def test_the_profile_is_right_through_either_loader(kiosk_site, system_mono, route):
-    Path("tmp").mkdir()
     flags = "--write-at", STOP, "--page", route, "--limit", "all"
-    result = headless(kiosk_site, *flags, env={"TMPDIR": str(Path("tmp").resolve())})
+    with tempfile.TemporaryDirectory() as folder:
+        result = headless(kiosk_site, *flags, env={"TMPDIR": folder})
+        assert os.listdir(folder) == []
     assert result.stdout.splitlines() == [
         "Runtime method: is the app's own line",
         "9 prices, 100000 http://localhost/b",
         "from descriptor 1",
     ]
-    assert os.listdir("tmp") == []
 
     by_loader = ["RunBlazor"] if route == "blazor.html" else []
     in_order = ["Main", *by_loader, "Work", "First", "Second", "Library", "WriteAsNativeCodeDoes"]
@@ -96,7 +95,7 @@ def test_the_profile_is_right_through_either_loader(kiosk_site, system_mono, rou
         "long(Kiosk.Ticket)"
     ]
     builders = {row["module"] for row in rows if row["type"] == "System.Text.ValueStringBuilder"}
-    assert {"System.Private.CoreLib", "System.Private.Uri"} <= builders
+    assert {"System.Text.RegularExpressions", "System.Private.Uri"} <= builders
     assert bool(by_loader) == any(row["name"] == "BuildRenderTree" for row in rows)
 
     missing = re.search(r"([\d,]+) methods? not found", result.stderr)
@@ -122,7 +121,7 @@ def test_the_stock_options_need_no_flag(chromium, page):
     with serving(*flags) as (tool, address), visiting(chromium, address) as visitor:
         assert tool.wait() == 0
         size = Path("data.aotprofile").stat().st_size
-        assert console_until_download(visitor) == [f"{size},{size}", "later"]
+        assert console_and_download(visitor, 2) == [f"{size},{size}", "later"]
     assert has_only_first()
 
 
@@ -170,13 +169,20 @@ def test_the_button(chromium, page):
             assert json.loads(visitor.stdout.readline())["console"] == "ready"
             print("Save profile", file=visitor.stdin, flush=True)
             assert tool.wait() == 0
-            assert console_until_download(visitor) == []
+            assert console_and_download(visitor, 0) == []
     assert has_only_first()
 
 
+def test_a_duration(kiosk_site):
+    too_long_for_a_socket = Path("t" * 100).resolve()
+    too_long_for_a_socket.mkdir()
+    headless(kiosk_site, "--duration", "100ms", env={"TMPDIR": str(too_long_for_a_socket)})
+    assert methods() and "WriteAsNativeCodeDoes" not in own_names()
+
+
 def test_a_duration_cuts_a_page_that_never_yields(page):
-    script = "App.First(); for (const end = Date.now() + 5000; Date.now() < end; ); App.Later();"
-    headless(*page(script), "--duration", "5")
+    script = "App.First(); const then = Date.now() + 3600_000; Date.now = () => then; App.Later();"
+    headless(*page(script), "--duration", "1h")
     assert has_only_first()
 
 

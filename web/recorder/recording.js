@@ -16,6 +16,7 @@ export class Recording {
   #unsentCharacters = 0;
   #lastProgress = Date.now();
   #timer = setInterval(() => this.#tick(), PROGRESS_MS / 2);
+  #durationMs = Infinity;
   #deadline = Infinity;
   #hasEnded = false;
   /** @type {RegExp | undefined} */
@@ -39,7 +40,7 @@ export class Recording {
     const reply = this.#ask("start", { writeAt, warning });
     if (reply.error) return;
     if (reply.writeAtPattern) this.#writeAt = new RegExp(reply.writeAtPattern);
-    if (reply.durationMs) this.#deadline = Date.now() + reply.durationMs;
+    if (reply.durationMs) this.#durationMs = reply.durationMs;
     if (reply.writeAt && hasStockProfiler(module))
       startStockProfiler(module, reply.writeAt, customSendTo);
     watchMethods(module, (name, log) => this.#addMethod(name, log));
@@ -60,7 +61,9 @@ export class Recording {
   #addMethod(name, log) {
     if (this.#hasEnded || !this.#module) return;
     if (!this.#writeAt?.test(name)) {
-      this.#methods.push({ time: Date.now(), log });
+      const time = Date.now();
+      this.#deadline = Math.min(this.#deadline, time + this.#durationMs);
+      this.#methods.push({ time, log });
       this.#unsentCharacters += log.length;
       this.#tick();
     } else if (hasStockProfiler(this.#module)) {
