@@ -43,7 +43,9 @@ static int run(const void *parsed, char **command, GError **error)
     g_autoptr(GError) not_found = NULL;
     g_autofree char *program = command[0] ? child_find_program(command[0], &not_found) : NULL;
     gboolean is_java = program && jdk_is_launcher(program);
-    if (!record_options_for_agent(arguments, is_java, agent_options, error))
+    Rotation rotation;
+    if (!record_options_for_agent(arguments, is_java, agent_options, error) ||
+        !record_options_rotation(arguments, &rotation, error))
         return 0;
     if (!command[0])
         return fail_usage(error, "record needs a command, as in `jitwick record -- mono app.exe`");
@@ -65,7 +67,7 @@ static int run(const void *parsed, char **command, GError **error)
         return 0;
 
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Recorder) recorder = recording_start(output, &cause);
+    g_autoptr(Recorder) recorder = recording_start(output, rotation, &cause);
     g_auto(GStrv) environment = g_get_environ();
     g_auto(GStrv) words = g_strdupv(command);
     if (recorder) {

@@ -9,6 +9,11 @@
 
 #define FIELD(name) offsetof(RecordArguments, name)
 
+enum {
+    USUAL_PARTS_KEPT = 1000,
+    SHORTEST_PART_NS = 10 * 1000 * 1000,
+};
+
 /* clang-format off */
 #define SHARED_OPTIONS \
     {"output", 'o', OPTION_VALUE, FIELD(output), "FILE", \
@@ -28,6 +33,10 @@
     {"snapshots", 0, OPTION_VALUE, FIELD(snapshots), "WHEN", \
      "all, major, ondemand, exit, N (the first), Ngc or Nms (default: all)"}, \
     {"paused", 0, OPTION_FLAG, FIELD(paused), NULL, "record nothing until `jitwick ctl PID start`"}, \
+    {"rotate", 0, OPTION_VALUE, FIELD(rotate), "TIME", \
+     "write a series of traces, one for each such time, as FILE-DATE-NUMBER.jwk"}, \
+    {"keep", 0, OPTION_VALUE, FIELD(keep), "N", \
+     "remove all but the newest N of the series, or keep `all` (default: 1000)"}, \
     {"quiet", 'q', OPTION_FLAG, FIELD(quiet), NULL, "say nothing if all went well"}
 /* clang-format on */
 
@@ -163,4 +172,22 @@ gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_
            add_snapshots(agent_options, arguments->snapshots, error) &&
            add_patterns(agent_options, "include", arguments->includes, error) &&
            add_patterns(agent_options, "exclude", arguments->excludes, error);
+}
+
+gboolean record_options_rotation(const RecordArguments *arguments, Rotation *rotation,
+                                 GError **error)
+{
+    const char *keep = arguments->keep;
+    const char *output = arguments->output ? arguments->output : DEFAULT_TRACE_NAME;
+    *rotation = (Rotation){.keep = g_strcmp0(keep, "all") == 0 ? G_MAXUINT : USUAL_PARTS_KEPT};
+    if (!arguments->rotate)
+        return !keep || fail_usage(error, "--keep is for a series, and needs --rotate");
+    if (!parse_time("--rotate", arguments->rotate, &rotation->period_ns, error))
+        return FALSE;
+    if (rotation->period_ns < SHORTEST_PART_NS)
+        return fail_usage(error, "--rotate takes 10ms or more, not '%s'", arguments->rotate);
+    if (g_file_test(output, G_FILE_TEST_IS_SYMLINK))
+        return fail_usage(error, "--rotate renames %s, so it cannot be a symbolic link", output);
+    return !keep || rotation->keep == G_MAXUINT ||
+           parse_number("--keep", keep, 1, &rotation->keep, error);
 }

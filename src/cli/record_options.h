@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "launch/series.h"
 
 typedef struct {
     char *output;
@@ -18,6 +19,8 @@ typedef struct {
     gboolean paused;
     gboolean quiet;
     char *duration;
+    char *rotate;
+    char *keep;
 } RecordArguments;
 
 extern const Option record_options[], attach_options[];
@@ -26,3 +29,4 @@ void record_options_add_help(GString *help);
 /* Checks the arguments, and appends them as the options of an agent. */
 gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_java,
                                   GString *agent_options, GError **error);
+gboolean record_options_rotation(const RecordArguments *arguments, Rotation *rotation, GError **error);

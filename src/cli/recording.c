@@ -1,6 +1,7 @@
 #include "cli/recording.h"
 
 #include "cli/command.h"
+#include "launch/part_files.h"
 #include "model/phrase.h"
 
 #include <string.h>
@@ -11,9 +12,13 @@ static void say_spools_are_kept(const Recorder *recorder, const GError *cause)
         cause->message, recorder_path(recorder));
 }
 
-Recorder *recording_start(const char *path, GError **error)
+Recorder *recording_start(const char *path, Rotation rotation, GError **error)
 {
-    Recorder *recorder = recorder_new(path, error);
+    g_autofree char *rescued = rotation.period_ns ? part_files_rescue(path) : NULL;
+    if (rescued)
+        say("an earlier recording left %s unfinished; it is now %s, which `jitwick report` reads",
+            path, rescued);
+    Recorder *recorder = recorder_new(path, rotation, error);
     if (recorder && !g_str_equal(path, recorder_path(recorder)))
         say("%s is being written by another process; recording to %s", path,
             recorder_path(recorder));
@@ -42,6 +47,11 @@ gboolean recording_finish(Recorder *recorder, const ChildEnd *end, gboolean quie
         say("%s outlived the command and went on recording in %s.d; `jitwick report %s` reads that "
             "too",
             phrase_counted(result->still_running, "process").text, path, is_plain ? path : quoted);
+    else if (result->latest_part && !quiet)
+        say("recorded %s in %s of %s in all; the last is %s",
+            phrase_counted(result->processes, "process").text,
+            phrase_counted(result->parts, "part").text,
+            phrase_bytes((gint64)result->trace_size).text, result->latest_part);
     else if (result->processes > 0 && !quiet)
         say("recorded %s in %s; see `jitwick report %s`",
             phrase_counted(result->processes, "process").text,

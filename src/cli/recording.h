@@ -3,7 +3,7 @@
 
 #include "launch/recorder.h"
 
-Recorder *recording_start(const char *path, GError **error);
+Recorder *recording_start(const char *path, Rotation rotation, GError **error);
 /* Returns how many milliseconds to wait before the next. Trouble with the trace is only said. */
 guint recording_poll(Recorder *recorder);
 /* Says what was recorded, if anything was. False if the trace could not be written. */

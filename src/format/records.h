@@ -36,6 +36,9 @@ typedef enum {
     RECORD_JVM_METHOD = 26,
     RECORD_INEXACT = 27,
     RECORD_STARTUP_MARK = 28,
+    RECORD_PART = 29,
+    RECORD_PART_END = 30,
+    RECORD_CONTINUED = 31,
     RECORD_TAG_COUNT,
 } RecordTag;
 

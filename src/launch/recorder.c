@@ -26,6 +26,7 @@ struct Recorder {
     guint failed_processes; /* their agents made a spool and could not start it */
     guint wait_ms;
     gboolean has_failed;
+    Series *series; /* NULL if there is one trace */
 };
 
 static GPtrArray *list_spools(const char *folder)
@@ -65,7 +66,7 @@ static void drop_previous(Recorder *recorder)
     g_clear_pointer(&recorder->previous, g_free);
 }
 
-Recorder *recorder_new(const char *path, GError **error)
+Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
 {
     guint64 run = (guint64)g_random_int() << 32 | g_random_int() | 1;
     g_autofree char *previous = set_aside(path);
@@ -87,8 +88,8 @@ Recorder *recorder_new(const char *path, GError **error)
                                                            (GDestroyNotify)spool_drain_free),
                            .wait_ms = BUSY_WAIT_MS};
     recorder->previous_spools = list_spools(recorder->folder);
-    if (g_mkdir_with_parents(recorder->folder, 0777) != 0) {
-        fail_errno(error, folder);
+    if ((g_mkdir_with_parents(recorder->folder, 0777) != 0 && !fail_errno(error, folder)) ||
+        (rotation.period_ns && !(recorder->series = series_new(rotation, writer, run, error)))) {
         g_unlink(trace_writer_path(writer));
         return NULL;
     }
@@ -100,6 +101,7 @@ void recorder_free(Recorder *recorder)
     g_hash_table_unref(recorder->drains);
     g_ptr_array_unref(recorder->previous_spools);
     trace_writer_free(recorder->writer);
+    g_clear_pointer(&recorder->series, series_free);
     g_free(recorder->folder);
     g_free(recorder->previous);
     g_free(recorder);
@@ -126,7 +128,7 @@ static void find_new_spools(Recorder *recorder)
             g_ptr_array_find_with_equal_func(recorder->previous_spools, paths->pdata[i],
                                              g_str_equal, NULL))
             continue;
-        SpoolDrain *drain = spool_drain_open(paths->pdata[i], recorder->run);
+        SpoolDrain *drain = spool_drain_open(paths->pdata[i], recorder->run, recorder->series != NULL);
         if (drain)
             g_hash_table_insert(recorder->drains, g_strdup(paths->pdata[i]), drain);
         recorder->processes += drain != NULL;
@@ -152,15 +154,33 @@ static gboolean drain_spools(Recorder *recorder, guint64 *moved, GError **error)
     return TRUE;
 }
 
+static gboolean advance(Recorder *recorder, guint64 *moved, GError **error)
+{
+    Series *series = recorder->series;
+    if (!series || !series_is_cutting(series)) {
+        find_new_spools(recorder);
+        if (!recorder->has_failed && !drain_spools(recorder, moved, error))
+            return FALSE;
+    }
+    return !series || recorder->has_failed || series_wait_ms(series) > 0 ||
+           series_cut(series, recorder->drains, &recorder->writer, error);
+}
+
 gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
 {
     guint64 moved = 0;
-    find_new_spools(recorder);
-    gboolean succeeded = recorder->has_failed || drain_spools(recorder, &moved, error);
+    Series *series = recorder->series;
+    /* A series runs for days, in which a full disk may well be emptied. */
+    if (series && series_wait_ms(series) == 0)
+        recorder->has_failed = FALSE;
+    gboolean succeeded = advance(recorder, &moved, error);
     recorder->has_failed |= !succeeded;
+    if (series && !succeeded)
+        series_put_off(series);
     recorder->wait_ms =
         moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
-    *wait_ms = recorder->wait_ms;
+    *wait_ms = series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms)
+                      : recorder->wait_ms;
     return succeeded;
 }
 
@@ -178,14 +198,16 @@ gboolean recorder_has_running_agent(const Recorder *recorder)
 gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
                          GError **error)
 {
-    guint wait_ms;
-    /* Space may have come free, and what failed is still in the spools. */
-    recorder->has_failed = FALSE;
+    Series *series = recorder->series;
+    guint64 moved = 0;
+    find_new_spools(recorder);
+    /* Even after a failure: space may have come free, and what failed is still in the spools. */
+    gboolean succeeded = drain_spools(recorder, &moved, error);
+    gboolean is_empty = series && series_part_is_empty(series, recorder->writer);
     Field fields[] = {field_number((guint64)end->pid), field_number(end->time_ns),
                       field_number((guint64)end->signal), field_number((guint64)end->status)};
-    gboolean succeeded = recorder_poll(recorder, &wait_ms, error) &&
-                         trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
-                                                 FIELD_COUNT(fields), error);
+    succeeded = succeeded && trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
+                                                     FIELD_COUNT(fields), error);
     *result = (RecorderResult){recorder->processes + recorder->failed_processes,
                                succeeded ? g_hash_table_size(recorder->drains) : 0,
                                trace_writer_size(recorder->writer)};
@@ -197,5 +219,13 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     g_rmdir(recorder->folder);
     if (!succeeded || result->still_running || recorder->failed_processes)
         return succeeded;
-    return trace_writer_finish(recorder->writer, error);
+    if (!trace_writer_finish(recorder->writer, error))
+        return FALSE;
+    if (!series || result->processes == 0)
+        return TRUE;
+    succeeded = series_finish(series, recorder->writer, is_empty, error);
+    result->parts = series_part_count(series);
+    result->trace_size = series_size(series);
+    result->latest_part = series_latest_part(series);
+    return succeeded;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch/child.h"
+#include "launch/series.h"
 
 typedef struct Recorder Recorder;
 
@@ -10,9 +11,12 @@ typedef struct {
     guint still_running; /* their spools are left for `report` */
     guint64 trace_size;
     gboolean keeps_previous;
+    /* Of a series, whose finished parts together have the size above. */
+    guint parts;
+    const char *latest_part; /* NULL unless the last part was given its name */
 } RecorderResult;
 
-Recorder *recorder_new(const char *path, GError **error);
+Recorder *recorder_new(const char *path, Rotation rotation, GError **error);
 void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 
@@ -21,7 +25,7 @@ const char *recorder_path(const Recorder *recorder);
 void recorder_add_agent_options(const Recorder *recorder, GString *options);
 
 /* Moves what is ready, and sets `wait_ms` to when it should be called again. After one failure it
- * does no more: the data stays in the spools. */
+ * does no more, or in a series no more until the next cut: the data stays in the spools. */
 gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error);
 /* Among those that a poll has found. */
 gboolean recorder_has_running_agent(const Recorder *recorder);

@@ -1,175 +1,277 @@
 #include "launch/spool_drain.h"
 
-#include "model/error.h"
+#include "format/parts.h"
+#include "launch/carried_names.h"
+#include "launch/loose_ends.h"
+#include "launch/spool_map.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <string.h>
 
-struct SpoolDrain {
-    char *path;
-    int fd;
-    guint8 *bytes;
-    gsize mapped;
-    gsize scanned;
-    GArray *offsets; /* gsize: every chunk that may yet be filled */
-    /* How much of which chunk of names is in the trace already. */
-    guint32 names_sequence;
-    guint32 names_copied;
+/* How long a cut waits for an agent that has gone quiet, as a stopped process has. */
+enum {
+    PATIENCE_US = 10 * G_USEC_PER_SEC
 };
 
-SpoolDrain *spool_drain_open(const char *path, guint64 run)
+struct SpoolDrain {
+    SpoolMap *map;
+    /* How much of which chunk of names is in the trace already. */
+    ChunkLabel names;
+
+    /* These are NULL unless the trace is cut into parts. */
+    CarriedNames *carried;
+    LooseEnds *loose_ends;
+    GArray *cut;         /* SpoolChunk: the spool at the cut that is under way */
+    GHashTable *earlier; /* label check -> a copy of each chunk that was open at the last cut */
+    gint64 patient_until_us;
+};
+
+SpoolDrain *spool_drain_open(const char *path, guint64 run, gboolean will_be_cut)
 {
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
+    SpoolMap *map = spool_map_open(path, run);
+    if (!map)
         return NULL;
-    TraceHeader header;
-    if (pread(fd, &header, sizeof header, 0) != sizeof header || !trace_header_is_intact(&header) ||
-        header.run != run) {
-        close(fd);
-        return NULL;
+    SpoolDrain *drain = g_new0(SpoolDrain, 1);
+    drain->map = map;
+    if (will_be_cut) {
+        drain->carried = carried_names_new(path);
+        drain->loose_ends = loose_ends_new();
+        drain->earlier = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     }
-    SpoolDrain *drain = g_new(SpoolDrain, 1);
-    *drain = (SpoolDrain){g_strdup(path), fd, .scanned = sizeof header,
-                          .offsets = g_array_new(FALSE, FALSE, sizeof(gsize))};
     return drain;
 }
 
 void spool_drain_free(SpoolDrain *drain)
 {
-    if (drain->bytes)
-        munmap(drain->bytes, drain->mapped);
-    close(drain->fd);
-    g_array_unref(drain->offsets);
-    g_free(drain->path);
+    spool_map_free(drain->map);
+    g_clear_pointer(&drain->carried, carried_names_free);
+    g_clear_pointer(&drain->loose_ends, loose_ends_free);
+    g_clear_pointer(&drain->cut, g_array_unref);
+    g_clear_pointer(&drain->earlier, g_hash_table_unref);
     g_free(drain);
 }
 
 gboolean spool_drain_owner_lives(const SpoolDrain *drain)
 {
-    return trace_file_is_locked(drain->fd);
+    return spool_map_owner_lives(drain->map);
 }
 
-static gboolean map_whole_file(SpoolDrain *drain, GError **error)
+guint64 spool_drain_process(const SpoolDrain *drain)
 {
-    struct stat status;
-    if (fstat(drain->fd, &status) != 0)
-        return fail_errno(error, drain->path);
-    gsize size = (gsize)status.st_size;
-    if (size == drain->mapped)
-        return TRUE;
-    if (size < drain->mapped)
-        return fail(error, "%s: something truncated it", drain->path);
-    /* Mapping afresh also lets go of the pages of chunks that were appended and moved. */
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, drain->fd, 0);
-    if (bytes == MAP_FAILED)
-        return fail_errno(error, drain->path);
-    if (drain->bytes)
-        munmap(drain->bytes, drain->mapped);
-    drain->bytes = bytes;
-    drain->mapped = size;
-    return TRUE;
+    return drain->names.process;
 }
 
-static ChunkHeader *chunk_at(const SpoolDrain *drain, guint index)
-{
-    return (ChunkHeader *)(drain->bytes + g_array_index(drain->offsets, gsize, index));
-}
-
-static gboolean find_new_chunks(SpoolDrain *drain, GError **error)
-{
-    if (!map_whole_file(drain, error))
-        return FALSE;
-    while (drain->scanned + sizeof(ChunkHeader) <= drain->mapped) {
-        const ChunkHeader *chunk = (ChunkHeader *)(drain->bytes + drain->scanned);
-        if (!chunk_frame_is_intact(chunk) || drain->scanned + chunk->size > drain->mapped)
-            break;
-        g_array_append_val(drain->offsets, drain->scanned);
-        drain->scanned += chunk->size;
-    }
-    return TRUE;
-}
-
-/* Writes the chunk from byte `skip` of lane 0 on. `*length` gets the lane's committed length. */
+/* Writes the chunk from byte `skip` of lane 0 on. */
 static gboolean write_chunk(TraceWriter *writer, const ChunkHeader *chunk, guint32 skip,
-                            guint32 *length, GError **error)
+                            guint16 marks, GError **error)
 {
-    gboolean is_sealed = chunk_state(chunk) == CHUNK_SEALED;
-    *length = __atomic_load_n(&chunk->length[0], __ATOMIC_ACQUIRE);
-    /* A program that tramples on its spool must not get a fresh checksum for the result. */
-    if (!chunk_label_is_intact(chunk) || (is_sealed && !chunk_seal_is_intact(chunk)))
-        return trace_writer_copy(writer, chunk, error);
-    if (chunk->label.kind == CHUNK_PADDING || (skip > 0 && skip >= *length))
+    if (chunk->label.kind == CHUNK_PADDING || (skip > 0 && skip >= chunk->length[0]))
         return TRUE;
     ChunkLabel label = chunk->label;
     label.position += skip;
+    label.codec = marks;
     const void *lanes[] = {chunk_lane(chunk, 0) + skip, chunk_lane(chunk, 1)};
-    return trace_writer_add(writer, label, lanes, (guint32[]){*length - skip, chunk->length[1]},
-                            error);
+    return trace_writer_add(writer, label, lanes,
+                            (guint32[]){chunk->length[0] - skip, chunk->length[1]}, error);
 }
 
 static gboolean write_names(SpoolDrain *drain, TraceWriter *writer, const ChunkHeader *chunk,
                             GError **error)
 {
-    guint32 sequence = chunk->label.sequence;
-    guint32 length;
-    if (!write_chunk(writer, chunk, sequence == drain->names_sequence ? drain->names_copied : 0,
-                     &length, error))
+    /* It was whole, though not yet sealed, when the next was started. */
+    if (chunk->label.sequence < drain->names.sequence)
+        return TRUE;
+    guint32 skip = chunk->label.sequence == drain->names.sequence ? drain->names.position : 0;
+    if (!write_chunk(writer, chunk, skip, 0, error))
         return FALSE;
-    if (sequence >= drain->names_sequence) {
-        drain->names_sequence = sequence;
-        drain->names_copied = length;
+    drain->names = chunk->label;
+    drain->names.position = MAX(skip, chunk->length[0]);
+    RecordCursor added = {chunk_lane(chunk, 0) + skip, chunk_lane(chunk, 0) + drain->names.position};
+    if (drain->carried && skip < chunk->length[0]) {
+        carried_names_add(drain->carried, added);
+        loose_ends_note_names(drain->loose_ends, added);
     }
     return TRUE;
 }
 
-static int compare_sequences(const void *a, const void *b, void *drain)
+static gboolean move_chunk(SpoolDrain *drain, TraceWriter *writer, const SpoolChunk *listed,
+                           GError **error)
 {
-    guint32 left = chunk_at(drain, *(const guint *)a)->label.sequence;
-    guint32 right = chunk_at(drain, *(const guint *)b)->label.sequence;
-    return (left > right) - (left < right);
+    const ChunkHeader *chunk = spool_map_chunk(drain->map, listed);
+    gboolean is_sealed = chunk_state(chunk) == CHUNK_SEALED;
+    /* A program that tramples on its spool must not get a fresh checksum for the result. */
+    gboolean is_sound = chunk_label_is_intact(chunk) && (!is_sealed || chunk_seal_is_intact(chunk));
+    if (!(!is_sound                           ? trace_writer_copy(writer, chunk, error)
+          : chunk->label.kind == CHUNK_NAMES ? write_names(drain, writer, chunk, error)
+                                              : write_chunk(writer, chunk, 0, 0, error)))
+        return FALSE;
+    if (is_sound && drain->loose_ends)
+        loose_ends_note_chunk(drain->loose_ends, chunk);
+    if (is_sealed)
+        spool_map_release(drain->map, listed, drain->carried != NULL);
+    return TRUE;
 }
 
-/* The indices of the chunks that have names or that have events, in an order that reads well. */
-static GArray *ready_chunks(SpoolDrain *drain, gboolean names, gboolean open_too)
+/* Leaves out what follows an open chunk of its stream, so that streams are moved in order. Several
+ * chunks of counters can grow at once, and names are copied as they grow. */
+static GArray *list_in_order(SpoolDrain *drain, GError **error)
 {
-    GArray *ready = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < drain->offsets->len; i++) {
-        const ChunkHeader *chunk = chunk_at(drain, i);
-        guint32 state = chunk_state(chunk);
-        if (state != CHUNK_FREE && (state != CHUNK_OPEN || open_too) &&
-            (chunk->label.kind == CHUNK_NAMES) == names)
-            g_array_append_val(ready, i);
+    GArray *chunks = spool_map_list(drain->map, error);
+    for (guint i = 1; chunks && i < chunks->len;) {
+        const SpoolChunk *last = &g_array_index(chunks, SpoolChunk, i - 1);
+        const ChunkLabel *label = &last[1].label;
+        if (last->is_open && chunks_share_stream(&last->label, label) &&
+            (last->label.sequence == label->sequence ||
+             (!chunk_has_counters(label) && label->kind != CHUNK_NAMES)))
+            g_array_remove_index(chunks, i);
+        else
+            i++;
     }
-    g_array_sort_with_data(ready, compare_sequences, drain);
-    return ready;
+    return chunks;
+}
+
+/* Names are listed first, so a truncated trace has all that its events need. */
+static gboolean move_ready(SpoolDrain *drain, TraceWriter *writer, GArray *chunks,
+                           gboolean owner_is_dead, guint64 *moved, GError **error)
+{
+    for (guint i = 0; i < chunks->len; i++) {
+        SpoolChunk *chunk = &g_array_index(chunks, SpoolChunk, i);
+        if (chunk->is_open && !owner_is_dead && chunk->label.kind != CHUNK_NAMES)
+            continue;
+        if (chunk->is_open && !owner_is_dead && !chunk->copy && !spool_map_copy(drain->map, chunk))
+            break;
+        *moved += chunk->is_open ? 0 : spool_map_chunk(drain->map, chunk)->size;
+        if (!move_chunk(drain, writer, chunk, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, gboolean owner_is_dead,
                           guint64 *moved, GError **error)
 {
-    if (!find_new_chunks(drain, error))
-        return FALSE;
-    g_autoptr(GArray) events = ready_chunks(drain, FALSE, owner_is_dead);
-    /* Every name so far goes in ahead of those events, so a truncated trace has all that it needs.
-     */
-    if (events->len > 0 && !find_new_chunks(drain, error))
-        return FALSE;
-    g_autoptr(GArray) ready = ready_chunks(drain, TRUE, owner_is_dead || events->len > 0);
-    g_array_append_vals(ready, events->data, events->len);
+    g_clear_pointer(&drain->cut, g_array_unref);
+    g_autoptr(GArray) chunks =
+        owner_is_dead ? spool_map_list(drain->map, error) : list_in_order(drain, error);
+    gboolean has_work = owner_is_dead;
+    for (guint i = 0; chunks && i < chunks->len; i++)
+        has_work |= !g_array_index(chunks, SpoolChunk, i).is_open;
+    return chunks && (!has_work || move_ready(drain, writer, chunks, owner_is_dead, moved, error));
+}
 
-    for (guint i = 0; i < ready->len; i++) {
-        ChunkHeader *chunk = chunk_at(drain, g_array_index(ready, guint, i));
-        gboolean is_sealed = chunk_state(chunk) == CHUNK_SEALED;
-        guint32 length;
-        if (chunk->label.kind == CHUNK_NAMES ? !write_names(drain, writer, chunk, error)
-                                             : !write_chunk(writer, chunk, 0, &length, error))
+gboolean spool_drain_mark_cut(SpoolDrain *drain, GError **error)
+{
+    carried_names_find_ended_threads(drain->carried);
+    for (gboolean is_whole = FALSE; !is_whole;) {
+        g_clear_pointer(&drain->cut, g_array_unref);
+        if (!(drain->cut = list_in_order(drain, error)))
             return FALSE;
-        if (is_sealed) {
-            *moved += chunk->size;
-            chunk_set_state(chunk, CHUNK_FREE);
+        is_whole = TRUE;
+        for (guint i = 0; is_whole && i < drain->cut->len; i++) {
+            SpoolChunk *chunk = &g_array_index(drain->cut, SpoolChunk, i);
+            is_whole = !chunk->is_open || spool_map_copy(drain->map, chunk);
         }
     }
+    drain->patient_until_us = g_get_monotonic_time() + PATIENCE_US;
     return TRUE;
+}
+
+/* The copy of a chunk of events that the cut goes through; else NULL. */
+static const ChunkHeader *straddler_at(const SpoolDrain *drain, guint index)
+{
+    const ChunkHeader *copy = g_array_index(drain->cut, SpoolChunk, index).copy;
+    return copy && chunk_label_is_intact(copy) && copy->label.kind != CHUNK_NAMES &&
+                   copy->label.kind != CHUNK_HEAP
+               ? copy
+               : NULL;
+}
+
+static gboolean write_so_far(SpoolDrain *drain, TraceWriter *writer, const ChunkHeader *chunk,
+                             GError **error)
+{
+    const ChunkHeader *earlier = g_hash_table_lookup(drain->earlier, &chunk->label_check);
+    if (chunk_has_records(&chunk->label)) {
+        loose_ends_note_chunk(drain->loose_ends, chunk);
+        return write_chunk(writer, chunk, earlier ? earlier->length[0] : 0, 0, error);
+    }
+    return (earlier && earlier->size == chunk->size && memcmp(earlier, chunk, chunk->size) == 0) ||
+           write_chunk(writer, chunk, 0, CHUNK_SO_FAR, error);
+}
+
+gboolean spool_drain_write_cut(SpoolDrain *drain, TraceWriter *writer, GError **error)
+{
+    guint64 moved = 0;
+    gboolean done = move_ready(drain, writer, drain->cut, FALSE, &moved, error);
+    for (guint i = 0; done && i < drain->cut->len; i++)
+        done = !straddler_at(drain, i) || write_so_far(drain, writer, straddler_at(drain, i), error);
+    return done;
+}
+
+gboolean spool_drain_settle(SpoolDrain *drain, TraceWriter *writer, gboolean *is_settled,
+                            GError **error)
+{
+    gboolean may_go_on = spool_drain_owner_lives(drain);
+    g_autoptr(GArray) chunks = list_in_order(drain, error);
+    for (guint i = 0; chunks && i < chunks->len; i++) {
+        SpoolChunk *chunk = &g_array_index(chunks, SpoolChunk, i);
+        if (chunk->label.kind == CHUNK_HEAP && !chunk->is_open &&
+            loose_ends_has_half_a_snapshot(drain->loose_ends))
+            drain->patient_until_us = g_get_monotonic_time() + PATIENCE_US;
+        else if (chunk->label.kind != CHUNK_NAMES)
+            continue;
+        if (chunk->is_open && !spool_map_copy(drain->map, chunk)) {
+            *is_settled = FALSE;
+            return TRUE;
+        }
+        if (!move_chunk(drain, writer, chunk, error))
+            return FALSE;
+    }
+    if (may_go_on && g_get_monotonic_time() < drain->patient_until_us &&
+        (loose_ends_has_half_a_snapshot(drain->loose_ends) ||
+         loose_ends_awaits_names(drain->loose_ends)))
+        *is_settled = FALSE;
+    return chunks != NULL;
+}
+
+static gboolean write_earlier(SpoolDrain *drain, TraceWriter *next, const ChunkHeader *chunk,
+                              GError **error)
+{
+    if (chunk_has_counters(&chunk->label))
+        return write_chunk(next, chunk, 0, CHUNK_EARLIER, error);
+    ChunkLabel label = chunk->label;
+    label.codec = CHUNK_EARLIER;
+    label.position = chunk->length[0];
+    g_autoptr(GArray) frames =
+        label.kind == CHUNK_CALLS ? loose_ends_frames_after(drain->loose_ends, chunk) : NULL;
+    return trace_writer_add(next, label, (const void *[CHUNK_LANES]){frames ? frames->data : NULL},
+                            (guint32[CHUNK_LANES]){frames ? frames->len * 4 : 0}, error);
+}
+
+gboolean spool_drain_start_part(SpoolDrain *drain, TraceWriter *next, guint64 cut_ns,
+                                GError **error)
+{
+    for (guint i = 0; i < drain->cut->len; i++) {
+        const SpoolChunk *chunk = &g_array_index(drain->cut, SpoolChunk, i);
+        if (chunk->is_open)
+            carried_names_keep_thread(drain->carried, chunk->label.thread);
+    }
+    ChunkLabel names = drain->names;
+    names.codec = CHUNK_EARLIER;
+    names.base_ns = cut_ns;
+    gboolean done = !names.process ||
+                    carried_names_write(drain->carried, names,
+                                        loose_ends_snapshot_count(drain->loose_ends), next, error);
+    for (guint i = 0; done && i < drain->cut->len; i++)
+        done = !straddler_at(drain, i) || write_earlier(drain, next, straddler_at(drain, i), error);
+    return done;
+}
+
+void spool_drain_commit_cut(SpoolDrain *drain)
+{
+    g_hash_table_remove_all(drain->earlier);
+    for (guint i = 0; i < drain->cut->len; i++) {
+        ChunkHeader *copy = g_steal_pointer(&g_array_index(drain->cut, SpoolChunk, i).copy);
+        if (copy)
+            g_hash_table_replace(drain->earlier, &copy->label_check, copy);
+    }
+    g_clear_pointer(&drain->cut, g_array_unref);
 }

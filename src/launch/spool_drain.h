@@ -6,7 +6,7 @@
 typedef struct SpoolDrain SpoolDrain;
 
 /* NULL if the file is not a spool of this run, or not yet: its agent may be starting. */
-SpoolDrain *spool_drain_open(const char *path, guint64 run);
+SpoolDrain *spool_drain_open(const char *path, guint64 run, gboolean will_be_cut);
 void spool_drain_free(SpoolDrain *drain);
 gboolean spool_drain_owner_lives(const SpoolDrain *drain);
 
@@ -14,3 +14,21 @@ gboolean spool_drain_owner_lives(const SpoolDrain *drain);
  */
 gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, gboolean owner_is_dead,
                           guint64 *moved, GError **error);
+
+/* The stages of a cut between two parts, in order. A step in between gives the cut up, and nothing
+ * is lost by that. */
+
+/* Fixes which events belong to the part that ends. It writes nothing, and so is quick. */
+gboolean spool_drain_mark_cut(SpoolDrain *drain, GError **error);
+gboolean spool_drain_write_cut(SpoolDrain *drain, TraceWriter *writer, GError **error);
+/* Writes what those events still need: late names, and the rest of a heap snapshot. Call it until
+ * `is_settled` is left alone. */
+gboolean spool_drain_settle(SpoolDrain *drain, TraceWriter *writer, gboolean *is_settled,
+                            GError **error);
+/* Writes what the next part needs of the past. */
+gboolean spool_drain_start_part(SpoolDrain *drain, TraceWriter *next, guint64 cut_ns,
+                                GError **error);
+/* Once the next part has taken over. */
+void spool_drain_commit_cut(SpoolDrain *drain);
+/* The key of its process; 0 while it has written nothing. */
+guint64 spool_drain_process(const SpoolDrain *drain);

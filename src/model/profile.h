@@ -43,6 +43,14 @@ typedef struct {
 #define TOPIC_ALL (~(EventSet)0)
 #define TOPIC_CALLS ((EventSet)(EVENT_CALLS | EVENT_COUNTS))
 
+/* Of the series that `record --rotate` writes. */
+typedef struct {
+    guint count;
+    guint lowest;
+    guint highest;
+    const char *note; /* the remark that says so */
+} PartsRead;
+
 typedef struct {
     Symbols *symbols;
     GPtrArray *processes;
@@ -54,7 +62,10 @@ typedef struct {
     gint64 paused_ns;   /* of the process that was paused longest */
     /* What a sample stands for; 0 if there are none. Of several recordings, that of the last. */
     guint sample_rate;
+    gboolean samples_wall_clock;
     guint64 bytes_per_stack;
+    gint64 start_unix_ns; /* of the earliest recording that says; else 0 */
+    PartsRead parts;
 } Profile;
 
 Profile *profile_new(void);

@@ -1,8 +1,10 @@
 #include "read/trace.h"
 
+#include "format/parts.h"
 #include "read/trace_calls.h"
 #include "read/trace_events.h"
 #include "read/trace_heap.h"
+#include "read/trace_part.h"
 #include "read/trace_remarks.h"
 
 #include <string.h>
@@ -23,6 +25,8 @@ typedef struct {
     guint64 origin_ns;
     CommandEnd command_end;
     gboolean file_is_damaged;
+    TracePart *part;
+    GByteArray *earlier_counters; /* of the last chunk, if that is marked CHUNK_EARLIER */
 } Reader;
 
 gboolean trace_recognises(const guint8 *head, size_t size)
@@ -37,10 +41,12 @@ gboolean trace_recognises(const guint8 *head, size_t size)
     return chunk_frame_is_intact(&chunk);
 }
 
-static gboolean take_command_end(Reader *reader, guint64 tag, RecordCursor *fields)
+static gboolean take_own_record(Reader *reader, guint64 tag, RecordCursor *fields)
 {
     if (tag != RECORD_COMMAND_END)
-        return FALSE;
+        return trace_part_learn(reader->part, tag, fields);
+    /* The recorder went on, so any cut before this failed. */
+    reader->part->cut_ns = 0;
     reader->command_end.pid = (gint32)record_number(fields);
     reader->command_end.time_ns = record_number(fields);
     reader->command_end.signal = (int)record_number(fields);
@@ -58,7 +64,7 @@ static void read_records(Reader *reader, TraceProcess *process, const ChunkEntry
     guint64 tag;
     RecordCursor fields;
     while (record_next(&records, &tag, &fields)) {
-        gboolean is_known = !process   ? take_command_end(reader, tag, &fields)
+        gboolean is_known = !process   ? take_own_record(reader, tag, &fields)
                             : is_names ? trace_process_learn(process, tag, &fields)
                                        : trace_events_take_record(process, thread, tag, &fields);
         records.malformed |= fields.malformed;
@@ -67,17 +73,6 @@ static void read_records(Reader *reader, TraceProcess *process, const ChunkEntry
     }
     if (records.malformed)
         chunk_note_loss(profile, entry, "a chunk has a malformed record; its rest is left out");
-}
-
-static gboolean has_records(const ChunkLabel *label)
-{
-    return label->kind == CHUNK_NAMES || label->kind == CHUNK_RECORDS ||
-           label->kind == CHUNK_SAMPLES;
-}
-
-static gboolean same_stream(const ChunkLabel *a, const ChunkLabel *b)
-{
-    return a->kind == b->kind && a->thread == b->thread;
 }
 
 /* The lanes of a chunk are needed unless nobody wants its events. */
@@ -113,12 +108,30 @@ static void decode_chunk(Reader *reader, TraceProcess *process, const ChunkEntry
     }
 }
 
+/* Takes what earlier parts have of a chunk, so that it is left out when the chunk comes. */
+static void take_earlier(Reader *reader, TraceProcess *process, Stream *stream,
+                         const ChunkEntry *entry, const Lanes *lanes)
+{
+    const ChunkLabel *label = &entry->label;
+    stream->last = entry;
+    stream->records_end = label->position;
+    if (label->kind == CHUNK_NAMES) {
+        read_records(reader, process, entry,
+                     (RecordCursor){lanes->bytes[0], lanes->bytes[0] + lanes->length[0], false});
+    } else if (chunk_has_counters(label)) {
+        g_byte_array_set_size(reader->earlier_counters, 0);
+        g_byte_array_append(reader->earlier_counters, lanes->bytes[0], (guint)lanes->length[0]);
+    } else if (label->kind == CHUNK_CALLS && lanes) {
+        trace_calls_continue(process, label, lanes);
+    }
+}
+
 /* A chunk may be there twice, or in overlapping pieces, when a writer died while it moved one. */
 static void read_chunk(Reader *reader, TraceProcess *process, Stream *stream,
                        const ChunkEntry *entry)
 {
     const ChunkLabel *label = &entry->label;
-    if (stream->last && !same_stream(&stream->last->label, label))
+    if (stream->last && !chunks_share_stream(&stream->last->label, label))
         *stream = (Stream){0};
     guint64 next_sequence = stream->last ? (guint64)stream->last->label.sequence + 1 : 0;
     gboolean repeats = label->sequence < next_sequence;
@@ -128,23 +141,34 @@ static void read_chunk(Reader *reader, TraceProcess *process, Stream *stream,
     stream->has_bad_chunk |= !is_loaded;
     if (!is_loaded || label->kind == CHUNK_PADDING)
         return;
+    if (process && (label->codec & CHUNK_EARLIER)) {
+        take_earlier(reader, process, stream, entry, wanted);
+        return;
+    }
+    gboolean resumes = repeats && (stream->last->label.codec & CHUNK_EARLIER);
     if (!repeats)
         stream->records_end = 0;
-    gboolean follows = label->sequence <= next_sequence &&
-                       (!has_records(label) || label->position <= stream->records_end);
+    /* A stream that had no chunk open at the cut starts with any number. */
+    gboolean starts_anywhere = !stream->last && process && process->is_continued;
+    gboolean follows = (label->sequence <= next_sequence || starts_anywhere) &&
+                       (!chunk_has_records(label) || label->position <= stream->records_end);
     /* Damage that explains the gap has been noted already, with a better place. */
     if (!follows && !reader->file_is_damaged && !stream->has_bad_chunk)
         chunk_note_loss(reader->input->profile, entry, "the data before this chunk is missing");
     stream->last = entry;
 
-    if (has_records(label)) {
+    if (chunk_has_records(label)) {
         guint64 seen = stream->records_end - MIN(stream->records_end, label->position);
         const guint8 *bytes = lanes.bytes[0];
         if (seen < lanes.length[0])
             read_records(reader, process, entry,
                          (RecordCursor){bytes + seen, bytes + lanes.length[0], false});
         stream->records_end = MAX(stream->records_end, label->position + lanes.length[0]);
-    } else if (process && !repeats) {
+    } else if (process && (!repeats || resumes)) {
+        if (resumes && chunk_has_counters(label)) {
+            trace_events_subtract(label, &lanes, reader->earlier_counters);
+            lanes.bytes[0] = reader->earlier_counters->data;
+        }
         decode_chunk(reader, process, entry, wanted, follows);
     }
 }
@@ -168,6 +192,29 @@ static void read_chunks(Reader *reader, TraceProcess *process, guint first, guin
     }
 }
 
+static void note_start(Profile *profile, gint64 unix_ns)
+{
+    if (unix_ns && (!profile->start_unix_ns || unix_ns < profile->start_unix_ns))
+        profile->start_unix_ns = unix_ns;
+}
+
+/* The recorder's own records come first. Returns where they end. */
+static guint read_own_records(Reader *reader, const TraceIndex *index)
+{
+    guint end = 0;
+    while (end < reader->entry_count && reader->entries[end].label.process == 0)
+        end++;
+    read_chunks(reader, NULL, 0, end);
+    TracePart *part = reader->part;
+    /* The recorder died before the next part took over, so the rest belongs to this one. */
+    if (index->has_spools)
+        part->cut_ns = 0;
+    reader->origin_ns =
+        part->number ? part->start_ns : earliest_time(reader->entries, reader->entry_count);
+    trace_part_remark(part, reader->input->profile);
+    return end;
+}
+
 /* Returns when the process ended. */
 static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, guint end)
 {
@@ -185,12 +232,16 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
     gboolean is_running = FALSE;
     for (guint i = first; i < end; i++)
         is_running |= reader->entries[i].file->is_live && !reader->entries[i].is_sealed;
-    if (!process->has_ended && is_running)
+    process->goes_on = trace_part_cuts(reader->part, reader->entries[first].label.process);
+    if (process->goes_on)
+        facts->end_ns = trace_process_time(process, reader->part->cut_ns);
+    else if (!process->has_ended && is_running)
         trace_process_time(process, (guint64)g_get_monotonic_time() * 1000);
     else if (!process->has_ended && facts->pid == reader->command_end.pid)
         trace_process_time(process, reader->command_end.time_ns);
     trace_calls_finish(process);
     trace_remarks_add_process(remarks, process, &reader->command_end, is_running);
+    note_start(profile, reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
     profile->events |= facts->events = process->events;
     trace_process_free(process);
     return facts->end_ns;
@@ -205,29 +256,30 @@ gboolean trace_read(const Input *input, GError **error)
         return FALSE;
     g_autoptr(ChunkLoader) loader = chunk_loader_new(profile);
     g_autoptr(NativeNames) native_names = native_names_new(profile);
+    g_auto(TracePart) part = {0};
+    g_autoptr(GByteArray) earlier_counters = g_byte_array_sized_new(1);
     Reader reader = {input,
                      (ChunkEntry *)index->entries->data,
                      index->entries->len,
                      loader,
                      native_names,
-                     .file_is_damaged = profile->losses > earlier_losses};
-    reader.origin_ns = earliest_time(reader.entries, reader.entry_count);
+                     .file_is_damaged = profile->losses > earlier_losses,
+                     .part = &part,
+                     .earlier_counters = earlier_counters};
+    guint own_count = read_own_records(&reader, index);
 
     TraceRemarks *remarks = trace_remarks_new(input);
-    gint64 end_ns = 0;
-    for (guint first = 0, end = 0; first < reader.entry_count; first = end) {
+    gint64 end_ns =
+        part.cut_ns > reader.origin_ns ? (gint64)MIN(part.cut_ns - reader.origin_ns, LARGEST_AMOUNT) : 0;
+    for (guint first = own_count, end = first; first < reader.entry_count; first = end) {
         guint64 key = reader.entries[first].label.process;
         while (end < reader.entry_count && reader.entries[end].label.process == key)
             end++;
-        if (key == 0) {
-            read_chunks(&reader, NULL, first, end);
-        } else {
-            gint64 process_end_ns = read_process(&reader, remarks, first, end);
-            end_ns = MAX(end_ns, process_end_ns);
-        }
+        gint64 process_end_ns = read_process(&reader, remarks, first, end);
+        end_ns = MAX(end_ns, process_end_ns);
     }
     trace_remarks_finish(remarks);
-    if (reader.origin_ns == G_MAXUINT64)
+    if (own_count == reader.entry_count)
         profile_loss(profile, "%s: no process recorded anything in it", input->name);
     profile->duration_ns += end_ns;
     return TRUE;

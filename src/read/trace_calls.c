@@ -43,6 +43,9 @@ static void mark_pauses(const TraceProcess *process, TraceThread *thread, gint64
 static void set_anchor(Decoder *decoder, guint64 anchor_ns, CallBuffer *out)
 {
     gint64 time_ns = trace_process_time(decoder->process, anchor_ns);
+    /* A chunk that began in an earlier part counts its units from there. */
+    if (anchor_ns < decoder->process->origin_ns)
+        time_ns = -(gint64)MIN(decoder->process->origin_ns - anchor_ns, LARGEST_AMOUNT);
     mark_pauses(decoder->process, decoder->thread, current_time(decoder), time_ns, out);
     decoder->base_ns = MAX(time_ns, current_time(decoder));
     decoder->anchor_ns = anchor_ns;
@@ -64,7 +67,7 @@ static gboolean decode_any_step(Decoder *decoder, guint8 step, CallBuffer *out)
         if (decoder->depth == 0)
             return FALSE;
         decoder->depth--;
-        call_buffer_add(out, current_time(decoder), METHOD_NONE);
+        call_buffer_add(out, MAX(current_time(decoder), 0), METHOD_NONE);
         return TRUE;
     }
     gboolean is_resumed = decoder->word < decoder->words_end && *decoder->word == WORD_RESUMED;
@@ -79,7 +82,7 @@ static gboolean decode_any_step(Decoder *decoder, guint8 step, CallBuffer *out)
         call_buffer_flush(out);
         out->weight = 0;
     }
-    call_buffer_add(out, current_time(decoder), method);
+    call_buffer_add(out, MAX(current_time(decoder), 0), method);
     if (is_resumed) {
         call_buffer_flush(out);
         out->weight = 1;
@@ -146,7 +149,8 @@ static gboolean decode_steps(Decoder *decoder, const guint8 *steps, size_t count
 {
     for (const guint8 *end = steps + count; steps < end;) {
         size_t wanted = MIN((size_t)(end - steps), BATCH_CAPACITY - out->count);
-        size_t done = decode_run(decoder, steps, wanted, out);
+        /* Only the slow way moves an event that just missed the part before to this one's start. */
+        size_t done = current_time(decoder) < 0 ? 0 : decode_run(decoder, steps, wanted, out);
         steps += done;
         out->count += done;
         if (done == wanted)
@@ -164,6 +168,30 @@ static guint32 event_cost(const TraceProcess *process, const TraceThread *thread
 {
     guint32 measured_ps = is_ticked ? process->ticked_cost_ps : process->exact_cost_ps;
     return thread->gap_ps ? (guint32)MIN(measured_ps, thread->gap_ps / 5 * 4) : measured_ps;
+}
+
+void trace_calls_continue(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes)
+{
+    TraceThread *thread = trace_process_thread(process, label->thread);
+    force_depth(process, thread, 0, thread->calls_ns);
+    thread->earlier_steps = label->position;
+    thread->depth = (guint32)MIN(lanes->length[0] / sizeof(guint32), CALLS_MAX_DEPTH);
+    const guint32 *numbers = (const guint32 *)lanes->bytes[0];
+    CallBuffer out = {.sink = process->input->sink, .thread = thread->id};
+    for (guint32 i = 0; i < thread->depth; i++)
+        call_buffer_add(&out, thread->calls_ns,
+                        numbers[i] ? trace_process_method(process, numbers[i]) : METHOD_LOST);
+    call_buffer_flush(&out);
+}
+
+/* Earlier parts have these steps, but the time and the place in lane 1 follow from them. */
+static gboolean pass_over(Decoder *decoder, const ChunkLabel *label, const Lanes *lanes,
+                          size_t count)
+{
+    CallBuffer nowhere = {.sink = &(EventSink){0}};
+    decoder->base_ns = -LARGEST_AMOUNT;
+    set_anchor(decoder, label->base_ns, &nowhere);
+    return count <= lanes->length[0] && decode_steps(decoder, lanes->bytes[0], count, &nowhere);
 }
 
 gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes,
@@ -187,19 +215,25 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
                        .depth = label->position};
     CallBuffer out = {process->input->sink, thread->id, .weight = 1,
                       .cost_ps = event_cost(process, thread, label->time_unit == 0)};
-    gboolean has_gap = !follows || thread->depth != label->position;
+    size_t skip = follows ? thread->earlier_steps : 0;
+    thread->earlier_steps = 0;
+    if (skip && !pass_over(&decoder, label, lanes, skip))
+        return FALSE;
+    gboolean has_gap = !follows || thread->depth != decoder.depth;
     if (has_gap)
         force_depth(process, thread, 0, thread->calls_ns);
-    set_anchor(&decoder, label->base_ns, &out);
+    if (!skip)
+        set_anchor(&decoder, label->base_ns, &out);
     call_buffer_flush(&out);
+    gint64 start_ns = current_time(&decoder);
     if (has_gap)
-        force_depth(process, thread, label->position, decoder.base_ns);
-    gint64 start_ns = decoder.base_ns;
-    gboolean is_sound = decode_steps(&decoder, lanes->bytes[0], lanes->length[0], &out);
+        force_depth(process, thread, (guint32)decoder.depth, MAX(start_ns, 0));
+    size_t count = lanes->length[0] - skip;
+    gboolean is_sound = decode_steps(&decoder, lanes->bytes[0] + skip, count, &out);
     call_buffer_flush(&out);
-    thread->gap_ps = (guint64)(current_time(&decoder) - start_ns) * 1000 / MAX(lanes->length[0], 1);
+    thread->gap_ps = (guint64)(current_time(&decoder) - start_ns) * 1000 / MAX(count, 1);
     thread->depth = (guint32)decoder.depth;
-    thread->calls_ns = current_time(&decoder);
+    thread->calls_ns = MAX(current_time(&decoder), 0);
     process->process->end_ns = MAX(process->process->end_ns, thread->calls_ns);
     return is_sound;
 }
@@ -212,7 +246,7 @@ void trace_calls_finish(TraceProcess *process)
         TraceThread *thread = value;
         /* After a loss, a frame may have been left long before the process ended. */
         gboolean saw_everything = !process->trouble && !process->has_lost_data;
-        gint64 end_ns = saw_everything ? process->process->end_ns : thread->calls_ns;
+        gint64 end_ns = MAX(saw_everything ? process->process->end_ns : 0, thread->calls_ns);
         if (thread->depth == 0)
             continue;
         CallBuffer pauses = {.sink = process->input->sink, .thread = thread->id};

@@ -10,3 +10,5 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
                             gboolean follows);
 /* Leaves the frames that are still open, at the end of the process. */
 void trace_calls_finish(TraceProcess *process);
+/* Takes a chunk marked CHUNK_EARLIER: enters the frames that were open as the part began. */
+void trace_calls_continue(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes);

@@ -1,5 +1,6 @@
 #include "read/trace_chunk.h"
 
+#include "format/parts.h"
 #include "format/step_planes.h"
 #include "model/dense.h"
 
@@ -84,17 +85,18 @@ static const char *load(ChunkLoader *loader, const ChunkEntry *entry, Lanes *lan
         return "a chunk changed while the file was read, and is left out";
     if (entry->is_sealed && !chunk_seal_is_intact(chunk))
         return "a chunk is damaged (its checksum is wrong), and is left out";
-    if (chunk->label.kind >= CHUNK_KIND_COUNT || chunk->label.codec >= CHUNK_CODEC_COUNT)
+    int codec = chunk->label.codec & ~CHUNK_MARKS;
+    if (chunk->label.kind >= CHUNK_KIND_COUNT || codec >= CHUNK_CODEC_COUNT)
         return "a chunk is of a kind that this jitwick does not know, and is left out";
     for (int lane = 0; lanes && lane < CHUNK_LANES; lane++) {
         /* Without a second lane, the place after the chunk stands in for it. */
         gboolean is_absent = lane == 1 && chunk->length[1] == 0;
         lanes->bytes[lane] = is_absent ? (guint8 *)chunk + chunk->size : chunk_lane(chunk, lane);
         lanes->length[lane] = chunk->length[lane];
-        if (chunk->label.codec != CHUNK_RAW && !expand(loader, lanes, lane))
+        if (codec != CHUNK_RAW && !expand(loader, lanes, lane))
             return "a chunk does not decompress, and is left out";
     }
-    if (lanes && chunk->label.codec == CHUNK_ZSTD_PLANES && !unpack_steps(loader, lanes))
+    if (lanes && codec == CHUNK_ZSTD_PLANES && !unpack_steps(loader, lanes))
         return "a chunk does not unpack, and is left out";
     if (lanes)
         memset((guint8 *)lanes->bytes[1] + lanes->length[1], 0, sizeof(guint16));

@@ -2,6 +2,8 @@
 
 #include "read/trace_stacks.h"
 
+#include <string.h>
+
 static gint64 amount(guint64 number)
 {
     return (gint64)MIN(number, LARGEST_AMOUNT);
@@ -118,11 +120,30 @@ void trace_events_take_allocations(TraceProcess *process, ThreadId thread, const
     const guint32 *types = (const guint32 *)lanes->bytes[1];
     size_t count = MIN(lanes->length[0] / sizeof *counters, lanes->length[1] / sizeof *types);
     for (size_t i = 0; i < count; i++) {
-        if (counters[i].objects.count == 0)
+        /* A cut can fall between the counting of an object and of its bytes. */
+        if (counters[i].objects.count == 0 && counters[i].bytes == 0)
             continue;
         StackEvent event = {.type = trace_process_type(process, types[i]),
                             .count = (double)counters[i].objects.count,
                             .bytes = (double)counters[i].bytes};
         sink_send(process->input->sink, (Batch){BATCH_ALLOCATIONS, thread, 1, .stack = &event});
+    }
+}
+
+void trace_events_subtract(const ChunkLabel *label, const Lanes *lanes, GByteArray *earlier)
+{
+    gboolean has_bytes = label->kind == CHUNK_ALLOCATIONS;
+    size_t slot_size = has_bytes ? sizeof(AllocationCounter) : sizeof(TraceCounter);
+    size_t shared = MIN(earlier->len, lanes->length[0]);
+    g_byte_array_set_size(earlier, (guint)lanes->length[0]);
+    memset(earlier->data + shared, 0, earlier->len - shared);
+    for (size_t at = 0; at + slot_size <= earlier->len; at += slot_size) {
+        AllocationCounter now = {0};
+        AllocationCounter then = {0};
+        memcpy(&now, lanes->bytes[0] + at, slot_size);
+        memcpy(&then, earlier->data + at, slot_size);
+        now.objects.count -= MIN(now.objects.count, then.objects.count);
+        now.bytes -= MIN(now.bytes, then.bytes);
+        memcpy(earlier->data + at, &now, slot_size);
     }
 }

@@ -1,6 +1,6 @@
 #include "read/trace_index.h"
 
-#include "format/trace.h"
+#include "format/parts.h"
 #include "model/error.h"
 
 #include <errno.h>
@@ -210,11 +210,15 @@ static gboolean scan_spools(const Scan *trace, const char *path)
 static int compare_entries(const void *a, const void *b)
 {
     const ChunkEntry *entries[] = {a, b};
-    guint64 keys[2][6];
+    guint64 keys[2][8];
     for (int side = 0; side < 2; side++) {
-        const ChunkLabel *label = &entries[side]->label;
-        guint64 key[] = {label->process,  label->kind,     label->thread,
-                         label->sequence, label->position, !entries[side]->is_sealed};
+        const ChunkEntry *entry = entries[side];
+        const ChunkLabel *label = &entry->label;
+        gboolean is_so_far = (label->codec & CHUNK_SO_FAR) != 0;
+        guint64 key[] = {label->process, label->kind, label->thread, label->sequence,
+                         !(label->codec & CHUNK_EARLIER), label->position,
+                         is_so_far ? 2 : !entry->is_sealed,
+                         is_so_far ? ~entry->offset : entry->offset};
         memcpy(keys[side], key, sizeof key);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(keys[0]); i++) {
@@ -241,6 +245,7 @@ TraceIndex *trace_index_new(const Input *input, GError **error)
     /* Spools first: a chunk that leaves one meanwhile is then found in the trace. */
     if (scan.header.writer == TRACE_WRITER_RECORDER) {
         gboolean has_spools = input->path && scan_spools(&scan, input->path);
+        index->has_spools = index->entries->len > 0;
         if (!scan.header.finished_size && !has_spools && !scan.file->is_live)
             profile_loss(input->profile,
                          "%s: its recorder did not finish, and the folder with the rest of the "

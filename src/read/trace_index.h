@@ -22,8 +22,10 @@ typedef struct {
 
 typedef struct {
     GPtrArray *files;
-    /* ChunkEntry, by process, kind, thread and sequence; of duplicates, a sealed one first. */
+    /* ChunkEntry, by process, kind, thread and sequence; of duplicates, what earlier parts had of it
+     * and then the fullest. */
     GArray *entries;
+    gboolean has_spools;
 } TraceIndex;
 
 TraceIndex *trace_index_new(const Input *input, GError **error);

@@ -126,7 +126,7 @@ static const char *take_text(TraceProcess *process, RecordCursor *fields)
 static void learn_process(TraceProcess *process, RecordCursor *fields)
 {
     process->process->pid = (gint32)record_number(fields);
-    record_number(fields); /* the date */
+    process->start_unix_ns = (gint64)(guint32)record_number(fields) * 1000000000;
     process->events |= (EventSet)record_number(fields);
     process->flags = (ProcessFlags)record_number(fields);
     if (trace_process_is_jvm(process))
@@ -244,6 +244,7 @@ static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
 {
     process->input->profile->sample_rate = process->samples.rate = (guint32)record_number(fields);
     process->samples.by_wall_clock = record_number(fields) != 0;
+    process->input->profile->samples_wall_clock = process->samples.by_wall_clock;
 }
 
 static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
@@ -299,6 +300,12 @@ static void learn_end(TraceProcess *process, RecordCursor *fields)
     process->has_ended = TRUE;
 }
 
+static void learn_continued(TraceProcess *process, RecordCursor *fields)
+{
+    process->is_continued = TRUE;
+    process->heap.started = process->heap.finished = (guint)record_number(fields);
+}
+
 gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *fields)
 {
     static void (*const learners[RECORD_TAG_COUNT])(TraceProcess *, RecordCursor *) = {
@@ -316,6 +323,7 @@ gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *f
         [RECORD_UNCOUNTED] = learn_uncounted,
         [RECORD_TROUBLE] = learn_trouble,
         [RECORD_END] = learn_end,
+        [RECORD_CONTINUED] = learn_continued,
         [RECORD_TYPE] = learn_type,
         [RECORD_FIELD] = learn_field,
         [RECORD_MODULE] = learn_module,

@@ -11,6 +11,7 @@ typedef struct {
     guint32 depth;    /* frames entered and not left */
     gint64 calls_ns;  /* the time of its last call event */
     guint64 gap_ps;   /* the mean time between the events of its last chunk */
+    guint32 earlier_steps; /* of its next chunk, those that earlier parts have */
     guint next_pause; /* the first that its calls have not passed */
 } TraceThread;
 
@@ -77,6 +78,9 @@ typedef struct {
     guint unnamed_count;
     const char *trouble;
     gboolean has_lost_data;
+    gboolean is_continued; /* from the part before */
+    gboolean goes_on;      /* in the next part */
+    gint64 start_unix_ns;
     gboolean has_ended;
     Ending ending;
     guint64 cpu_ns; /* 0 if unknown */

@@ -27,12 +27,12 @@ static void remark_on_ending(const TraceProcess *process, const char *who,
                            : "everything up to then is recorded";
     if (process->trouble)
         profile_loss(profile, "%s stopped recording early: %s", who, process->trouble);
-    else if (process->has_ended && process->ending != ENDING_ORDERLY)
+    else if (!process->goes_on && process->has_ended && process->ending != ENDING_ORDERLY)
         profile_loss(profile,
                      "%s exited without shutting its runtime down, as after an unhandled "
                      "exception; everything up to then is recorded",
                      who);
-    else if (process->has_ended)
+    else if (process->has_ended || process->goes_on)
         return;
     else if (is_running)
         profile_loss(profile, "%s is still running; this is what it has recorded so far", who);
@@ -122,7 +122,7 @@ static void remark_on_pauses(const TraceProcess *process, const char *who)
     gint64 paused_ns = 0;
     for (guint i = 0; i < process->pauses->len; i++) {
         const TracePause *pause = &g_array_index(process->pauses, TracePause, i);
-        paused_ns += MIN(pause->end_ns, process->process->end_ns) - pause->start_ns;
+        paused_ns += MAX(MIN(pause->end_ns, process->process->end_ns) - pause->start_ns, 0);
     }
     Profile *profile = process->input->profile;
     profile->paused_ns = MAX(profile->paused_ns, paused_ns);
@@ -144,7 +144,9 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
                                           remarks->samples.missed + samples->missed,
                                           remarks->samples.unresolved + samples->unresolved,
                                           remarks->samples.unwalked + samples->unwalked};
-    double due = (double)process->cpu_ns * 1e-9 * samples->rate;
+    /* The CPU time is that of the whole run. */
+    gboolean is_whole = !process->is_continued && !process->goes_on;
+    double due = is_whole ? (double)process->cpu_ns * 1e-9 * samples->rate : 0;
     double seen = (double)(samples->taken + samples->missed);
     if (!samples->by_wall_clock && process->pauses->len == 0 && due - seen > MAX(due / 5, 25) &&
         !(process->flags & PROCESS_WAS_ATTACHED) && (process->input->sink->wanted & BATCH_SAMPLE))

@@ -1,11 +1,13 @@
 #include "write/trace_writer.h"
 
+#include "format/parts.h"
 #include "format/step_planes.h"
 #include "model/dense.h"
 #include "model/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #define ZSTD_STATIC_LINKING_ONLY
@@ -104,6 +106,15 @@ guint64 trace_writer_size(const TraceWriter *writer)
     return writer->size;
 }
 
+gboolean trace_writer_rename(TraceWriter *writer, const char *path, GError **error)
+{
+    if (rename(writer->path, path) != 0)
+        return fail_errno(error, path);
+    g_free(writer->path);
+    writer->path = g_strdup(path);
+    return TRUE;
+}
+
 gboolean trace_writer_copy(TraceWriter *writer, const ChunkHeader *chunk, GError **error)
 {
     if (trace_file_write(writer->fd, chunk, chunk->size, writer->size)) {
@@ -123,16 +134,18 @@ gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label,
 {
     const void *bytes[] = {lanes[0], lanes[1]};
     guint32 sizes[] = {lengths[0], lengths[1]};
-    ZSTD_CCtx *first_context = label.kind == CHUNK_CALLS ? writer->for_steps : writer->general;
-    label.codec = CHUNK_ZSTD;
-    if (label.kind == CHUNK_CALLS && label.time_unit == 0) {
+    guint16 marks = label.codec & CHUNK_MARKS;
+    gboolean has_steps = label.kind == CHUNK_CALLS && !(marks & CHUNK_EARLIER);
+    ZSTD_CCtx *first_context = has_steps ? writer->for_steps : writer->general;
+    label.codec = marks | CHUNK_ZSTD;
+    if (has_steps && label.time_unit == 0) {
         guint32 size = (guint32)step_planes_size(lengths[0]);
         guint8 *planes = dense_reserve(writer->planes, size);
         if (step_planes_pack(lanes[0], lengths[0], planes)) {
             bytes[0] = planes;
             sizes[0] = size;
             first_context = writer->general;
-            label.codec = CHUNK_ZSTD_PLANES;
+            label.codec = marks | CHUNK_ZSTD_PLANES;
         }
     }
     for (int lane = 0; lane < CHUNK_LANES; lane++) {

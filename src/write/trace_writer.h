@@ -14,7 +14,10 @@ void trace_writer_free(TraceWriter *writer);
 const char *trace_writer_path(const TraceWriter *writer);
 guint64 trace_writer_size(const TraceWriter *writer);
 
-/* A failure leaves the file as it was. */
+/* Replaces what is at `path`. */
+gboolean trace_writer_rename(TraceWriter *writer, const char *path, GError **error);
+
+/* A failure leaves the file as it was. Of the label's codec, only the marks are kept. */
 gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label,
                           const void *const lanes[CHUNK_LANES], const guint32 lengths[CHUNK_LANES],
                           GError **error);
