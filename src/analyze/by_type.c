@@ -1,5 +1,7 @@
 /* The alloc, alloc-sites and exceptions views: objects added up by type, and by the method that
  * allocated or threw them. */
+#include "analyze/by_type.h"
+
 #include "analyze/view.h"
 #include "model/phrase.h"
 
@@ -40,16 +42,16 @@ typedef struct {
     GHashTable *sums;
 } Sums;
 
-static guint hash_sum(const void *sum)
+guint by_type_hash_key(const void *key)
 {
-    return (guint)((guint64)((const Sum *)sum)->key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 32);
+    return (guint)(*(const guint64 *)key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 32);
 }
 
 static void *start(const ViewContext *context)
 {
     Sums *sums = g_new(Sums, 1);
     *sums = (Sums){context->profile->symbols,
-                   g_hash_table_new_full(hash_sum, g_int64_equal, g_free, NULL)};
+                   g_hash_table_new_full(by_type_hash_key, g_int64_equal, g_free, NULL)};
     return sums;
 }
 
@@ -77,11 +79,16 @@ static MethodId site_of(const Symbols *symbols, const Batch *batch)
     return frame < stack->depth ? stack->frames[frame] : METHOD_NONE;
 }
 
+gint64 by_type_row_key(const Symbols *symbols, const Batch *batch)
+{
+    return (gint64)((guint64)batch->stack->type << 32 | site_of(symbols, batch));
+}
+
 static void consume(void *state, Batch *batch)
 {
     Sums *sums = state;
     const StackEvent *event = batch->stack;
-    gint64 key = (gint64)((guint64)event->type << 32 | site_of(sums->symbols, batch));
+    gint64 key = by_type_row_key(sums->symbols, batch);
     Sum *sum = g_hash_table_lookup(sums->sums, &key);
     if (!sum) {
         sum = g_new(Sum, 1);

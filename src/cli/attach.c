@@ -42,13 +42,13 @@ static int run(const void *parsed, char **operands, GError **error)
     if (!parse_number("PID", operands[0], 1, &number, error) ||
         !parse_duration("--duration", arguments->duration, &duration_ns, error) ||
         !record_options_for_agent(arguments, TRUE, agent_options, error) ||
- !record_options_rotation(arguments, &rotation, error))
+        !record_options_rotation(arguments, &rotation, error))
         return 0;
     pid_t pid = (pid_t)number;
     if (!jvm_check_agent(error) || !jvm_attach_check(pid, error))
         return 0;
-    g_autoptr(Recorder) recorder =
-        recording_start(arguments->output ? arguments->output : DEFAULT_TRACE_NAME, rotation, error);
+    g_autoptr(Recorder) recorder = recording_start(
+        arguments->output ? arguments->output : DEFAULT_TRACE_NAME, rotation, error);
     if (!recorder)
         return 0;
     recorder_add_agent_options(recorder, agent_options);

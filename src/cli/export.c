@@ -1,6 +1,6 @@
 /* jitwick export: writes recordings in another format. */
 #include "analyze/method_totals.h"
-#include "cli/command.h"
+#include "cli/viewer_export.h"
 #include "format/aot_tokens.h"
 #include "model/error.h"
 #include "model/phrase.h"
@@ -9,8 +9,11 @@
 #include "write/aot_listing.h"
 #include "write/baseline_profile.h"
 #include "write/counts_json.h"
+#include "write/folded.h"
 #include "write/methods_txt.h"
 #include "write/plain.h"
+#include "write/pprof.h"
+#include "write/speedscope.h"
 #include "write/trace_writer.h"
 
 #include <fcntl.h>
@@ -23,12 +26,14 @@ typedef struct {
     char **assemblies;
     char *startup;
     char *hot;
+    ViewerArguments viewer;
 } Arguments;
 
 static const Option options[] = {
     {"to", 0, OPTION_VALUE, offsetof(Arguments, format), "FORMAT", "the format to write"},
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, output), "FILE",
      "the file to write, or the folder for token files"},
+    VIEWER_OPTIONS(offsetof(Arguments, viewer)),
     {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
      "where the assemblies are, to read token files or make them of a profile"},
     {"startup", 0, OPTION_VALUE, offsetof(Arguments, startup), "TIME",
@@ -48,6 +53,7 @@ typedef struct {
     Sources sources;
     gint64 startup_ns; /* 0 if not given */
     guint hot_calls;
+    const ViewerArguments *viewer;
 } Export;
 
 typedef struct {
@@ -58,6 +64,9 @@ typedef struct {
         TAKES_ASSEMBLIES = 1 << 0,
         TAKES_STARTUP = 1 << 1,
         MAY_REPLACE_INPUT = 1 << 2,
+        TAKES_VIEW = 1 << 3, /* and the options that choose a part of the run */
+        TAKES_STACK_OPTIONS = 1 << 4,
+        TAKES_LABELS = 1 << 5,
     } traits;
 } ExportFormat;
 
@@ -228,7 +237,40 @@ static gboolean write_baseline_profile(const Export *export, GError **error)
     return TRUE;
 }
 
+static gboolean write_stacks(const Export *export, StacksWriter write, GError **error)
+{
+    return viewer_export_stacks(export->viewer, export->inputs, export->path, write, error);
+}
+
+static gboolean write_pprof(const Export *export, GError **error)
+{
+    if (g_str_equal(export->path, "-") && isatty(STDOUT_FILENO))
+        return fail_usage(error, "pprof is binary, and is not written to a terminal");
+    return write_stacks(export, pprof_write, error);
+}
+
+static gboolean write_speedscope(const Export *export, GError **error)
+{
+    return write_stacks(export, speedscope_write, error);
+}
+
+static gboolean write_folded(const Export *export, GError **error)
+{
+    return write_stacks(export, folded_write, error);
+}
+
+static gboolean write_chrome(const Export *export, GError **error)
+{
+    return viewer_export_timeline(export->viewer, export->inputs, export->path, error);
+}
+
 static const ExportFormat formats[] = {
+    {"pprof", "stacks, for go tool pprof, Pyroscope and Parca", write_pprof,
+     TAKES_VIEW | TAKES_STACK_OPTIONS | TAKES_LABELS},
+    {"speedscope", "stacks, for speedscope", write_speedscope, TAKES_VIEW | TAKES_STACK_OPTIONS},
+    {"folded", "stacks, one to a line, for flame graph scripts", write_folded,
+     TAKES_VIEW | TAKES_STACK_OPTIONS},
+    {"chrome", "a timeline of trace events, for Chrome's DevTools", write_chrome, TAKES_VIEW},
     {"counts-json", "call counts, as the JSON of Android's simple-profile agent",
      write_counts_json},
     {"baseline-prof", "Java's call counts, as a baseline profile for Android",
@@ -248,6 +290,32 @@ static void add_help(GString *help)
     g_string_append(help, "\nFormats:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         g_string_append_printf(help, "  %-14s %s\n", formats[i].name, formats[i].help);
+    viewer_export_add_help(help);
+}
+
+static gboolean check_options(const Arguments *arguments, const ExportFormat *format,
+                              GError **error)
+{
+    const ViewerArguments *viewer = &arguments->viewer;
+    const struct {
+        gboolean is_given;
+        unsigned trait;
+        const char *name;
+    } uses[] = {
+        {arguments->assemblies != NULL, TAKES_ASSEMBLIES, "--assemblies"},
+        {arguments->startup || arguments->hot, TAKES_STARTUP, "--startup or --hot"},
+        {viewer->view != NULL, TAKES_VIEW, "--view"},
+        {viewer->threads || viewer->processes, TAKES_VIEW, "--thread or --process"},
+        {viewer->from || viewer->until, TAKES_VIEW, "--from or --until"},
+        {viewer->by_thread, TAKES_STACK_OPTIONS, "--by-thread"},
+        {viewer->raw_times, TAKES_STACK_OPTIONS, "--raw-times"},
+        {viewer->labels != NULL, TAKES_LABELS, "--label"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++) {
+        if (uses[i].is_given && !(format->traits & uses[i].trait))
+            return fail_usage(error, "--to %s has no use for %s", format->name, uses[i].name);
+    }
+    return TRUE;
 }
 
 static int run(const void *parsed, char **inputs, GError **error)
@@ -260,11 +328,10 @@ static int run(const void *parsed, char **inputs, GError **error)
     if (chosen < 0)
         return 0;
     const ExportFormat *format = &formats[chosen];
-    if (arguments->assemblies && !(format->traits & TAKES_ASSEMBLIES))
-        return fail_usage(error, "--to %s has no use for --assemblies", format->name);
-    if ((arguments->startup || arguments->hot) && !(format->traits & TAKES_STARTUP))
-        return fail_usage(error, "--to %s has no use for --startup or --hot", format->name);
-    Export export = {inputs, arguments->output, .hot_calls = USUAL_HOT_CALLS};
+    if (!check_options(arguments, format, error))
+        return 0;
+    Export export = {inputs, arguments->output, .hot_calls = USUAL_HOT_CALLS,
+                     .viewer = &arguments->viewer};
     if ((!arguments->hot || parse_number("--hot", arguments->hot, 1, &export.hot_calls, error)) &&
         parse_duration("--startup", arguments->startup, &export.startup_ns, error) &&
         ((format->traits & MAY_REPLACE_INPUT) ||

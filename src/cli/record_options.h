@@ -29,4 +29,5 @@ void record_options_add_help(GString *help);
 /* Checks the arguments, and appends them as the options of an agent. */
 gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_java,
                                   GString *agent_options, GError **error);
-gboolean record_options_rotation(const RecordArguments *arguments, Rotation *rotation, GError **error);
+gboolean record_options_rotation(const RecordArguments *arguments, Rotation *rotation,
+                                 GError **error);

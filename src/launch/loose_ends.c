@@ -16,9 +16,9 @@ struct LooseEnds {
 LooseEnds *loose_ends_new(void)
 {
     LooseEnds *ends = g_new(LooseEnds, 1);
-    *ends = (LooseEnds){g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                        .named = g_hash_table_new(NULL, NULL),
-                        .awaited = g_hash_table_new(NULL, NULL)};
+    *ends =
+        (LooseEnds){g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                    .named = g_hash_table_new(NULL, NULL), .awaited = g_hash_table_new(NULL, NULL)};
     return ends;
 }
 

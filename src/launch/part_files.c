@@ -18,7 +18,8 @@ typedef struct {
 
 static char *stem_of(const char *path)
 {
-    return g_strndup(path, strlen(path) - (g_str_has_suffix(path, EXTENSION) ? strlen(EXTENSION) : 0));
+    return g_strndup(path,
+                     strlen(path) - (g_str_has_suffix(path, EXTENSION) ? strlen(EXTENSION) : 0));
 }
 
 static void clear_file(void *file)

@@ -128,7 +128,8 @@ static void find_new_spools(Recorder *recorder)
             g_ptr_array_find_with_equal_func(recorder->previous_spools, paths->pdata[i],
                                              g_str_equal, NULL))
             continue;
-        SpoolDrain *drain = spool_drain_open(paths->pdata[i], recorder->run, recorder->series != NULL);
+        SpoolDrain *drain =
+            spool_drain_open(paths->pdata[i], recorder->run, recorder->series != NULL);
         if (drain)
             g_hash_table_insert(recorder->drains, g_strdup(paths->pdata[i]), drain);
         recorder->processes += drain != NULL;
@@ -179,8 +180,8 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
         series_put_off(series);
     recorder->wait_ms =
         moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
-    *wait_ms = series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms)
-                      : recorder->wait_ms;
+    *wait_ms =
+        series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms) : recorder->wait_ms;
     return succeeded;
 }
 

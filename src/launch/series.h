@@ -1,5 +1,5 @@
-/* Cuts a recording into parts. The part under way is always OUT, with the spools in OUT.d beside it,
- * so whenever the recorder dies, OUT reads as all that no finished part has. */
+/* Cuts a recording into parts. The part under way is always OUT, with the spools in OUT.d beside
+ * it, so whenever the recorder dies, OUT reads as all that no finished part has. */
 #pragma once
 
 #include "launch/spool_drain.h"

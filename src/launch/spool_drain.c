@@ -85,7 +85,8 @@ static gboolean write_names(SpoolDrain *drain, TraceWriter *writer, const ChunkH
         return FALSE;
     drain->names = chunk->label;
     drain->names.position = MAX(skip, chunk->length[0]);
-    RecordCursor added = {chunk_lane(chunk, 0) + skip, chunk_lane(chunk, 0) + drain->names.position};
+    RecordCursor added = {chunk_lane(chunk, 0) + skip,
+                          chunk_lane(chunk, 0) + drain->names.position};
     if (drain->carried && skip < chunk->length[0]) {
         carried_names_add(drain->carried, added);
         loose_ends_note_names(drain->loose_ends, added);
@@ -100,9 +101,9 @@ static gboolean move_chunk(SpoolDrain *drain, TraceWriter *writer, const SpoolCh
     gboolean is_sealed = chunk_state(chunk) == CHUNK_SEALED;
     /* A program that tramples on its spool must not get a fresh checksum for the result. */
     gboolean is_sound = chunk_label_is_intact(chunk) && (!is_sealed || chunk_seal_is_intact(chunk));
-    if (!(!is_sound                           ? trace_writer_copy(writer, chunk, error)
+    if (!(!is_sound                          ? trace_writer_copy(writer, chunk, error)
           : chunk->label.kind == CHUNK_NAMES ? write_names(drain, writer, chunk, error)
-                                              : write_chunk(writer, chunk, 0, 0, error)))
+                                             : write_chunk(writer, chunk, 0, 0, error)))
         return FALSE;
     if (is_sound && drain->loose_ends)
         loose_ends_note_chunk(drain->loose_ends, chunk);
@@ -202,7 +203,8 @@ gboolean spool_drain_write_cut(SpoolDrain *drain, TraceWriter *writer, GError **
     guint64 moved = 0;
     gboolean done = move_ready(drain, writer, drain->cut, FALSE, &moved, error);
     for (guint i = 0; done && i < drain->cut->len; i++)
-        done = !straddler_at(drain, i) || write_so_far(drain, writer, straddler_at(drain, i), error);
+        done =
+            !straddler_at(drain, i) || write_so_far(drain, writer, straddler_at(drain, i), error);
     return done;
 }
 

@@ -36,7 +36,7 @@ SpoolMap *spool_map_open(const char *path, guint64 run)
     }
     SpoolMap *map = g_new(SpoolMap, 1);
     *map = (SpoolMap){g_strdup(path), fd, .scanned = sizeof header,
-                          .offsets = g_array_new(FALSE, FALSE, sizeof(gsize))};
+                      .offsets = g_array_new(FALSE, FALSE, sizeof(gsize))};
     return map;
 }
 

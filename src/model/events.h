@@ -70,7 +70,14 @@ typedef struct {
     TypeId type; /* of what was allocated or thrown */
     double count;
     double bytes;
+    guint32 missed; /* samples that were due since the last one, and are not in `count` */
 } StackEvent;
+
+/* The time that a sample stands for; 0 if the rate is not known. */
+static inline double sample_span_ns(const StackEvent *sample, const Profile *profile)
+{
+    return profile->sample_rate ? (sample->count + sample->missed) * 1e9 / profile->sample_rate : 0;
+}
 
 static inline gint64 whole_amount(double amount)
 {

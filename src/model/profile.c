@@ -45,6 +45,14 @@ Thread *profile_thread(const Profile *profile, ThreadId id)
     return g_ptr_array_index(profile->threads, id);
 }
 
+const char *profile_thread_label(const Profile *profile, ThreadId id)
+{
+    const Thread *thread = profile_thread(profile, id);
+    const char *name = *thread->name ? thread->name : "thread";
+    g_autofree char *label = g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, thread->tid);
+    return symbols_text(profile->symbols, thread->tid ? label : name, -1);
+}
+
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)
 {
     va_list arguments;

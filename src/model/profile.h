@@ -75,6 +75,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 Process *profile_add_process(Profile *profile);
 ThreadId profile_add_thread(Profile *profile, const Process *process);
 Thread *profile_thread(const Profile *profile, ThreadId id);
+/* As "Main (4021)", from symbols_text. */
+const char *profile_thread_label(const Profile *profile, ThreadId id);
 
 /* The remark is shown with views of the events in `topic`. A repeated one is kept once. */
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)

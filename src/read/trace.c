@@ -241,7 +241,8 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
         trace_process_time(process, reader->command_end.time_ns);
     trace_calls_finish(process);
     trace_remarks_add_process(remarks, process, &reader->command_end, is_running);
-    note_start(profile, reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
+    note_start(profile,
+               reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
     profile->events |= facts->events = process->events;
     trace_process_free(process);
     return facts->end_ns;
@@ -269,8 +270,9 @@ gboolean trace_read(const Input *input, GError **error)
     guint own_count = read_own_records(&reader, index);
 
     TraceRemarks *remarks = trace_remarks_new(input);
-    gint64 end_ns =
-        part.cut_ns > reader.origin_ns ? (gint64)MIN(part.cut_ns - reader.origin_ns, LARGEST_AMOUNT) : 0;
+    gint64 end_ns = part.cut_ns > reader.origin_ns
+                        ? (gint64)MIN(part.cut_ns - reader.origin_ns, LARGEST_AMOUNT)
+                        : 0;
     for (guint first = own_count, end = first; first < reader.entry_count; first = end) {
         guint64 key = reader.entries[first].label.process;
         while (end < reader.entry_count && reader.entries[end].label.process == key)

@@ -215,8 +215,12 @@ static int compare_entries(const void *a, const void *b)
         const ChunkEntry *entry = entries[side];
         const ChunkLabel *label = &entry->label;
         gboolean is_so_far = (label->codec & CHUNK_SO_FAR) != 0;
-        guint64 key[] = {label->process, label->kind, label->thread, label->sequence,
-                         !(label->codec & CHUNK_EARLIER), label->position,
+        guint64 key[] = {label->process,
+                         label->kind,
+                         label->thread,
+                         label->sequence,
+                         !(label->codec & CHUNK_EARLIER),
+                         label->position,
                          is_so_far ? 2 : !entry->is_sealed,
                          is_so_far ? ~entry->offset : entry->offset};
         memcpy(keys[side], key, sizeof key);

@@ -22,8 +22,8 @@ typedef struct {
 
 typedef struct {
     GPtrArray *files;
-    /* ChunkEntry, by process, kind, thread and sequence; of duplicates, what earlier parts had of it
-     * and then the fullest. */
+    /* ChunkEntry, by process, kind, thread and sequence; of duplicates, what earlier parts had of
+     * it and then the fullest. */
     GArray *entries;
     gboolean has_spools;
 } TraceIndex;

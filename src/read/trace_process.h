@@ -8,11 +8,11 @@
 
 typedef struct {
     ThreadId id;
-    guint32 depth;    /* frames entered and not left */
-    gint64 calls_ns;  /* the time of its last call event */
-    guint64 gap_ps;   /* the mean time between the events of its last chunk */
+    guint32 depth;         /* frames entered and not left */
+    gint64 calls_ns;       /* the time of its last call event */
+    guint64 gap_ps;        /* the mean time between the events of its last chunk */
     guint32 earlier_steps; /* of its next chunk, those that earlier parts have */
-    guint next_pause; /* the first that its calls have not passed */
+    guint next_pause;      /* the first that its calls have not passed */
 } TraceThread;
 
 typedef struct {

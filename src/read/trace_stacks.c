@@ -69,6 +69,8 @@ static void weigh_sample(TraceProcess *process, StackEvent *event, guint64 more,
     /* The wall clock runs on while a thread cannot, and its stack stays as it is. */
     if (process->samples.by_wall_clock)
         event->count += (double)more;
+    else
+        event->missed = (guint32)more;
 }
 
 /* An allocation is picked if any of its bytes is, and stands for those like it that were not. */

@@ -5,10 +5,22 @@
 
 #include <string.h>
 
+/* A spreadsheet would run it as a formula, or read on to a closing quote. Some trim spaces first,
+ * and some take the full-width signs too. */
+static gboolean looks_like_formula(const char *text)
+{
+    static const char *const signs[] = {"=", "+", "-", "@", "\"", "＝", "＋", "－", "＠"};
+    text += strspn(text, " ");
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        if (*text == *signs[i] && g_str_has_prefix(text, signs[i]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void write_text_cell(const char *text, FILE *file)
 {
-    /* A spreadsheet would run these as formulas, or read on to a closing quote. */
-    if (*text && strchr("=+-@\"", *text))
+    if (looks_like_formula(text))
         fputc('\'', file);
     static const char special[] = "\t\n\r\\";
     while (*text) {

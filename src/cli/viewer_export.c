@@ -1,0 +1,216 @@
+#include "cli/viewer_export.h"
+
+#include "analyze/own_time.h"
+#include "analyze/selection.h"
+#include "analyze/stack_weights.h"
+#include "cli/terminal.h"
+#include "model/error.h"
+#include "model/phrase.h"
+#include "write/chrome.h"
+#include "write/draft.h"
+#include "write/pprof.h"
+
+#include <string.h>
+
+/* A browser holds the file as one string, of at most 512 MB. */
+enum {
+    EVENTS_FOR_A_BROWSER = 3 * 1000 * 1000
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnTime, own_time_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+void viewer_export_add_help(GString *help)
+{
+    g_string_append(help,
+                    "\nViews for stacks (default: the first with stacks in the recording):\n");
+    for (size_t i = 0; i < WEIGHING_COUNT; i++)
+        g_string_append_printf(help, "  %-14s %s\n", weighings[i].name, weighings[i].help);
+    g_string_append(help, "\nViews for a timeline (default: all):\n ");
+    for (size_t i = 0; i < TIMELINE_KIND_COUNT; i++)
+        g_string_append_printf(help, " %s%c", timeline_kinds[i].name,
+                               i + 1 < TIMELINE_KIND_COUNT ? ',' : '\n');
+}
+
+static gboolean parse_criteria(const ViewerArguments *arguments, Criteria *criteria, GError **error)
+{
+    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64};
+    if ((arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
+        (arguments->until && !parse_time("--until", arguments->until, &criteria->to_ns, error)))
+        return FALSE;
+    return criteria->from_ns < criteria->to_ns || fail_usage(error, "--until must be after --from");
+}
+
+/* The keys are those that Prometheus, and so the stores of profiles, can query. */
+static gboolean check_labels(const ViewerArguments *arguments, GError **error)
+{
+    for (char **label = arguments->labels; label && *label; label++) {
+        size_t key_length = strspn(*label, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+        if (key_length == 0 || g_ascii_isdigit(**label) || (*label)[key_length] != '=' ||
+            !(*label)[key_length + 1])
+            return fail_usage(error,
+                              "--label takes KEY=VALUE, with a key of letters, digits and _ that "
+                              "starts with no digit, not '%s'",
+                              *label);
+        if (arguments->by_thread && g_str_has_prefix(*label, PPROF_THREAD_LABEL "="))
+            return fail_usage(error, "--by-thread sets the label '" PPROF_THREAD_LABEL "' itself");
+        for (char **earlier = arguments->labels; earlier < label; earlier++) {
+            if (strncmp(*earlier, *label, key_length + 1) == 0)
+                return fail_usage(error, "--label gives '%.*s' twice", (int)key_length, *label);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean read_input(const char *input, Profile *profile, const EventSink *sink,
+                           GError **error)
+{
+    ProgressLine line;
+    gboolean done = input_read(input, profile, sink, progress_line_start(&line), error);
+    progress_line_clear(&line);
+    return done;
+}
+
+static gboolean check_selection(const Selection *selection, EventSet topic, GError **error)
+{
+    EventSet threadless = selection_threadless(selection) & topic;
+    return selection_check(selection, error) &&
+           (!threadless ||
+            fail(error, "the recording has no threads for %s, so --thread cannot be applied",
+                 event_list(threadless).text));
+}
+
+static gboolean check_raw_times(const ViewerArguments *arguments, const char *view, GError **error)
+{
+    return !arguments->raw_times || g_str_equal(view, "calls") ||
+           fail_usage(error, "--raw-times is for calls, and the %s view has none", view);
+}
+
+static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *weighing,
+                             char **inputs, Profile *profile, GError **error)
+{
+    Criteria criteria;
+    if (!parse_criteria(arguments, &criteria, error))
+        return NULL;
+    g_autoptr(StackWeights) weights = stack_weights_new(profile, weighing, arguments->by_thread);
+    g_autoptr(OwnTime) own_time =
+        own_time_new(profile, arguments->raw_times, stack_weights_sink(weights));
+    g_autoptr(Selection) selection = selection_new(&criteria, profile, own_time_sink(own_time));
+    EventSink sink = selection_sink(selection);
+    sink.wants_thread_names |= arguments->by_thread;
+    sink.picks_processes |= arguments->by_thread;
+    for (char **input = inputs; *input; input++) {
+        if (!read_input(*input, profile, &sink, error))
+            return NULL;
+    }
+    g_autoptr(StackSet) set = stack_weights_finish(weights, error);
+    /* Damage may be why there is none. */
+    if (!set)
+        say_profile_warnings(profile, TOPIC_ALL);
+    if (!set || !check_selection(selection, set->topic, error) ||
+        !check_raw_times(arguments, set->view, error))
+        return NULL;
+    set->labels = arguments->labels;
+    set->start_unix_ns =
+        profile->start_unix_ns ? cell_sum(profile->start_unix_ns, criteria.from_ns) : 0;
+    set->duration_ns = MAX(MIN(profile->duration_ns, criteria.to_ns) - criteria.from_ns, 0);
+    return g_steal_pointer(&set);
+}
+
+static void say_what_was_written(const StackSet *set, const char *path)
+{
+    const Quantity *quantity = &set->quantities[set->weight];
+    gint64 total = stack_set_total(set);
+    Phrase amount = g_str_equal(quantity->unit, "nanoseconds") ? phrase_duration(total)
+                    : g_str_equal(quantity->unit, "bytes")     ? phrase_bytes(total)
+                                                               : phrase_count(total);
+    if (total == 0)
+        say("warning: the %s view has nothing to weigh, so the export is empty", set->view);
+    else if (!g_str_equal(path, "-"))
+        say("wrote the %s view, %s in all, to %s", set->view, amount.text, path);
+}
+
+gboolean viewer_export_stacks(const ViewerArguments *arguments, char **inputs, const char *path,
+                              StacksWriter write, GError **error)
+{
+    int chosen = arguments->view ? choose_name("view", arguments->view, &weighings->name,
+                                               WEIGHING_COUNT, sizeof *weighings, error)
+                                 : 0;
+    if (chosen < 0 || !check_labels(arguments, error))
+        return FALSE;
+    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(StackSet) set =
+        read_stacks(arguments, arguments->view ? &weighings[chosen] : NULL, inputs, profile, error);
+    g_auto(Draft) draft = {0};
+    if (!set || !draft_open(&draft, path, error))
+        return FALSE;
+    write(set, draft.file);
+    if (!draft_commit(&draft, error))
+        return FALSE;
+    say_profile_warnings(profile, set->topic);
+    say_what_was_written(set, path);
+    return TRUE;
+}
+
+/* Gives the events and batches of all the kinds that are to be shown. */
+static gboolean choose_kinds(const ViewerArguments *arguments, EventSet *topic, unsigned *batches,
+                             GError **error)
+{
+    int chosen = arguments->view ? choose_name("view", arguments->view, &timeline_kinds->name,
+                                               TIMELINE_KIND_COUNT, sizeof *timeline_kinds, error)
+                                 : 0;
+    if (chosen < 0)
+        return FALSE;
+    for (int i = 0; i < TIMELINE_KIND_COUNT; i++) {
+        const TimelineKind *kind = &timeline_kinds[i];
+        gboolean is_of_process = arguments->threads && (kind->batch & BATCH_PAUSE);
+        if (arguments->view ? i != chosen : is_of_process)
+            continue;
+        if (is_of_process)
+            return fail(error, "collections are of whole processes, so --thread cannot be applied");
+        *topic |= kind->event;
+        *batches |= kind->batch;
+    }
+    return TRUE;
+}
+
+gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs, const char *path,
+                                GError **error)
+{
+    Criteria criteria;
+    EventSet topic = 0;
+    unsigned batches = 0;
+    g_auto(Draft) draft = {0};
+    if (!parse_criteria(arguments, &criteria, error) ||
+        !choose_kinds(arguments, &topic, &batches, error) || !draft_open(&draft, path, error))
+        return FALSE;
+    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(ChromeTimeline) timeline = chrome_timeline_new(profile, draft.file);
+    g_autoptr(Selection) selection =
+        selection_new(&criteria, profile, chrome_timeline_sink(timeline, batches));
+    EventSink sink = selection_sink(selection);
+    sink.wants_thread_names = sink.wants_every_time = sink.picks_processes = TRUE;
+    for (char **input = inputs; *input; input++) {
+        if (!read_input(*input, profile, &sink, error))
+            return FALSE;
+        chrome_timeline_end_input(timeline);
+    }
+    if (!check_selection(selection, topic, error))
+        return FALSE;
+    gint64 count = chrome_timeline_finish(timeline, topic);
+    say_profile_warnings(profile, topic);
+    if (!(profile->events & topic))
+        return fail(
+            error, "the timeline needs events that were not recorded (%s); the recording has %s",
+            event_list(topic).text, profile->events ? event_list(profile->events).text : "none");
+    if (!draft_commit(&draft, error))
+        return FALSE;
+    if (count == 0)
+        say("warning: no event has a time to show, so the export is empty");
+    else if (!g_str_equal(path, "-"))
+        say("wrote %s to %s", phrase_counted(count, "event").text, path);
+    if (count > EVENTS_FOR_A_BROWSER)
+        say("warning: a browser may not open so many events; --view, --thread, --from and --until "
+            "choose fewer");
+    return TRUE;
+}

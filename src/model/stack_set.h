@@ -1,0 +1,58 @@
+/* Distinct stacks with what each weighs: what the exports for other viewers are written from. */
+#pragma once
+
+#include "model/profile.h"
+
+/* Spelled as pprof's users know them. */
+typedef struct {
+    const char *name;
+    const char *unit; /* count, nanoseconds or bytes */
+} Quantity;
+
+enum {
+    AMOUNT_COUNT, /* of calls, samples, objects or compiles */
+    AMOUNT_SIZE,  /* their time or bytes */
+    AMOUNTS
+};
+
+typedef struct {
+    const char *name;
+    const char *assembly;
+} StackFrame;
+
+/* A stack is the path from a node up to a root, which stands for a thread and is no frame. */
+typedef struct {
+    guint32 parent;          /* NODE_NONE for a root */
+    guint32 frame;           /* in `frames`; for a root, in `threads` */
+    gint64 amounts[AMOUNTS]; /* of exactly this stack; never negative */
+} StackNode;
+
+#define NODE_NONE G_MAXUINT32
+
+typedef struct {
+    const Profile *profile;
+    const char *view;
+    EventSet topic;
+    Quantity quantities[AMOUNTS]; /* the size has no name if it was not recorded */
+    guint weight;                 /* the amount for a format that holds only one */
+    Quantity period_quantity;
+    gint64 period; /* between samples; 1 if every event was taken */
+    GArray *nodes;
+    GArray *frames;
+    GPtrArray *threads;   /* their names; one NULL if they are added up */
+    char **labels;        /* KEY=VALUE; may be NULL */
+    gint64 start_unix_ns; /* 0 if unknown */
+    gint64 duration_ns;
+} StackSet;
+
+void stack_set_free(StackSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StackSet, stack_set_free)
+
+static inline StackNode *stack_set_node(const StackSet *set, guint32 node)
+{
+    return &g_array_index(set->nodes, StackNode, node);
+}
+
+/* Replaces `frames`, of guint32, with those of a stack, innermost first. Returns its thread. */
+guint32 stack_set_walk(const StackSet *set, guint32 node, GArray *frames);
+gint64 stack_set_total(const StackSet *set);

@@ -1,0 +1,19 @@
+/* An output too big for memory, written beside its place so that a failure leaves the old file. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *file;
+    const char *path;
+    char *draft_path; /* NULL for standard output */
+} Draft;
+
+/* "-" is standard output. */
+gboolean draft_open(Draft *draft, const char *path, GError **error);
+/* Fails if any write did. */
+gboolean draft_commit(Draft *draft, GError **error);
+/* Removes a draft that was not committed. */
+void draft_clear(Draft *draft);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
