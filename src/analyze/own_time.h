@@ -10,6 +10,8 @@ typedef struct OwnTime OwnTime;
 /* With `keep_raw`, times stay as measured; those frames are still removed. */
 OwnTime *own_time_new(Profile *profile, gboolean keep_raw, EventSink next);
 void own_time_free(OwnTime *stage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnTime, own_time_free)
+
 EventSink own_time_sink(OwnTime *stage);
 /* After the last event: notes in the profile how much time this concerns. */
 void own_time_remark(const OwnTime *stage);

@@ -14,7 +14,7 @@ struct Selection {
     Profile *profile;
     EventSink next;
     GArray *threads; /* ThreadRange */
-    gboolean saw_untimed;
+    unsigned untimed; /* the BatchKinds that a range could not be applied to */
     gboolean saw_snapshot;
     EventSet lost;
 };
@@ -27,7 +27,7 @@ static void clear_range(void *range)
 Selection *selection_new(const Criteria *criteria, Profile *profile, EventSink next)
 {
     Selection *selection = g_new(Selection, 1);
-    *selection = (Selection){*criteria, profile, next, dense_new(ThreadRange), FALSE};
+    *selection = (Selection){*criteria, profile, next, dense_new(ThreadRange)};
     g_array_set_clear_func(selection->threads, clear_range);
     return selection;
 }
@@ -133,7 +133,7 @@ static void consume(void *state, Batch *batch)
         select_calls(selection, batch);
     else if (has_range(criteria) && ((unsigned)batch->kind & BATCHES_WITHOUT_TIME) &&
              !batch->has_time)
-        selection->saw_untimed = TRUE;
+        selection->untimed |= batch->kind;
     else if (batch->time_ns >= criteria->from_ns && batch->time_ns < criteria->to_ns)
         sink_send(&selection->next, *batch);
 }
@@ -146,6 +146,11 @@ EventSink selection_sink(Selection *selection)
                        .wants_thread_names = selection->criteria.threads != NULL,
                        .wants_every_time = has_range(&selection->criteria),
                        .picks_processes = selection->criteria.processes != NULL};
+}
+
+void selection_narrow(Selection *selection, unsigned batches)
+{
+    selection->untimed &= batches;
 }
 
 EventSet selection_threadless(const Selection *selection)
@@ -171,7 +176,7 @@ gboolean selection_check(const Selection *selection, GError **error)
 {
     const Criteria *criteria = &selection->criteria;
     Profile *profile = selection->profile;
-    if (selection->saw_untimed)
+    if (selection->untimed)
         return fail(error, "a time range cannot be applied to counts, which have no times; "
                            "record with `-e calls` or `-e alloc-stacks`, or choose another view");
     if (criteria->snapshot && !selection->saw_snapshot)

@@ -15,7 +15,11 @@ typedef struct Selection Selection;
 
 Selection *selection_new(const Criteria *criteria, Profile *profile, EventSink next);
 void selection_free(Selection *selection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
 EventSink selection_sink(Selection *selection);
+/* For a consumer that learns only at the end which of the kinds it wanted are of use. */
+void selection_narrow(Selection *selection, unsigned batches);
 /* After the last event. Fails if the data could not honour the criteria. */
 gboolean selection_check(const Selection *selection, GError **error);
 /* The events that a choice of threads left out, because their threads were not recorded. */

@@ -313,6 +313,7 @@ StackSet *stack_weights_finish(StackWeights *weights, GError **error)
     *set = (StackSet){weights->profile,
                       weighing->name,
                       weighing->events,
+                      weighing->batches,
                       .nodes = g_array_sized_new(FALSE, FALSE, sizeof(StackNode), tree->count),
                       .frames = dense_new(StackFrame),
                       .threads = g_ptr_array_ref(weights->thread_names)};

@@ -17,9 +17,6 @@ enum {
     EVENTS_FOR_A_BROWSER = 3 * 1000 * 1000
 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(OwnTime, own_time_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
-
 void viewer_export_add_help(GString *help)
 {
     g_string_append(help,
@@ -105,9 +102,12 @@ static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *w
     }
     g_autoptr(StackSet) set = stack_weights_finish(weights, error);
     /* Damage may be why there is none. */
-    if (!set)
+    if (!set) {
         say_profile_warnings(profile, TOPIC_ALL);
-    if (!set || !check_selection(selection, set->topic, error) ||
+        return NULL;
+    }
+    selection_narrow(selection, set->batches);
+    if (!check_selection(selection, set->topic, error) ||
         !check_raw_times(arguments, set->view, error))
         return NULL;
     set->labels = arguments->labels;

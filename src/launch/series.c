@@ -170,7 +170,11 @@ gboolean series_cut(Series *series, GHashTable *drains, TraceWriter **writer, GE
         done = spool_drain_settle(drain->data, *writer, &is_settled, error);
     if (done && !is_settled)
         return TRUE;
-    done = done && (series_part_is_empty(series, *writer) || end_cut(series, all, writer, error));
+    /* An idle process gets its parts too, so that each stands for the same time. */
+    gboolean is_worth_a_part = !series_part_is_empty(series, *writer);
+    for (GList *drain = all; drain; drain = drain->next)
+        is_worth_a_part |= spool_drain_process(drain->data) != 0;
+    done = done && (!is_worth_a_part || end_cut(series, all, writer, error));
     series_put_off(series);
     return done;
 }
