@@ -13,7 +13,7 @@ struct Selection {
     Criteria criteria;
     Profile *profile;
     EventSink next;
-    GArray *threads; /* ThreadRange */
+    GArray *threads;  /* ThreadRange */
     unsigned untimed; /* the BatchKinds that a range could not be applied to */
     gboolean saw_snapshot;
     EventSet lost;

@@ -171,10 +171,11 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
 {
     guint64 moved = 0;
     Series *series = recorder->series;
+    gboolean had_failed = recorder->has_failed;
     /* A series runs for days, in which a full disk may well be emptied. */
     if (series && series_wait_ms(series) == 0)
         recorder->has_failed = FALSE;
-    gboolean succeeded = advance(recorder, &moved, error);
+    gboolean succeeded = advance(recorder, &moved, had_failed ? NULL : error);
     recorder->has_failed |= !succeeded;
     if (series && !succeeded)
         series_put_off(series);
@@ -182,7 +183,7 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
         moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
     *wait_ms =
         series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms) : recorder->wait_ms;
-    return succeeded;
+    return succeeded || had_failed;
 }
 
 gboolean recorder_has_running_agent(const Recorder *recorder)

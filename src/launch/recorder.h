@@ -25,7 +25,8 @@ const char *recorder_path(const Recorder *recorder);
 void recorder_add_agent_options(const Recorder *recorder, GString *options);
 
 /* Moves what is ready, and sets `wait_ms` to when it should be called again. After one failure it
- * does no more, or in a series no more until the next cut: the data stays in the spools. */
+ * does no more, or in a series no more until the next cut: the data stays in the spools. Failures
+ * in a row are reported once. */
 gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error);
 /* Among those that a poll has found. */
 gboolean recorder_has_running_agent(const Recorder *recorder);

@@ -12,11 +12,15 @@ Profile *profile_new(void)
                          .processes = g_ptr_array_new_with_free_func(g_free),
                          .threads = g_ptr_array_new_with_free_func(g_free),
                          .remarks = g_array_new(FALSE, FALSE, sizeof(Remark))};
+    profile->parts.processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    profile->parts.threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     return profile;
 }
 
 void profile_free(Profile *profile)
 {
+    g_hash_table_unref(profile->parts.processes);
+    g_hash_table_unref(profile->parts.threads);
     g_array_unref(profile->remarks);
     g_ptr_array_unref(profile->threads);
     g_ptr_array_unref(profile->processes);
@@ -68,7 +72,9 @@ void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const c
             return;
         of_level += remark->level == level;
     }
-    Remark remark = {level, TOPIC_ALL, "there are more problems than these"};
+    Remark remark = {level, TOPIC_ALL,
+                     level == REMARK_NOTE ? "There are more notes than these."
+                                          : "there are more problems than these"};
     if (of_level < MOST_REMARKS_OF_A_LEVEL)
         remark = (Remark){level, topic, symbols_text(profile->symbols, text, -1)};
     if (of_level <= MOST_REMARKS_OF_A_LEVEL)

@@ -7,15 +7,16 @@
 
 typedef guint32 ThreadId;
 
-/* Times count from the start of the file that they are in. */
+/* Times count from the start of the file that they are in, or of its first part of a series. */
 typedef struct {
     gint64 pid; /* 0 if unknown */
     const char *command;
     const char *runtime;
     gint64 start_ns;
     gint64 end_ns;
-    EventSet events;       /* that were recorded; 0 if only those of the whole profile are known */
-    EventSet threadless;   /* those that all come from one thread that stands in */
+    EventSet events;     /* that were recorded; 0 if only those of the whole profile are known */
+    EventSet threadless; /* those that all come from one thread that stands in */
+    gint64 paused_ns;
     gint64 startup_end_ns; /* as the user marked it; else 0 */
 } Process;
 
@@ -49,6 +50,9 @@ typedef struct {
     guint lowest;
     guint highest;
     const char *note; /* the remark that says so */
+    /* A process or thread is the same one in every part. The keys are guint64. */
+    GHashTable *processes;
+    GHashTable *threads;
 } PartsRead;
 
 typedef struct {

@@ -33,7 +33,7 @@ typedef struct {
     const Profile *profile;
     const char *view;
     EventSet topic;
-    unsigned batches; /* the BatchKinds that it is made of */
+    unsigned batches;             /* the BatchKinds that it is made of */
     Quantity quantities[AMOUNTS]; /* the size has no name if it was not recorded */
     guint weight;                 /* the amount for a format that holds only one */
     Quantity period_quantity;

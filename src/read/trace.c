@@ -219,9 +219,12 @@ static guint read_own_records(Reader *reader, const TraceIndex *index)
 static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, guint end)
 {
     Profile *profile = reader->input->profile;
-    TraceProcess *process =
-        trace_process_new(reader->input, reader->origin_ns, reader->native_names);
+    guint64 key = reader->entries[first].label.process;
+    TraceProcess *process = trace_process_new(reader->input, reader->origin_ns,
+                                              reader->part->number ? key : 0, reader->native_names);
     Process *facts = process->process;
+    Process in_earlier_parts = *facts;
+    facts->end_ns = 0;
     facts->start_ns =
         trace_process_time(process, earliest_time(reader->entries + first, end - first));
 
@@ -232,7 +235,7 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
     gboolean is_running = FALSE;
     for (guint i = first; i < end; i++)
         is_running |= reader->entries[i].file->is_live && !reader->entries[i].is_sealed;
-    process->goes_on = trace_part_cuts(reader->part, reader->entries[first].label.process);
+    process->goes_on = trace_part_cuts(reader->part, key);
     if (process->goes_on)
         facts->end_ns = trace_process_time(process, reader->part->cut_ns);
     else if (!process->has_ended && is_running)
@@ -245,7 +248,13 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
                reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
     profile->events |= facts->events = process->events;
     trace_process_free(process);
-    return facts->end_ns;
+    gint64 end_ns = facts->end_ns;
+    if (in_earlier_parts.end_ns) {
+        facts->start_ns = in_earlier_parts.start_ns;
+        facts->end_ns = cell_sum(end_ns, in_earlier_parts.end_ns);
+        facts->events |= in_earlier_parts.events;
+    }
+    return end_ns;
 }
 
 gboolean trace_read(const Input *input, GError **error)

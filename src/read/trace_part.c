@@ -32,6 +32,32 @@ gboolean trace_part_cuts(const TracePart *part, guint64 process)
     return FALSE;
 }
 
+Process *trace_part_process(Profile *profile, guint64 key)
+{
+    Process *process = g_hash_table_lookup(profile->parts.processes, &key);
+    if (process)
+        return process;
+    process = profile_add_process(profile);
+    if (key)
+        g_hash_table_insert(profile->parts.processes, g_memdup2(&key, sizeof key), process);
+    return process;
+}
+
+ThreadId trace_part_thread(Profile *profile, guint64 key, const Process *process, guint64 number)
+{
+    /* The keys of processes are random, and so far apart. */
+    guint64 thread_key = key + number;
+    void *known;
+    if (key && g_hash_table_lookup_extended(profile->parts.threads, &thread_key, NULL, &known) &&
+        profile_thread(profile, GPOINTER_TO_UINT(known))->process == process)
+        return GPOINTER_TO_UINT(known);
+    ThreadId id = profile_add_thread(profile, process);
+    if (key)
+        g_hash_table_insert(profile->parts.threads, g_memdup2(&thread_key, sizeof thread_key),
+                            GUINT_TO_POINTER(id));
+    return id;
+}
+
 void trace_part_remark(const TracePart *part, Profile *profile)
 {
     PartsRead *parts = &profile->parts;

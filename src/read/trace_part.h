@@ -18,5 +18,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TracePart, trace_part_clear)
 /* False if the tag is not about parts. */
 gboolean trace_part_learn(TracePart *part, guint64 tag, RecordCursor *fields);
 gboolean trace_part_cuts(const TracePart *part, guint64 process);
+/* These give what an earlier part has added to the profile, or else add it. `key` is that of the
+ * process in the trace, or 0 if the trace is no part. */
+Process *trace_part_process(Profile *profile, guint64 key);
+ThreadId trace_part_thread(Profile *profile, guint64 key, const Process *process, guint64 number);
 /* One note covers all the parts of a report. */
 void trace_part_remark(const TracePart *part, Profile *profile);

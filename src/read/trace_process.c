@@ -2,6 +2,7 @@
 
 #include "format/call_steps.h"
 #include "model/jvm_methods.h"
+#include "read/trace_part.h"
 
 /* Numbers in a trace fit 32 bits; a larger one could only name nothing. */
 static void *as_key(guint64 number)
@@ -14,12 +15,14 @@ static void clear_filter(void *filter)
     g_free(((TraceFilter *)filter)->pattern);
 }
 
-TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names)
+TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 series_key,
+                                NativeNames *native_names)
 {
     TraceProcess *process = g_new(TraceProcess, 1);
     *process = (TraceProcess){.input = input,
                               .origin_ns = origin_ns,
-                              .process = profile_add_process(input->profile),
+                              .series_key = series_key,
+                              .process = trace_part_process(input->profile, series_key),
                               .images = g_hash_table_new(NULL, NULL),
                               .methods = g_hash_table_new(NULL, NULL),
                               .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -70,7 +73,8 @@ TraceThread *trace_process_thread(TraceProcess *process, guint64 number)
     TraceThread *thread = g_hash_table_lookup(process->threads, as_key(number));
     if (!thread) {
         thread = g_new0(TraceThread, 1);
-        thread->id = profile_add_thread(process->input->profile, process->process);
+        thread->id = trace_part_thread(process->input->profile, process->series_key,
+                                       process->process, number);
         if (number == 0)
             profile_thread(process->input->profile, thread->id)->name = "(all threads)";
         g_hash_table_insert(process->threads, as_key(number), thread);

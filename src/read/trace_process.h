@@ -78,6 +78,7 @@ typedef struct {
     guint unnamed_count;
     const char *trouble;
     gboolean has_lost_data;
+    guint64 series_key;    /* its key, if the trace is a part; else 0 */
     gboolean is_continued; /* from the part before */
     gboolean goes_on;      /* in the next part */
     gint64 start_unix_ns;
@@ -86,7 +87,8 @@ typedef struct {
     guint64 cpu_ns; /* 0 if unknown */
 } TraceProcess;
 
-TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names);
+TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 series_key,
+                                NativeNames *native_names);
 void trace_process_free(TraceProcess *process);
 
 static inline gboolean trace_process_is_jvm(const TraceProcess *process)

@@ -129,7 +129,8 @@ static void remark_on_pauses(const TraceProcess *process, const char *who)
         paused_ns += MAX(MIN(pause->end_ns, process->process->end_ns) - pause->start_ns, 0);
     }
     Profile *profile = process->input->profile;
-    profile->paused_ns = MAX(profile->paused_ns, paused_ns);
+    process->process->paused_ns = cell_sum(process->process->paused_ns, paused_ns);
+    profile->paused_ns = MAX(profile->paused_ns, process->process->paused_ns);
     if (process->pauses->len > 0)
         profile_remark(profile, REMARK_NOTE, TOPIC_ALL, "Recording of %s was paused for %s of %s.",
                        who, phrase_duration(paused_ns).text,

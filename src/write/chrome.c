@@ -13,7 +13,8 @@ enum {
 };
 
 enum {
-    SPAN_AT_UNKNOWN_RATE_NS = 1000 * 1000
+    SPAN_AT_UNKNOWN_RATE_NS = 1000 * 1000,
+    MOST_LANES_OF_COMPILES = 256,
 };
 
 const TimelineKind timeline_kinds[TIMELINE_KIND_COUNT] = {
@@ -25,25 +26,31 @@ const TimelineKind timeline_kinds[TIMELINE_KIND_COUNT] = {
 };
 
 /* One kind of event on one thread. */
-typedef struct {
+typedef struct Lane {
     ChromeTrack *track; /* NULL before the first event */
     GArray *open;       /* Slice, outermost first */
     gint64 sampled_until_ns;
+    GArray *outermost_compiles; /* Slice, in order */
+    struct Lane *beside;        /* for compiles that cross those */
 } Lane;
 
 struct ChromeTimeline {
     Profile *profile;
     ChromeFile *out;
     GArray *lanes; /* by thread, then kind */
-    guint first_open_lane;
     gint64 offset_ns;
     gint64 latest_sample_ns;
     gint64 earlier_inputs_ns;
 };
 
-static void clear_lane(void *lane)
+static void clear_lane(void *data)
 {
-    g_clear_pointer(&((Lane *)lane)->open, g_array_unref);
+    Lane *lane = data;
+    g_clear_pointer(&lane->open, g_array_unref);
+    g_clear_pointer(&lane->outermost_compiles, g_array_unref);
+    if (lane->beside)
+        clear_lane(lane->beside);
+    g_free(lane->beside);
 }
 
 ChromeTimeline *chrome_timeline_new(Profile *profile, FILE *file)
@@ -68,18 +75,22 @@ static const char *join(const ChromeTimeline *timeline, const char *first, const
     return symbols_text(timeline->profile->symbols, text, -1);
 }
 
-static Lane *find_lane(ChromeTimeline *timeline, ThreadId thread, guint kind)
+static Lane *start_lane(ChromeTimeline *timeline, Lane *lane, ThreadId thread, guint kind)
 {
-    Lane *lane = dense_at(timeline->lanes, Lane, thread * TIMELINE_KIND_COUNT + kind);
-    if (lane->track)
-        return lane;
     const char *category = timeline_kinds[kind].name;
     const char *name = kind == GC ? "Collections"
                                   : join(timeline, profile_thread_label(timeline->profile, thread),
                                          ": ", category);
     const Process *process = profile_thread(timeline->profile, thread)->process;
-    *lane = (Lane){chrome_file_add_track(timeline->out, process, name, category), dense_new(Slice)};
+    *lane = (Lane){chrome_file_add_track(timeline->out, process, name, category), dense_new(Slice),
+                   .outermost_compiles = kind == JIT ? dense_new(Slice) : NULL};
     return lane;
+}
+
+static Lane *find_lane(ChromeTimeline *timeline, ThreadId thread, guint kind)
+{
+    Lane *lane = dense_at(timeline->lanes, Lane, thread * TIMELINE_KIND_COUNT + kind);
+    return lane->track ? lane : start_lane(timeline, lane, thread, kind);
 }
 
 static const char *method_name(const ChromeTimeline *timeline, MethodId method)
@@ -147,6 +158,20 @@ static void add_sample(ChromeTimeline *timeline, const Batch *batch)
     timeline->latest_sample_ns = MAX(timeline->latest_sample_ns, lane->sampled_until_ns);
 }
 
+/* False if it would cross one that is there, as in a log that has all threads as one. */
+static gboolean nest_compile(GArray *outermost, const Slice *slice)
+{
+    const Slice *earlier = (Slice *)outermost->data;
+    guint before = outermost->len;
+    while (before > 0 && earlier[before - 1].start_ns >= slice->start_ns &&
+           earlier[before - 1].end_ns <= slice->end_ns)
+        before--;
+    if (before > 0 && earlier[before - 1].end_ns > slice->start_ns)
+        return FALSE;
+    g_array_append_vals(g_array_set_size(outermost, before), slice, 1);
+    return TRUE;
+}
+
 static void add_compile(ChromeTimeline *timeline, const Batch *batch)
 {
     const CompileEvent *compile = batch->compile;
@@ -157,11 +182,18 @@ static void add_compile(ChromeTimeline *timeline, const Batch *batch)
                        "compiles that the recording has no times for are left out");
         return;
     }
-    chrome_file_add_slice(timeline->out, find_lane(timeline, batch->thread, JIT)->track,
-                          (Slice){method_name(timeline, compile->method), batch->time_ns,
-                                  batch->time_ns + compile->total_ns,
-                                  compile->code_bytes == CELL_NULL ? NULL : "code_bytes",
-                                  compile->code_bytes});
+    Slice slice = {method_name(timeline, compile->method), batch->time_ns,
+                   batch->time_ns + compile->total_ns,
+                   compile->code_bytes == CELL_NULL ? NULL : "code_bytes", compile->code_bytes};
+    Lane *lane = find_lane(timeline, batch->thread, JIT);
+    for (guint tries = 1;
+         tries < MOST_LANES_OF_COMPILES && !nest_compile(lane->outermost_compiles, &slice);
+         tries++) {
+        if (!lane->beside)
+            lane->beside = start_lane(timeline, g_new(Lane, 1), batch->thread, JIT);
+        lane = lane->beside;
+    }
+    chrome_file_add_slice(timeline->out, lane->track, slice);
 }
 
 /* Whichever thread ran it, a pause is the whole process's. */
@@ -215,11 +247,12 @@ EventSink chrome_timeline_sink(ChromeTimeline *timeline, unsigned batches)
 
 void chrome_timeline_end_input(ChromeTimeline *timeline)
 {
-    for (; timeline->first_open_lane < timeline->lanes->len; timeline->first_open_lane++) {
-        Lane *lane = &g_array_index(timeline->lanes, Lane, timeline->first_open_lane);
+    for (guint i = 0; i < timeline->lanes->len; i++) {
+        Lane *lane = &g_array_index(timeline->lanes, Lane, i);
         if (lane->track)
             close_down_to(timeline, lane, 0, lane->sampled_until_ns);
     }
+    g_array_set_size(timeline->lanes, 0);
     gint64 input_ns = timeline->profile->duration_ns - timeline->earlier_inputs_ns;
     timeline->earlier_inputs_ns = timeline->profile->duration_ns;
     /* The last sample can be drawn a little past the end. */

@@ -23,7 +23,7 @@ function selfWeights(profile, frames) {
 }
 
 async function read(browser, path) {
-  const page = await browser.newPage({ offline: true });
+  const page = await browser.newPage({ offline: true, viewport: { width: 320, height: 200 } });
   await page.goto(app);
   await page.setInputFiles("input[type=file]", path);
   await page.waitForFunction("document.title.endsWith(' - speedscope')");

@@ -173,7 +173,9 @@ def test_a_loss_is_said_and_goes_with_the_file():
     [warning] = report("calls", trace=killed)["warnings"]
     assert warning in jitwick("export", killed, "--to", "pprof", "-o", "out").stderr
     assert warning in pprof("-comments", "out")
-    assert warning in json.loads(Path(export(killed, "chrome")).read_text())["otherData"]["warnings"]
+    assert (
+        warning in json.loads(Path(export(killed, "chrome")).read_text())["otherData"]["warnings"]
+    )
 
 
 def test_devtools_draws_every_event(trace):
@@ -216,6 +218,13 @@ def test_a_timeline_lays_its_inputs_end_to_end(trace):
     )
     first, second = sorted(s["ts"] for s in slices if s["name"] == "Awkward:Spin ()")
     assert round((second - first) * 1000) == report("summary", trace=trace)["duration_ns"]
+
+
+def test_compiles_that_cross_are_all_drawn():
+    log = SAMPLES / "methods-txt" / "two-threads.txt"
+    tracks = node("devtools.js", export(log, "chrome"))
+    drawn = {s["name"]: round(s["dur"] * 1000) for track in tracks for s in track["slices"]}
+    assert len(tracks) == 2 and drawn == reported(log, "jit", "total_ns")
 
 
 def test_no_tsv_cell_is_a_formula(trace):

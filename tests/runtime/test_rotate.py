@@ -14,11 +14,13 @@ from java_support import server
 from support import (
     JITWICK,
     calls,
+    isolated,
     jitwick,
     record,
     record_command,
     report,
     rows,
+    run,
     start,
     wait_until,
 )
@@ -40,15 +42,15 @@ def wait_for_cuts(count):
     wait_until(lambda: max(map(number, parts()), default=0) >= due)
 
 
-def add_up(view, amount, key="method", *flags):
+def add_up(view, amount, key="method"):
     """Reads each part alone."""
     sums = Counter()
     for part in parts():
-        result = report(view, *flags, trace=part)
+        result = report(view, trace=part)
         assert result["complete"], (part, result["warnings"])
         for row in result["rows"]:
             assert not NAMELESS.search(row[key]), (part, row)
-            sums[row[key]] += 1 if amount is None else row[amount] or 0
+            sums[row[key]] += row[amount] or 0
     return sums
 
 
@@ -101,6 +103,10 @@ def test_every_kind_of_event_is_in_one_part(mono, program):
     assert add_up("jit", "compiles")["Obeys:Obey (string[])"] == 1
     assert add_up("samples", "total")["Obeys:Obey (string[])"] > 0
     assert add_up("heap", "count", "type")["Kept"] == 1000 + 2000 + 3000
+    [leak] = [row for row in together("leaks", *parts())["rows"] if row["type"] == "Kept"]
+    assert leak["growth_count"] == 2000
+    assert len(together("summary", *parts())["processes"]) == 1
+    assert len([row for row in together("threads", *parts())["rows"] if row["calls"]]) == 1
     collections = sorted(row["collection"] for row in together("gc", *parts())["rows"])
     assert len(collections) >= 9
     assert collections == list(range(collections[0], collections[0] + len(collections)))
@@ -108,7 +114,10 @@ def test_every_kind_of_event_is_in_one_part(mono, program):
     # Main is open all through the parts in the middle, and is no call there.
     for part in parts()[-3:-1]:
         main = rows("calls", "--raw-times", trace=part)["Obeys:Main ()"]
-        assert (main["calls"], main["total_ns"]) == (0, report("summary", trace=part)["duration_ns"])
+        assert (main["calls"], main["total_ns"]) == (
+            0,
+            report("summary", trace=part)["duration_ns"],
+        )
 
 
 def test_threads_and_processes_come_and_go(system_mono, program):
@@ -170,16 +179,22 @@ def test_memory_and_disk_stay_bounded(system_mono, program):
         spools = sum(spool.stat().st_blocks * 512 for spool in Path("t.jwk.d").glob("*.spool"))
         return int(re.search(r"RssAnon:\s+(\d+)", status)[1]) * 1024, spools
 
-    flags = ["--rotate", "20ms", "--keep", "2", "--include", "Obeys"]
+    flags = ["--rotate", "20ms", "--keep", "2"]
     with obeying(system_mono, program, "calls,exceptions", *flags) as process:
         marks = []
         for _ in range(40):
-            process.do("work 200000", "throw 200")
+            process.do("spin 20", "throw 200")
             wait_for_cuts(1)
             marks.append(usage())
             assert len(parts()) <= 3
-    for early, late in zip(marks[9], marks[-1]):
-        assert late < early + 4_000_000
+        for early, late in zip(marks[9], marks[-1]):
+            assert late < early + 4_000_000
+
+        # What piles up while the recorder stands still is given back.
+        process.send_signal(signal.SIGSTOP)
+        wait_until(lambda: process.do("spin 200") or usage()[1] > 40_000_000)
+        process.send_signal(signal.SIGCONT)
+        wait_until(lambda: usage()[1] < 25_000_000)
 
 
 def test_a_killed_recorder_loses_nothing(system_mono, program):
@@ -198,6 +213,19 @@ def test_a_killed_recorder_loses_nothing(system_mono, program):
     [unfinished] = Path().glob("t-*.unfinished")
     whole = {row["method"]: row for row in together("calls", *parts(), unfinished)["rows"]}
     assert whole["Obeys:Work ()"]["calls"] == 573
+
+
+def test_a_series_goes_on_after_a_full_disk(system_mono, program):
+    script = """mount -t tmpfs -o size=8m none small; cd small
+        (echo work 5; until [ "$(wc -l <../answers)" = 2 ]; do sleep 0.02; done
+         cat /dev/zero >filler 2>/dev/null; sleep 0.5; rm filler; echo work 6) | "$@" >>../answers
+        cp t-*.jwk .."""
+    Path("small").mkdir()
+    Path("answers").touch()
+    command = record_command("counts", system_mono, program("Obeys"), flags=OFTEN)
+    errors = run(*isolated("-m"), "sh", "-c", script, "sh", *command).stderr
+    assert errors.count("No space left") == 1, errors
+    assert add_up("calls", "calls")["Obeys:Work ()"] == 11
 
 
 def test_each_part_exports_and_is_named_by_its_time(system_mono, program):
