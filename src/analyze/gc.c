@@ -25,22 +25,23 @@ static const Column columns[COLUMNS] = {
     [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
 };
 
+static const char *const kinds[PAUSE_KIND_COUNT] = {
+    [PAUSE_MINOR] = "minor",
+    [PAUSE_MAJOR] = "major",
+    [PAUSE_CONCURRENT_START] = "minor, starts a concurrent major",
+    [PAUSE_CONCURRENT_END] = "major, ends a concurrent one",
+    [PAUSE_CONCURRENT_STEP] = "in a concurrent collection",
+    [PAUSE_UNKNOWN] = "of an unknown kind",
+};
+
 static void consume(void *state, Batch *batch)
 {
-    static const char *const kinds[PAUSE_KIND_COUNT] = {
-        [PAUSE_MINOR] = "minor",
-        [PAUSE_MAJOR] = "major",
-        [PAUSE_CONCURRENT_START] = "minor, starts a concurrent major",
-        [PAUSE_CONCURRENT_END] = "major, ends a concurrent one",
-        [PAUSE_CONCURRENT_STEP] = "in a concurrent collection",
-        [PAUSE_UNKNOWN] = "of an unknown kind",
-    };
     const ViewContext *context = state;
     const PauseEvent *pause = batch->pause;
     Cell row[COLUMNS] = {
         [COLLECTION].number = pause->collection,
         [GENERATION].number =
-            pause->kind == PAUSE_UNKNOWN
+            pause->kind == PAUSE_UNKNOWN || pause->kind == PAUSE_CONCURRENT_STEP
                 ? CELL_NULL
                 : pause->kind != PAUSE_MINOR && pause->kind != PAUSE_CONCURRENT_START,
         [START].number = batch->time_ns,
@@ -60,14 +61,25 @@ static void finish(void *state, Table *table)
     table->sort_column = context->is_for_summary ? PAUSE : START;
 }
 
+/* A pause with no generation need not be a collection of its own. */
+static char *describe_pauses(const Table *table)
+{
+    guint count = table_row_count(table);
+    for (guint32 row = 0; row < count; row++) {
+        if (table_row(table, row)[GENERATION].number == CELL_NULL)
+            return g_strdup_printf("%s of the collector", phrase_counted(count, "step").text);
+    }
+    return g_strdup_printf("%s (%s major)", phrase_counted(count, "collection").text,
+                           phrase_count(table_sum(table, GENERATION)).text);
+}
+
 static void summarise(const Table *table, Findings *findings)
 {
     gint64 pause_ns = table_sum(table, PAUSE);
     gint64 heap_bytes = view_top_row(table, HEAP_BYTES)[HEAP_BYTES].number;
-    findings_add(findings, "%s (%s major) paused the program for %s, %s of the run%s%s.",
-                 phrase_counted(table_row_count(table), "collection").text,
-                 phrase_count(table_sum(table, GENERATION)).text, phrase_duration(pause_ns).text,
-                 phrase_share(pause_ns, findings->span_ns).text,
+    g_autofree char *pauses = describe_pauses(table);
+    findings_add(findings, "%s paused the program for %s, %s of the run%s%s.", pauses,
+                 phrase_duration(pause_ns).text, phrase_share(pause_ns, findings->span_ns).text,
                  heap_bytes == CELL_NULL ? "" : "; the heap reached ",
                  heap_bytes == CELL_NULL ? "" : phrase_bytes(heap_bytes).text);
 }

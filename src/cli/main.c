@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "format/trace.h"
 #include "model/error.h"
+#include "write/plain.h"
 
 #include <stdio.h>
 
@@ -42,8 +43,8 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     int status = run(argc > 0 ? argv : (char *[]){"jitwick", NULL}, &error);
-    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-        fail_errno(&error, "standard output");
+    if (!error)
+        finish_standard_output(&error);
     if (!error)
         return status;
     say("%s", error->message);

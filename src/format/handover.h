@@ -11,7 +11,7 @@
 typedef enum {
     ATTACH_DONE = 0,
     ATTACH_BUSY = 1,
-    ATTACH_CANNOT_WRITE = 2,
+    ATTACH_FAILED = 2,
     ATTACH_UNSUPPORTED = 3,
 } AttachResult;
 

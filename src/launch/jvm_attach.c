@@ -48,8 +48,9 @@ gboolean jvm_attach_check(pid_t pid, GError **error)
                         (int)pid);
         g_usleep(RETRY_US);
     }
-    if (file_mentions(pid, "cmdline", "-XX:+DisableAttachMechanism"))
-        return fail(error, "process %d was started with -XX:+DisableAttachMechanism", (int)pid);
+    const char *refusal = "-XX:+DisableAttachMechanism";
+    if (file_mentions(pid, "cmdline", refusal) || file_mentions(pid, "environ", refusal))
+        return fail(error, "process %d was started with %s", (int)pid, refusal);
     return TRUE;
 }
 
@@ -98,7 +99,7 @@ static gboolean judge_reply(pid_t pid, char *reply, GError **error)
     static const char lead[] = "return code: ";
     static const char *const causes[] = {
         [ATTACH_BUSY] = "it is already being recorded",
-        [ATTACH_CANNOT_WRITE] = "it cannot write beside the trace; its stderr has the cause",
+        [ATTACH_FAILED] = "the agent could not start recording; its stderr has the cause",
         [ATTACH_UNSUPPORTED] = "its VM cannot give these events; its stderr has the cause",
     };
     const char *code = strstr(reply, lead);

@@ -42,8 +42,14 @@ void write_json_value(FILE *file, json_t *value)
 gboolean write_file(const char *path, const char *bytes, gsize size, GError **error)
 {
     if (g_str_equal(path, "-"))
-        return fwrite(bytes, 1, size, stdout) == size || fail_errno(error, "standard output");
+        return fwrite(bytes, 1, size, stdout) == size || finish_standard_output(error);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: not a regular file", path);
     return g_file_set_contents(path, bytes, (gssize)size, error);
+}
+
+gboolean finish_standard_output(GError **error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
+           fail_errno(error, "standard output");
 }

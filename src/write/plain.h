@@ -16,3 +16,5 @@ json_t *json_texts(const GPtrArray *texts);
 gboolean write_file(const char *path, const char *bytes, gsize size, GError **error);
 /* Takes over `value`. */
 void write_json_value(FILE *file, json_t *value);
+/* Flushes it. A reader that has gone, as `head` does, is no error. */
+gboolean finish_standard_output(GError **error);

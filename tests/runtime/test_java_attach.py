@@ -6,8 +6,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from java_support import agent, server
-from support import JITWICK, calls, jitwick, report, rows, start, wait_until
+from java_support import AGENT, agent, dumped, server
+from support import BUILD, JITWICK, calls, jitwick, report, rows, run, start, wait_until
 
 
 @contextlib.contextmanager
@@ -135,3 +135,25 @@ def test_unusual_vms(java, classes, option):
             process.do("leak 1", "collect 1", "spin 100")
         assert "WARNING in native" not in process.finish()
     assert calls()["Server.leak()"] == 1
+
+
+def test_a_dump_has_nothing_of_an_earlier_attach(system_java, classes):
+    with server(system_java, "-cp", classes) as process:
+        with attached(process, "counts"):
+            process.do("early 150", "late 10")
+        jcmd = system_java.with_name("jcmd")
+        run(jcmd, process.pid, "JVMTI.agent_load", AGENT, '"c.json,dump_on_shutdown"')
+        process.do("early 11")
+        process.finish()
+    assert dumped()["LServer;early()V"]["count"] == 11 and "LServer;late()V" not in dumped()
+
+
+def test_an_attach_that_cannot_count_fails(system_java, classes):
+    """The VM has its counter class from the first copy of the agent."""
+    run("cmake", "--install", BUILD, "--prefix", Path("copy").resolve())
+    with server(system_java, "-cp", classes) as process:
+        jitwick("attach", process.pid, "-e", "counts", "--duration", "10ms")
+        result = run("copy/bin/jitwick", "attach", process.pid, "-e", "counts", status=1)
+        assert "could not start recording" in result.stderr
+        process.do("always 1")
+        assert "did not take the class" in process.finish()

@@ -20,7 +20,6 @@ from support import (
     rows,
     run,
     said,
-    wait_until,
 )
 
 KNOWN = {
@@ -149,10 +148,14 @@ def test_every_class_of_the_jdk_verifies_once_rewritten(java, classes):
     result = run(java, agent("c.json,dump_on_shutdown"), *options, "LinkAll")
     assert int(result.stdout) > 20_000 and "jitwick" not in result.stderr
     entries = dumped()
-    refused = {e["class_name"] for e in entries.values() if e.get("inexact") == "not rewritable"}
+    refused = {
+        entry["class_name"]
+        for entry in entries.values()
+        if entry.get("inexact") == "not rewritable" and entry["method_name"] != "finalize"
+    }
     assert refused <= {"Ljdk/internal/vm/Continuation;"}
-    # The hook saw classes that were only linked, and those that ran were rewritten.
-    assert sum(name.startswith("Lsun/java2d/") for name in entries) > 100
+    # A class that the loop only linked was rewritten, as a later call shows.
+    assert entries["Ljava/awt/Point;translate(II)V"]["count"] == 1
     assert entries["Ljava/lang/Class;getDeclaredConstructors()[Ljava/lang/reflect/Constructor;"][
         "count"
     ] >= int(result.stdout)
@@ -206,7 +209,6 @@ def test_a_killed_vm_keeps_all_but_its_last_second(java, classes):
     with server(java, agent("counts,output=t.jwk"), "-cp", classes) as process:
         process.do("always 1234")
         time.sleep(1)
-        wait_until(lambda: calls().get("Server.always()") == 1234)
         process.send_signal(signal.SIGKILL)
         process.wait()
     result = report("calls")
@@ -254,3 +256,34 @@ def test_what_the_jvm_cannot_give_is_an_error(system_java, classes):
     record("counts,samples", *command)
     choice = ["report", "t.jwk", "--view", "calls", "--thread", "main"]
     assert "added up over all threads" in jitwick(*choice, status=1).stderr
+
+
+def hazard(java, classes, name, *options):
+    result = record("counts", java, *options, "-cp", classes, "Hazards", name)
+    assert result.stdout == "ok\n"
+    return rows("calls")
+
+
+def test_an_empty_finalizer_stays_empty(java, classes):
+    row = hazard(java, classes, "finalizer")["Hazards$Plain.finalize()"]
+    assert (row["calls"], row["inexact"]) == (None, "not rewritable")
+
+
+def test_a_loader_that_refuses_the_counter_keeps_its_classes(java, classes):
+    found = hazard(java, classes, "sandbox")
+    assert found["Hazards$Guest.run()"]["inexact"] == "not rewritable"
+    assert found["Hazards.sandbox()"]["calls"] == 1
+
+
+def test_a_security_manager_is_not_asked_about_itself(system_java, classes):
+    found = hazard(system_java, classes, "overflow", "-Djava.security.manager=Hazards$Manager")
+    assert found["Hazards$Manager.checkPackageAccess(java.lang.String)"]["calls"] > 0
+
+
+def test_counts_hold_through_stack_overflows(java, classes):
+    assert hazard(java, classes, "overflow")["Hazards.recover()"]["calls"] == 20
+
+
+def test_what_an_intrinsic_hides_is_said(system_java, classes):
+    record("counts", system_java, "-cp", classes, "Server", flags=["--include", "*"])
+    assert said(report("calls"), "lower bounds")

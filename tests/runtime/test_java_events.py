@@ -77,6 +77,15 @@ def test_pauses_are_those_of_the_vms_own_log(java, classes, collector):
     assert all(0 < pause["heap_bytes"] < 65 << 20 and pause["pause_ns"] > 0 for pause in pauses)
 
 
+def test_the_steps_of_a_concurrent_collector_are_not_called_collections(java, classes):
+    record("gc", java, "-XX:+UseZGC", "-Xmx64m", "-cp", classes, "Allocs", "1000000")
+    pauses = report("gc")["rows"]
+    assert {(row["kind"], row["generation"]) for row in pauses} == {
+        ("in a concurrent collection", None)
+    }
+    assert f"{len(pauses)} steps of the collector paused" in jitwick("report", "t.jwk").stdout
+
+
 def test_without_the_vms_counters_a_pause_has_no_generation(system_java, classes):
     record("gc", system_java, "-XX:-UsePerfData", "-cp", classes, "Allocs", "1")
     (pause,) = report("gc")["rows"]

@@ -147,3 +147,13 @@ def test_help_and_version():
     assert "callers" in jitwick("help", "report").stdout
     assert "did you mean 'report'?" in jitwick("reprot", status=2).stderr
     assert "Usage" in jitwick(status=2).stderr
+
+
+@pytest.mark.parametrize("ignores_the_signal", [False, True])
+def test_a_closed_pipe_ends_quietly(ignores_the_signal):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [JITWICK, "report", SAMPLE, "--view", "tree", "--format", "json"]
+    result = run(*command, stdout=writer, restore_signals=not ignores_the_signal, status=None)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (0 if ignores_the_signal else 141, "")

@@ -41,7 +41,10 @@ static void apply_item(OptionParser *parser, char *item)
     Spelling spelling = {.typed = parser->name};
     const Option *option = parser->option =
         option_find(parser->name, parser->abilities->runtime, &spelling);
-    if (!option)
+    if (!option &&
+        option_find(parser->name, parser->abilities->runtime == ON_JVM ? ON_MONO : ON_JVM, NULL))
+        agent_say("option '%s' is left out: it is for another runtime", parser->name);
+    else if (!option)
         option_say_unknown(&spelling);
     if (!option || !option_value_fits(parser->name, option->value, parser->value))
         return;

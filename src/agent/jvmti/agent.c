@@ -11,6 +11,7 @@
 #include "format/handover.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Each recording has its own for good, since a late callback may still read the last one's. */
 static AgentOptions *options;
@@ -21,7 +22,7 @@ static AttachResult begin(JNIEnv *jni, bool is_attach)
                              : recording_begin(jni, options, is_attach))
         return ATTACH_DONE;
     vm_let_go();
-    return ATTACH_CANNOT_WRITE;
+    return ATTACH_FAILED;
 }
 
 static void JNICALL on_vm_ready(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
@@ -74,9 +75,11 @@ static bool read_options(const char *text)
         agent_say("a dump needs a path, as in counts.json,dump_on_shutdown; nothing is recorded");
         return false;
     }
-    if (options->counts_json && (options->events != EVENT_COUNTS || options->starts_paused))
+    bool asks_for_trace = options->events != EVENT_COUNTS || options->starts_paused ||
+                          strcmp(options->output, DEFAULT_TRACE_NAME) != 0;
+    if (options->counts_json && asks_for_trace)
         agent_say("%s can hold only counts, and from the start; for more, record a trace with "
-                  "output=FILE",
+                  "output=FILE in its place",
                   options->counts_json);
     if (options->counts_json)
         options->events = EVENT_COUNTS;

@@ -77,10 +77,11 @@ void JNICALL on_pause_end(jvmtiEnv *jvmti)
     uint64_t start_ns = atomic_exchange(&gc.start_ns, 0);
     if (!start_ns || !vm_enter_callback())
         return;
-    PauseKind kind = has_run(FULL)         ? PAUSE_MAJOR
-                     : has_run(YOUNG)      ? PAUSE_MINOR
-                     : has_run(CONCURRENT) ? PAUSE_CONCURRENT_STEP
-                                           : PAUSE_UNKNOWN;
+    /* ZGC has no full collector, and counts each of a young collection's pauses as a run. */
+    PauseKind kind = has_run(FULL)                           ? PAUSE_MAJOR
+                     : has_run(YOUNG) && gc.runs[FULL]       ? PAUSE_MINOR
+                     : has_run(YOUNG) || has_run(CONCURRENT) ? PAUSE_CONCURRENT_STEP
+                                                             : PAUSE_UNKNOWN;
     Field fields[] = {
         field_number(++gc.collection),
         field_number(start_ns),

@@ -260,6 +260,9 @@ bool recording_begin(JNIEnv *jni, const AgentOptions *options, bool is_attach)
         listen_to_vm(jni, options);
         if (!helper_thread_start(HELPER_THREAD_PREFIX "agent", do_rounds))
             status_fail("cannot start the agent's thread", EAGAIN);
+        has_started = !is_attach || status_is_recording();
+        if (!has_started)
+            detach(jni);
     }
     pthread_mutex_unlock(&work);
     return has_started;

@@ -56,7 +56,7 @@ static void on_failure(const char *reason)
 
 bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
 {
-    if (!json_dump_check(options->counts_json))
+    if (!json_dump_begin(options->counts_json))
         return false;
     settings = options;
     starter = pthread_self();

@@ -78,6 +78,13 @@ void *vm_symbol(const char *name)
     return symbol;
 }
 
+bool vm_has_thrown(JNIEnv *jni)
+{
+    bool has_thrown = JNI(ExceptionCheck);
+    JNI(ExceptionClear);
+    return has_thrown;
+}
+
 bool vm_add(const jvmtiCapabilities *capabilities)
 {
     return JVMTI(AddCapabilities, capabilities);

@@ -36,6 +36,8 @@ JNIEnv *vm_attach_helper(void);
 /* A symbol of the VM's own library, or NULL. */
 void *vm_symbol(const char *name);
 
+/* Clears the exception. */
+bool vm_has_thrown(JNIEnv *jni);
 bool vm_add(const jvmtiCapabilities *capabilities);
 bool vm_listen(jvmtiEvent event, bool is_on);
 /* Turns every event off, and gives every capability back. */

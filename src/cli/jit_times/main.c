@@ -5,6 +5,7 @@
 #include "model/phrase.h"
 #include "read/methods_txt.h"
 #include "write/jit_times.h"
+#include "write/plain.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -217,8 +218,8 @@ static gboolean run(int argc, char **argv, GError **error)
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    if (run(argc, argv, &error) && (fflush(stdout) != 0 || ferror(stdout)))
-        fail_errno(&error, "standard output");
+    if (run(argc, argv, &error))
+        finish_standard_output(&error);
     if (!error)
         return 0;
     say("", error->message);

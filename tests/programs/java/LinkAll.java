@@ -21,6 +21,7 @@ public class LinkAll {
                 }
             }
         }
+        new java.awt.Point().translate(1, 1);
         System.out.println(linked);
     }
 }

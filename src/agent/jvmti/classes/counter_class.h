@@ -17,6 +17,7 @@
 #include <stdint.h>
 
 #define COUNTER_CLASS "java/lang/JitwickCounter"
+#define COUNTER_CLASS_NAME "java.lang.JitwickCounter"
 #define COUNTER_METHOD "hit"
 /* Outside java.base, where HotSpot would warn on stdout of a native method that we bind. */
 #define COUNTER_MISS_CLASS "jitwick/Miss"

@@ -10,7 +10,8 @@ typedef enum {
 } ClassFate;
 
 bool class_hook_is_ours(const char *signature);
-void class_hook_forget_classes(void);
+/* Before the hook is set. It forgets the classes of an earlier recording. */
+bool class_hook_begin(JNIEnv *jni);
 ClassFate class_hook_fate(const char *signature);
 
 void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,

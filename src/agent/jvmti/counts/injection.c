@@ -26,13 +26,6 @@ static void JNICALL miss(JNIEnv *jni, jclass owner, jlong thread_id, jint counte
     counter_pages_miss(thread_id, (uint32_t)counter);
 }
 
-static bool has_failed(JNIEnv *jni)
-{
-    bool has_thrown = JNI(ExceptionCheck);
-    JNI(ExceptionClear);
-    return has_thrown;
-}
-
 static bool find_places(JNIEnv *jni, CounterPlaces *places)
 {
     jclass thread = JNI(FindClass, "java/lang/Thread");
@@ -43,7 +36,7 @@ static bool find_places(JNIEnv *jni, CounterPlaces *places)
                                          "(Ljava/lang/Class;Ljava/lang/String;)J")
                                    : NULL;
     jstring field = offset_of ? JNI(NewStringUTF, "tid") : NULL;
-    if (has_failed(jni))
+    if (vm_has_thrown(jni))
         return false;
     jobject the_unsafe = JNI(GetStaticObjectField, unsafe, instance);
     *places = (CounterPlaces){
@@ -51,7 +44,7 @@ static bool find_places(JNIEnv *jni, CounterPlaces *places)
         .id_offset = (uint64_t)JNI(CallLongMethod, the_unsafe, offset_of, thread, field),
         .table = (uintptr_t)counter_pages_table(),
         .no_page = (uintptr_t)&no_counter_page};
-    return !has_failed(jni) && places->table;
+    return !vm_has_thrown(jni) && places->table;
 }
 
 /* Looking a method up initialises its class, which must be over before any code is counted. */
@@ -61,7 +54,7 @@ static jclass define(JNIEnv *jni, const uint8_t *bytes, size_t size, const char 
     jclass class = JNI(DefineClass, NULL, NULL, (const jbyte *)bytes, (jsize)size);
     if (class)
         JNI(GetStaticMethodID, class, method, descriptor);
-    return has_failed(jni) ? NULL : class;
+    return vm_has_thrown(jni) ? NULL : class;
 }
 
 static bool define_counter_class(JNIEnv *jni)
@@ -77,7 +70,7 @@ static bool define_counter_class(JNIEnv *jni)
         return false;
     JNINativeMethod native = {COUNTER_MISS, COUNTER_MISS_DESCRIPTOR, (void *)miss};
     JNI(RegisterNatives, holder, &native, 1);
-    return !has_failed(jni) &&
+    return !vm_has_thrown(jni) &&
            JVMTI(AddModuleReads, JNI(GetModule, counter), JNI(GetModule, holder));
 }
 
@@ -162,8 +155,8 @@ void injection_begin(JNIEnv *jni)
 {
     static bool has_counter_class;
     has_counter_class = has_counter_class || define_counter_class(jni);
-    class_hook_forget_classes();
-    if (!has_counter_class || !vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true)) {
+    if (!has_counter_class || !class_hook_begin(jni) ||
+        !vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true)) {
         status_fail("the VM did not take the class that counts calls", 0);
         return;
     }
@@ -176,5 +169,4 @@ void injection_end(JNIEnv *jni)
 {
     vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
     retransform_loaded(jni, THOSE_REWRITTEN);
-    class_hook_forget_classes();
 }

@@ -14,6 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Counters are never cleared, and these are what earlier recordings left in them. */
+static Pages earlier_totals;
+static uint32_t earlier_count;
+
 static void put_text(FILE *out, const char *key, const char *text)
 {
     fprintf(out, "\"%s\":\"", key);
@@ -35,7 +39,10 @@ static void put_document(FILE *out, const uint64_t *totals, uint32_t count)
     for (uint32_t counter = 0; counter < count; counter++) {
         const CountedMethod *method = counted_at(counter);
         InexactReason reason = method->inexact;
-        if (!totals[counter] && !reason)
+        uint64_t calls =
+            totals[counter] -
+            (counter < earlier_count ? ((uint64_t *)earlier_totals.bytes)[counter] : 0);
+        if (!calls && !reason)
             continue;
         fprintf(out, "%s{", separator);
         put_text(out, "class_name", method->names.class_signature);
@@ -43,7 +50,7 @@ static void put_document(FILE *out, const uint64_t *totals, uint32_t count)
         put_text(out, "method_descriptor", method->names.descriptor);
         if (reason)
             put_text(out, "inexact", inexact_names[reason]);
-        fprintf(out, "\"count\":%" PRIu64 "}", totals[counter]);
+        fprintf(out, "\"count\":%" PRIu64 "}", calls);
         separator = ",\n";
     }
     fputs("]\n", out);
@@ -122,9 +129,10 @@ static bool deliver(const char *path, const char *text, size_t size)
     return is_done;
 }
 
-bool json_dump_check(const char *path)
+bool json_dump_begin(const char *path)
 {
-    return deliver(path, NULL, 0);
+    earlier_count = counted_total();
+    return deliver(path, NULL, 0) && counter_pages_sum(&earlier_totals, earlier_count);
 }
 
 void json_dump_write(const char *path)

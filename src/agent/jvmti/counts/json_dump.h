@@ -4,6 +4,6 @@
 #include <stdbool.h>
 
 /* These say why they fail. */
-bool json_dump_check(const char *path);
+bool json_dump_begin(const char *path);
 /* A file is replaced in one step. A pipe, a terminal or a descriptor gets one more document. */
 void json_dump_write(const char *path);
