@@ -89,10 +89,12 @@ def heap() -> None:
 
     print("Ten times as many, with a list of 25 million")
     program = big_heap(10 * objects, 2048)
-    (longer,) = least_pauses([snapshots(*program, "old")], rounds=2)
+    old = [*program, "old"]
+    longer_alone, longer = least_pauses([["mono", *old], snapshots(*old)], rounds=2)
     run(snapshots(*program))
     large = interleave({"jitwick report": report}, rounds=3)["jitwick report"]
     result("pause, against the smaller", longer / ours)
+    result("the same for the collection alone", longer_alone / alone)
     result("time for retained sizes", large.cpu / small.cpu)
     result("memory for retained sizes", large.peak_mb / small.peak_mb)
     (WORK / "heap.jwk").unlink()
