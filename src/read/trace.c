@@ -115,13 +115,15 @@ static void take_earlier(Reader *reader, TraceProcess *process, Stream *stream,
     const ChunkLabel *label = &entry->label;
     stream->last = entry;
     stream->records_end = label->position;
+    if (!lanes)
+        return;
     if (label->kind == CHUNK_NAMES) {
         read_records(reader, process, entry,
                      (RecordCursor){lanes->bytes[0], lanes->bytes[0] + lanes->length[0], false});
     } else if (chunk_has_counters(label)) {
         g_byte_array_set_size(reader->earlier_counters, 0);
         g_byte_array_append(reader->earlier_counters, lanes->bytes[0], (guint)lanes->length[0]);
-    } else if (label->kind == CHUNK_CALLS && lanes) {
+    } else if (label->kind == CHUNK_CALLS) {
         trace_calls_continue(process, label, lanes);
     }
 }
