@@ -1,17 +1,18 @@
-"""Runs the benchmarks named as arguments, or all. BENCH_ROUNDS overrides the number of rounds."""
+"""Runs the benchmarks named as arguments, or all but soak. BENCH_ROUNDS sets how many rounds."""
 
 import sys
 
 import calls
 import java
 import memory
+import soak
 import startup
 import stock_files
 from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files, java)
+    for module in (calls, memory, startup, stock_files, java, soak)
     for function in module.BENCHMARKS
 }
 
@@ -21,7 +22,7 @@ def main(names: list[str]) -> None:
         if name not in BENCHMARKS:
             raise SystemExit(f"no benchmark '{name}'; there are: {', '.join(BENCHMARKS)}")
     WORK.mkdir(parents=True, exist_ok=True)
-    for name in names or BENCHMARKS:
+    for name in names or [name for name in BENCHMARKS if name != "soak"]:
         BENCHMARKS[name]()
         print()
 

@@ -1,7 +1,6 @@
-// Split.exe managed|native SECONDS: splits its CPU time 60/30/10, or spends it in native code, with
+// Split.exe managed|native SECONDS: splits that much CPU time 60/30/10, or spends it in native code, with
 // twenty idle threads beside it. It prints how often those were interrupted.
 using System;
-using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
@@ -9,6 +8,7 @@ using System.Threading;
 static class Split
 {
     [DllImport("libc")] static extern int poll(IntPtr descriptors, int count, int timeout);
+    [DllImport("libc")] static extern long clock();
     [DllImport("spin")] static extern void spin(long turns);
 
     static int interruptions;
@@ -40,7 +40,7 @@ static class Split
         for (int i = 0; i < 20; i++)
             new Thread(Idle) { IsBackground = true, Name = "idle" }.Start();
         var random = new Random(1);
-        for (var watch = Stopwatch.StartNew(); watch.Elapsed.TotalSeconds < int.Parse(args[1]);) {
+        for (long end = clock() + 1000000L * int.Parse(args[1]); clock() < end;) {
             int unit = random.Next(500000, 1500000);
             if (args[0] == "native") {
                 spin(unit);
