@@ -2,6 +2,7 @@
 
 #include "format/call_steps.h"
 #include "model/jvm_methods.h"
+#include "read/trace_part.h"
 
 /* Numbers in a trace fit 32 bits; a larger one could only name nothing. */
 static void *as_key(guint64 number)
@@ -14,12 +15,14 @@ static void clear_filter(void *filter)
     g_free(((TraceFilter *)filter)->pattern);
 }
 
-TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names)
+TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 series_key,
+                                NativeNames *native_names)
 {
     TraceProcess *process = g_new(TraceProcess, 1);
     *process = (TraceProcess){.input = input,
                               .origin_ns = origin_ns,
-                              .process = profile_add_process(input->profile),
+                              .series_key = series_key,
+                              .process = trace_part_process(input->profile, series_key),
                               .images = g_hash_table_new(NULL, NULL),
                               .methods = g_hash_table_new(NULL, NULL),
                               .threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -70,7 +73,8 @@ TraceThread *trace_process_thread(TraceProcess *process, guint64 number)
     TraceThread *thread = g_hash_table_lookup(process->threads, as_key(number));
     if (!thread) {
         thread = g_new0(TraceThread, 1);
-        thread->id = profile_add_thread(process->input->profile, process->process);
+        thread->id = trace_part_thread(process->input->profile, process->series_key,
+                                       process->process, number);
         if (number == 0)
             profile_thread(process->input->profile, thread->id)->name = "(all threads)";
         g_hash_table_insert(process->threads, as_key(number), thread);
@@ -126,7 +130,7 @@ static const char *take_text(TraceProcess *process, RecordCursor *fields)
 static void learn_process(TraceProcess *process, RecordCursor *fields)
 {
     process->process->pid = (gint32)record_number(fields);
-    record_number(fields); /* the date */
+    process->start_unix_ns = (gint64)(guint32)record_number(fields) * 1000000000;
     process->events |= (EventSet)record_number(fields);
     process->flags = (ProcessFlags)record_number(fields);
     if (trace_process_is_jvm(process))
@@ -244,6 +248,7 @@ static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
 {
     process->input->profile->sample_rate = process->samples.rate = (guint32)record_number(fields);
     process->samples.by_wall_clock = record_number(fields) != 0;
+    process->input->profile->samples_wall_clock = process->samples.by_wall_clock;
 }
 
 static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
@@ -299,6 +304,12 @@ static void learn_end(TraceProcess *process, RecordCursor *fields)
     process->has_ended = TRUE;
 }
 
+static void learn_continued(TraceProcess *process, RecordCursor *fields)
+{
+    process->is_continued = TRUE;
+    process->heap.started = process->heap.finished = (guint)record_number(fields);
+}
+
 gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *fields)
 {
     static void (*const learners[RECORD_TAG_COUNT])(TraceProcess *, RecordCursor *) = {
@@ -316,6 +327,7 @@ gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *f
         [RECORD_UNCOUNTED] = learn_uncounted,
         [RECORD_TROUBLE] = learn_trouble,
         [RECORD_END] = learn_end,
+        [RECORD_CONTINUED] = learn_continued,
         [RECORD_TYPE] = learn_type,
         [RECORD_FIELD] = learn_field,
         [RECORD_MODULE] = learn_module,
