@@ -76,7 +76,9 @@ def page() -> None:
         },
         rounds=5,
     )
-    result("view: time against report --view calls", cost["view"].cpu / cost["report"].cpu, "x", 3, 2)
+    result(
+        "view: time against report --view calls", cost["view"].cpu / cost["report"].cpu, "x", 3, 2
+    )
     result("size of the page", (WORK / "page.html").stat().st_size / 1e6, " MB", 5, 4)
     chromium = shutil.which("chromium")
     if not chromium or not shutil.which("node"):

@@ -64,13 +64,13 @@ export function groupColour(group) {
 /**
  * Call this before drawing, so that the largest groups get the strongest colours.
  * @param {Table} table
- * @param {string} key the amount to rank by
+ * @param {string} key the amount to rank by, if it was recorded
  */
 export function groupLegend(table, key) {
   const groups = groupsOf(table);
   const amounts = numbersOf(table, key);
   return [...groupRows(rowsOf(table), (row) => groups[row])]
-    .map(([group, rows]) => ({ group, amount: sumOf(rows, amounts) }))
+    .map(([group, rows]) => ({ group, amount: sumOf(rows, amounts) || rows.length }))
     .filter(({ group }) => group)
     .sort((a, b) => b.amount - a.amount)
     .slice(0, HUES.length)

@@ -21,6 +21,8 @@ export class FlameGraph {
   #selected = -1;
   /** @type {boolean[] | undefined} */
   #isMatch;
+  /** @type {string[]} by frame */
+  #colours;
 
   /**
    * @param {FlameTree} tree
@@ -30,6 +32,7 @@ export class FlameGraph {
   constructor(tree, colourOf, describe) {
     this.tree = tree;
     this.colourOf = colourOf;
+    this.#colours = Array(tree.parents.length);
     /** @type {Surface} */
     this.surface = new Surface(
       "Flame graph. Arrows move, Enter zooms in and Escape out.",
@@ -141,7 +144,7 @@ export class FlameGraph {
         const shown = whole > 3 ? whole - 1 : whole;
         const isMatch = this.#isMatch?.[frame];
         pen.globalAlpha = !isMatch && (isAncestor || this.#isMatch) ? 0.5 : 1;
-        pen.fillStyle = isMatch ? match : this.colourOf(frame);
+        pen.fillStyle = isMatch ? match : (this.#colours[frame] ??= this.colourOf(frame));
         pen.fillRect(x, y, shown, FRAME_HEIGHT - 1);
         pen.globalAlpha = 1;
         surface.label(tree.names[frame], x, y + FRAME_HEIGHT / 2, shown, isMatch ? matchInk : ink);

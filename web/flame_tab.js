@@ -109,9 +109,8 @@ function frameFacts(page, by, tree, frame) {
         tree.calls[frame] && formatCounted(tree.calls[frame], "call"),
       ];
   const merged = tree.mergedCounts[frame];
-  return [...facts, merged && formatCounted(merged, "frame"), tree.groups[frame]]
-    .filter(Boolean)
-    .join(" · ");
+  const group = !isComparison(page) && tree.groups[frame];
+  return [...facts, merged && formatCounted(merged, "frame"), group].filter(Boolean).join(" · ");
 }
 
 /**
@@ -180,7 +179,7 @@ export function flameTab(page) {
   const status = element("div.title", { id: "frame", "aria-live": "polite" });
   const merged =
     tree.mergedFrames.length > 0 &&
-    `Tiny frames are merged: ${formatShare(sumOf(tree.mergedFrames, tree.widths), whole)} of the stacks end in one.`;
+    `Tiny frames are merged: ${formatShare(sumOf(tree.mergedFrames, tree.widths), whole)} of the width ends in them.`;
   const root = element(
     "div.tab",
     {},

@@ -82,12 +82,22 @@ export function formatCell(column, cell) {
 }
 
 /**
- * Ever shorter spellings of a method: whole, without parameters, and without its namespace.
+ * The namespace or package that a method's name starts with, on Mono or the JVM.
+ * @param {string} name
+ */
+export function namespaceOf(name) {
+  return /^(?:\w+\.)+(?=[^.]*:|\w+`|[\w$]+\.[^.:(]*(?:\(|$))/.exec(name)?.[0] ?? "";
+}
+
+/**
+ * Ever shorter spellings of a method: whole, then without parameters, namespace and type.
  * @param {string} name
  */
 export function spellings(name) {
   const bare = name.replace(/^\(wrapper [^)]*\) /, "").replace(/(?<=.) ?\([^()]*\)$/, "");
-  return [name, bare, bare.replace(/^(?:\w+\.)+(?=[^.]*:|[\w$]+\.[^.:]*$)/, "")];
+  if (bare === name) return [name];
+  const local = bare.slice(namespaceOf(bare).length);
+  return [name, bare, local, local.replace(/^.*:|^[\w$]+\./, "")];
 }
 
 /**

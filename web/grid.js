@@ -3,7 +3,7 @@
 import { button } from "./controls.js";
 import { findColumn, isAmount, isText, numbersOf, sumOf } from "./data.js";
 import { element, fill, onKeys } from "./dom.js";
-import { formatCell, formatCounted, formatShare } from "./format.js";
+import { formatCell, formatCounted, formatShare, namespaceOf } from "./format.js";
 import { go, setting } from "./state.js";
 
 const ROW_HEIGHT = 26;
@@ -59,7 +59,7 @@ export class Grid {
   /** @type {number[]} */
   #rows = [];
   #selected = -1;
-  #isSelectionNew = false;
+  #mustRevealSelection = false;
   #head = element("div.row.head", { role: "row" });
   #body = element("div.body", { role: "rowgroup" });
   #foot = element("div.row.foot", { role: "row" });
@@ -83,7 +83,10 @@ export class Grid {
     this.root.style.setProperty("--columns", this.columns.map((c) => this.#track(c)).join(" "));
     fill(this.#head, ...this.columns.map((column) => this.#heading(column)));
     this.root.addEventListener("scroll", () => this.#drawRows());
-    new ResizeObserver(() => this.#drawRows()).observe(this.root);
+    new ResizeObserver(() => {
+      this.#mustRevealSelection = true;
+      this.#drawRows();
+    }).observe(this.root);
     const page = () => Math.floor(this.root.clientHeight / ROW_HEIGHT) - 2;
     onKeys(this.root, {
       ArrowDown: () => this.#step(1),
@@ -158,12 +161,18 @@ export class Grid {
    */
   #cell(column, cell) {
     const text = formatCell(column, cell);
-    if (isWords(column))
+    if (isWords(column)) {
+      const attributes = { role: "gridcell", title: text };
+      if (!column.title) return element("div.quiet", attributes, text);
+      const namespace = text.endsWith(")") ? namespaceOf(text) : "";
+      const rest = element("span", {}, text.slice(namespace.length));
       return element(
-        column.title ? "div.name" : "div.quiet",
-        { role: "gridcell", title: text },
-        text,
+        "div.name",
+        attributes,
+        namespace && element("span.namespace", {}, namespace),
+        rest,
       );
+    }
     const isChange = (column.is_signed || column.type === "percent") && cell;
     const tone = isChange ? (Number(cell) > 0 ? "grew" : "shrank") : "";
     const made = element(`div.number.${tone}`, { role: "gridcell" }, text);
@@ -192,12 +201,12 @@ export class Grid {
   #drawRows() {
     const { root } = this;
     const selectedPlace = this.#rows.indexOf(this.#selected);
-    if (this.#isSelectionNew && selectedPlace >= 0 && root.clientHeight) {
+    if (this.#mustRevealSelection && selectedPlace >= 0 && root.clientHeight) {
       const top = selectedPlace * ROW_HEIGHT;
       const lowest = top + 3 * ROW_HEIGHT - root.clientHeight;
       root.scrollTop = Math.min(top, Math.max(root.scrollTop, lowest));
-      this.#isSelectionNew = false;
     }
+    this.#mustRevealSelection = false;
     const first = Math.max(Math.floor(root.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
     const count = Math.ceil(root.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     const inSight = this.#rows.slice(first, first + count);
@@ -230,7 +239,7 @@ export class Grid {
 
   /** @param {number} row */
   #select(row) {
-    this.#isSelectionNew ||= row !== this.#selected;
+    this.#mustRevealSelection ||= row !== this.#selected;
     this.#selected = row;
     this.#drawRows();
   }

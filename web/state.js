@@ -52,9 +52,13 @@ export function addressOf(wanted) {
   return `#${encodeSettings({ ...wanted, theme: setting("theme") })}`;
 }
 
+function isAddressCurrent() {
+  return String(settings) === location.hash.slice(1);
+}
+
 function writeAddress() {
   clearTimeout(addressTimer);
-  history.replaceState(null, "", `#${settings}`);
+  if (!isAddressCurrent()) history.replaceState(null, "", `#${settings}`);
 }
 
 /**
@@ -64,7 +68,7 @@ function writeAddress() {
 export function go(changes) {
   writeAddress();
   settings = encodeSettings({ ...allSettings(), ...changes });
-  if (`#${settings}` !== location.hash) history.pushState(null, "", `#${settings}`);
+  if (!isAddressCurrent()) history.pushState(null, "", `#${settings}`);
   onSettings();
 }
 

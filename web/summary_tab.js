@@ -43,7 +43,7 @@ function runCard(run, role) {
       {},
       fact("Duration", run.duration_ns > 0 ? formatDuration(run.duration_ns) : ""),
       fact("Runtime", [...runtimes].join(", ")),
-      fact("Events", run.events),
+      fact("Events", run.events.replaceAll(",", ", ")),
       fact("Processes", run.processes.length > 1 ? formatCount(run.processes.length) : ""),
       fact("Threads", run.threads.some(({ tid }) => tid) ? formatCount(run.threads.length) : ""),
     ),

@@ -4,7 +4,7 @@ import { element, fill } from "./dom.js";
 import { printable, spellings } from "./format.js";
 
 const LABEL_PADDING = 4;
-const NARROWEST_LABEL = 28;
+const NARROWEST_LABEL = 34;
 const TIP_OFFSET = 14;
 
 export class Surface {
@@ -61,10 +61,14 @@ export class Surface {
     this.height = root.clientHeight;
     this.#tip.hidden = true;
     if (!this.width) return;
-    canvas.width = Math.round(this.width * devicePixelRatio);
-    canvas.height = Math.round(this.height * devicePixelRatio);
-    canvas.style.width = `${this.width}px`;
-    canvas.style.height = `${this.height}px`;
+    const [across, down] = [this.width, this.height].map((size) =>
+      Math.round(size * devicePixelRatio),
+    );
+    if (canvas.width !== across || canvas.height !== down) {
+      Object.assign(canvas, { width: across, height: down });
+      Object.assign(canvas.style, { width: `${this.width}px`, height: `${this.height}px` });
+    }
+    pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(0, -root.scrollTop);
     pen.font = `12px ${getComputedStyle(root).fontFamily}`;

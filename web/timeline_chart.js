@@ -172,8 +172,9 @@ export class TimelineChart {
     if (!span) return undefined;
     const length = span.end - span.start;
     const facts = [
-      `${formatDuration(length)}, at ${formatDuration(span.start)}`,
-      span.self < length && `${formatDuration(span.self)} by itself`,
+      span.self !== null && formatDuration(length),
+      `at ${formatDuration(span.start)}`,
+      span.self !== null && span.self < length && `${formatDuration(span.self)} by itself`,
       span.kind,
       span.group,
     ];

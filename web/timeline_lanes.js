@@ -20,28 +20,16 @@ import {
  * @property {string} group
  * @property {number} start
  * @property {number} end
- * @property {number} self
+ * @property {number | null} self null if only its moment was recorded
  * @property {number} depth
  *
  * @typedef {{name: string, spans: Span[], depth: number}} Lane
  */
 
-/**
- * Some formats say what was compiled, but not when.
- * @param {Table | undefined} table
- * @param {string} lengthKey
- */
-function timedRows(table, lengthKey) {
-  if (!table) return [];
-  const [starts, lengths] = ["start_ns", lengthKey].map((key) => findColumn(table, key)?.cells);
-  return rowsOf(table).filter((row) => starts?.[row] !== null && lengths?.[row] !== null);
-}
-
 /** @param {Page} page */
 export function hasTimeline(page) {
-  const compiles = timedRows(findTable(page.figures, "timeline"), "total_ns");
-  const pauses = timedRows(findTable(page.tables, "gc"), "pause_ns");
-  return !isComparison(page) && compiles.length + pauses.length > 0;
+  const tables = [findTable(page.figures, "timeline"), findTable(page.tables, "gc")];
+  return !isComparison(page) && tables.some((table) => table?.length);
 }
 
 /**
@@ -69,7 +57,7 @@ function pauseLanes(page) {
   const keys = ["pid", "collection", "start_ns", "pause_ns"];
   const [pids, numbers, starts, pauses] = keys.map((key) => numbersOf(table, key));
   const kinds = textsOf(table, "kind");
-  const byProcess = groupRows(timedRows(table, "pause_ns"), (row) => pids[row]);
+  const byProcess = groupRows(rowsOf(table), (row) => pids[row]);
   return [...byProcess].map(([pid, rows]) =>
     makeLane(
       `GC pauses${page.runs[0].processes.length > 1 ? ` (process ${pid})` : ""}`,
@@ -93,17 +81,19 @@ function compileLanes(page) {
   const [threads, starts, totals, selves] = keys.map((key) => numbersOf(table, key));
   const [names, outcomes] = ["method", "outcome"].map((key) => textsOf(table, key));
   const groups = groupsOf(table);
-  const byThread = groupRows(timedRows(table, "total_ns"), (row) => threads[row]);
+  // The JVM and a .mlpd tell of a compile when it is over, and not which thread did it.
+  const isTimed = findColumn(table, "total_ns")?.cells.map((length) => length !== null) ?? [];
+  const byThread = groupRows(rowsOf(table), (row) => (isTimed[row] ? threads[row] : -1));
   return [...byThread].map(([thread, rows]) =>
     makeLane(
-      threadName(page.runs[0], thread),
+      thread < 0 ? "Compiles, of unknown length" : threadName(page.runs[0], thread),
       rows.map((row) => ({
         name: names[row],
         kind: outcomes[row],
         group: groups[row],
         start: starts[row],
         end: starts[row] + totals[row],
-        self: selves[row],
+        self: isTimed[row] ? selves[row] : null,
       })),
     ),
   );

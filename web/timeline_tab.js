@@ -11,6 +11,8 @@ import { adjust, go, placeSetting } from "./state.js";
 import { TimelineChart } from "./timeline_chart.js";
 import { timelineLanes } from "./timeline_lanes.js";
 
+const MOMENT_MARGIN_NS = 5e6;
+
 /**
  * @param {Table} like
  * @param {Span[]} spans
@@ -32,7 +34,7 @@ function spanTable(like, spans) {
       key: "total",
       title: "Total ms",
       type: "time",
-      cells: spans.map(({ start, end }) => end - start),
+      cells: spans.map(({ start, end, self }) => (self === null ? null : end - start)),
     },
     { key: "outcome", title: null, type: "text", cells: spans.map(({ kind }) => kind) },
     { key: "lane", title: null, type: "text", cells: spans.map(({ lane }) => lane) },
@@ -56,7 +58,7 @@ export function timelineTab(page) {
   /** @param {number} row */
   function zoomToSpan(row) {
     const { start, end } = spans[row];
-    const margin = (end - start) / 4;
+    const margin = (end - start) / 4 || MOMENT_MARGIN_NS;
     go({ row, ...chart.bounded(start - margin, end + margin) });
   }
   const chart = new TimelineChart(lanes, (span) => zoomToSpan(spans.indexOf(span)));

@@ -16,8 +16,7 @@ static const FlameShape shapes[] = {
     {"flame-by-thread-inverted", .is_inverted = TRUE, .is_by_thread = TRUE, .most_frames = 6000},
 };
 
-/* A chart over time needs the largest types of every collection, more than all those of the last.
- */
+/* A chart over time needs the largest types of every collection, not all those of the last. */
 static void keep_largest_rows(Table *table)
 {
     if (table_row_count(table) <= MOST_ROWS)
@@ -74,7 +73,7 @@ static void add_changed_flames(PageContent *content, const Survey *old, const Su
 {
     for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
         FlameSource runs[] = {source_of(old, i), source_of(new, i)};
-        if (!(old->profile->events & new->profile->events &tree_measures[i].event))
+        if (!(tree_measures[i].event & old->profile->events & new->profile->events))
             continue;
         FlameSource source = {.symbols = content->joint->symbols, .old_scale = 1};
         g_autoptr(CallTree) joint =

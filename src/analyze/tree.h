@@ -37,6 +37,5 @@ void tree_analysis_consume(void *state, Batch *batch);
 void tree_analysis_choose(TreeAnalysis *analysis, Table *table);
 void tree_analysis_free(TreeAnalysis *analysis);
 
-/* Adds each method of `tree` at depth 0, and its direct callers under it, as the callers view does.
- */
+/* Adds each method of `tree` at depth 0, and its direct callers under it. */
 void callers_fill_table(const CallTree *tree, Profile *profile, Table *table);

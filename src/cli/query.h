@@ -1,5 +1,4 @@
-/* The options that report, diff and view share: which view, of which part of a run, in which form.
- */
+/* The options of report, diff and view: which view, of which part of a run, in which form. */
 #pragma once
 
 #include "analyze/reporter.h"

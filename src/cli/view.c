@@ -98,8 +98,10 @@ static gboolean view_changes(char **paths, const Query *query, const char *outpu
     g_autofree char *new_name = name_files(paths + 1);
     g_autoptr(Survey) old = survey_files(old_paths, old_name, query, TRUE, error);
     g_autoptr(Survey) new = old ? survey_files(paths + 1, new_name, query, TRUE, error) : NULL;
+    if (new == NULL)
+        return FALSE;
     g_auto(PageContent) content = {0};
-    return new &&page_content_of_changes(&content, old, new, error) &&
+    return page_content_of_changes(&content, old, new, error) &&
            write_page(&content.page, output, error);
 }
 

@@ -16,8 +16,7 @@ static void append_hash(GString *html, const char *source)
     g_string_append_printf(html, "'sha256-%s'", encoded);
 }
 
-/* Only a `<` can end a script element or start a comment in it, and JSON has one only in a string.
- */
+/* Only a `<` can end a script element or start a comment in it. JSON has those only in strings. */
 static void append_data(GString *html, const Page *page)
 {
     g_autoptr(GString) json = page_data_make(page);

@@ -1,0 +1,398 @@
+"""jitwick view: the command, and its page in a real browser."""
+
+import json
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+from browser_support import open_browser
+from support import SAMPLES, jitwick, record, report, rows, run, wait_until
+
+HOSTILE = "</script><img src=x onerror=alert(1)><!--\"'&amp;\t;\n%%data%%"
+ESCAPED = HOSTILE.replace("\t", "\\t").replace("\n", "\\n")
+HEADLESS = {"DISPLAY": "", "WAYLAND_DISPLAY": ""}
+MAIN, FAIL = "Allocs:Main (string[])", "Allocs:Fail ()"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with open_browser() as opened:
+        yield opened
+
+
+def view(*arguments, **options):
+    return jitwick("view", *arguments, **{"env": HEADLESS, **options})
+
+
+def page_of(trace):
+    view(trace, "-o", f"{trace}.html")
+    return f"{trace}.html"
+
+
+@pytest.fixture(scope="module")
+def traces(tmp_path_factory, system_mono, program):
+    """Each has its page beside it."""
+    folder = tmp_path_factory.mktemp("traces")
+    stacks = "jit,calls,gc,alloc,alloc-stacks,exceptions"
+    runs = {
+        "allocs": (stacks, program("Allocs"), "2000"),
+        "more": (stacks, program("Allocs"), "3000"),
+        "leak": ("heap,freed,gc", program("Leak")),
+        "compiler": ("calls", "/usr/lib/mono/4.5/mcs.exe", folder / "a.cs"),
+    }
+    source = Path(__file__).parents[1] / "programs" / "Leak.cs"
+    (folder / "a.cs").write_bytes(source.read_bytes())
+    for name, (events, *command) in runs.items():
+        record(events, system_mono, *command, trace=folder / name)
+        page_of(folder / name)
+    return folder
+
+
+def content(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', Path(page).read_text(), re.S)[1])
+
+
+def table_rows(data, part, name, measure=None):
+    (table,) = [t for t in data[part] if t["view"] == name and t["measure"] == measure]
+    found = [{"parent": parent} for parent in table["parents"] or [-1] * table["length"]]
+    for column in table["columns"]:
+        cells = column["cells"] * (table["length"] if len(column["cells"]) == 1 else 1)
+        for row, cell in zip(found, cells):
+            row[column["key"]] = data["texts"][cell] if column["type"] in ("name", "text") else cell
+    return found
+
+
+def number(text):
+    return int(text.replace(",", ""))
+
+
+def frame(browser):
+    return browser.text("#frame .name")
+
+
+def test_tables_hold_what_report_gives(traces):
+    for name, views in [
+        ("allocs", ["calls", "jit", "alloc", "alloc-sites", "exceptions", "threads"]),
+        ("leak", ["heap", "live", "freed", "gc"]),
+    ]:
+        data = content(traces / f"{name}.html")
+        assert data["findings"] == report("summary", trace=traces / name)["findings"]
+        for each in views:
+            expected = report(each, trace=traces / name)["rows"]
+            found = [{key: r[key] for key in expected[0]} for r in table_rows(data, "tables", each)]
+            assert sorted(found, key=str) == sorted(expected, key=str)
+
+
+def test_merged_frames_keep_the_totals_of_the_tree(traces):
+    data = content(traces / "compiler.html")
+    tree = report("tree", trace=traces / "compiler")["rows"]
+    whole = sum(row["total_ns"] for row in tree if row["depth"] == 0)
+    for shape in "flame", "flame-by-thread":
+        frames = table_rows(data, "figures", shape, "calls")
+        assert len(frames) < len(tree) and any(each["merged"] for each in frames)
+        outermost = sum(each["total"] for each in frames if each["parent"] < 0)
+        # Each thread's estimate is rounded up to zero by itself.
+        assert outermost == pytest.approx(whole, rel=1e-3)
+
+    frames, expected, paths = table_rows(data, "figures", "flame", "calls"), {}, [0]
+    for row in tree:
+        paths[row["depth"] + 1 :] = [hash((paths[row["depth"]], row["method"], row["assembly"]))]
+        expected[paths[-1]] = row["calls"], row["total_ns"]
+    for each in frames:
+        above = frames[each["parent"]]["path"] if each["parent"] >= 0 else 0
+        each["path"] = hash((above, each["method"], each["assembly"]))
+        assert each["merged"] or (each["calls"], each["total"]) == expected[each["path"]]
+
+
+def test_every_graph_of_allocations_adds_up_to_the_report(traces):
+    data, sites = content(traces / "allocs.html"), Counter()
+    for row in report("callers", "--by", "alloc", trace=traces / "allocs")["rows"]:
+        sites[row["method"]] += row["self_bytes"] if row["depth"] == 0 else 0
+    for shape in "flame", "flame-inverted", "flame-by-thread", "flame-by-thread-inverted":
+        outermost = [f for f in table_rows(data, "figures", shape, "alloc") if f["parent"] < 0]
+        assert sum(each["total"] for each in outermost) == sum(sites.values()) > 0
+        if shape == "flame-inverted":
+            assert {each["method"]: each["total"] for each in outermost} == +sites
+
+
+def test_findings_link_to_their_evidence(browser, traces):
+    summary = report("summary", trace=traces / "allocs")
+    browser.open(traces / "allocs.html")
+    assert browser.texts("nav a") == ["Summary", "Flame graph", "Tables", "Timeline"]
+    assert browser.texts(".finding") == summary["findings"]
+    assert browser.text("#verdict") == "The recording is complete."
+    assert browser.text(".command") == summary["processes"][0]["command"]
+    browser.do("click", ".findings a:has-text('is called most')")
+    most = report("calls", "--sort", "calls", trace=traces / "allocs")["rows"][0]
+    (selected,) = browser.cells("#rows [aria-selected=true]")
+    assert selected[:2] == [most["method"], f"{most['calls']:,}"]
+
+
+def test_a_flame_graph_zooms_by_mouse_and_keyboard_and_back_undoes_it(browser, traces):
+    browser.open(traces / "allocs.html")
+    browser.press("2")
+    browser.do("click", "#by-exceptions")
+    assert browser.text("#frame .quiet").startswith(
+        f"{sum(r['count'] for r in report('exceptions', trace=traces / 'allocs')['rows'])} exce"
+    )
+    browser.click("#by-calls")
+    browser.do("mouse.move", *browser.labels()[MAIN])
+    assert browser.text(".tip .name") == MAIN
+    browser.click_label(MAIN)
+    assert frame(browser) == MAIN and "1 call" in browser.text("#frame .quiet")
+    browser.press("ArrowDown", "ArrowRight")
+    second = frame(browser)
+    left_edge = browser.labels()["all"][0]
+    assert browser.labels().get(second, [None])[0] != left_edge
+    browser.press("Enter")
+    assert browser.labels()[second][0] == left_edge
+    browser.do("reload")
+    assert frame(browser) == second and browser.labels()[second][0] == left_edge
+    browser.do("goBack")
+    assert browser.labels().get(second, [None])[0] != left_edge
+    browser.do("press", "#chart", "Escape")
+    assert frame(browser) == "all" and "zoom" not in browser.settings()
+
+
+def test_search_gives_the_matched_share_however_the_graph_is_turned(browser, traces):
+    methods = report("callers", "--by", "exceptions", "--depth", "0", trace=traces / "allocs")
+    whole = sum(row["self"] for row in methods["rows"])
+    (thrown,) = [row["total"] for row in methods["rows"] if row["method"] == FAIL]
+    matched = f"Matched: {100 * thrown / whole:.1f}% ({thrown} exceptions)"
+    browser.open(traces / "allocs.html", tab="flame", by="exceptions")
+    browser.press("/")
+    browser.do("keyboard.type", "fail (")
+    assert browser.text("#matched") == matched
+    browser.click("#order-inverted")
+    assert browser.text("#matched") == matched
+    assert browser.labels()[FAIL][1] < browser.labels()[MAIN][1]
+    browser.do("selectOption", "#thread", "each")
+    assert browser.text("#matched") == matched and "Main" in browser.labels()
+    browser.do("selectOption", "#thread", {"index": 2})
+    assert frame(browser) == "Main" and "all" not in browser.labels()
+    browser.do("fill", "#find", "/^Allocs:(Main|Fail) /")
+    assert browser.text("#matched").startswith("Matched: 100.0%")
+    browser.do("fill", "#find", "/(/")
+    assert "regular expression" in browser.text("#matched")
+
+
+def test_a_large_graph_says_that_it_is_merged_and_a_long_table_is_virtual(browser, traces):
+    listed = rows("calls", trace=traces / "compiler")
+    assert (traces / "compiler.html").stat().st_size < 5e6
+    browser.open(traces / "compiler.html", tab="flame", find="get_")
+    assert "merged" in browser.text("#merged") and "at least" in browser.text("#matched")
+    browser.press("3")
+    (sums,) = browser.cells("#rows .foot")
+    assert number(sums[0].split()[0]) >= len(listed) > 1000
+    assert len(browser.cells("#rows .body .row")) < 60
+    browser.click("#rows-by-method")
+    browser.do("press", "#rows", "End")
+    assert browser.cells("#rows [aria-selected=true]")[0][0] == max(listed)
+
+
+def test_tables_sort_and_filter_and_show_callers_and_callees(browser, traces):
+    listed = report("calls", "--sort", "calls", trace=traces / "allocs")["rows"]
+    browser.open(traces / "allocs.html", tab="tables", view="calls")
+    assert number(browser.cells("#rows .foot")[0][1]) == sum(row["calls"] for row in listed)
+    browser.do("click", "#rows-by-calls")
+    shown = [number(cells[1]) for cells in browser.cells("#rows .body .row")]
+    assert shown == [row["calls"] for row in listed][: len(shown)]
+    browser.do("press", "#rows-by-calls", "Enter")
+    assert browser.cells("#rows .body .row")[0][1] == "1"
+    browser.do("fill", "#find", "allocs:fail")
+    browser.do("click", "#rows .body .row")
+    assert [(c[0], c[-1]) for c in browser.cells("#callers .body .row")] == [(MAIN, "7")]
+    browser.do("click", "#callers .body .row")
+    assert browser.text(".details .title .name") == MAIN
+    assert {c[0]: c[-1] for c in browser.cells("#callees .body .row")}[FAIL] == "7"
+    browser.click(".details .title a")
+    assert browser.settings()["find"] == MAIN and MAIN in browser.labels()
+
+
+def test_the_timeline_nests_compiles_and_zooms(browser, traces):
+    view(SAMPLES / "methods-txt" / "nested.txt")
+    browser.open("nested.txt.html", tab="timeline")
+    outer, inner = browser.labels()["A:a ()"], browser.labels()["B:b ()"]
+    assert inner[0] > outer[0] and inner[1] > outer[1]
+    assert len(browser.cells("#spans .body .row")) == 3
+    browser.click_label("B:b ()")
+    assert int(browser.settings()["from"]) > 0
+    assert browser.cells("#spans [aria-selected=true]")[0][:3] == ["B:b ()", "2.000", "4.500"]
+    assert len(browser.cells("#spans .body .row")) == 2
+    browser.press("Escape")
+    whole = browser.text("#range")
+    browser.press("+", "ArrowRight")
+    assert browser.text("#range") != whole
+    browser.press("-", "-")
+    assert browser.text("#range") == whole
+    for step in [("move", 500, inner[1]), ("down",), ("move", 600, inner[1]), ("up",)]:
+        browser.do(f"mouse.{step[0]}", *step[1:])
+    assert 2e6 < int(browser.settings()["from"]) < int(browser.settings()["to"]) < 4e6
+
+    browser.open(traces / "leak.html", tab="timeline")
+    assert "GC pauses" in browser.labels()
+    assert len(browser.cells("#spans .body .row")) == len(
+        report("gc", trace=traces / "leak")["rows"]
+    )
+
+
+def test_the_heap_by_type_with_retained_sizes_and_leak_paths(browser, traces):
+    leak = report("leaks", trace=traces / "leak")["rows"][0]
+    browser.open(traces / "leak.html")
+    assert browser.texts("nav a") == ["Summary", "Tables", "Timeline", "Heap"]
+    browser.do("click", ".findings a:has-text('may leak')")
+    assert browser.texts(".leak[aria-current=true] .path li") == leak["path"]
+    assert browser.texts(".legend .key") == [leak["type"]]
+    browser.click_label("2")
+    second = rows("heap", "--snapshot", "2", trace=traces / "leak", key="type")
+    assert browser.text(".sizes h2").startswith("Snapshot 2,")
+    assert [number(cell) for cell in browser.cells("#types [aria-selected=true]")[0][1:]] == [
+        second[leak["type"]][key] for key in ("count", "bytes", "retained_bytes")
+    ]
+    assert number(browser.cells("#types .foot")[0][2]) == sum(r["bytes"] for r in second.values())
+    browser.press("ArrowRight")
+    assert browser.text(".sizes h2").startswith("Snapshot 3,")
+    browser.click("#all-types")
+    browser.click("#of-live")
+    assert browser.text(".sizes h2").startswith("Collection") and len(browser.texts(".key")) == 8
+
+
+def test_two_runs_are_compared_as_diff_does(browser, traces):
+    runs = traces / "allocs", traces / "more"
+    view("--diff", *runs)
+    changed = json.loads(jitwick("diff", *runs, "--view", "alloc", "--format", "json").stdout)
+    browser.open("more.diff.html", tab="tables", view="alloc")
+    assert browser.texts("nav a") == ["Summary", "Flame graph", "Tables"]
+    assert [cells[:4] for cells in browser.cells("#rows .body .row")] == [
+        [row["type"], f"{row['old']:,}", f"{row['new']:,}", f"{row['change']:+,}"]
+        for row in changed["rows"]
+    ]
+    frames = table_rows(content("more.diff.html"), "figures", "flame", "alloc")
+    for trace, key in zip(runs, ["old_total", "total"]):
+        expected = rows("tree", "--by", "alloc", trace=trace)[MAIN]["total_bytes"]
+        assert [each[key] for each in frames if each["method"] == MAIN] == [expected]
+    browser.open("more.diff.html", tab="flame", by="alloc", widths="old")
+    browser.click_label(MAIN)
+    assert re.fullmatch(r".+ → .+ · \+.+ \(\+[\d.]+%\)", browser.text("#frame .quiet"))
+
+
+def test_names_stay_text(browser, system_mono, program):
+    trace = HOSTILE.replace("/", "")
+    record("jit,calls,alloc,heap", system_mono, program("Markup"), HOSTILE, trace=trace)
+    (method,) = [name for name in rows("calls", trace=trace) if name.endswith(f":{HOSTILE} ()")]
+    page = page_of(trace)
+    assert Path(page).read_text().count("</script") == 2
+
+    def visit(**settings):
+        browser.open(page, **settings)
+        assert browser.each("img, script", "it.tagName") == ["SCRIPT", "SCRIPT"]
+
+    visit()
+    assert browser.text("h1") == trace and "onerror=alert(1)" in browser.text(".command")
+    assert set(browser.each("h1 .unseen", "it.dataset.escape")) == {"\\t", "\\n"}
+    visit(tab="tables", view="calls", method=method, find=HOSTILE[:20])
+    assert browser.cells("#rows [aria-selected=true]")[0][0] == method
+    assert browser.text(".details .title .name") == method
+    visit(tab="tables", view="threads")
+    assert HOSTILE in browser.texts("#rows .name")
+    visit(tab="flame", thread="each")
+    assert any(option.startswith(ESCAPED) for option in browser.texts("option"))
+    assert ESCAPED in browser.labels()
+    visit(tab="flame")
+    browser.click_label(next(text for text in browser.labels() if text.startswith("</script>")))
+    assert frame(browser) == method
+    visit(tab="timeline")
+    assert ESCAPED in browser.labels()
+    visit(tab="heap", type=HOSTILE)
+    assert any("onerror=alert(1)" in step for step in browser.texts(".path li"))
+
+
+def test_themes_follow_the_system_unless_one_is_chosen(browser, traces):
+    def ground():
+        return browser.evaluate("getComputedStyle(document.body).backgroundColor")
+
+    browser.open(traces / "leak.html")
+    light = ground()
+    browser.do("emulateMedia", {"colorScheme": "dark"})
+    assert ground() != light
+    browser.click("#theme")
+    browser.press("4")
+    assert ground() == light and browser.settings() == {"tab": "heap", "theme": "light"}
+    browser.do("emulateMedia", {"colorScheme": "light"})
+
+
+def test_a_fragment_of_nonsense_shows_the_usual(browser, traces):
+    keys = "by order thread zoom frame row view from to at of process sort-rows theme".split()
+    for page, tab in (
+        ("allocs", "flame"),
+        ("allocs", "tables"),
+        ("leak", "timeline"),
+        ("leak", "heap"),
+    ):
+        browser.open(traces / f"{page}.html")
+        for value in "constructor", "99999999999":
+            fragment = urlencode({"tab": tab, **dict.fromkeys(keys, value)})
+            browser.do("evaluate", f"location.hash = '{fragment}'")
+            assert browser.labels() or browser.cells("#rows .body .row")
+
+
+@pytest.mark.parametrize(
+    "sample, tabs",
+    [
+        ("v1-java.jwk", ["Flame graph", "Tables", "Timeline"]),
+        ("v16-calls.mlpd.gz", ["Flame graph", "Tables", "Timeline"]),
+        ("v1-killed.jwk", ["Flame graph", "Tables"]),
+        ("v1-by-hand-counts.jwk", ["Tables"]),
+        ("methods-txt/two-threads.txt", ["Tables", "Timeline"]),
+    ],
+)
+def test_each_format_shows_the_tabs_that_have_data(browser, sample, tabs):
+    summary = report("summary", trace=SAMPLES / sample)
+    view(SAMPLES / sample, "-o", "p.html")
+    browser.open("p.html")
+    assert ("incomplete" in browser.text("#verdict strong")) != summary["complete"]
+    assert browser.texts("#verdict p") == summary["warnings"]
+    assert browser.texts("nav a") == ["Summary", *tabs]
+    for key in range(2, len(tabs) + 2):
+        browser.press(str(key))
+        assert browser.labels() or browser.cells(".body .row")
+
+
+def test_options_choose_a_part_of_the_run(traces):
+    flags = ["--thread", "Main", "--raw-times"]
+    Path("p.html").write_text(view(traces / "allocs", *flags, "-o", "-").stdout)
+    found = {r["method"]: r["self_ns"] for r in table_rows(content("p.html"), "tables", "calls")}
+    listed = rows("calls", *flags, trace=traces / "allocs")
+    assert found == {name: row["self_ns"] for name, row in listed.items()}
+
+
+def test_the_page_is_opened_only_on_a_desktop():
+    Path("xdg-open").write_text('#!/bin/sh\necho "$1" >> opened\n')
+    Path("xdg-open").chmod(0o755)
+    desktop = {**HEADLESS, "DISPLAY": ":99", "PATH": f"{Path.cwd()}:{os.environ['PATH']}"}
+    trace = SAMPLES / "v1-recorded.jwk"
+    view(trace, "-o", "a.html", env={**desktop, "DISPLAY": ""})
+    view(trace, "-o", "b.html", "--no-open", env=desktop)
+    view(trace, "-o", "c.html", env=desktop)
+    wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
+    assert Path("opened").read_text() == f"{Path.cwd() / 'c.html'}\n"
+
+
+def test_errors_name_their_cause(traces):
+    Path("junk").write_text("no profile")
+    run("cp", traces / "leak", "t.jwk")
+    for arguments, status, message in [
+        ([], 2, "needs a file"),
+        (["--diff", "t.jwk"], 2, "needs two files"),
+        (["missing"], 1, "missing"),
+        (["junk"], 1, "junk"),
+        (["t.jwk", "-o", "no/page.html"], 1, "no/page.html"),
+        (["t.jwk", "--thread", "nobody"], 1, "nobody"),
+        (["--diff", "t.jwk", SAMPLES / "methods-txt" / "nested.txt"], 1, "no events in common"),
+    ]:
+        assert message in view(*arguments, status=status).stderr
+    assert view("t.jwk", "-o", "t.jwk", status=None).returncode != 0
+    assert report("gc")["rows"] and not list(Path().glob("*.html"))
