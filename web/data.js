@@ -21,6 +21,7 @@
  * @property {number} full_length before the smallest rows were left out
  * @property {number} finding_count findings come in the order of their tables
  * @property {string} sort_key
+ * @property {boolean} is_grouped rows were sorted by another column first
  * @property {string} share_key the column that is a share of `whole`, if that is positive
  * @property {number} whole
  * @property {number[]} parents in a tree, an earlier row or -1

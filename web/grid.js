@@ -15,7 +15,7 @@ const OTHER_TITLES = {
   renamed_from: "Taken to be the old",
   command: "Command",
   outcome: "Kind",
-  lane: "Thread",
+  lane: "Lane",
 };
 
 /** @param {Column} column */
@@ -126,8 +126,7 @@ export class Grid {
     const typed = setting(`sort-${this.options.id}`);
     const column = findColumn(this.table, typed.replace(/^-/, ""));
     if (column) return { column, isDescending: typed.startsWith("-") };
-    const isGrouped = ["freed", "live", "heap"].includes(this.table.view) && !this.table.measure;
-    const usual = isGrouped ? undefined : findColumn(this.table, this.table.sort_key);
+    const usual = this.table.is_grouped ? undefined : findColumn(this.table, this.table.sort_key);
     return { column: usual, isDescending: usual !== undefined && isAmount(usual) };
   }
 

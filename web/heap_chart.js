@@ -11,6 +11,7 @@ import { Surface } from "./surface.js";
  */
 
 const CHART_MARGIN = { left: 72, right: 12, top: 14, bottom: 26 };
+const BAR_SHARE = 0.8;
 const WIDEST_BAR = 72;
 const BAR_LABEL_WIDTH = 44;
 
@@ -90,12 +91,13 @@ export class HeapChart {
   #paint() {
     const { pen, height } = this.surface;
     const pitch = this.#pitch();
-    const width = pitch < 4 ? Math.ceil(pitch) : Math.min(0.8 * pitch, WIDEST_BAR);
+    const width = pitch < 4 ? Math.ceil(pitch) : Math.min(BAR_SHARE * pitch, WIDEST_BAR);
     const colours = this.#series.map(({ rank }) => seriesColour(rank));
     const quiet = themeColour("quiet");
-    const selectedLeft = CHART_MARGIN.left + this.#selected * pitch;
-    pen.fillStyle = themeColour("selected");
-    pen.fillRect(selectedLeft, 0, pitch, height);
+    const markWidth = Math.max(width / BAR_SHARE, 3);
+    const markLeft = CHART_MARGIN.left + (this.#selected + 0.5) * pitch - markWidth / 2;
+    pen.fillStyle = themeColour("hover");
+    pen.fillRect(markLeft, 0, markWidth, height);
     this.#paintScale();
     pen.textAlign = "center";
     this.#bars.forEach((bar, place) => {
@@ -117,7 +119,7 @@ export class HeapChart {
         pen.fillText(String(bar.number), middle, height - CHART_MARGIN.bottom / 2);
     });
     pen.fillStyle = themeColour("accent");
-    pen.fillRect(selectedLeft, height - 2, Math.max(pitch, 3), 2);
+    pen.fillRect(markLeft, height - 3, markWidth, 3);
   }
 
   /**

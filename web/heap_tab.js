@@ -96,7 +96,7 @@ export function heapTab(page) {
   const chart = new HeapChart(source.noun);
   const columns = table.columns.filter(({ key }) => key === "type" || /count|bytes/.test(key));
   const grid = new Grid(
-    { ...table, view: "types", columns, whole: 0 },
+    { ...table, is_grouped: false, columns, whole: 0 },
     { id: "types", label: "Types", addsUp: true, onSelect: (row) => adjust({ type: types[row] }) },
   );
   const leaks = leaksOfProcess(page, pid);

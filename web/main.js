@@ -52,6 +52,7 @@ const lastSettings = new Map();
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const tabLinks = tabs.map(({ key, title }) => element("a", { id: `tab-${key}` }, title));
 const themeButton = button("theme", "", () => go({ theme: otherTheme() }));
+const alarm = element("a.alarm", {}, thePage.complete ? "Warnings" : "Incomplete");
 const stage = element("main");
 let built = { shape: "", update() {} };
 
@@ -73,6 +74,7 @@ function render() {
     tabLinks[i].setAttribute("href", addressOf({ ...lastSettings.get(key), tab: key }));
     tabLinks[i].setAttribute("aria-current", key === tab.key ? "page" : "false");
   });
+  alarm.setAttribute("href", addressOf({ tab: "summary" }));
   if (shape !== built.shape) {
     document.documentElement.dataset.theme = currentTheme();
     fill(themeButton, otherTheme() === "dark" ? "Dark" : "Light");
@@ -86,7 +88,6 @@ function render() {
 }
 
 const pageName = thePage.runs.map(({ name }) => name).join(" → ");
-const alarm = thePage.complete ? thePage.warnings.length > 0 && "Warnings" : "Incomplete";
 document.title = `${printable(pageName)} · jitwick`;
 document.body.append(
   element(
@@ -95,7 +96,7 @@ document.body.append(
     element("strong.brand", {}, "jitwick"),
     element("nav", { "aria-label": "Tabs" }, ...tabLinks),
     element("span.file", {}, pageName),
-    alarm && element("a.alarm", { href: "#tab=summary" }, alarm),
+    (!thePage.complete || thePage.warnings.length > 0) && alarm,
     themeButton,
   ),
   stage,

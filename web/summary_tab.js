@@ -12,7 +12,7 @@ import {
 import { element, nameElement } from "./dom.js";
 import { formatBytes, formatChange, formatCount, formatDuration, formatShare } from "./format.js";
 import { addressOf } from "./state.js";
-import { viewTitle } from "./wording.js";
+import { keyInWords, viewTitle } from "./wording.js";
 
 const TOP_ROWS = 5;
 const LISTED_PROCESSES = 6;
@@ -43,9 +43,9 @@ function runCard(run, role) {
       {},
       fact("Duration", run.duration_ns > 0 ? formatDuration(run.duration_ns) : ""),
       fact("Runtime", [...runtimes].join(", ")),
-      fact("Events", run.events.replaceAll(",", ", ")),
       fact("Processes", run.processes.length > 1 ? formatCount(run.processes.length) : ""),
       fact("Threads", run.threads.some(({ tid }) => tid) ? formatCount(run.threads.length) : ""),
+      fact("Events", run.events.replaceAll(",", ", ")),
     ),
   );
 }
@@ -131,7 +131,7 @@ function topCard(page, table) {
       return link;
     });
   const unit = column.is_signed
-    ? `change in ${table.measure}`
+    ? `change in ${keyInWords(table.measure ?? "")}`
     : column.title?.replace(/ ms$/, " time");
   const heading = element(
     "h2",

@@ -16,7 +16,7 @@ import { Grid } from "./grid.js";
 import { leakPath } from "./leaks.js";
 import { callersFor, neighbourGrids } from "./neighbours.js";
 import { addressOf, adjust, placeSetting, setting } from "./state.js";
-import { MEASURES, viewTitle } from "./wording.js";
+import { keyInWords, MEASURES, viewTitle } from "./wording.js";
 
 /** @param {Table} table */
 function selectedRow(table) {
@@ -67,7 +67,8 @@ function rowDetails(page, table, row) {
  */
 function tableRemark(page, table) {
   return [
-    isComparison(page) && `Compared by ${table.measure}; rows that did not change are left out.`,
+    isComparison(page) &&
+      `Compared by ${keyInWords(table.measure ?? "")}; rows that did not change are left out.`,
     table.length < table.full_length &&
       `The largest ${formatCount(table.length)} of ${formatCount(table.full_length)} rows; jitwick report has them all.`,
   ]

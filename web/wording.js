@@ -33,3 +33,8 @@ const VIEW_TITLES = {
 export function viewTitle(view) {
   return VIEW_TITLES[view] ?? view;
 }
+
+/** @param {string} key of a column, such as self_ns */
+export function keyInWords(key) {
+  return key.replace(/_ns$/, " time").replaceAll("_", " ");
+}

@@ -101,10 +101,11 @@ static void append_table(Writer *writer, const Table *table)
 {
     GString *out = writer->out;
     open_object(
-        out, json_pack("{s:s, s:s?, s:i, s:i, s:i, s:s, s:s, s:I}", "view", table->view, "measure",
-                       table->measure, "length", shown_count(table), "full_length",
+        out, json_pack("{s:s, s:s?, s:i, s:i, s:i, s:s, s:b, s:s, s:I}", "view", table->view,
+                       "measure", table->measure, "length", shown_count(table), "full_length",
                        table_row_count(table), "finding_count", table->finding_count, "sort_key",
-                       table->columns[table->sort_column].key, "share_key",
+                       table->columns[table->sort_column].key, "is_grouped",
+                       table->group_column != COLUMN_NONE, "share_key",
                        table->columns[table->share_column].key, "whole", (json_int_t)table->whole));
     g_string_append(out, ",\"parents\":[");
     for (guint32 row = 0; !table->matching_rows && row < table_row_count(table); row++) {

@@ -274,9 +274,11 @@ def test_two_runs_are_compared_as_diff_does(browser, traces):
     for trace, key in zip(runs, ["old_total", "total"]):
         expected = rows("tree", "--by", "alloc", trace=trace)[MAIN]["total_bytes"]
         assert [each[key] for each in frames if each["method"] == MAIN] == [expected]
-    browser.open("more.diff.html", tab="flame", by="alloc", widths="old")
+    browser.open("more.diff.html", tab="flame", by="calls", widths="old")
     browser.click_label(MAIN)
-    assert re.fullmatch(r".+ → .+ · \+.+ \(\+[\d.]+%\)", browser.text("#frame .quiet"))
+    old, new = (rows("tree", trace=trace)[MAIN]["total_ns"] for trace in runs)
+    shown = re.fullmatch(r".+ → .+ · .+ \((.+)%\)", browser.text("#frame .quiet"))
+    assert float(shown[1]) == pytest.approx(100 * (new - old) / old, abs=0.06)
 
 
 def test_names_stay_text(browser, system_mono, program):
@@ -359,6 +361,16 @@ def test_each_format_shows_the_tabs_that_have_data(browser, sample, tabs):
     for key in range(2, len(tabs) + 2):
         browser.press(str(key))
         assert browser.labels() or browser.cells(".body .row")
+
+
+def test_standard_input_and_several_files_are_added_up(browser):
+    trace = SAMPLES / "v1-by-hand-counts.jwk"
+    jitwick("export", trace, "--to", "counts-json", "-o", "c.json")
+    view("-", trace, input=Path("c.json").read_text())
+    browser.open("jitwick.html", tab="tables", view="calls")
+    assert browser.text(".file") == "standard input and 1 more"
+    once = sum(row["calls"] for row in report("calls", trace=trace)["rows"])
+    assert number(browser.cells("#rows .foot")[0][1]) == 2 * once
 
 
 def test_options_choose_a_part_of_the_run(traces):
