@@ -27,7 +27,7 @@ def text(*flags, trace=SAMPLE):
 @pytest.mark.parametrize("name", sorted(path.stem for path in SAMPLES.glob("*.jwk")))
 def test_stored_traces_read_as_they_always_did(name):
     for view, expected in json.loads((SAMPLES / f"{name}.json").read_text()).items():
-        flags = ["-m", "^(Dies|Shop|Counts|Allocs|major)"]
+        flags = ["-m", "^(Dies|Shop|Counts|Allocs|Server|major)"]
         flags += ["--raw-times"] if view in ("calls", "tree") else []
         result = report(view, *flags, trace=SAMPLES / f"{name}.jwk")
         assert result["complete"] == (name != "v1-killed")
@@ -147,3 +147,13 @@ def test_help_and_version():
     assert "callers" in jitwick("help", "report").stdout
     assert "did you mean 'report'?" in jitwick("reprot", status=2).stderr
     assert "Usage" in jitwick(status=2).stderr
+
+
+@pytest.mark.parametrize("ignores_the_signal", [False, True])
+def test_a_closed_pipe_ends_quietly(ignores_the_signal):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [JITWICK, "report", SAMPLE, "--view", "tree", "--format", "json"]
+    result = run(*command, stdout=writer, restore_signals=not ignores_the_signal, status=None)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (0 if ignores_the_signal else 141, "")
