@@ -23,7 +23,7 @@ try {
   const chart = await page.locator("canvas").boundingBox();
   const times = [];
   const click = async (action) => {
-    const before = page.url();
+    const before = await page.evaluate(() => location.href);
     await action();
     const ms = await page.evaluate(() => window.clickMs);
     const zoomed = (await page.evaluate(() => location.href)) !== before;

@@ -8,6 +8,7 @@ import { go, setting } from "./state.js";
 
 const ROW_HEIGHT = 26;
 const SPARE_ROWS = 4;
+const SHARE_DIGITS = 8;
 /** @type {Record<string, string>} */
 const OTHER_TITLES = {
   assembly: "Assembly or package",
@@ -139,7 +140,7 @@ export class Grid {
   #track(column) {
     if (isWords(column)) return column.title ? "minmax(11em, 4fr)" : "minmax(12em, 1fr)";
     const sum = column.cells.reduce((all, cell) => Number(all) + Math.abs(Number(cell)), 0);
-    const digits = formatCell(column, sum).length + (this.#hasShare(column) ? 8 : 0);
+    const digits = formatCell(column, sum).length + (this.#hasShare(column) ? SHARE_DIGITS : 0);
     return `${Math.max(digits, columnTitle(column).length + 1) + 3}ch`;
   }
 
@@ -177,7 +178,7 @@ export class Grid {
     const made = element(`div.number.${tone}`, { role: "gridcell" }, text);
     if (this.#hasShare(column) && cell !== null) {
       const share = formatShare(Number(cell), this.table.whole);
-      made.append(element("span.share", {}, share));
+      made.append(element("span.share", {}, ` ${share}`));
       made.classList.add("bar");
       made.style.setProperty("--share", share);
     }

@@ -66,7 +66,7 @@ def table_rows(data, part, name, measure=None):
 
 
 def number(text):
-    return int(text.replace(",", ""))
+    return int(text.split()[0].replace(",", ""))
 
 
 def frame(browser):
@@ -186,7 +186,7 @@ def test_a_large_graph_says_that_it_is_merged_and_a_long_table_is_virtual(browse
     assert "merged" in browser.text("#merged") and "at least" in browser.text("#matched")
     browser.press("3")
     (sums,) = browser.cells("#rows .foot")
-    assert number(sums[0].split()[0]) >= len(listed) > 1000
+    assert number(sums[0]) >= len(listed) > 1000
     assert len(browser.cells("#rows .body .row")) < 60
     browser.click("#rows-by-method")
     browser.do("press", "#rows", "End")
