@@ -10,8 +10,8 @@ import { Surface } from "./surface.js";
 /** @typedef {{frame: number, left: number, width: number}} Box in shares of the graph's width */
 
 const FRAME_HEIGHT = 20;
-/** About a third of a pixel on a wide screen. */
-const NARROWEST_BOX = 1 / 6000;
+/** About half a pixel on a wide screen. */
+const NARROWEST_BOX = 1 / 4000;
 const ANCESTORS_IN_SIGHT = 3;
 
 export class FlameGraph {
@@ -106,16 +106,19 @@ export class FlameGraph {
     this.#levels.reverse();
     for (let level = [{ frame: zoomed, left: 0, width: 1 }]; level.length; ) {
       this.#levels.push(level);
-      level = level.flatMap(({ frame, left, width }) => {
+      const below = [];
+      for (const box of level) {
+        const siblings = children[box.frame];
         // The profiler's cost is an estimate, so children can add up to a little more.
-        const scale = width / Math.max(widths[frame], sumOf(children[frame], widths));
-        const boxes = children[frame].map((child) => {
-          const box = { frame: child, left, width: widths[child] * scale };
-          left += box.width;
-          return box;
-        });
-        return boxes.filter((box) => box.width >= NARROWEST_BOX);
-      });
+        const scale = box.width / Math.max(widths[box.frame], sumOf(siblings, widths));
+        let { left } = box;
+        for (const frame of siblings) {
+          const width = widths[frame] * scale;
+          if (width >= NARROWEST_BOX) below.push({ frame, left, width });
+          left += width;
+        }
+      }
+      level = below;
     }
   }
 
@@ -139,10 +142,12 @@ export class FlameGraph {
       const y = (first + i) * FRAME_HEIGHT;
       const isAncestor = first + i < tree.depths[this.#zoomed];
       for (const { frame, left, width } of level) {
-        const x = left * surface.width;
-        const whole = width * surface.width;
-        const shown = whole > 3 ? whole - 1 : whole;
+        // Whole pixels are sharper and quicker to fill, and most frames then need none.
+        const x = Math.round(left * surface.width);
+        const whole = Math.round((left + width) * surface.width) - x;
         const isMatch = this.#isMatch?.[frame];
+        if (whole === 0 && !isMatch && frame !== this.#selected) continue;
+        const shown = whole > 3 ? whole - 1 : Math.max(whole, 1);
         pen.globalAlpha = !isMatch && (isAncestor || this.#isMatch) ? 0.5 : 1;
         pen.fillStyle = isMatch ? match : (this.#colours[frame] ??= this.colourOf(frame));
         pen.fillRect(x, y, shown, FRAME_HEIGHT - 1);

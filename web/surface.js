@@ -1,5 +1,6 @@
 // A canvas as large as its window onto a drawing of any height, with a tooltip.
 /** @import { Child } from "./dom.js" */
+import { themeColour } from "./colours.js";
 import { element, fill } from "./dom.js";
 import { printable, spellings } from "./format.js";
 
@@ -11,7 +12,9 @@ export class Surface {
   width = 0;
   height = 0;
   canvas = document.createElement("canvas");
-  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { alpha: false }));
+  /** @type {Map<string, {text: string, width: number}[]>} */
+  #spellings = new Map();
   #tip = element("div.tip", { hidden: "" });
   #extent = element("div.extent", {}, this.canvas);
 
@@ -70,6 +73,8 @@ export class Surface {
     }
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.fillStyle = themeColour("paper");
+    pen.fillRect(0, 0, this.width, this.height);
     pen.translate(0, -root.scrollTop);
     pen.font = `12px ${getComputedStyle(root).fontFamily}`;
     pen.textBaseline = "middle";
@@ -87,18 +92,25 @@ export class Surface {
   label(name, x, middle, width, ink) {
     if (width < NARROWEST_LABEL) return;
     const room = width - 2 * LABEL_PADDING;
-    /** @param {string} text */
-    const measure = (text) => this.pen.measureText(text).width;
-    const choices = spellings(printable(name));
-    let text = choices.find((choice) => measure(choice) <= room);
-    if (text === undefined) {
-      const shortest = choices[choices.length - 1];
-      let length = Math.floor((shortest.length * room) / measure(shortest));
-      do text = `${shortest.slice(0, --length)}…`;
-      while (length > 1 && measure(text) > room);
+    const choices = this.#measuredSpellings(name);
+    const choice = choices.find((each) => each.width <= room) ?? choices[choices.length - 1];
+    let { text } = choice;
+    if (choice.width > room) {
+      let length = Math.floor((text.length * room) / choice.width);
+      do text = `${choice.text.slice(0, --length)}…`;
+      while (length > 1 && this.pen.measureText(text).width > room);
     }
     this.pen.fillStyle = ink;
     this.pen.fillText(text, x + LABEL_PADDING, middle);
+  }
+
+  /** @param {string} name */
+  #measuredSpellings(name) {
+    const measured =
+      this.#spellings.get(name) ??
+      spellings(printable(name)).map((text) => ({ text, width: this.pen.measureText(text).width }));
+    this.#spellings.set(name, measured);
+    return measured;
   }
 
   /**
