@@ -7,15 +7,16 @@
 
 typedef guint32 ThreadId;
 
-/* Times count from the start of the file that they are in. */
+/* Times count from the start of the file that they are in, or of its first part of a series. */
 typedef struct {
     gint64 pid; /* 0 if unknown */
     const char *command;
     const char *runtime;
     gint64 start_ns;
     gint64 end_ns;
-    EventSet events;       /* that were recorded; 0 if only those of the whole profile are known */
-    EventSet threadless;   /* those that all come from one thread that stands in */
+    EventSet events;     /* that were recorded; 0 if only those of the whole profile are known */
+    EventSet threadless; /* those that all come from one thread that stands in */
+    gint64 paused_ns;
     gint64 startup_end_ns; /* as the user marked it; else 0 */
 } Process;
 
@@ -43,6 +44,17 @@ typedef struct {
 #define TOPIC_ALL (~(EventSet)0)
 #define TOPIC_CALLS ((EventSet)(EVENT_CALLS | EVENT_COUNTS))
 
+/* Of the series that `record --rotate` writes. */
+typedef struct {
+    guint count;
+    guint lowest;
+    guint highest;
+    const char *note; /* the remark that says so */
+    /* A process or thread is the same one in every part. The keys are guint64. */
+    GHashTable *processes;
+    GHashTable *threads;
+} PartsRead;
+
 typedef struct {
     Symbols *symbols;
     GPtrArray *processes;
@@ -54,7 +66,10 @@ typedef struct {
     gint64 paused_ns;   /* of the process that was paused longest */
     /* What a sample stands for; 0 if there are none. Of several recordings, that of the last. */
     guint sample_rate;
+    gboolean samples_wall_clock;
     guint64 bytes_per_stack;
+    gint64 start_unix_ns; /* of the earliest recording that says; else 0 */
+    PartsRead parts;
 } Profile;
 
 Profile *profile_new(void);
@@ -64,6 +79,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 Process *profile_add_process(Profile *profile);
 ThreadId profile_add_thread(Profile *profile, const Process *process);
 Thread *profile_thread(const Profile *profile, ThreadId id);
+/* As "Main (4021)", from symbols_text. */
+const char *profile_thread_label(const Profile *profile, ThreadId id);
 
 /* The remark is shown with views of the events in `topic`. A repeated one is kept once. */
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)

@@ -8,10 +8,11 @@
 
 typedef struct {
     ThreadId id;
-    guint32 depth;    /* frames entered and not left */
-    gint64 calls_ns;  /* the time of its last call event */
-    guint64 gap_ps;   /* the mean time between the events of its last chunk */
-    guint next_pause; /* the first that its calls have not passed */
+    guint32 depth;         /* frames entered and not left */
+    gint64 calls_ns;       /* the time of its last call event */
+    guint64 gap_ps;        /* the mean time between the events of its last chunk */
+    guint32 earlier_steps; /* of its next chunk, those that earlier parts have */
+    guint next_pause;      /* the first that its calls have not passed */
 } TraceThread;
 
 typedef struct {
@@ -77,12 +78,17 @@ typedef struct {
     guint unnamed_count;
     const char *trouble;
     gboolean has_lost_data;
+    guint64 series_key;    /* its key, if the trace is a part; else 0 */
+    gboolean is_continued; /* from the part before */
+    gboolean goes_on;      /* in the next part */
+    gint64 start_unix_ns;
     gboolean has_ended;
     Ending ending;
     guint64 cpu_ns; /* 0 if unknown */
 } TraceProcess;
 
-TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, NativeNames *native_names);
+TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 series_key,
+                                NativeNames *native_names);
 void trace_process_free(TraceProcess *process);
 
 static inline gboolean trace_process_is_jvm(const TraceProcess *process)
