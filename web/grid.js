@@ -3,11 +3,12 @@
 import { button } from "./controls.js";
 import { findColumn, isAmount, isText, numbersOf, sumOf } from "./data.js";
 import { element, fill, onKeys } from "./dom.js";
-import { formatCell, formatCounted, formatShare } from "./format.js";
+import { formatCell, formatCounted, formatShare, namespaceOf } from "./format.js";
 import { go, setting } from "./state.js";
 
 const ROW_HEIGHT = 26;
 const SPARE_ROWS = 4;
+const SHARE_DIGITS = 8;
 /** @type {Record<string, string>} */
 const OTHER_TITLES = {
   assembly: "Assembly or package",
@@ -15,7 +16,7 @@ const OTHER_TITLES = {
   renamed_from: "Taken to be the old",
   command: "Command",
   outcome: "Kind",
-  lane: "Thread",
+  lane: "Lane",
 };
 
 /** @param {Column} column */
@@ -59,7 +60,7 @@ export class Grid {
   /** @type {number[]} */
   #rows = [];
   #selected = -1;
-  #isSelectionNew = false;
+  #mustRevealSelection = false;
   #head = element("div.row.head", { role: "row" });
   #body = element("div.body", { role: "rowgroup" });
   #foot = element("div.row.foot", { role: "row" });
@@ -83,7 +84,10 @@ export class Grid {
     this.root.style.setProperty("--columns", this.columns.map((c) => this.#track(c)).join(" "));
     fill(this.#head, ...this.columns.map((column) => this.#heading(column)));
     this.root.addEventListener("scroll", () => this.#drawRows());
-    new ResizeObserver(() => this.#drawRows()).observe(this.root);
+    new ResizeObserver(() => {
+      this.#mustRevealSelection = true;
+      this.#drawRows();
+    }).observe(this.root);
     const page = () => Math.floor(this.root.clientHeight / ROW_HEIGHT) - 2;
     onKeys(this.root, {
       ArrowDown: () => this.#step(1),
@@ -123,8 +127,7 @@ export class Grid {
     const typed = setting(`sort-${this.options.id}`);
     const column = findColumn(this.table, typed.replace(/^-/, ""));
     if (column) return { column, isDescending: typed.startsWith("-") };
-    const isGrouped = ["freed", "live", "heap"].includes(this.table.view) && !this.table.measure;
-    const usual = isGrouped ? undefined : findColumn(this.table, this.table.sort_key);
+    const usual = this.table.is_grouped ? undefined : findColumn(this.table, this.table.sort_key);
     return { column: usual, isDescending: usual !== undefined && isAmount(usual) };
   }
 
@@ -137,7 +140,7 @@ export class Grid {
   #track(column) {
     if (isWords(column)) return column.title ? "minmax(11em, 4fr)" : "minmax(12em, 1fr)";
     const sum = column.cells.reduce((all, cell) => Number(all) + Math.abs(Number(cell)), 0);
-    const digits = formatCell(column, sum).length + (this.#hasShare(column) ? 8 : 0);
+    const digits = formatCell(column, sum).length + (this.#hasShare(column) ? SHARE_DIGITS : 0);
     return `${Math.max(digits, columnTitle(column).length + 1) + 3}ch`;
   }
 
@@ -158,18 +161,24 @@ export class Grid {
    */
   #cell(column, cell) {
     const text = formatCell(column, cell);
-    if (isWords(column))
+    if (isWords(column)) {
+      const attributes = { role: "gridcell", title: text };
+      if (!column.title) return element("div.quiet", attributes, text);
+      const namespace = text.endsWith(")") ? namespaceOf(text) : "";
+      const rest = element("span", {}, text.slice(namespace.length));
       return element(
-        column.title ? "div.name" : "div.quiet",
-        { role: "gridcell", title: text },
-        text,
+        "div.name",
+        attributes,
+        namespace && element("span.namespace", {}, namespace),
+        rest,
       );
+    }
     const isChange = (column.is_signed || column.type === "percent") && cell;
     const tone = isChange ? (Number(cell) > 0 ? "grew" : "shrank") : "";
     const made = element(`div.number.${tone}`, { role: "gridcell" }, text);
     if (this.#hasShare(column) && cell !== null) {
       const share = formatShare(Number(cell), this.table.whole);
-      made.append(element("span.share", {}, share));
+      made.append(element("span.share", {}, ` ${share}`));
       made.classList.add("bar");
       made.style.setProperty("--share", share);
     }
@@ -192,12 +201,12 @@ export class Grid {
   #drawRows() {
     const { root } = this;
     const selectedPlace = this.#rows.indexOf(this.#selected);
-    if (this.#isSelectionNew && selectedPlace >= 0 && root.clientHeight) {
+    if (this.#mustRevealSelection && selectedPlace >= 0 && root.clientHeight) {
       const top = selectedPlace * ROW_HEIGHT;
       const lowest = top + 3 * ROW_HEIGHT - root.clientHeight;
       root.scrollTop = Math.min(top, Math.max(root.scrollTop, lowest));
-      this.#isSelectionNew = false;
     }
+    this.#mustRevealSelection = false;
     const first = Math.max(Math.floor(root.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
     const count = Math.ceil(root.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     const inSight = this.#rows.slice(first, first + count);
@@ -230,7 +239,7 @@ export class Grid {
 
   /** @param {number} row */
   #select(row) {
-    this.#isSelectionNew ||= row !== this.#selected;
+    this.#mustRevealSelection ||= row !== this.#selected;
     this.#selected = row;
     this.#drawRows();
   }

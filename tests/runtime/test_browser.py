@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from browser_support import methods, serving
+from site_support import methods, serving
 from support import BUILD, JITWICK, ROOT, jitwick, offline, run, start, unavailable
 
 STOP = "Kiosk.App::StopProfile"

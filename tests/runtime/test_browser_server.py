@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from browser_support import methods, serving
+from site_support import methods, serving
 from support import jitwick, run
 
 PAGE = '\ufeff<!DOCTYPE html><!-- <head> --><html><head><meta charset="utf-8"><base href="/shop/">'

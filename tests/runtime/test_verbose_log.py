@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from browser_support import methods
+from site_support import methods
 from support import AGENTS, BUILD, ROOT, jitwick, record, run, unavailable
 
 
