@@ -12,6 +12,7 @@
 #include "model/mono_spelling.h"
 #include "read/aot_file.h"
 #include "read/input.h"
+#include "read/name_resolver.h"
 #include "read/token_file.h"
 #include "warm/jar_manifest.h"
 #include "write/output.h"
@@ -109,6 +110,21 @@ static void parse_token_file(const guint8 *bytes, size_t size)
         token_file_read("input", bytes, size, assembly, methods, NULL);
 }
 
+static void parse_verbose_log(const guint8 *bytes, size_t size)
+{
+    static Assembly *assembly;
+    assembly = assembly ? assembly : assembly_open(g_getenv("FUZZ_ASSEMBLY"), NULL);
+    g_autoptr(GPtrArray) assemblies = g_ptr_array_new();
+    /* Twice, so that every name has to be told apart by its code. */
+    g_ptr_array_add(assemblies, assembly);
+    g_ptr_array_add(assemblies, assembly);
+    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(VerboseLog) log = verbose_log_new();
+    verbose_log_add(log, (Span){bytes, size});
+    g_autoptr(GArray) resolutions = resolve_names(log, assemblies, profile->symbols);
+    g_strfreev(resolutions_describe(resolutions, G_MAXUINT));
+}
+
 static void parse_assembly(const guint8 *bytes, size_t size)
 {
     g_autoptr(Assembly) assembly = assembly_open(as_file(bytes, size), NULL);
@@ -116,6 +132,7 @@ static void parse_assembly(const guint8 *bytes, size_t size)
         const MethodIdentity *method = assembly_method(assembly, METHOD_TOKEN_BASE + row);
         if (method) {
             assembly_find_method(assembly, method);
+            assembly_method_code(assembly, method->token);
             assembly_has_value_type(assembly, method->type);
         }
     }
@@ -161,6 +178,7 @@ static const struct {
     {"recording", parse_recording},
     {"aotprofile", parse_aot_profile},
     {"tokens", parse_token_file},
+    {"verbose-log", parse_verbose_log},
     {"assembly", parse_assembly},
     {"class", parse_class_file},
     {"jar", parse_jar},
