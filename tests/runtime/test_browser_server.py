@@ -7,7 +7,6 @@ import json
 import re
 import shutil
 import signal
-import socket
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -112,15 +111,18 @@ def test_uploads_need_the_token_and_are_limited(site, client):
 
 
 def test_the_usual_port_gives_way_and_a_given_one_does_not(site):
+    is_free = not run("ss", "-Hltn", "sport = :8000").stdout
     with serving(site) as (_, first), serving(site) as (_, second):
+        assert (urlsplit(first).port == 8000) == is_free
         assert urlsplit(second).port not in (8000, urlsplit(first).port)
         taken = jitwick("browser", site, "--port", urlsplit(first).port, status=1)
         assert "Address already in use" in taken.stderr
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        with contextlib.suppress(OSError):
-            probe.bind(("127.0.0.1", 8000))
-            assert urlsplit(first).port == 8000
+
+
+def test_a_precompiled_site_gets_a_warning(site):
+    (site / "_framework/dotnet.native.js").write_text("setup({runAOTCompilation:true})")
+    result = jitwick("browser", site, "--port", 0, "--headless", "--browser", "false", status=1)
+    assert "warning: the site was compiled ahead of time" in result.stderr
 
 
 def test_ctrl_c_keeps_what_a_closed_page_had_sent(client):
