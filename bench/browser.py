@@ -54,7 +54,7 @@ def browser() -> None:
             (time_start(chromium, page, False), time_start(chromium, page, True))
             for _ in range(int(os.environ.get("BENCH_ROUNDS", 5)))
         ]
-        plain, recorded = map(min, zip(*rounds))
+        plain, recorded = (min(times) for times in zip(*rounds))
         print(f"    {loader:<24} {plain:7.3f} s plain, {recorded:.3f} s recorded")
         result(f"{loader}: the recorded start over the plain one", recorded / plain, must=4, aim=4)
 
