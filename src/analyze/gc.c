@@ -25,24 +25,39 @@ static const Column columns[COLUMNS] = {
     [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
 };
 
+static const char *const kinds[PAUSE_KIND_COUNT] = {
+    [PAUSE_MINOR] = "minor",
+    [PAUSE_MAJOR] = "major",
+    [PAUSE_CONCURRENT_START] = "minor, starts a concurrent major",
+    [PAUSE_CONCURRENT_END] = "major, ends a concurrent one",
+    [PAUSE_CONCURRENT_STEP] = "in a concurrent collection",
+    [PAUSE_UNKNOWN] = "of an unknown kind",
+};
+
+static gboolean is_major(PauseKind kind)
+{
+    return kind != PAUSE_MINOR && kind != PAUSE_CONCURRENT_START && kind != PAUSE_UNKNOWN;
+}
+
+static gint64 count_majors(const Table *table)
+{
+    gint64 count = 0;
+    for (guint32 row = 0; row < table_row_count(table); row++) {
+        for (PauseKind kind = 0; kind < PAUSE_KIND_COUNT; kind++)
+            count += is_major(kind) && table_row(table, row)[KIND].text == kinds[kind];
+    }
+    return count;
+}
+
 static void consume(void *state, Batch *batch)
 {
-    static const char *const kinds[PAUSE_KIND_COUNT] = {
-        [PAUSE_MINOR] = "minor",
-        [PAUSE_MAJOR] = "major",
-        [PAUSE_CONCURRENT_START] = "minor, starts a concurrent major",
-        [PAUSE_CONCURRENT_END] = "major, ends a concurrent one",
-        [PAUSE_CONCURRENT_STEP] = "in a concurrent collection",
-        [PAUSE_UNKNOWN] = "of an unknown kind",
-    };
     const ViewContext *context = state;
     const PauseEvent *pause = batch->pause;
     Cell row[COLUMNS] = {
         [COLLECTION].number = pause->collection,
-        [GENERATION].number =
-            pause->kind == PAUSE_UNKNOWN
-                ? CELL_NULL
-                : pause->kind != PAUSE_MINOR && pause->kind != PAUSE_CONCURRENT_START,
+        [GENERATION].number = pause->kind == PAUSE_UNKNOWN ? CELL_NULL
+                              : pause->generation          ? (gint64)pause->generation
+                                                           : is_major(pause->kind),
         [START].number = batch->time_ns,
         [PAUSE].number = pause->pause_ns,
         [HEAP_BYTES].number = pause->heap_bytes,
@@ -66,7 +81,7 @@ static void summarise(const Table *table, Findings *findings)
     gint64 heap_bytes = view_top_row(table, HEAP_BYTES)[HEAP_BYTES].number;
     findings_add(findings, "%s (%s major) paused the program for %s, %s of the run%s%s.",
                  phrase_counted(table_row_count(table), "collection").text,
-                 phrase_count(table_sum(table, GENERATION)).text, phrase_duration(pause_ns).text,
+                 phrase_count(count_majors(table)).text, phrase_duration(pause_ns).text,
                  phrase_share(pause_ns, findings->span_ns).text,
                  heap_bytes == CELL_NULL ? "" : "; the heap reached ",
                  heap_bytes == CELL_NULL ? "" : phrase_bytes(heap_bytes).text);

@@ -12,6 +12,9 @@ enum {
     FAILURES,
     PRECOMPILED,
     ASSEMBLY,
+    BACKGROUND,
+    BACKGROUND_TIME,
+    TIERS,
     COLUMNS
 };
 
@@ -24,11 +27,15 @@ static const Column columns[COLUMNS] = {
     [FAILURES] = {"failures", "Failed", COLUMN_COUNT, TRUE},
     [PRECOMPILED] = {"precompiled_loads", "Precompiled", COLUMN_COUNT, TRUE},
     [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
+    [BACKGROUND] = {"background_compiles", "In background", COLUMN_COUNT, TRUE},
+    [BACKGROUND_TIME] = {"background_ns", "Background ms", COLUMN_TIME, TRUE},
+    [TIERS] = {"tiers", NULL, COLUMN_TEXT},
 };
 
 typedef struct {
     Cell cells[COLUMNS];
     gboolean is_mentioned;
+    guint tiers; /* a bit for each CompileTier */
 } Row;
 
 typedef struct {
@@ -62,8 +69,30 @@ static void consume(void *state, Batch *batch)
     row[SELF].number = cell_sum(row[SELF].number, event->self_ns);
     row[TOTAL].number = cell_sum(row[TOTAL].number, event->inside_itself ? 0 : event->total_ns);
     row[CODE_BYTES].number = cell_sum(row[CODE_BYTES].number, event->code_bytes);
+    entry->tiers |= 1U << event->tier;
+    if (event->is_in_background) {
+        row[BACKGROUND].number++;
+        row[BACKGROUND_TIME].number = cell_sum(row[BACKGROUND_TIME].number, event->self_ns);
+    }
     times->has_sizes |= event->code_bytes != CELL_NULL;
     *(event->self_ns == CELL_NULL ? &times->has_untimed : &times->has_timed) = TRUE;
+}
+
+static const char *list_tiers(Symbols *symbols, guint tiers)
+{
+    static const char *const names[TIER_COUNT] = {
+        [TIER_MINIMAL] = "minimal", [TIER_0] = "tier0", [TIER_0_COUNTED] = "tier0-instrumented",
+        [TIER_1_OSR] = "tier1-osr", [TIER_1_COUNTED] = "tier1-instrumented", [TIER_1] = "tier1",
+        [TIER_FULL] = "full",
+    };
+    if (tiers >> TIER_MINIMAL == 0)
+        return "";
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint tier = TIER_MINIMAL; tier < TIER_COUNT; tier++) {
+        if (tiers & 1U << tier)
+            g_string_append_printf(list, "%s%s", list->len ? "," : "", names[tier]);
+    }
+    return symbols_text(symbols, list->str, -1);
 }
 
 static void finish(void *state, Table *table)
@@ -77,6 +106,7 @@ static void finish(void *state, Table *table)
             row[CODE_BYTES].number = CELL_NULL;
         row[METHOD].text = symbols_method(times->profile->symbols, id)->name;
         row[ASSEMBLY].text = symbols_method(times->profile->symbols, id)->assembly;
+        row[TIERS].text = list_tiers(times->profile->symbols, g_array_index(times->rows, Row, id).tiers);
         /* The compile around it may have been cut off, by a time range or by death. */
         row[TOTAL].number = MAX(row[TOTAL].number, row[SELF].number);
         table_add_row(table, ROW_NONE, row);
@@ -130,6 +160,9 @@ static void summarise(const Table *table, Findings *findings)
         g_string_append_printf(text, "; %s of that is for %s",
                                phrase_share(assembly_ns, table->whole).text, assembly);
     g_string_append_c(text, '.');
+    if (table_sum(table, BACKGROUND))
+        g_string_append_printf(text, " Recompiling in the background is %s of it.",
+                               phrase_duration(table_sum(table, BACKGROUND_TIME)).text);
     gint64 loads = table_sum(table, PRECOMPILED);
     if (loads)
         g_string_append_printf(text, " %s came precompiled.", phrase_counted(loads, "method").text);

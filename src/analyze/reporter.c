@@ -82,6 +82,8 @@ static gboolean check_options(Reporter *reporter, GError **error)
                           query->measure ? "--by" : "--depth", query->view);
     if (query->raw_times && !(batches & BATCH_CALLS))
         return fail_usage(error, "--raw-times is for calls, and the %s view has none", query->view);
+    if (query->criteria.waiting && !(batches & BATCH_SAMPLE))
+        return fail_usage(error, "--waiting is for samples, and the %s view has none", query->view);
     if (query->criteria.snapshot && (view != &heap_view || reporter->is_summary))
         return fail_usage(error, "--snapshot is for the heap view");
     if (query->criteria.threads && !reporter->is_summary && (batches & BATCHES_OF_A_PROCESS))

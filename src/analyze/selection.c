@@ -145,6 +145,7 @@ EventSink selection_sink(Selection *selection)
                        selection,
                        .wants_thread_names = selection->criteria.threads != NULL,
                        .wants_every_time = has_range(&selection->criteria),
+                       .wants_waiting = selection->criteria.waiting,
                        .picks_processes = selection->criteria.processes != NULL};
 }
 
@@ -176,6 +177,9 @@ gboolean selection_check(const Selection *selection, GError **error)
                            "record with `-e calls` or `-e alloc-stacks`, or choose another view");
     if (criteria->snapshot && !selection->saw_snapshot)
         return fail(error, "there is no snapshot %u in the recording", criteria->snapshot);
+    if (criteria->waiting && !profile->has_waiting_samples)
+        return fail(error, "--waiting is for the samples of .NET, and the recording has none; on "
+                           "other runtimes, record with --wall-clock");
     if (criteria->from_ns > profile->duration_ns)
         profile_remark(profile, REMARK_WARNING, TOPIC_ALL,
                        "the time range starts after the recording ends, at %s",

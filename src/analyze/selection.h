@@ -9,6 +9,7 @@ typedef struct {
     gint64 from_ns;
     gint64 to_ns;   /* exclusive; G_MAXINT64 for no end */
     guint snapshot; /* 0 for all */
+    gboolean waiting; /* the samples of waiting threads too */
 } Criteria;
 
 typedef struct Selection Selection;

@@ -18,6 +18,7 @@ typedef struct {
     char **processes;
     char *from;
     char *to;
+    gboolean waiting;
     gboolean raw_times;
 } QueryArguments;
 
@@ -38,6 +39,8 @@ typedef struct {
     {"from", 0, OPTION_VALUE, QUERY_FIELD(from), "TIME", \
      "only from this time after the start, such as 1.5s or 200ms"}, \
     {"to", 0, OPTION_VALUE, QUERY_FIELD(to), "TIME", "only until this time"}, \
+    {"waiting", 0, OPTION_FLAG, QUERY_FIELD(waiting), NULL, \
+     "on .NET, keep the samples of threads that wait or run native code"}, \
     {"raw-times", 0, OPTION_FLAG, QUERY_FIELD(raw_times), NULL, \
      "keep the profiler's cost and compiling in the times of calls"}
 /* clang-format on */

@@ -52,6 +52,7 @@ typedef enum {
     CHUNK_SAMPLES = 5, /* records, apart because a signal can interrupt the writing of another */
     CHUNK_ALLOCATIONS = 6,
     CHUNK_HEAP = 7,
+    CHUNK_NETTRACE = 8, /* a piece of what .NET wrote */
     CHUNK_KIND_COUNT,
 } ChunkKind;
 

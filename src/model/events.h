@@ -51,6 +51,19 @@ typedef struct {
 /* An outcome that no trace has: the method was named, but no compile of it was seen whole. */
 #define COMPILE_MENTIONED COMPILE_OUTCOME_COUNT
 
+/* How well code was compiled, where a runtime has several ways. */
+typedef enum {
+    TIER_UNKNOWN,
+    TIER_MINIMAL,
+    TIER_0,
+    TIER_0_COUNTED, /* with counters that guide the next compile */
+    TIER_1_OSR,     /* for a loop that is already running */
+    TIER_1_COUNTED,
+    TIER_1,
+    TIER_FULL,
+    TIER_COUNT,
+} CompileTier;
+
 /* Its times, and its size, are CELL_NULL if the format has none. */
 typedef struct {
     MethodId method;
@@ -61,6 +74,8 @@ typedef struct {
     guint32 depth;
     gboolean inside_itself;         /* its total is part of another of the same method */
     const MethodIdentity *identity; /* NULL unless it is wanted and known */
+    CompileTier tier;
+    gboolean is_in_background; /* no thread of the program waited for it */
 } CompileEvent;
 
 /* It stands for `count` events, which is no whole number if it was sampled and scaled. */
@@ -83,6 +98,7 @@ typedef struct {
     gint64 pause_ns;
     gint64 profiler_ns; /* what walking the heap added to that */
     gint64 heap_bytes;  /* or CELL_NULL */
+    guint generation; /* where there are more than two; else 0 */
 } PauseEvent;
 
 /* One type at one collection. */
@@ -125,6 +141,7 @@ typedef struct {
     gboolean wants_identities;
     gboolean wants_thread_names; /* before their events; else by the end will do */
     gboolean wants_every_time;   /* else allocations at different times may be added up */
+    gboolean wants_waiting; /* samples of waiting threads, where a recording tells them apart */
     gboolean picks_processes;    /* else those of a file are added up */
 } EventSink;
 

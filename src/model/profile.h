@@ -63,6 +63,7 @@ typedef struct {
     /* What a sample stands for; 0 if there are none. Of several recordings, that of the last. */
     guint sample_rate;
     gboolean samples_wall_clock;
+    gboolean has_waiting_samples; /* apart from the others, in any recording */
     guint64 bytes_per_stack;
     gint64 start_unix_ns; /* of the earliest recording that says; else 0 */
     PartsRead parts;

@@ -5,6 +5,7 @@
 #include "read/counts_json.h"
 #include "read/methods_txt.h"
 #include "read/mlpd.h"
+#include "read/nettrace.h"
 #include "read/token_file.h"
 #include "read/trace.h"
 
@@ -29,6 +30,7 @@ static gboolean refuse_method_list(const Input *input, GError **error)
 static const InputFormat formats[] = {
     {"jitwick traces", trace_recognises, trace_read},
     {".mlpd", mlpd_recognises, mlpd_read},
+    {".nettrace", nettrace_recognises, nettrace_read},
     {"AOT profiles", aot_file_recognises, refuse_method_list},
     {"token files", token_file_recognises, refuse_method_list},
     /* Last, since they have no magic and may have to be searched to their end. */

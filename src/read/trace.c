@@ -4,6 +4,7 @@
 #include "read/trace_calls.h"
 #include "read/trace_events.h"
 #include "read/trace_heap.h"
+#include "read/trace_nettrace.h"
 #include "read/trace_part.h"
 #include "read/trace_remarks.h"
 
@@ -219,6 +220,10 @@ static guint read_own_records(Reader *reader, const TraceIndex *index)
 static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, guint end)
 {
     Profile *profile = reader->input->profile;
+    if (reader->entries[first].label.kind == CHUNK_NETTRACE)
+        return trace_nettrace_read(&(NettraceContext){reader->input, reader->loader,
+                                                      reader->origin_ns, &reader->command_end},
+                                   reader->entries + first, end - first);
     TraceProcess *process =
         trace_process_new(reader->input, reader->origin_ns, reader->native_names);
     Process *facts = process->process;

@@ -76,6 +76,13 @@ static gboolean unpack_steps(ChunkLoader *loader, Lanes *lanes)
 static const char *load(ChunkLoader *loader, const ChunkEntry *entry, Lanes *lanes)
 {
     ChunkHeader *chunk = dense_reserve(loader->stored, entry->size + SLACK);
+    if (entry->is_bare) {
+        if (lanes)
+            *lanes = (Lanes){{(guint8 *)chunk, (guint8 *)chunk}, {entry->size}};
+        return trace_file_read(entry->file, chunk, entry->size, entry->offset)
+                   ? NULL
+                   : "a part of it cannot be read, and is left out";
+    }
     if (entry->copy)
         memcpy(chunk, entry->copy, entry->size);
     else if (!trace_file_read(entry->file, chunk, entry->size, entry->offset))

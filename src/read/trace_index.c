@@ -2,6 +2,7 @@
 
 #include "format/parts.h"
 #include "model/error.h"
+#include "read/trace_nettrace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -190,9 +191,10 @@ static gboolean scan_spools(const Scan *trace, const char *path)
     g_autofree char *folder = g_strconcat(path, TRACE_SPOOL_FOLDER_SUFFIX, NULL);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
+        g_autofree char *name = g_build_filename(folder, entry, NULL);
+        trace_nettrace_index_spool(trace->index, name, trace->header.run);
         if (!g_str_has_suffix(entry, TRACE_SPOOL_SUFFIX))
             continue;
-        g_autofree char *name = g_build_filename(folder, entry, NULL);
         int fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
         /* A running recorder removes a spool once all of it is in the trace. */
         if (fd < 0 && errno == ENOENT)

@@ -18,6 +18,7 @@ typedef struct {
     guint32 size;
     gboolean is_sealed;
     ChunkHeader *copy; /* of a chunk that a running process may yet change */
+    gboolean is_bare;  /* a piece of a spool of .NET, with no header of a chunk */
 } ChunkEntry;
 
 typedef struct {

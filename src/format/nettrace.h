@@ -1,0 +1,63 @@
+/* What the recorder and the reader both know of .NET's own traces: their header, and how one is
+ * kept as a spool and then as chunks. The runtime writes a spool; its name says the rest. */
+#pragma once
+
+#include "format/event_set.h"
+#include "format/trace.h"
+
+#define NETTRACE_MAGIC "Nettrace"
+#define NETTRACE_SUFFIX ".nettrace"
+/* Of the run, the settings and the process; the runtime fills in a process of "{pid}". */
+#define NETTRACE_SPOOL_FORMAT "%016llx-%x-%s" NETTRACE_SUFFIX
+
+enum {
+    NETTRACE_NEWEST_VERSION = 6,
+    /* Up to here, blocks are wrapped in objects of .NET's FastSerialization. */
+    NETTRACE_LAST_WRAPPED_VERSION = 5,
+    NETTRACE_MOST_HEADER_SIZE = 1 << 16,
+    /* A chunk holds this much of a stream, except for the last. */
+    NETTRACE_PIECE_SIZE = 256 << 10,
+};
+
+/* Settings are an EventSet, these flags, and the milliseconds between samples, or 0. */
+enum {
+    NETTRACE_EVENTS_MASK = 0xffff,
+    NETTRACE_WALL_CLOCK = 1 << 16,
+    /* A short stream beside a process's main one, as for a heap snapshot. It appears whole. */
+    NETTRACE_IS_EXTRA = 1 << 17,
+    NETTRACE_INTERVAL_SHIFT = 20,
+};
+
+typedef struct {
+    uint32_t version;
+    uint32_t size; /* where the first block starts */
+    int64_t start_unix_ns;
+    uint64_t start_ticks;
+    uint64_t ticks_per_second;
+    uint32_t pointer_size;
+    uint32_t pid;                /* 0 if unknown */
+    uint32_t sample_interval_ns; /* 0 if unknown */
+} NettraceHeader;
+
+typedef enum {
+    NETTRACE_HEADER_INTACT,
+    NETTRACE_HEADER_CUT,
+    NETTRACE_HEADER_DAMAGED,
+    NETTRACE_HEADER_TOO_NEW, /* only its version is set */
+} NettraceHeaderState;
+
+NettraceHeaderState nettrace_header_parse(const uint8_t *bytes, size_t size,
+                                          NettraceHeader *header);
+
+typedef struct {
+    uint64_t run;
+    uint32_t settings;
+    int pid;
+} NettraceSpool;
+
+/* From a path. False if it is no such spool. */
+bool nettrace_spool_parse(const char *path, NettraceSpool *spool);
+/* `fd` is open for reading only. */
+bool nettrace_spool_is_being_written(const NettraceSpool *spool, int fd);
+/* The label of its first chunk. False until its header has been written. */
+bool nettrace_spool_label(const NettraceSpool *spool, int fd, ChunkLabel *label);

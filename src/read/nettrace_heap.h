@@ -1,0 +1,16 @@
+/* Makes snapshots from the events that the runtime writes as it walks its heap in a collection. */
+#pragma once
+
+#include "model/heap.h"
+#include "read/nettrace_names.h"
+
+typedef struct ClrHeap ClrHeap;
+
+ClrHeap *clr_heap_new(Symbols *symbols, ClrNames *names);
+void clr_heap_free(ClrHeap *heap);
+
+/* Of roots, objects or references. */
+void clr_heap_take(ClrHeap *heap, ClrEventKind kind, Fields *payload);
+gboolean clr_heap_is_started(const ClrHeap *heap);
+/* NULL if a part of it is missing. Either way the next event starts another. */
+HeapSnapshot *clr_heap_finish(ClrHeap *heap);

@@ -1,0 +1,340 @@
+#include "read/nettrace_names.h"
+
+#include "format/hash.h"
+#include "model/dotnet_spelling.h"
+#include "model/mono_spelling.h"
+#include "read/address_tree.h"
+#include "read/assembly.h"
+
+enum {
+    METHOD_IS_DYNAMIC = 0x1,
+    METHOD_IS_JITTED = 0x8,
+    TIER_SHIFT = 7,
+    /* The runtime walks no further. */
+    MOST_FRAMES = 100,
+    MOST_GENERIC_ARGUMENTS = 64,
+};
+
+/* Everything in the tables starts with its key. */
+typedef struct {
+    guint64 key; /* a hash, since the handle of a dynamic method is used again */
+    guint64 handle;
+    guint64 module;
+    guint32 token;
+    gboolean is_dynamic;
+    MethodId id; /* METHOD_NONE until it is asked for */
+    gsize size;
+    guint8 texts[];
+} KnownMethod;
+
+typedef struct {
+    guint64 handle;
+    KnownMethod *method;
+    guint32 argument_count;
+    guint64 arguments[];
+} Instance;
+
+typedef struct {
+    guint64 handle;
+    const char *name;
+    TypeId id;
+} KnownType;
+
+typedef struct {
+    guint64 handle;
+    const char *path;
+    gboolean was_opened;
+    Assembly *assembly;
+} Module;
+
+typedef struct {
+    guint64 start;
+    guint64 size;
+    KnownMethod *method;
+} CodeRange;
+
+struct ClrNames {
+    Symbols *symbols;
+    GHashTable *methods;
+    GHashTable *instances;
+    GHashTable *types;
+    GHashTable *types_by_name; /* KnownType, by a hash of the name */
+    GHashTable *modules;
+    GTree *all_code;
+    GTree *loaded_code;
+    guint64 naming; /* changes when an address may have gone to another method */
+};
+
+static GHashTable *new_table(GDestroyNotify free_entry)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, free_entry, NULL);
+}
+
+static void free_module(void *module)
+{
+    g_clear_pointer(&((Module *)module)->assembly, assembly_free);
+    g_free(module);
+}
+
+ClrNames *clr_names_new(Symbols *symbols)
+{
+    ClrNames *names = g_new(ClrNames, 1);
+    *names = (ClrNames){symbols,           new_table(g_free),      new_table(g_free),
+                        new_table(g_free), new_table(g_free),      new_table(free_module),
+                        address_tree_new(), address_tree_new(),    1};
+    return names;
+}
+
+void clr_names_free(ClrNames *names)
+{
+    g_hash_table_unref(names->methods);
+    g_hash_table_unref(names->instances);
+    g_hash_table_unref(names->types);
+    g_hash_table_unref(names->types_by_name);
+    g_hash_table_unref(names->modules);
+    g_tree_unref(names->all_code);
+    g_tree_unref(names->loaded_code);
+    g_free(names);
+}
+
+static const char *take_text(ClrNames *names, Fields *payload)
+{
+    g_autofree char *text = fields_text(payload);
+    return symbols_text(names->symbols, text, -1);
+}
+
+static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
+{
+    static const CompileTier tiers[] = {TIER_UNKNOWN, TIER_MINIMAL, TIER_FULL,      TIER_0,
+                                        TIER_1,       TIER_1_OSR,   TIER_0_COUNTED, TIER_1_COUNTED};
+    KnownMethod known = {.handle = fields_number(payload, 8)};
+    known.module = fields_number(payload, 8);
+    CodeRange range = {fields_number(payload, 8)};
+    range.size = fields_word(payload);
+    known.token = fields_word(payload);
+    guint32 flags = fields_word(payload);
+    known.is_dynamic = flags & METHOD_IS_DYNAMIC;
+    const guint8 *texts = payload->next;
+    for (int i = 0; i < 3; i++)
+        fields_utf16(payload);
+    known.size = (gsize)(payload->next - texts);
+    known.key = hash_bytes(texts, known.size, known.handle);
+    *code = (ClrCode){known.handle, METHOD_UNRESOLVED, (guint32)range.size,
+                      (flags & METHOD_IS_JITTED) != 0, tiers[flags >> TIER_SHIFT & 7]};
+    range.method = g_hash_table_lookup(names->methods, &known.key);
+    if (!range.method && !payload->is_short) {
+        *(range.method = g_malloc(sizeof known + known.size)) = known;
+        memcpy(range.method->texts, texts, known.size);
+        g_hash_table_add(names->methods, range.method);
+    }
+    return range;
+}
+
+static Instance *add_instance(ClrNames *names, guint64 handle, guint32 argument_count)
+{
+    Instance *instance = g_malloc0(sizeof *instance + argument_count * sizeof(guint64));
+    const Instance *earlier = g_hash_table_lookup(names->instances, &handle);
+    *instance = (Instance){handle, earlier ? earlier->method : NULL, argument_count};
+    g_hash_table_add(names->instances, instance);
+    return instance;
+}
+
+static gboolean learn_code(ClrNames *names, ClrEvent *event)
+{
+    ClrCode code;
+    CodeRange range = take_code(names, &event->payload, &code);
+    if (!range.method)
+        return FALSE;
+    address_tree_put(names->all_code, &range, sizeof range);
+    Instance *instance = g_hash_table_lookup(names->instances, &code.handle);
+    instance = instance ? instance : add_instance(names, code.handle, 0);
+    /* A method with a loop gets its counters in its first compile. */
+    gboolean is_promoted = code.tier == TIER_1 || code.tier == TIER_1_COUNTED ||
+                           (code.tier == TIER_0_COUNTED && instance->method == range.method);
+    instance->method = range.method;
+    return event->kind == CLR_METHOD_LOAD && is_promoted;
+}
+
+static void learn_generic_arguments(ClrNames *names, Fields *payload)
+{
+    guint64 handle = fields_number(payload, 8);
+    fields_bytes(payload, 12);
+    guint32 count = fields_word(payload);
+    fields_number(payload, 8);
+    Instance *instance = add_instance(names, handle, count <= MOST_GENERIC_ARGUMENTS ? count : 0);
+    for (guint32 i = 0; i < instance->argument_count; i++)
+        instance->arguments[i] = fields_number(payload, 8);
+}
+
+static void learn_types(ClrNames *names, Fields *payload)
+{
+    guint32 left = fields_word(payload);
+    for (fields_number(payload, 2); left > 0 && !payload->is_short; left--) {
+        KnownType type = {fields_number(payload, 8)};
+        fields_bytes(payload, 17);
+        type.name = take_text(names, payload);
+        fields_bytes(payload, fields_word(payload) * (guint64)8);
+        if (*type.name && !payload->is_short)
+            g_hash_table_add(names->types, g_memdup2(&type, sizeof type));
+    }
+}
+
+static void learn_module(ClrNames *names, Fields *payload)
+{
+    Module module = {fields_number(payload, 8)};
+    fields_bytes(payload, 16);
+    module.path = take_text(names, payload);
+    g_hash_table_add(names->modules, g_memdup2(&module, sizeof module));
+}
+
+gboolean clr_names_learn(ClrNames *names, ClrEvent *event)
+{
+    ClrEventKind kind = event->kind;
+    if (kind == CLR_METHOD_DETAILS)
+        learn_generic_arguments(names, &event->payload);
+    else if (kind == CLR_TYPES)
+        learn_types(names, &event->payload);
+    else if (kind == CLR_MODULE_LOAD || kind == CLR_MODULE_AT_START || kind == CLR_MODULE_AT_END)
+        learn_module(names, &event->payload);
+    return (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
+            kind == CLR_METHOD_AT_END) &&
+           learn_code(names, event);
+}
+
+static const char *assembly_name(ClrNames *names, const Module *module)
+{
+    const char *name = module ? module->path : "";
+    for (const char *at; (at = strpbrk(name, "/\\"));)
+        name = at + 1;
+    gboolean is_file = g_str_has_suffix(name, ".dll") || g_str_has_suffix(name, ".exe");
+    return symbols_text(names->symbols, name, (gssize)(strlen(name) - (is_file ? 4 : 0)));
+}
+
+/* NULL unless the assembly is where it was, and has this very method. */
+static char *spell_from_assembly(Module *module, guint32 token, const char *as_traced)
+{
+    if (!module->was_opened && g_path_is_absolute(module->path) &&
+        g_file_test(module->path, G_FILE_TEST_IS_REGULAR))
+        module->assembly = assembly_open(module->path, NULL);
+    module->was_opened = TRUE;
+    const MethodIdentity *identity =
+        module->assembly ? assembly_method(module->assembly, token) : NULL;
+    g_autofree char *name = identity ? mono_spell_method(identity) : NULL;
+    g_autofree char *cut_down = name ? dotnet_drop_outer_types(name) : NULL;
+    return g_strcmp0(cut_down, as_traced) == 0 ? g_steal_pointer(&name) : NULL;
+}
+
+static MethodId spell(ClrNames *names, const KnownMethod *known)
+{
+    const char *arguments[MOST_GENERIC_ARGUMENTS + 1] = {NULL};
+    const Instance *instance = g_hash_table_lookup(names->instances, &known->handle);
+    for (guint32 i = 0; instance && i < instance->argument_count; i++) {
+        const KnownType *type = g_hash_table_lookup(names->types, &instance->arguments[i]);
+        arguments[i] = type ? type->name : "?";
+    }
+    Fields texts = {known->texts, known->texts + known->size};
+    g_autofree char *type = fields_text(&texts);
+    g_autofree char *name = fields_text(&texts);
+    g_autofree char *signature = fields_text(&texts);
+    MethodOrigin origin = g_str_has_prefix(name, "IL_STUB_") ? METHOD_STUB
+                          : known->is_dynamic                ? METHOD_DYNAMIC
+                                                             : METHOD_MANAGED;
+    DotnetMethod method = {origin == METHOD_DYNAMIC ? "(wrapper dynamic-method) object" : type, name,
+                           signature, (char **)arguments};
+    gboolean may_lack_outer_types;
+    g_autofree char *spelled = dotnet_spell_method(&method, &may_lack_outer_types);
+    Module *module = g_hash_table_lookup(names->modules, &known->module);
+    g_autofree char *fuller =
+        module && may_lack_outer_types ? spell_from_assembly(module, known->token, spelled) : NULL;
+    return symbols_add_method(names->symbols,
+                              (Method){symbols_text(names->symbols, fuller ? fuller : spelled, -1),
+                                       assembly_name(names, module), origin});
+}
+
+static MethodId id_of(ClrNames *names, KnownMethod *known)
+{
+    if (known && known->id == METHOD_NONE)
+        known->id = spell(names, known);
+    return known ? known->id : METHOD_UNRESOLVED;
+}
+
+static KnownMethod *method_at(const ClrNames *names, guint64 address)
+{
+    const CodeRange *range = address_tree_find(names->loaded_code, address);
+    range = range ? range : address_tree_find(names->all_code, address);
+    return range ? range->method : NULL;
+}
+
+ClrCode clr_names_follow(ClrNames *names, ClrEvent *event)
+{
+    ClrCode code;
+    CodeRange range = take_code(names, &event->payload, &code);
+    code.method = id_of(names, range.method);
+    const KnownMethod *before = method_at(names, range.start);
+    if (event->kind == CLR_METHOD_UNLOAD)
+        g_tree_remove(names->loaded_code, &range.start);
+    else if (range.method)
+        address_tree_put(names->loaded_code, &range, sizeof range);
+    names->naming += before != method_at(names, range.start);
+    return code;
+}
+
+/* The runtime's own ways to throw and to stop a thread, which hide the method that got there. */
+static gboolean is_machinery(const ClrNames *names, MethodId method)
+{
+    const char *name = symbols_method(names->symbols, method)->name;
+    return g_str_has_prefix(name, "System.Runtime.EH:") ||
+           g_str_has_prefix(name, "System.Threading.Thread:PollGC") ||
+           g_str_has_prefix(name, "System.Threading.Thread:<PollGC>");
+}
+
+void clr_names_resolve(ClrNames *names, ClrStack *stack)
+{
+    if (stack->naming == names->naming)
+        return;
+    stack->naming = names->naming;
+    stack->depth = 0;
+    for (guint32 i = 0; i < stack->address_count; i++) {
+        /* A return address lies after its call, which may be the last thing in a method. */
+        KnownMethod *known = i == 0 ? method_at(names, stack->addresses[0]) : NULL;
+        MethodId method = id_of(names, known ? known : method_at(names, stack->addresses[i] - 1));
+        if (stack->depth > 0 || !is_machinery(names, method))
+            stack->frames[stack->depth++] = method;
+    }
+    if (stack->address_count == MOST_FRAMES)
+        stack->frames[stack->depth++] = METHOD_CUT;
+}
+
+MethodId clr_names_method(ClrNames *names, guint64 handle)
+{
+    const Instance *instance = g_hash_table_lookup(names->instances, &handle);
+    return id_of(names, instance ? instance->method : NULL);
+}
+
+static TypeId add_type(ClrNames *names, const char *name)
+{
+    g_autofree char *spelled = dotnet_spell_type(name);
+    return *spelled ? symbols_add_type(names->symbols, (Type){symbols_text(names->symbols, spelled, -1),
+                                                              "", g_str_has_suffix(spelled, "]")})
+                    : TYPE_UNKNOWN;
+}
+
+TypeId clr_names_type(ClrNames *names, guint64 handle)
+{
+    KnownType *type = g_hash_table_lookup(names->types, &handle);
+    if (type && type->id == TYPE_UNKNOWN)
+        type->id = add_type(names, type->name);
+    return type ? type->id : TYPE_UNKNOWN;
+}
+
+TypeId clr_names_type_named(ClrNames *names, Span utf16)
+{
+    KnownType type = {hash_bytes(utf16.bytes, utf16.size, 0)};
+    const KnownType *known = g_hash_table_lookup(names->types_by_name, &type.handle);
+    if (known)
+        return known->id;
+    g_autofree char *name = span_from_utf16(utf16);
+    type.id = add_type(names, name);
+    g_hash_table_add(names->types_by_name, g_memdup2(&type, sizeof type));
+    return type.id;
+}

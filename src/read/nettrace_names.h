@@ -1,0 +1,30 @@
+/* The methods and types of one .NET process. Precompiled code is named only when a stream ends, so
+ * all names are learned in a first walk, and asked for in a second. */
+#pragma once
+
+#include "read/nettrace_events.h"
+
+typedef struct ClrNames ClrNames;
+
+typedef struct {
+    guint64 handle; /* the runtime's, for the method */
+    MethodId method;
+    guint32 size;
+    gboolean is_jitted;
+    CompileTier tier;
+} ClrCode;
+
+ClrNames *clr_names_new(Symbols *symbols);
+void clr_names_free(ClrNames *names);
+
+/* Ignores events that name nothing. True if it was a compile that only the runtime's background
+ * thread does. */
+gboolean clr_names_learn(ClrNames *names, ClrEvent *event);
+/* Of a method's load or unload in the second walk, which tells whose an address is at the time. */
+ClrCode clr_names_follow(ClrNames *names, ClrEvent *event);
+/* Sets its frames, unless they are up to date. */
+void clr_names_resolve(ClrNames *names, ClrStack *stack);
+/* METHOD_UNRESOLVED if there was none. */
+MethodId clr_names_method(ClrNames *names, guint64 handle);
+TypeId clr_names_type(ClrNames *names, guint64 handle);
+TypeId clr_names_type_named(ClrNames *names, Span utf16);

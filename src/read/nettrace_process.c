@@ -1,0 +1,204 @@
+#include "read/nettrace_process.h"
+
+#include "model/phrase.h"
+
+static void free_thread(void *thread)
+{
+    g_array_unref(((ClrThread *)thread)->compiles);
+    g_free(thread);
+}
+
+ClrProcess *clr_process_new(const Input *input, gint64 pid)
+{
+    ClrProcess *process = g_new(ClrProcess, 1);
+    *process = (ClrProcess){input,
+                            profile_add_process(input->profile),
+                            clr_names_new(input->profile->symbols),
+                            g_array_new(FALSE, FALSE, sizeof(ClrStream)),
+                            g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL),
+                            g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    process->process->pid = pid;
+    process->process->runtime = ".NET";
+    process->collector = clr_collector_new(process);
+    return process;
+}
+
+ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event)
+{
+    ClrThread *thread = g_hash_table_lookup(process->threads, &event->tid);
+    if (thread)
+        return thread;
+    Profile *profile = process->input->profile;
+    thread = g_new(ClrThread, 1);
+    *thread = (ClrThread){event->tid, profile_add_thread(profile, process->process),
+                          g_array_new(FALSE, FALSE, sizeof(OpenCompile))};
+    g_hash_table_add(process->threads, thread);
+    Thread *facts = profile_thread(profile, thread->id);
+    facts->tid = (gint64)(event->tid & G_MAXINT64);
+    if (event->thread_name)
+        facts->name = event->thread_name;
+    else if (facts->tid == process->process->pid)
+        facts->name = "Main";
+    else if (g_hash_table_contains(process->background_tids, &event->tid))
+        facts->name = "(background compiler)";
+    return thread;
+}
+
+gboolean clr_process_wants(const ClrProcess *process, EventSet events, unsigned batches)
+{
+    return (process->stream->settings & events) && (process->input->sink->wanted & batches);
+}
+
+gboolean clr_process_keeps_waiting(const ClrProcess *process)
+{
+    return process->input->sink->wants_waiting ||
+           (g_array_index(process->streams, ClrStream, 0).settings & NETTRACE_WALL_CLOCK);
+}
+
+static void take_version(ClrProcess *process, Fields *payload)
+{
+    fields_bytes(payload, 12);
+    guint major = (guint)fields_number(payload, 2);
+    g_autofree char *text = g_strdup_printf(".NET %u.%u", major, (guint)fields_number(payload, 2));
+    process->process->runtime = symbols_text(process->input->profile->symbols, text, -1);
+}
+
+static void take_command(ClrProcess *process, Fields *payload)
+{
+    g_autofree char *command = fields_text(payload);
+    process->process->command = symbols_text(process->input->profile->symbols, command, -1);
+}
+
+static void survey(void *state, ClrEvent *event)
+{
+    ClrProcess *process = state;
+    gint64 time_ns = process->stream->start_ns + event->time_ns;
+    process->process->end_ns = MAX(process->process->end_ns, time_ns);
+    switch (event->kind) {
+    case CLR_SAMPLE:
+        process->found |= EVENT_SAMPLES;
+        return;
+    case CLR_ALLOCATION_SAMPLE:
+    case CLR_ALLOCATION_TICK:
+        process->has_allocation_samples |= event->kind == CLR_ALLOCATION_SAMPLE;
+        process->found |= EVENT_ALLOC | EVENT_ALLOC_STACKS;
+        return;
+    case CLR_THROW:
+        process->found |= EVENT_EXCEPTIONS;
+        return;
+    case CLR_SUSPENDING:
+        process->found |= EVENT_GC;
+        return;
+    case CLR_OBJECTS:
+        process->found |= EVENT_HEAP;
+        return;
+    case CLR_VERSION:
+    case CLR_VERSION_AT_END:
+        take_version(process, &event->payload);
+        return;
+    case CLR_COMMAND:
+        take_command(process, &event->payload);
+        return;
+    default:
+        process->found |= event->kind == CLR_METHOD_LOAD ? EVENT_JIT : 0;
+        process->has_rundown |= event->kind == CLR_METHOD_AT_END;
+        process->has_system_events |= event->kind == OF_THE_SYSTEM;
+        if (clr_names_learn(process->names, event))
+            g_hash_table_add(process->background_tids, g_memdup2(&event->tid, sizeof event->tid));
+    }
+}
+
+WalkResult clr_process_add(ClrProcess *process, const ClrStream *added)
+{
+    Profile *profile = process->input->profile;
+    const char *name = added->stream.source->name;
+    if (process->streams->len == 0)
+        process->process->start_ns = process->process->end_ns = added->start_ns;
+    gint64 unix_ns = added->stream.header.start_unix_ns;
+    if (unix_ns && (!profile->start_unix_ns || unix_ns < profile->start_unix_ns))
+        profile->start_unix_ns = unix_ns;
+    process->stream = added;
+    process->found = 0;
+    WalkResult result =
+        nettrace_walk(process->input, &added->stream, (ClrVisitor){survey, process, TRUE});
+    ClrStream stream = *added;
+    stream.settings = added->settings == NETTRACE_AS_FOUND ? process->found : added->settings;
+    g_array_append_val(process->streams, stream);
+    process->process->events |= stream.settings & EVENTS_ON_DOTNET;
+    if (result.dropped)
+        profile_loss(profile, "%s: the runtime dropped %s, because its buffer was full", name,
+                     phrase_counted((gint64)result.dropped, "event").text);
+    if (result.of_other_processes)
+        profile_loss(profile, "%s: only one of its processes is read; the others have %s", name,
+                     phrase_counted((gint64)result.of_other_processes, "event").text);
+    if (result.malformed)
+        profile_loss(profile, "%s: some events are malformed, and are left out", name);
+    return result;
+}
+
+static void replay(void *state, ClrEvent *event)
+{
+    ClrProcess *process = state;
+    event->time_ns += process->stream->start_ns;
+    if (event->is_sorted)
+        clr_collector_advance(process->collector, event->time_ns);
+    switch (event->kind) {
+    case CLR_SAMPLE:
+    case CLR_ALLOCATION_SAMPLE:
+    case CLR_ALLOCATION_TICK:
+    case CLR_THROW:
+        clr_stacks_take(process, event);
+        return;
+    case CLR_COMPILE_START:
+    case CLR_METHOD_LOAD:
+    case CLR_METHOD_UNLOAD:
+        clr_compiles_take(process, event);
+        return;
+    default:
+        clr_collector_take(process->collector, event);
+    }
+}
+
+static void close_compiles(void *thread, void *same, void *process)
+{
+    (void)same;
+    clr_compiles_close(process, thread, 0);
+}
+
+static void replay_stream(ClrProcess *process, const ClrStream *stream)
+{
+    Profile *profile = process->input->profile;
+    process->stream = stream;
+    if (stream->settings & EVENT_SAMPLES) {
+        guint32 interval_ns = stream->stream.header.sample_interval_ns;
+        profile->sample_rate = interval_ns ? MAX(1000000000 / interval_ns, 1) : 1000;
+        profile->samples_wall_clock = clr_process_keeps_waiting(process);
+        profile->has_waiting_samples = TRUE;
+    }
+    if (stream->settings & EVENT_ALLOC)
+        profile->bytes_per_stack = CLR_BYTES_PER_ALLOCATION_EVENT;
+    if (nettrace_walk(process->input, &stream->stream, (ClrVisitor){replay, process}).malformed)
+        profile_loss(profile, "%s: some events are malformed, and are left out",
+                     stream->stream.source->name);
+    clr_collector_advance(process->collector, G_MAXINT64);
+    g_hash_table_foreach(process->threads, close_compiles, process);
+}
+
+gint64 clr_process_finish(ClrProcess *process)
+{
+    for (guint i = 0; i < process->streams->len; i++)
+        replay_stream(process, &g_array_index(process->streams, ClrStream, i));
+    /* So that `--process` knows of it. */
+    if (g_hash_table_size(process->threads) == 0)
+        clr_process_thread(process, &(ClrEvent){.tid = (guint64)process->process->pid});
+    clr_remarks_add(process);
+    process->input->profile->events |= process->process->events;
+    gint64 end_ns = process->process->end_ns;
+    clr_collector_free(process->collector);
+    g_hash_table_unref(process->background_tids);
+    g_hash_table_unref(process->threads);
+    g_array_unref(process->streams);
+    clr_names_free(process->names);
+    g_free(process);
+    return end_ns;
+}

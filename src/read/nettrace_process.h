@@ -1,0 +1,98 @@
+/* Turns the streams of one .NET process into events. Each stream is surveyed as it is added, and
+ * all are walked again at the finish, when every name is known. */
+#pragma once
+
+#include "read/nettrace_names.h"
+
+/* Beside the settings of format/nettrace.h. */
+enum {
+    /* For a trace that jitwick did not record: it has whatever is found in it. */
+    NETTRACE_AS_FOUND = NETTRACE_EVENTS_MASK,
+};
+
+typedef struct {
+    NettraceStream stream;
+    guint32 settings;
+    gint64 start_ns;
+} ClrStream;
+
+typedef struct {
+    guint64 handle;
+    gint64 start_ns;
+    gint64 inner_ns;
+} OpenCompile;
+
+typedef struct {
+    guint64 tid;
+    ThreadId id;
+    GArray *compiles; /* OpenCompile */
+} ClrThread;
+
+typedef struct {
+    gint64 running;
+    gint64 outside; /* of managed code */
+    gint64 failed;
+    gint64 unresolved;
+    /* Those of the first thread that was sampled give the rate. */
+    guint64 tid;
+    gint64 rounds;
+    gint64 first_ns;
+    gint64 last_ns;
+} ClrSamples;
+
+typedef struct ClrCollector ClrCollector;
+
+typedef struct {
+    const Input *input;
+    Process *process;
+    ClrNames *names;
+    GArray *streams;
+    GHashTable *threads;
+    GHashTable *background_tids;
+    ClrCollector *collector;
+
+    /* Of the stream that is being walked. */
+    const ClrStream *stream;
+    EventSet found;
+
+    gboolean has_rundown;
+    gboolean has_allocation_samples;
+    gboolean has_unsized_allocations;
+    gboolean has_unresolved_frames;
+    gboolean has_cut_stacks;
+    gboolean has_system_events;
+    ClrSamples samples;
+    gint64 unended_compiles;
+    gint64 lost_snapshots;
+    gint64 untyped_objects;
+} ClrProcess;
+
+ClrProcess *clr_process_new(const Input *input, gint64 pid);
+/* The stream's source must last until the finish. The caller says what a cut means. */
+WalkResult clr_process_add(ClrProcess *process, const ClrStream *stream);
+/* Frees it, and returns when it ended. */
+gint64 clr_process_finish(ClrProcess *process);
+
+/* The rest is for the parts of this reader. */
+
+ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event);
+/* Whether these are among the events of the stream that is being walked, and the sink wants them.
+ */
+gboolean clr_process_wants(const ClrProcess *process, EventSet events, unsigned batches);
+gboolean clr_process_keeps_waiting(const ClrProcess *process);
+
+void clr_compiles_take(ClrProcess *process, ClrEvent *event);
+void clr_compiles_close(ClrProcess *process, ClrThread *thread, guint depth);
+void clr_stacks_take(ClrProcess *process, ClrEvent *event);
+void clr_remarks_add(const ClrProcess *process);
+
+ClrCollector *clr_collector_new(ClrProcess *process);
+void clr_collector_free(ClrCollector *collector);
+void clr_collector_take(ClrCollector *collector, const ClrEvent *event);
+/* No event that is earlier will come. G_MAXINT64 ends a stream. */
+void clr_collector_advance(ClrCollector *collector, gint64 time_ns);
+
+enum {
+    /* On average between two samples, or exactly between two ticks. */
+    CLR_BYTES_PER_ALLOCATION_EVENT = 100 << 10,
+};

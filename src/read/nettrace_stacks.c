@@ -1,0 +1,111 @@
+/* The events that are about their stack: samples, allocations and throws. */
+#include "read/nettrace_process.h"
+
+#include <math.h>
+
+enum {
+    SAMPLE_OUTSIDE = 1,
+    SAMPLE_MANAGED = 2,
+    SMALLEST_OBJECT = 8,
+};
+
+/* Returns its innermost frame. */
+static MethodId send_with_stack(ClrProcess *process, const ClrEvent *event, BatchKind kind,
+                                StackEvent sent)
+{
+    static const MethodId unwalked = METHOD_UNWALKED;
+    ClrStack *stack = event->stack;
+    if (stack) {
+        gboolean is_new = stack->naming == 0;
+        clr_names_resolve(process->names, stack);
+        for (guint32 i = 0; is_new && i < stack->depth; i++) {
+            process->has_unresolved_frames |= stack->frames[i] == METHOD_UNRESOLVED;
+            process->has_cut_stacks |= stack->frames[i] == METHOD_CUT;
+        }
+        sent.frames = stack->frames;
+        sent.depth = stack->depth;
+    }
+    if (sent.depth == 0 && kind == BATCH_SAMPLE) {
+        sent.frames = &unwalked;
+        sent.depth = 1;
+    }
+    sink_send(process->input->sink, (Batch){kind, clr_process_thread(process, event)->id, 1,
+                                            .stack = &sent, .time_ns = event->time_ns});
+    return sent.depth ? sent.frames[0] : METHOD_NONE;
+}
+
+static void take_sample(ClrProcess *process, ClrEvent *event)
+{
+    ClrSamples *samples = &process->samples;
+    if (samples->rounds == 0) {
+        samples->tid = event->tid;
+        samples->first_ns = event->time_ns;
+    }
+    if (samples->tid == event->tid) {
+        samples->rounds++;
+        samples->last_ns = event->time_ns;
+    }
+    guint32 state = fields_word(&event->payload);
+    ++*(state == SAMPLE_MANAGED   ? &samples->running
+        : state == SAMPLE_OUTSIDE ? &samples->outside
+                                  : &samples->failed);
+    if (state == SAMPLE_MANAGED || (state == SAMPLE_OUTSIDE && clr_process_keeps_waiting(process)))
+        samples->unresolved += send_with_stack(process, event, BATCH_SAMPLE,
+                                               (StackEvent){.count = 1}) == METHOD_UNRESOLVED;
+}
+
+/* Each byte has the same chance to be chosen, so a larger object has more. */
+static StackEvent scale_sample(ClrProcess *process, Fields *payload)
+{
+    fields_bytes(payload, 6 + payload->pointer_size);
+    TypeId type = clr_names_type_named(process->names, fields_utf16(payload));
+    fields_pointer(payload);
+    guint64 stated = fields_number(payload, 8);
+    double size = (double)CLAMP(stated, SMALLEST_OBJECT, LARGEST_AMOUNT);
+    double count = -1 / expm1(-size / CLR_BYTES_PER_ALLOCATION_EVENT);
+    return (StackEvent){.type = type, .count = count, .bytes = count * size};
+}
+
+/* All the bytes since the last tick go to the object that crossed the mark. */
+static StackEvent scale_tick(ClrProcess *process, Fields *payload)
+{
+    fields_bytes(payload, 10);
+    guint64 stated = fields_number(payload, 8);
+    double bytes = (double)MIN(stated, LARGEST_AMOUNT);
+    fields_pointer(payload);
+    TypeId type = clr_names_type_named(process->names, fields_utf16(payload));
+    Fields newer = *payload;
+    fields_bytes(&newer, 4 + payload->pointer_size);
+    guint64 size = fields_number(&newer, 8);
+    process->has_unsized_allocations |= size == 0;
+    return (StackEvent){.type = type, .count = size ? bytes / (double)size : 1, .bytes = bytes};
+}
+
+static void take_allocation(ClrProcess *process, ClrEvent *event)
+{
+    gboolean is_sample = event->kind == CLR_ALLOCATION_SAMPLE;
+    if (is_sample != process->has_allocation_samples)
+        return;
+    StackEvent sent = (is_sample ? scale_sample : scale_tick)(process, &event->payload);
+    if (event->payload.is_short)
+        return;
+    sink_send(process->input->sink,
+              (Batch){BATCH_ALLOCATIONS, clr_process_thread(process, event)->id, 1, .stack = &sent,
+                      .time_ns = event->time_ns, .has_time = TRUE});
+    if (clr_process_wants(process, EVENT_ALLOC_STACKS, BATCH_ALLOCATION_STACK))
+        send_with_stack(process, event, BATCH_ALLOCATION_STACK, sent);
+}
+
+void clr_stacks_take(ClrProcess *process, ClrEvent *event)
+{
+    if (event->kind == CLR_SAMPLE) {
+        if (clr_process_wants(process, EVENT_SAMPLES, BATCH_SAMPLE))
+            take_sample(process, event);
+    } else if (event->kind != CLR_THROW) {
+        if (clr_process_wants(process, EVENT_ALLOC, BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK))
+            take_allocation(process, event);
+    } else if (clr_process_wants(process, EVENT_EXCEPTIONS, BATCH_THROW)) {
+        TypeId type = clr_names_type_named(process->names, fields_utf16(&event->payload));
+        send_with_stack(process, event, BATCH_THROW, (StackEvent){.type = type, .count = 1});
+    }
+}
