@@ -128,7 +128,8 @@ static void find_new_spools(Recorder *recorder)
             g_ptr_array_find_with_equal_func(recorder->previous_spools, paths->pdata[i],
                                              g_str_equal, NULL))
             continue;
-        SpoolDrain *drain = spool_drain_open(paths->pdata[i], recorder->run, recorder->series != NULL);
+        SpoolDrain *drain =
+            spool_drain_open(paths->pdata[i], recorder->run, recorder->series != NULL);
         if (drain)
             g_hash_table_insert(recorder->drains, g_strdup(paths->pdata[i]), drain);
         recorder->processes += drain != NULL;
@@ -170,18 +171,19 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
 {
     guint64 moved = 0;
     Series *series = recorder->series;
+    gboolean had_failed = recorder->has_failed;
     /* A series runs for days, in which a full disk may well be emptied. */
     if (series && series_wait_ms(series) == 0)
         recorder->has_failed = FALSE;
-    gboolean succeeded = advance(recorder, &moved, error);
+    gboolean succeeded = advance(recorder, &moved, had_failed ? NULL : error);
     recorder->has_failed |= !succeeded;
     if (series && !succeeded)
         series_put_off(series);
     recorder->wait_ms =
         moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
-    *wait_ms = series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms)
-                      : recorder->wait_ms;
-    return succeeded;
+    *wait_ms =
+        series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms) : recorder->wait_ms;
+    return succeeded || had_failed;
 }
 
 gboolean recorder_has_running_agent(const Recorder *recorder)

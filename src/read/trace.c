@@ -224,9 +224,12 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
         return trace_nettrace_read(&(NettraceContext){reader->input, reader->loader,
                                                       reader->origin_ns, &reader->command_end},
                                    reader->entries + first, end - first);
-    TraceProcess *process =
-        trace_process_new(reader->input, reader->origin_ns, reader->native_names);
+    guint64 key = reader->entries[first].label.process;
+    TraceProcess *process = trace_process_new(reader->input, reader->origin_ns,
+                                              reader->part->number ? key : 0, reader->native_names);
     Process *facts = process->process;
+    Process in_earlier_parts = *facts;
+    facts->end_ns = 0;
     facts->start_ns =
         trace_process_time(process, earliest_time(reader->entries + first, end - first));
 
@@ -237,7 +240,7 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
     gboolean is_running = FALSE;
     for (guint i = first; i < end; i++)
         is_running |= reader->entries[i].file->is_live && !reader->entries[i].is_sealed;
-    process->goes_on = trace_part_cuts(reader->part, reader->entries[first].label.process);
+    process->goes_on = trace_part_cuts(reader->part, key);
     if (process->goes_on)
         facts->end_ns = trace_process_time(process, reader->part->cut_ns);
     else if (!process->has_ended && is_running)
@@ -246,10 +249,17 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
         trace_process_time(process, reader->command_end.time_ns);
     trace_calls_finish(process);
     trace_remarks_add_process(remarks, process, &reader->command_end, is_running);
-    note_start(profile, reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
+    note_start(profile,
+               reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
     profile->events |= facts->events = process->events;
     trace_process_free(process);
-    return facts->end_ns;
+    gint64 end_ns = facts->end_ns;
+    if (in_earlier_parts.end_ns) {
+        facts->start_ns = in_earlier_parts.start_ns;
+        facts->end_ns = cell_sum(end_ns, in_earlier_parts.end_ns);
+        facts->events |= in_earlier_parts.events;
+    }
+    return end_ns;
 }
 
 gboolean trace_read(const Input *input, GError **error)
@@ -274,8 +284,9 @@ gboolean trace_read(const Input *input, GError **error)
     guint own_count = read_own_records(&reader, index);
 
     TraceRemarks *remarks = trace_remarks_new(input);
-    gint64 end_ns =
-        part.cut_ns > reader.origin_ns ? (gint64)MIN(part.cut_ns - reader.origin_ns, LARGEST_AMOUNT) : 0;
+    gint64 end_ns = part.cut_ns > reader.origin_ns
+                        ? (gint64)MIN(part.cut_ns - reader.origin_ns, LARGEST_AMOUNT)
+                        : 0;
     for (guint first = own_count, end = first; first < reader.entry_count; first = end) {
         guint64 key = reader.entries[first].label.process;
         while (end < reader.entry_count && reader.entries[end].label.process == key)
