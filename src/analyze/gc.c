@@ -34,19 +34,13 @@ static const char *const kinds[PAUSE_KIND_COUNT] = {
     [PAUSE_UNKNOWN] = "of an unknown kind",
 };
 
-static gboolean is_major(PauseKind kind)
+static gint64 generation_of(const PauseEvent *pause)
 {
-    return kind != PAUSE_MINOR && kind != PAUSE_CONCURRENT_START && kind != PAUSE_UNKNOWN;
-}
-
-static gint64 count_majors(const Table *table)
-{
-    gint64 count = 0;
-    for (guint32 row = 0; row < table_row_count(table); row++) {
-        for (PauseKind kind = 0; kind < PAUSE_KIND_COUNT; kind++)
-            count += is_major(kind) && table_row(table, row)[KIND].text == kinds[kind];
-    }
-    return count;
+    if (pause->generation)
+        return pause->generation;
+    if (pause->kind == PAUSE_UNKNOWN || pause->kind == PAUSE_CONCURRENT_STEP)
+        return CELL_NULL;
+    return pause->kind != PAUSE_MINOR && pause->kind != PAUSE_CONCURRENT_START;
 }
 
 static void consume(void *state, Batch *batch)
@@ -55,9 +49,7 @@ static void consume(void *state, Batch *batch)
     const PauseEvent *pause = batch->pause;
     Cell row[COLUMNS] = {
         [COLLECTION].number = pause->collection,
-        [GENERATION].number = pause->kind == PAUSE_UNKNOWN ? CELL_NULL
-                              : pause->generation          ? (gint64)pause->generation
-                                                           : is_major(pause->kind),
+        [GENERATION].number = generation_of(pause),
         [START].number = batch->time_ns,
         [PAUSE].number = pause->pause_ns,
         [HEAP_BYTES].number = pause->heap_bytes,
@@ -75,14 +67,30 @@ static void finish(void *state, Table *table)
     table->sort_column = context->is_for_summary ? PAUSE : START;
 }
 
+/* A pause with no generation need not be a collection of its own. */
+static char *describe_pauses(const Table *table)
+{
+    guint count = table_row_count(table);
+    gint64 collections = 0;
+    gint64 majors = 0;
+    for (guint32 row = 0; row < count; row++) {
+        const char *kind = table_row(table, row)[KIND].text;
+        collections += kind != kinds[PAUSE_CONCURRENT_STEP];
+        majors += kind == kinds[PAUSE_MAJOR] || kind == kinds[PAUSE_CONCURRENT_END];
+        if (table_row(table, row)[GENERATION].number == CELL_NULL)
+            return g_strdup_printf("%s of the collector", phrase_counted(count, "step").text);
+    }
+    return g_strdup_printf("%s (%s major)", phrase_counted(collections, "collection").text,
+                           phrase_count(majors).text);
+}
+
 static void summarise(const Table *table, Findings *findings)
 {
     gint64 pause_ns = table_sum(table, PAUSE);
     gint64 heap_bytes = view_top_row(table, HEAP_BYTES)[HEAP_BYTES].number;
-    findings_add(findings, "%s (%s major) paused the program for %s, %s of the run%s%s.",
-                 phrase_counted(table_row_count(table), "collection").text,
-                 phrase_count(count_majors(table)).text, phrase_duration(pause_ns).text,
-                 phrase_share(pause_ns, findings->span_ns).text,
+    g_autofree char *pauses = describe_pauses(table);
+    findings_add(findings, "%s paused the program for %s, %s of the run%s%s.", pauses,
+                 phrase_duration(pause_ns).text, phrase_share(pause_ns, findings->span_ns).text,
                  heap_bytes == CELL_NULL ? "" : "; the heap reached ",
                  heap_bytes == CELL_NULL ? "" : phrase_bytes(heap_bytes).text);
 }

@@ -1,4 +1,5 @@
-/* jitwick attach: records a JVM that is already running, and leaves it as it was. */
+/* jitwick attach: records a JVM or .NET process that is already running, and leaves it as it was. */
+#include "cli/dotnet_recording.h"
 #include "cli/record_options.h"
 #include "cli/recording.h"
 #include "format/handover.h"
@@ -40,11 +41,14 @@ static int run(const void *parsed, char **operands, GError **error)
     Rotation rotation;
     g_autoptr(GString) agent_options = g_string_new(NULL);
     if (!parse_number("PID", operands[0], 1, &number, error) ||
-        !parse_duration("--duration", arguments->duration, &duration_ns, error) ||
-        !record_options_for_agent(arguments, TRUE, agent_options, error) ||
-        !record_options_rotation(arguments, &rotation, error))
+        !parse_duration("--duration", arguments->duration, &duration_ns, error))
         return 0;
     pid_t pid = (pid_t)number;
+    if (dotnet_runs_in(pid))
+        return dotnet_attach(arguments, pid, duration_ns, error);
+    if (!record_options_for_agent(arguments, TRUE, agent_options, error) ||
+        !record_options_rotation(arguments, &rotation, error))
+        return 0;
     if (!jvm_check_agent(error) || !jvm_attach_check(pid, error))
         return 0;
     g_autoptr(Recorder) recorder = recording_start(
@@ -68,7 +72,7 @@ static int run(const void *parsed, char **operands, GError **error)
 const Command attach_command = {
     .name = "attach",
     .operands = "PID",
-    .help = "record a JVM that is already running",
+    .help = "record a JVM or .NET process that is already running",
     .options = attach_options,
     .arguments_size = sizeof(RecordArguments),
     .add_help = record_options_add_help,

@@ -111,7 +111,7 @@ static gboolean check_query_suits_methods(const Query *query, const Arguments *a
                          query->view))
         return fail(error, "an AOT profile has only methods, and no %s view", query->view);
     return !(given->depth || given->measure || given->snapshot || given->threads ||
-             given->processes || given->from || given->to || given->raw_times) ||
+             given->processes || given->from || given->to || given->waiting || given->raw_times) ||
            fail_usage(
                error,
                "of the options that choose rows, only -m and --limit apply to lists of methods");

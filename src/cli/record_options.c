@@ -72,14 +72,14 @@ void record_options_add_help(GString *help)
     g_string_append(help, "\nEvents:\n");
     for (guint bit = 0; bit < EVENT_KIND_COUNT; bit++)
         g_string_append_printf(help, "  %-12s  %s\n", event_names[bit], meanings[bit]);
-    g_string_append_printf(help, "\nThe default is %s.\nJava lacks %s.\n",
+    g_string_append_printf(help, "\nThe default is %s.\nJava lacks %s.\n.NET lacks %s.\n",
                            event_list(EVENTS_DEFAULT).text,
-                           event_list(EVENTS_ON_MONO & ~EVENTS_ON_JVM).text);
+                           event_list(EVENTS_ON_MONO & ~EVENTS_ON_JVM).text, event_list(EVENTS_ON_MONO & ~EVENTS_ON_DOTNET).text);
 }
 
-static gboolean parse_events(char **lists, gboolean is_java, EventSet *events, GError **error)
+gboolean record_options_events(const RecordArguments *arguments, EventSet supported, const char *runtime, EventSet *events, GError **error)
 {
-    EventSet supported = is_java ? EVENTS_ON_JVM : EVENTS_ON_MONO;
+    char **lists = arguments->events;
     *events = lists ? 0 : EVENTS_DEFAULT;
     g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
     g_auto(GStrv) names = g_strsplit(joined, ",", -1);
@@ -90,7 +90,7 @@ static gboolean parse_events(char **lists, gboolean is_java, EventSet *events, G
         if (bit < 0)
             return FALSE;
         if (!(supported & 1U << bit))
-            return fail_usage(error, "%s cannot be recorded on the JVM; these can: %s", *name,
+            return fail_usage(error, "%s cannot be recorded on %s; these can: %s", *name, runtime,
                               event_list(supported).text);
         *events |= 1U << bit;
     }
@@ -148,7 +148,7 @@ gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_
                                   GString *agent_options, GError **error)
 {
     EventSet events;
-    if (!parse_events(arguments->events, is_java, &events, error))
+    if (!record_options_events(arguments, is_java ? EVENTS_ON_JVM : EVENTS_ON_MONO, is_java ? "the JVM" : "Mono", &events, error))
         return FALSE;
     if (is_java && arguments->keep_precompiled)
         return fail_usage(error, "--keep-precompiled is for Mono, and has no effect on the JVM");

@@ -1,6 +1,7 @@
 #include "launch/control.h"
 
 #include "format/control.h"
+#include "launch/dotnet_snapshots.h"
 #include "launch/local_socket.h"
 #include "launch/process_status.h"
 #include "model/error.h"
@@ -37,7 +38,7 @@ static void find_descendants(pid_t ancestor, GArray *found)
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
     for (const char *name; processes && (name = g_dir_read_name(processes));) {
         pid_t pid = (pid_t)strtol(name, NULL, 10);
-        if (pid <= 0 || !has_endpoint(pid))
+        if (pid <= 0 || !(has_endpoint(pid) || dotnet_is_recorded(pid)))
             continue;
         pid_t above = pid;
         while (above > 0 && above != ancestor)
@@ -56,7 +57,7 @@ GArray *control_find(pid_t pid, GError **error)
             fail(error, "there is no process %d", (int)pid);
             return NULL;
         }
-        if (access(path, F_OK) == 0) {
+        if (dotnet_runs_in(pid) || access(path, F_OK) == 0) {
             g_array_append_val(found, pid);
         } else if (errno == EACCES) {
             fail(error, "process %d: permission denied; only its owner can control it", (int)pid);
@@ -77,6 +78,12 @@ GArray *control_find(pid_t pid, GError **error)
 
 char *control_send(pid_t pid, const char *request, GError **error)
 {
+    if (!has_endpoint(pid) && dotnet_runs_in(pid)) {
+        if (g_str_equal(request, "heap"))
+            return dotnet_take_snapshot(pid, error);
+        fail(error, "process %d runs .NET, which takes only the request `heap`", (int)pid);
+        return NULL;
+    }
     g_autofree char *path = endpoint_of(pid);
     g_autofree char *line = g_strconcat(request, "\n", NULL);
     int fd = path ? local_socket_connect(path, pid) : -1;

@@ -1,4 +1,4 @@
-/* Talks to the agents in running processes. */
+/* Talks to the agents in running processes, and for a heap snapshot to .NET itself. */
 #pragma once
 
 #include <glib.h>

@@ -1,6 +1,8 @@
 #include "launch/recorder.h"
 
+#include "format/nettrace.h"
 #include "launch/agent_options.h"
+#include "launch/nettrace_drain.h"
 #include "launch/spool_drain.h"
 #include "model/error.h"
 #include "model/folder.h"
@@ -22,6 +24,7 @@ struct Recorder {
     char *previous; /* where the file that the trace replaces waits for a first agent; or NULL */
     GPtrArray *previous_spools;
     GHashTable *drains; /* path -> SpoolDrain */
+    NettraceDrain *dotnet;
     guint processes;
     guint failed_processes; /* their agents made a spool and could not start it */
     guint wait_ms;
@@ -34,7 +37,7 @@ static GPtrArray *list_spools(const char *folder)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX))
+        if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX) || nettrace_spool_parse(name, &(NettraceSpool){0}))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
     return paths;
@@ -86,6 +89,7 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
                            g_steal_pointer(&previous),
                            .drains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                            (GDestroyNotify)spool_drain_free),
+                           .dotnet = nettrace_drain_new(run),
                            .wait_ms = BUSY_WAIT_MS};
     recorder->previous_spools = list_spools(recorder->folder);
     if ((g_mkdir_with_parents(recorder->folder, 0777) != 0 && !fail_errno(error, folder)) ||
@@ -99,6 +103,7 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
 void recorder_free(Recorder *recorder)
 {
     g_hash_table_unref(recorder->drains);
+    nettrace_drain_free(recorder->dotnet);
     g_ptr_array_unref(recorder->previous_spools);
     trace_writer_free(recorder->writer);
     g_clear_pointer(&recorder->series, series_free);
@@ -110,6 +115,16 @@ void recorder_free(Recorder *recorder)
 const char *recorder_path(const Recorder *recorder)
 {
     return trace_writer_path(recorder->writer);
+}
+
+const char *recorder_folder(const Recorder *recorder)
+{
+    return recorder->folder;
+}
+
+guint64 recorder_run(const Recorder *recorder)
+{
+    return recorder->run;
 }
 
 void recorder_add_agent_options(const Recorder *recorder, GString *options)
@@ -128,6 +143,10 @@ static void find_new_spools(Recorder *recorder)
             g_ptr_array_find_with_equal_func(recorder->previous_spools, paths->pdata[i],
                                              g_str_equal, NULL))
             continue;
+        if (g_str_has_suffix(paths->pdata[i], NETTRACE_SUFFIX)) {
+            recorder->processes += (guint)nettrace_drain_adopt(recorder->dotnet, paths->pdata[i]);
+            continue;
+        }
         SpoolDrain *drain =
             spool_drain_open(paths->pdata[i], recorder->run, recorder->series != NULL);
         if (drain)
@@ -152,7 +171,7 @@ static gboolean drain_spools(Recorder *recorder, guint64 *moved, GError **error)
             g_hash_table_iter_remove(&drains);
         }
     }
-    return TRUE;
+    return nettrace_drain_step(recorder->dotnet, recorder->writer, moved, error);
 }
 
 static gboolean advance(Recorder *recorder, guint64 *moved, GError **error)
@@ -211,7 +230,7 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     succeeded = succeeded && trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
                                                      FIELD_COUNT(fields), error);
     *result = (RecorderResult){recorder->processes + recorder->failed_processes,
-                               succeeded ? g_hash_table_size(recorder->drains) : 0,
+                               succeeded ? g_hash_table_size(recorder->drains) + nettrace_drain_count(recorder->dotnet) : 0,
                                trace_writer_size(recorder->writer)};
     if (recorder->previous)
         result->keeps_previous = g_rename(recorder->previous, recorder_path(recorder)) == 0;

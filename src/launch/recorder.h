@@ -21,6 +21,9 @@ void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 
 const char *recorder_path(const Recorder *recorder);
+/* Where the spools are, and the number that marks those of this run. */
+const char *recorder_folder(const Recorder *recorder);
+guint64 recorder_run(const Recorder *recorder);
 /* What an agent needs to find the recorder, as agent options. */
 void recorder_add_agent_options(const Recorder *recorder, GString *options);
 

@@ -140,6 +140,15 @@ static void skip_function_pointer(Speller *speller)
 
 static void take_types(Speller *speller, guint depth, const char *separator);
 
+static void take_arguments(Speller *speller, guint depth)
+{
+    if (!skip(speller, "<"))
+        return;
+    g_string_append_c(speller->out, '<');
+    take_types(speller, depth + 1, ", ");
+    g_string_append(speller->out, skip(speller, ">") ? ">" : "");
+}
+
 static void take_class(Speller *speller, guint depth)
 {
     /* A name that the compiler made starts with angle brackets of its own. */
@@ -150,11 +159,7 @@ static void take_class(Speller *speller, guint depth)
     gsize length = (gsize)(speller->next - start);
     speller->has_bare_name |= memchr(start, '.', length) == NULL;
     append_definition(speller, start, length);
-    if (skip(speller, "<")) {
-        g_string_append_c(speller->out, '<');
-        take_types(speller, depth + 1, ", ");
-        g_string_append(speller->out, skip(speller, ">") ? ">" : "");
-    }
+    take_arguments(speller, depth);
 }
 
 /* As a signature writes them, with commas between. */
@@ -166,7 +171,8 @@ static void take_types(Speller *speller, guint depth, const char *separator)
         if (skip(speller, "pMT: ")) {
             /* An address, which differs in every run. */
             speller->next += strspn(speller->next, "0123456789abcdefxABCDEF");
-            take_class(speller, depth);
+            g_string_append_c(speller->out, '?');
+            take_arguments(speller, depth);
         } else if (skip(speller, "fnptr ")) {
             skip_function_pointer(speller);
         } else if (skip(speller, "!")) {

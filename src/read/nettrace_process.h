@@ -26,6 +26,8 @@ typedef struct {
     guint64 tid;
     ThreadId id;
     GArray *compiles; /* OpenCompile */
+    guint64 outside_at; /* where it called out of managed code, at its last sample; else 0 */
+    guint returns;      /* samples since then that found it at that place */
 } ClrThread;
 
 typedef struct {

@@ -6,6 +6,8 @@
 enum {
     SAMPLE_OUTSIDE = 1,
     SAMPLE_MANAGED = 2,
+    /* On a busy machine, a thread can be held over several. */
+    MOST_SAMPLES_OF_A_RETURN = 4,
     SMALLEST_OBJECT = 8,
 };
 
@@ -34,6 +36,19 @@ static MethodId send_with_stack(ClrProcess *process, const ClrEvent *event, Batc
     return sent.depth ? sent.frames[0] : METHOD_NONE;
 }
 
+/* A thread that wakes while the others are stopped for a sample is held where it returns, and the
+ * runtime then calls it managed. With many idle threads, those samples outnumber the true ones. */
+static guint32 true_state(ClrThread *thread, const ClrStack *stack, guint32 state)
+{
+    guint64 address = stack && stack->address_count ? stack->addresses[0] : 0;
+    if (state == SAMPLE_MANAGED && address && address == thread->outside_at &&
+        thread->returns++ < MOST_SAMPLES_OF_A_RETURN)
+        return SAMPLE_OUTSIDE;
+    thread->outside_at = state == SAMPLE_OUTSIDE ? address : 0;
+    thread->returns = 0;
+    return state;
+}
+
 static void take_sample(ClrProcess *process, ClrEvent *event)
 {
     ClrSamples *samples = &process->samples;
@@ -45,7 +60,7 @@ static void take_sample(ClrProcess *process, ClrEvent *event)
         samples->rounds++;
         samples->last_ns = event->time_ns;
     }
-    guint32 state = fields_word(&event->payload);
+    guint32 state = true_state(clr_process_thread(process, event), event->stack, fields_word(&event->payload));
     ++*(state == SAMPLE_MANAGED   ? &samples->running
         : state == SAMPLE_OUTSIDE ? &samples->outside
                                   : &samples->failed);

@@ -13,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from nettrace_support import one_of_each_kind, parse, stored_sample, write
 from support import BUILD, ROOT, SAMPLES, build_shop, by_hand, chunks, jitwick, offline, run
 
 PROGRAMS = ROOT / "tests" / "programs"
@@ -53,6 +54,16 @@ def seed_mlpd():
         run(*offline("mono", f"--profile=log:{events},output={name}", SMALL))
     for sample in SAMPLES.glob("*.mlpd.gz"):
         Path(sample.stem).write_bytes(gzip.decompress(sample.read_bytes()))
+
+
+def seed_nettrace():
+    sample = stored_sample()
+    Path("start").write_bytes(sample[:MOST_BYTES])
+    streams = parse(sample)
+    Path("snapshot").write_bytes(write(streams[1], 4))
+    for version in (4, 6):
+        few = streams[0]._replace(events=one_of_each_kind(streams[0].events))
+        Path(f"version-{version}").write_bytes(write(few, version))
 
 
 def seed_methods_txt():
@@ -105,6 +116,7 @@ def seed_options():
 FORMATS = {
     "trace": ("trace", seed_trace),
     "mlpd": ("recording", seed_mlpd),
+    "nettrace": ("recording", seed_nettrace),
     "methods-txt": ("recording", seed_methods_txt),
     "counts-json": ("recording", seed_counts_json),
     "aotprofile": ("aotprofile", seed_aotprofile),
