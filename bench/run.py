@@ -3,6 +3,7 @@
 import sys
 
 import calls
+import dotnet
 import java
 import memory
 import startup
@@ -11,7 +12,7 @@ from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files, java)
+    for module in (calls, memory, startup, stock_files, java, dotnet)
     for function in module.BENCHMARKS
 }
 

@@ -147,8 +147,12 @@ static void take_in_order(ClrCollector *collector, const Queued *event)
         start_collection(collector, &payload);
     } else if (event->kind == CLR_GC_END) {
         end_snapshot(collector, TRUE);
-        if (fields_word(&payload) == collector->background_collection)
-            collector->background_collection = 0;
+        if (fields_word(&payload) != collector->background_collection)
+            return;
+        collector->background_collection = 0;
+        /* The server collector can announce a background collection, and then block after all. */
+        if (collector->pause.kind == PAUSE_CONCURRENT_STEP && collector->is_paused)
+            collector->pause.kind = PAUSE_MAJOR;
     } else if (event->kind == CLR_HEAP_STATS) {
         collector->pause.heap_bytes = heap_bytes(&payload);
     } else if (event->kind == CLR_RESTARTED) {

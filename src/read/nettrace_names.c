@@ -139,12 +139,12 @@ static Instance *add_instance(ClrNames *names, guint64 handle, guint32 argument_
     return instance;
 }
 
-static gboolean learn_code(ClrNames *names, ClrEvent *event)
+static int learn_code(ClrNames *names, ClrEvent *event)
 {
     ClrCode code;
     CodeRange range = take_code(names, &event->payload, &code);
     if (!range.method)
-        return FALSE;
+        return 0;
     address_tree_put(names->all_code, &range, sizeof range);
     Instance *instance = g_hash_table_lookup(names->instances, &code.handle);
     instance = instance ? instance : add_instance(names, code.handle, 0);
@@ -152,7 +152,7 @@ static gboolean learn_code(ClrNames *names, ClrEvent *event)
     gboolean is_promoted = code.tier == TIER_1 || code.tier == TIER_1_COUNTED ||
                            (code.tier == TIER_0_COUNTED && instance->method == range.method);
     instance->method = range.method;
-    return event->kind == CLR_METHOD_LOAD && is_promoted;
+    return event->kind != CLR_METHOD_LOAD ? 0 : is_promoted ? 1 : -1;
 }
 
 static void learn_generic_arguments(ClrNames *names, Fields *payload)
@@ -187,7 +187,7 @@ static void learn_module(ClrNames *names, Fields *payload)
     g_hash_table_add(names->modules, g_memdup2(&module, sizeof module));
 }
 
-gboolean clr_names_learn(ClrNames *names, ClrEvent *event)
+int clr_names_learn(ClrNames *names, ClrEvent *event)
 {
     ClrEventKind kind = event->kind;
     if (kind == CLR_METHOD_DETAILS)
@@ -196,9 +196,10 @@ gboolean clr_names_learn(ClrNames *names, ClrEvent *event)
         learn_types(names, &event->payload);
     else if (kind == CLR_MODULE_LOAD || kind == CLR_MODULE_AT_START || kind == CLR_MODULE_AT_END)
         learn_module(names, &event->payload);
-    return (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
-            kind == CLR_METHOD_AT_END) &&
-           learn_code(names, event);
+    else if (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
+            kind == CLR_METHOD_AT_END)
+        return learn_code(names, event);
+    return 0;
 }
 
 static const char *assembly_name(ClrNames *names, const Module *module)

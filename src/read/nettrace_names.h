@@ -17,9 +17,9 @@ typedef struct {
 ClrNames *clr_names_new(Symbols *symbols);
 void clr_names_free(ClrNames *names);
 
-/* Ignores events that name nothing. True if it was a compile that only the runtime's background
- * thread does. */
-gboolean clr_names_learn(ClrNames *names, ClrEvent *event);
+/* Ignores events that name nothing. Returns 1 for a compile that looks like a recompile, -1 for any
+ * other, and else 0. */
+int clr_names_learn(ClrNames *names, ClrEvent *event);
 /* Of a method's load or unload in the second walk, which tells whose an address is at the time. */
 ClrCode clr_names_follow(ClrNames *names, ClrEvent *event);
 /* Sets its frames, unless they are up to date. */

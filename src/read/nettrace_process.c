@@ -16,11 +16,29 @@ ClrProcess *clr_process_new(const Input *input, gint64 pid)
                             clr_names_new(input->profile->symbols),
                             g_array_new(FALSE, FALSE, sizeof(ClrStream)),
                             g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL),
-                            g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+                            g_hash_table_new(NULL, NULL)};
     process->process->pid = pid;
     process->process->runtime = ".NET";
     process->collector = clr_collector_new(process);
     return process;
+}
+
+static int votes_of(const ClrProcess *process, guint64 tid)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(process->recompile_votes, GSIZE_TO_POINTER(tid)));
+}
+
+static void vote(ClrProcess *process, guint64 tid, int votes)
+{
+    if (votes)
+        g_hash_table_insert(process->recompile_votes, GSIZE_TO_POINTER(tid),
+                            GINT_TO_POINTER(votes_of(process, tid) + votes));
+}
+
+/* No event says which thread that is, and a few methods are optimised at once, by their callers. */
+gboolean clr_process_compiles_in_background(const ClrProcess *process, guint64 tid)
+{
+    return tid != (guint64)process->process->pid && votes_of(process, tid) > 0;
 }
 
 ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event)
@@ -39,7 +57,7 @@ ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event)
         facts->name = event->thread_name;
     else if (facts->tid == process->process->pid)
         facts->name = "Main";
-    else if (g_hash_table_contains(process->background_tids, &event->tid))
+    else if (clr_process_compiles_in_background(process, event->tid))
         facts->name = "(background compiler)";
     return thread;
 }
@@ -103,8 +121,7 @@ static void survey(void *state, ClrEvent *event)
         process->found |= event->kind == CLR_METHOD_LOAD ? EVENT_JIT : 0;
         process->has_rundown |= event->kind == CLR_METHOD_AT_END;
         process->has_system_events |= event->kind == OF_THE_SYSTEM;
-        if (clr_names_learn(process->names, event))
-            g_hash_table_add(process->background_tids, g_memdup2(&event->tid, sizeof event->tid));
+        vote(process, event->tid, clr_names_learn(process->names, event));
     }
 }
 
@@ -195,7 +212,7 @@ gint64 clr_process_finish(ClrProcess *process)
     process->input->profile->events |= process->process->events;
     gint64 end_ns = process->process->end_ns;
     clr_collector_free(process->collector);
-    g_hash_table_unref(process->background_tids);
+    g_hash_table_unref(process->recompile_votes);
     g_hash_table_unref(process->threads);
     g_array_unref(process->streams);
     clr_names_free(process->names);

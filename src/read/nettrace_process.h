@@ -50,7 +50,7 @@ typedef struct {
     ClrNames *names;
     GArray *streams;
     GHashTable *threads;
-    GHashTable *background_tids;
+    GHashTable *recompile_votes; /* tid -> its recompiles less its other compiles */
     ClrCollector *collector;
 
     /* Of the stream that is being walked. */
@@ -81,6 +81,7 @@ ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event);
 /* Whether these are among the events of the stream that is being walked, and the sink wants them.
  */
 gboolean clr_process_wants(const ClrProcess *process, EventSet events, unsigned batches);
+gboolean clr_process_compiles_in_background(const ClrProcess *process, guint64 tid);
 gboolean clr_process_keeps_waiting(const ClrProcess *process);
 
 void clr_compiles_take(ClrProcess *process, ClrEvent *event);

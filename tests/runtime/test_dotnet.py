@@ -1,0 +1,350 @@
+"""Recording .NET, attaching to it and taking its heap snapshots, on real runtimes."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from support import (
+    BUILD,
+    JITWICK,
+    ROOT,
+    chunks,
+    jitwick,
+    paths,
+    record,
+    record_command,
+    report,
+    rows,
+    run,
+    said,
+    start,
+    unavailable,
+    wait_until,
+)
+
+LEAK_PATH = ["static ?.shelf", "Shelf", "List<Entry>", "Entry"]
+
+
+def home(version):
+    folder = BUILD / "runtimes" / f"dotnet-{version}" / "lib" / "dotnet"
+    return folder if folder.exists() else unavailable(f".NET {version} needs micromamba")
+
+
+def framework(version):
+    return next(home(version).glob("shared/Microsoft.NETCore.App/*"))
+
+
+@pytest.fixture(scope="session")
+def known(tmp_path_factory):
+    """Compiled by Roslyn against the older runtime, so that it runs on both."""
+    output = tmp_path_factory.mktemp("dotnet") / "Known.dll"
+    names = "Private.CoreLib Runtime Console Diagnostics.Process ComponentModel.Primitives".split()
+    run(
+        home(10) / "dotnet",
+        next(home(10).glob("sdk/*/Roslyn/bincore/csc.dll")),
+        *("-nologo", "-noconfig", "-optimize", "-unsafe", f"-out:{output}"),
+        *(f"-r:{framework(6)}/System.{name}.dll" for name in names),
+        ROOT / "tests" / "programs" / "Known.cs",
+    )
+    options = {
+        "framework": {"name": "Microsoft.NETCore.App", "version": "6.0.0"},
+        "rollForward": "Major",
+        "configProperties": {"System.Globalization.Invariant": True},
+    }
+    output.with_suffix(".runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    return output
+
+
+@pytest.fixture(autouse=True)
+def sockets_in_scratch_folder(tmp_path, monkeypatch):
+    """A runtime that is killed leaves its socket behind."""
+    (tmp_path / "tmp").mkdir()
+    monkeypatch.setattr("support.ENVIRONMENT", {**os.environ, "TMPDIR": str(tmp_path / "tmp")})
+
+
+@pytest.fixture
+def app(known):
+    return [home(10) / "dotnet", known]
+
+
+@pytest.fixture(params=[6, 10])
+def any_app(request, known):
+    return [home(request.param) / "dotnet", known]
+
+
+@contextlib.contextmanager
+def obeying(*command, **options):
+    """Gives the process, the program's own id, and a function that has it do something."""
+    with start(*command, "obey", **options) as process:
+
+        def do(mode):
+            print(mode, file=process.stdin, flush=True)
+            assert process.stdout.readline() == "done\n"
+
+        yield process, int(process.stdout.readline()), do
+
+
+def finish(process):
+    stderr = process.communicate("")[1]
+    assert process.returncode == 0, stderr
+    return stderr
+
+
+def has_sampled(method):
+    result = jitwick("report", "t.jwk", "--view", "samples", "--format", "tsv", status=None)
+    return method in result.stdout
+
+
+def test_methods_are_spelled_as_on_mono(any_app, program, system_mono):
+    record("jit", system_mono, program("Known"), "spell", trace="mono.jwk")
+    assert "recorded 1 process" in record("jit", *any_app, "spell").stderr
+    assert not Path("t.jwk.d").exists()
+    not_inlined = ["-m", r"^Shop\.[^:]*:\w"]
+    compiled = rows("jit", *not_inlined)
+    assert set(compiled) == set(rows("jit", *not_inlined, trace="mono.jwk"))
+    assert len(compiled) == 5 and "Shop.Cart:Größe (Shop.Cart/Kind,Shop.Cart/Line`1<int>)" in compiled
+    for row in compiled.values():
+        assert (row["compiles"], row["background_compiles"], row["assembly"]) == (1, 0, "Known")
+        assert 0 < row["self_ns"] <= row["total_ns"] and row["code_bytes"] > 0
+    assert report("jit")["complete"]
+    jitwick("report", "t.jwk", "--view", "gc", status=1)
+
+
+def test_the_split_of_cpu_time_and_the_tiers(any_app):
+    rate = ["--rate", "1000"]
+    record("jit,samples,gc", *any_app, "idle=10", "split=3000", flags=rate)
+    samples = rows("samples")
+    shares = {name: samples[f"Known:{name} (int)"]["total"] for name in ("Sixty", "Thirty", "Ten")}
+    whole = sum(row["self"] for row in samples.values())
+    assert [100 * n / whole for n in shares.values()] == pytest.approx([60, 30, 10], abs=10)
+    assert "Main/Do/Split/Sixty/Burn" in paths()
+    assert report("samples")["warnings"] == []
+
+    hot = rows("jit")["Known:Sixty (int)"]
+    assert hot["tiers"].startswith("tier0") and hot["tiers"].endswith("tier1")
+    assert hot["background_compiles"] == hot["compiles"] - 1
+    assert 0 < hot["background_ns"] < hot["self_ns"]
+    assert rows("jit", "--thread", "Main")["Known:Sixty (int)"]["tiers"] == "tier0"
+    assert "Known:Main (string[])" not in rows("jit", "--thread", "(background compiler)")
+
+
+def test_the_rate_and_the_wall_clock(any_app):
+    record("samples", *any_app, "idle=1", "sleep=300", flags=["--wall-clock", "--rate", "50"])
+    result = report("samples")
+    assert "Known:Idle ()" in {row["method"] for row in result["rows"]}
+    is_old = "dotnet-6" in str(any_app[0])
+    assert said(result, "`--rate` had no effect") == is_old
+    assert said(result, "1000 Hz asked" if is_old else "50 Hz asked")
+
+
+def test_allocations_exceptions_and_collections(any_app):
+    modes = ["alloc=4000000", "throw=7", "collect=1", "collect=2", "collections"]
+    counts = record("alloc-stacks,exceptions,gc", *any_app, *modes).stdout.split()
+    result = report("alloc-sites")
+    assert result["complete"] and said(result, "Allocations are estimates")
+    sites = {(row["type"], row["method"]): row for row in result["rows"]}
+    types = rows("alloc", key="type")
+    for name, count, size in [("Small", 12e6, 24), ("Wide", 4e6, 64)]:
+        for row in sites[f"Shop.{name}", f"Known:Make{name} (int)"], types[f"Shop.{name}"]:
+            assert (row["count"], row["bytes"]) == pytest.approx((count, count * size), rel=0.1)
+    assert rows("exceptions", key="type")["Shop.PlannedException"]["count"] == 7
+    assert rows("exceptions")["Known:Fail ()"]["count"] == 7
+    pauses = report("gc")["rows"]
+    assert [sum(row["generation"] >= n for row in pauses) for n in range(3)] == [*map(int, counts)]
+    assert all(row["pause_ns"] > 0 and row["heap_bytes"] > 0 for row in pauses)
+
+
+@pytest.mark.parametrize("server", ["0", "1"])
+def test_background_collections_among_samples(app, server):
+    env = {"DOTNET_gcServer": server}
+    counts = record("gc,samples", *app, "churn", "sleep=300", "collections", env=env).stdout.split()
+    pauses = report("gc")["rows"]
+    assert "major, ends a concurrent one" in {row["kind"] for row in pauses}
+    assert {row["collection"] for row in pauses} == set(range(1, int(counts[0]) + 1))
+
+
+def check_leak(trace, snapshots):
+    result = report("leaks", trace=trace)
+    assert result["complete"] and said(result, "do not say which field")
+    leak = result["rows"][0]
+    assert (leak["type"], leak["path"], leak["snapshots"]) == ("Shop.Entry", LEAK_PATH, snapshots)
+    assert (leak["growth_count"], leak["growth_bytes"]) == (2000, 2000 * 24)
+    assert "Shop.Steady" not in {row["type"] for row in result["rows"]}
+
+
+def test_ctl_heap_under_record_finds_the_leak(any_app):
+    with obeying(*record_command("jit,samples", *any_app)) as (recorder, pid, do):
+        for target in pid, recorder.pid, pid:
+            do("leak")
+            assert f"process {pid}: took a snapshot" in jitwick("ctl", target, "heap").stderr
+        assert "only the request `heap`" in jitwick("ctl", pid, "stop", status=1).stderr
+        assert "recorded 1 process" in finish(recorder)
+    check_leak("t.jwk", 3)
+    assert not Path("t.jwk.d").exists()
+
+
+def test_ctl_heap_with_no_recording(app):
+    with obeying(*app) as (process, pid, do):
+        for _ in range(3):
+            do("leak")
+            assert f"heap-{pid}.nettrace" in jitwick("ctl", pid, "heap").stderr
+        finish(process)
+    check_leak(f"heap-{pid}.nettrace", 3)
+
+
+def test_snapshots_by_the_clock(app):
+    record("heap", *app, *["leak", "sleep=300"] * 4, flags=["--snapshots", "100ms"])
+    result = report("leaks", "-m", r"^Shop\.Entry$")
+    assert result["complete"] and result["rows"][0]["path"] == LEAK_PATH
+
+
+def test_attach_leaves_the_program_running(any_app):
+    with obeying(*any_app) as (process, pid, do):
+        do("leak")
+        events = ["-e", "samples,exceptions,heap", "--snapshots", "60000ms"]
+        with start(JITWICK, "attach", pid, "-o", "t.jwk", *events) as attach:
+            assert "recording process" in attach.stderr.readline()
+            for mode in "split=500", "throw=3", "leak":
+                do(mode)
+            assert "took a snapshot" in jitwick("ctl", pid, "heap").stderr
+            do("leak")
+            attach.send_signal(signal.SIGINT)
+            assert "recorded 1 process" in finish(attach)
+        jitwick("attach", pid, "-o", "again.jwk", "--duration", "100ms")
+        assert "cannot be set" in jitwick("attach", pid, "--rate", "100", status=2).stderr
+        assert "on .NET" in jitwick("attach", pid, "-e", "counts", status=2).stderr
+        finish(process)
+    check_leak("t.jwk", 3)
+    assert "Main/Do/Do/Split/Sixty/Burn" in paths()
+    assert rows("exceptions")["Known:Fail ()"]["count"] == 3
+    assert report("summary", trace="again.jwk")["complete"]
+
+
+def test_a_killed_attach_keeps_its_data_and_its_names(app):
+    with obeying(*app) as (process, pid, do):
+        with start(JITWICK, "attach", pid, "-o", "t.jwk") as attach:
+            attach.stderr.readline()
+            do("split=300")
+            wait_until(lambda: has_sampled("Known:Burn"))
+        do("split=300")
+        assert finish(process) == ""
+    assert not report("samples")["complete"] and has_sampled("Known:Main")
+
+
+def test_attach_says_why_it_cannot(app):
+    with obeying(*app, env={"DOTNET_EnableDiagnostics": "0"}) as (_, pid, _):
+        for command in ["attach", pid], ["ctl", pid, "heap"]:
+            assert "has no diagnostic socket" in jitwick(*command, status=1).stderr
+    assert os.listdir() == ["tmp"]
+
+
+def test_children_through_a_script_and_the_exit_status(app):
+    script = ["sh", "-c", '"$@"; exit $?', "sh"]
+    result = record("jit", *script, *app, "child=spell", "exit=3", status=3)
+    assert "recorded 2 processes" in result.stderr and report("jit")["complete"]
+    pids = {row["pid"] for row in report("threads")["rows"]}
+    spelled = ["Shop.Cart:Add (int,string)" in rows("jit", "--process", pid) for pid in pids]
+    assert sorted(spelled) == [False, True]
+
+
+def test_a_killed_program_keeps_its_data(app):
+    with obeying(*record_command("samples,jit", *app)) as (recorder, pid, do):
+        do("split=300")
+        wait_until(lambda: has_sampled("Known:Burn"))
+        assert said(report("samples"), "is still running")
+        os.kill(pid, signal.SIGKILL)
+        assert recorder.wait() == 128 + signal.SIGKILL
+    assert not Path("t.jwk.d").exists()
+    result = report("samples", "--waiting")
+    assert not result["complete"] and said(result, "was ended by signal 9")
+    assert {"Known:Burn (int)", "(unresolved code)"} <= {row["method"] for row in result["rows"]}
+    assert said(result, "frames with no name")
+
+
+def test_an_unhandled_exception(app):
+    without_core = ["sh", "-c", 'ulimit -c 0; exec "$@"', "sh"]
+    record("exceptions", *without_core, *app, "crash", status=128 + signal.SIGABRT)
+    assert said(report("exceptions"), "was ended by signal 6")
+
+
+def test_the_program_outlives_a_killed_recorder(app):
+    with obeying(*record_command("exceptions", *app)) as (recorder, _, do):
+        do("throw=5000")
+        wait_until(lambda: Path("t.jwk").stat().st_size > 64)
+        recorder.kill()
+        do("throw=5000")
+        do("child=spell")
+        assert recorder.communicate("") == ("", "")
+    assert report("exceptions")["complete"] and rows("exceptions")["Known:Fail ()"]["count"] == 10000
+    jitwick("export", "t.jwk", "--to", "jwk", "-o", "joined.jwk")
+    shutil.rmtree("t.jwk.d")
+    assert report("exceptions", trace="joined.jwk")["rows"][0]["count"] == 10000
+    assert not report("exceptions")["complete"]
+
+    data = bytearray(Path("joined.jwk").read_bytes())
+    second = max(chunks("joined.jwk")[2:4], key=lambda chunk: chunk.size)
+    data[second.offset + second.size // 2] ^= 0xFF
+    Path("damaged.jwk").write_bytes(data)
+    result = report("exceptions", trace="damaged.jwk")
+    assert said(result, "checksum is wrong")
+    assert 5000 < sum(row["count"] for row in result["rows"]) <= 10000
+
+
+def test_a_process_that_starts_after_the_recording_runs_as_usual(app):
+    script = '(while [ -d t.jwk.d ]; do sleep 0.05; done; "$@" collections) & "$@"'
+    assert record("jit,samples", "sh", "-c", script, "sh", *app).stdout == "0 0 0\n"
+
+
+def test_events_that_the_runtime_drops(app):
+    env = {
+        "DOTNET_EnableEventPipe": "1",
+        "DOTNET_EventPipeOutputPath": "t.nettrace",
+        "DOTNET_EventPipeConfig": "Microsoft-Windows-DotNETRuntime:0x8000:4",
+        "DOTNET_EventPipeCircularMB": "1",
+    }
+    run(*app, "throw=10000", env=env)
+    result = report("exceptions", trace="t.nettrace")
+    assert not result["complete"] and said(result, "the runtime dropped")
+    assert 0 < result["rows"][0]["count"] < 10000
+
+
+def test_a_self_contained_program(known):
+    """As `dotnet publish` lays one out: the host, with the name of its program, beside the rest."""
+    host = next(home(10).glob("sdk/*/AppHostTemplate/apphost")).read_bytes()
+    blank = b"c3ab8ff13720e8ad9047dd39466b3c8974e592c2fa383d4a3960714caef0c4f2"
+    Path("Known").write_bytes(host.replace(blank, b"Known.dll".ljust(len(blank), b"\0")))
+    Path("Known").chmod(0o755)
+    for file in [*framework(10).glob("*.dll"), *framework(10).glob("*.so"), *home(10).glob("host/*/*/*")]:
+        Path(file.name).symlink_to(file)
+    shutil.copy(known, ".")
+    assert "calls cannot be recorded on .NET" in record("calls", "./Known", status=2).stderr
+    record("jit", "./Known", "spell", env={"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"})
+    assert "Shop.Cart:Add (int,string)" in rows("jit")
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        (["-e", "counts"], "counts cannot be recorded on .NET; these can: jit,samples,"),
+        (["-e", "freed"], "freed cannot be recorded on .NET"),
+        (["--include", "Shop"], "--include has no effect"),
+        (["--paused"], "--paused does not work on .NET"),
+        (["--rotate", "1s"], "--rotate does not work on .NET"),
+        (["--max-frames", "9"], "--max-frames does not work on .NET"),
+        (["--rate", "2000"], "at most 1000 on .NET"),
+        (["-e", "alloc-stacks", "--exact-stacks"], "--exact-stacks does not work on .NET"),
+        (["-e", "heap", "--snapshots", "major"], "on .NET, --snapshots takes"),
+    ],
+)
+def test_what_dotnet_cannot_do_is_an_error(flags, message):
+    assert message in jitwick("record", *flags, "--", home(10) / "dotnet", status=2).stderr
+
+
+def test_doctor_and_a_host_that_runs_nothing():
+    assert "needs no agent" in jitwick("doctor", env={"PATH": str(home(10))}).stdout
+    result = record("jit", home(10) / "dotnet", "--list-runtimes")
+    assert ".NET ended before it ran a program" in result.stderr and os.listdir() == ["tmp"]
