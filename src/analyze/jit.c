@@ -81,8 +81,12 @@ static void consume(void *state, Batch *batch)
 static const char *list_tiers(Symbols *symbols, guint tiers)
 {
     static const char *const names[TIER_COUNT] = {
-        [TIER_MINIMAL] = "minimal", [TIER_0] = "tier0", [TIER_0_COUNTED] = "tier0-instrumented",
-        [TIER_1_OSR] = "tier1-osr", [TIER_1_COUNTED] = "tier1-instrumented", [TIER_1] = "tier1",
+        [TIER_MINIMAL] = "minimal",
+        [TIER_0] = "tier0",
+        [TIER_0_COUNTED] = "tier0-instrumented",
+        [TIER_1_OSR] = "tier1-osr",
+        [TIER_1_COUNTED] = "tier1-instrumented",
+        [TIER_1] = "tier1",
         [TIER_FULL] = "full",
     };
     if (tiers >> TIER_MINIMAL == 0)
@@ -106,7 +110,8 @@ static void finish(void *state, Table *table)
             row[CODE_BYTES].number = CELL_NULL;
         row[METHOD].text = symbols_method(times->profile->symbols, id)->name;
         row[ASSEMBLY].text = symbols_method(times->profile->symbols, id)->assembly;
-        row[TIERS].text = list_tiers(times->profile->symbols, g_array_index(times->rows, Row, id).tiers);
+        row[TIERS].text =
+            list_tiers(times->profile->symbols, g_array_index(times->rows, Row, id).tiers);
         /* The compile around it may have been cut off, by a time range or by death. */
         row[TOTAL].number = MAX(row[TOTAL].number, row[SELF].number);
         table_add_row(table, ROW_NONE, row);

@@ -7,8 +7,8 @@ typedef struct {
     char **threads;   /* names or ids; NULL for all */
     char **processes; /* ids; NULL for all */
     gint64 from_ns;
-    gint64 to_ns;   /* exclusive; G_MAXINT64 for no end */
-    guint snapshot; /* 0 for all */
+    gint64 to_ns;     /* exclusive; G_MAXINT64 for no end */
+    guint snapshot;   /* 0 for all */
     gboolean waiting; /* the samples of waiting threads too */
 } Criteria;
 

@@ -1,4 +1,5 @@
-/* jitwick attach: records a JVM or .NET process that is already running, and leaves it as it was. */
+/* jitwick attach: records a JVM or .NET process that is already running, and leaves it as it was.
+ */
 #include "cli/dotnet_recording.h"
 #include "cli/record_options.h"
 #include "cli/recording.h"

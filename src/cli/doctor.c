@@ -47,8 +47,10 @@ static void list_dotnets(void)
         puts("  no dotnet on the PATH; a self-contained .NET program needs none");
     for (guint i = 0; i < hosts->len; i++) {
         g_autofree char *versions = dotnet_list_runtimes(hosts->pdata[i]);
-        g_autofree char *label = g_strconcat(".NET ", versions ? versions : "(has no runtime)", NULL);
-        printf("  %-22s %s%s\n", label, (char *)hosts->pdata[i], versions ? " (needs no agent)" : "");
+        g_autofree char *label =
+            g_strconcat(".NET ", versions ? versions : "(has no runtime)", NULL);
+        printf("  %-22s %s%s\n", label, (char *)hosts->pdata[i],
+               versions ? " (needs no agent)" : "");
     }
 }
 

@@ -58,7 +58,9 @@ gboolean dotnet_plan_make(const RecordArguments *arguments, DotnetPlan *plan, GE
     plan->settings = events | (events & EVENT_ALLOC_STACKS ? EVENT_ALLOC : 0) |
                      (arguments->wall_clock ? NETTRACE_WALL_CLOCK : 0) |
                      interval_ms << NETTRACE_INTERVAL_SHIFT;
-    plan->snapshot_ms = !(events & EVENT_HEAP) ? 0 : when ? (guint)strtoul(when, NULL, 10) : USUAL_SNAPSHOT_MS;
+    plan->snapshot_ms = !(events & EVENT_HEAP) ? 0
+                        : when                 ? (guint)strtoul(when, NULL, 10)
+                                               : USUAL_SNAPSHOT_MS;
     return TRUE;
 }
 
@@ -148,9 +150,9 @@ int dotnet_attach(const RecordArguments *arguments, pid_t pid, gint64 duration_n
                                               attachment.plan.settings, process);
     attachment.path = path;
     attachment.fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    gboolean has_started =
-        (attachment.fd >= 0 || fail_errno(error, path)) &&
-        dotnet_session_start(&attachment.session, pid, dotnet_config(attachment.plan.settings), error);
+    gboolean has_started = (attachment.fd >= 0 || fail_errno(error, path)) &&
+                           dotnet_session_start(&attachment.session, pid,
+                                                dotnet_config(attachment.plan.settings), error);
     if (has_started)
         record_for(&attachment, duration_ns, arguments->quiet, error);
     else

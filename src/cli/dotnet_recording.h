@@ -6,7 +6,7 @@
 #include "launch/recorder.h"
 
 typedef struct {
-    guint32 settings; /* as in format/nettrace.h */
+    guint32 settings;  /* as in format/nettrace.h */
     guint snapshot_ms; /* 0 unless they are taken by the clock */
 } DotnetPlan;
 

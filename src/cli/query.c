@@ -20,7 +20,8 @@ void query_add_help(GString *help)
 
 static gboolean parse_criteria(const QueryArguments *arguments, Criteria *criteria, GError **error)
 {
-    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64, .waiting = arguments->waiting};
+    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64,
+                           .waiting = arguments->waiting};
     if ((arguments->snapshot &&
          !parse_number("--snapshot", arguments->snapshot, 1, &criteria->snapshot, error)) ||
         (arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||

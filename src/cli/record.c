@@ -25,10 +25,11 @@ static void conclude(Recorder *recorder, const ChildEnd *end, char **command, co
     RecorderResult result;
     if (!recording_finish(recorder, end, quiet, &result) || result.processes > 0)
         return;
-    g_autofree char *reason = jdk_is_launcher(program)
-                                  ? g_strdup("the JVM ended before it had started")
-                              : dotnet_is_launcher(program) ? g_strdup(".NET ended before it ran a program, or could not create its trace")
-                                  : mono_explain_no_agent(command, program);
+    g_autofree char *reason =
+        jdk_is_launcher(program) ? g_strdup("the JVM ended before it had started")
+        : dotnet_is_launcher(program)
+            ? g_strdup(".NET ended before it ran a program, or could not create its trace")
+            : mono_explain_no_agent(command, program);
     say("nothing was recorded, because no agent loaded: %s", reason);
     if (result.keeps_previous)
         say("%s is the same as before", recorder_path(recorder));
@@ -47,7 +48,9 @@ static int run(const void *parsed, char **command, GError **error)
     g_autoptr(GError) not_found = NULL;
     g_autofree char *program = command[0] ? child_find_program(command[0], &not_found) : NULL;
     gboolean is_java = program && jdk_is_launcher(program);
-    gboolean is_dotnet = program && !is_java && dotnet_is_launcher(program);
+    g_autofree char *name = program ? g_path_get_basename(program) : NULL;
+    gboolean is_mono = name && g_str_has_prefix(name, "mono");
+    gboolean is_dotnet = program && !is_java && !is_mono && dotnet_is_launcher(program);
     /* Any other command may start .NET too, which is recorded if it can do what is asked. */
     DotnetPlan plan = {0};
     if (!dotnet_plan_make(arguments, &plan, is_dotnet ? error : NULL) && is_dotnet)
@@ -68,10 +71,9 @@ static int run(const void *parsed, char **command, GError **error)
     }
     /* A JVM says on stderr that it got the agent, which could upset a Mono program that runs one.
      */
-    g_autofree char *name = g_path_get_basename(program);
-    gboolean has_jvm_agent =
-        !g_str_has_prefix(name, "mono") && jvm_check_agent(is_java ? error : NULL);
-    gboolean has_mono_agent = mono_check_agent(is_java || is_dotnet || has_jvm_agent ? NULL : error);
+    gboolean has_jvm_agent = !is_mono && jvm_check_agent(is_java ? error : NULL);
+    gboolean has_mono_agent =
+        mono_check_agent(is_java || is_dotnet || has_jvm_agent ? NULL : error);
     if (is_java ? !has_jvm_agent : !is_dotnet && !has_jvm_agent && !has_mono_agent)
         return 0;
 
@@ -86,7 +88,8 @@ static int run(const void *parsed, char **command, GError **error)
         if (has_jvm_agent)
             jvm_add_agent(&words, &environment, program, agent_options->str);
         if (plan.settings)
-            environment = dotnet_add_tracing(environment, recorder_folder(recorder), recorder_run(recorder), plan.settings);
+            environment = dotnet_add_tracing(environment, recorder_folder(recorder),
+                                             recorder_run(recorder), plan.settings);
     } else {
         say("cannot write %s; the program runs without being recorded", cause->message);
     }

@@ -74,10 +74,12 @@ void record_options_add_help(GString *help)
         g_string_append_printf(help, "  %-12s  %s\n", event_names[bit], meanings[bit]);
     g_string_append_printf(help, "\nThe default is %s.\nJava lacks %s.\n.NET lacks %s.\n",
                            event_list(EVENTS_DEFAULT).text,
-                           event_list(EVENTS_ON_MONO & ~EVENTS_ON_JVM).text, event_list(EVENTS_ON_MONO & ~EVENTS_ON_DOTNET).text);
+                           event_list(EVENTS_ON_MONO & ~EVENTS_ON_JVM).text,
+                           event_list(EVENTS_ON_MONO & ~EVENTS_ON_DOTNET).text);
 }
 
-gboolean record_options_events(const RecordArguments *arguments, EventSet supported, const char *runtime, EventSet *events, GError **error)
+gboolean record_options_events(const RecordArguments *arguments, EventSet supported,
+                               const char *runtime, EventSet *events, GError **error)
 {
     char **lists = arguments->events;
     *events = lists ? 0 : EVENTS_DEFAULT;
@@ -148,7 +150,8 @@ gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_
                                   GString *agent_options, GError **error)
 {
     EventSet events;
-    if (!record_options_events(arguments, is_java ? EVENTS_ON_JVM : EVENTS_ON_MONO, is_java ? "the JVM" : "Mono", &events, error))
+    if (!record_options_events(arguments, is_java ? EVENTS_ON_JVM : EVENTS_ON_MONO,
+                               is_java ? "the JVM" : "Mono", &events, error))
         return FALSE;
     if (is_java && arguments->keep_precompiled)
         return fail_usage(error, "--keep-precompiled is for Mono, and has no effect on the JVM");

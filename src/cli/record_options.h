@@ -28,7 +28,8 @@ extern const Option record_options[], attach_options[];
 
 void record_options_add_help(GString *help);
 /* `runtime` is for the message about an event that is not supported. */
-gboolean record_options_events(const RecordArguments *arguments, EventSet supported, const char *runtime, EventSet *events, GError **error);
+gboolean record_options_events(const RecordArguments *arguments, EventSet supported,
+                               const char *runtime, EventSet *events, GError **error);
 /* Checks the arguments, and appends them as the options of an agent. */
 gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_java,
                                   GString *agent_options, GError **error);

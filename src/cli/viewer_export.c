@@ -31,7 +31,8 @@ void viewer_export_add_help(GString *help)
 
 static gboolean parse_criteria(const ViewerArguments *arguments, Criteria *criteria, GError **error)
 {
-    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64, .waiting = arguments->waiting};
+    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64,
+                           .waiting = arguments->waiting};
     if ((arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
         (arguments->until && !parse_time("--until", arguments->until, &criteria->to_ns, error)))
         return FALSE;

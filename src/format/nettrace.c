@@ -139,7 +139,8 @@ bool nettrace_spool_label(const NettraceSpool *spool, int fd, ChunkLabel *label)
     /* On Linux the ticks are the nanoseconds of the monotonic clock, as in every other chunk. */
     *label = (ChunkLabel){.process = hash_bytes(&spool->pid, sizeof spool->pid, spool->run) | 1,
                           .base_ns = header.start_ticks,
-                          .thread = (uint32_t)(header.start_ticks / 1000000),
+                          .thread = (uint32_t)(header.start_ticks / 1000000) << 1 |
+                                    ((spool->settings & NETTRACE_IS_EXTRA) != 0),
                           .kind = CHUNK_NETTRACE,
                           .position = spool->settings};
     return true;

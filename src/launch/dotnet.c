@@ -79,7 +79,8 @@ char **dotnet_add_tracing(char **environment, const char *folder, guint64 run, g
                                config.providers[i].level);
     guint interval_ms = settings >> NETTRACE_INTERVAL_SHIFT;
     g_autofree char *path = dotnet_spool_path(folder, run, settings, "{pid}");
-    g_autofree char *interval = g_strdup_printf("%x", interval_ms ? interval_ms : USUAL_INTERVAL_MS);
+    g_autofree char *interval =
+        g_strdup_printf("%x", interval_ms ? interval_ms : USUAL_INTERVAL_MS);
     const char *variables[][2] = {
         {"DOTNET_EnableEventPipe", "1"},
         {"DOTNET_EventPipeConfig", providers->str},
@@ -95,7 +96,8 @@ char **dotnet_add_tracing(char **environment, const char *folder, guint64 run, g
 
 gboolean dotnet_is_launcher(const char *path)
 {
-    /* Every host names this entry point. It is joined here so that jitwick does not pass for one. */
+    /* Every host names this entry point. It is joined here so that jitwick does not pass for one.
+     */
     g_autofree char *entry = g_strjoin("_", "hostfxr", "main", "startupinfo", NULL);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     gsize size = file ? g_mapped_file_get_length(file) : 0;

@@ -64,7 +64,8 @@ static char *socket_name(pid_t pid)
         at = strchr(at + 1, ' ');
     guint64 own_pid = process_status_number(pid, "NSpid", 10);
     return g_strdup_printf("dotnet-diagnostic-%" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT "-socket",
-                           own_pid ? own_pid : (guint64)pid, at ? g_ascii_strtoull(at, NULL, 10) : 0);
+                           own_pid ? own_pid : (guint64)pid,
+                           at ? g_ascii_strtoull(at, NULL, 10) : 0);
 }
 
 gboolean dotnet_has_socket(pid_t pid)
@@ -127,12 +128,14 @@ static gboolean take_answer(DotnetSession *session, GError **error)
 {
     IpcHeader header;
     if (poll(&(struct pollfd){session->stream, POLLIN}, 1, PATIENCE_MS) == 0)
-        return fail(error, "process %d does not answer on its diagnostic socket", (int)session->pid);
+        return fail(error, "process %d does not answer on its diagnostic socket",
+                    (int)session->pid);
     if (recv(session->stream, &header, sizeof header, MSG_WAITALL) != sizeof header ||
         memcmp(header.magic, IPC_MAGIC, sizeof header.magic) != 0)
         return fail(error, "process %d ended before it answered", (int)session->pid);
     /* An error has a shorter code in place of the id, and then the connection is closed. */
-    if (recv(session->stream, &session->id, sizeof session->id, MSG_WAITALL) != sizeof session->id ||
+    if (recv(session->stream, &session->id, sizeof session->id, MSG_WAITALL) !=
+            sizeof session->id ||
         header.command_set != SET_SERVER || header.command != SERVER_OK)
         return fail(error, "process %d: the runtime refused to trace, with error 0x%08x",
                     (int)session->pid, (guint32)session->id);

@@ -33,7 +33,8 @@ static void close_spool(void *spool)
 NettraceDrain *nettrace_drain_new(guint64 run)
 {
     NettraceDrain *drain = g_new(NettraceDrain, 1);
-    *drain = (NettraceDrain){run, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_spool)};
+    *drain =
+        (NettraceDrain){run, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_spool)};
     return drain;
 }
 
@@ -52,8 +53,8 @@ gboolean nettrace_drain_adopt(NettraceDrain *drain, const char *path)
         return FALSE;
     if (!nettrace_spool_label(&spool.name, spool.fd, &spool.next)) {
         /* Its process died before it had started. */
-        if (!nettrace_spool_is_being_written(&spool.name, spool.fd) && kill(spool.name.pid, 0) != 0 &&
-            errno == ESRCH)
+        if (!nettrace_spool_is_being_written(&spool.name, spool.fd) &&
+            kill(spool.name.pid, 0) != 0 && errno == ESRCH)
             g_unlink(path);
         close(spool.fd);
         return FALSE;

@@ -37,7 +37,8 @@ static GPtrArray *list_spools(const char *folder)
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX) || nettrace_spool_parse(name, &(NettraceSpool){0}))
+        if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX) ||
+            nettrace_spool_parse(name, &(NettraceSpool){0}))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
     return paths;
@@ -230,7 +231,9 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     succeeded = succeeded && trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
                                                      FIELD_COUNT(fields), error);
     *result = (RecorderResult){recorder->processes + recorder->failed_processes,
-                               succeeded ? g_hash_table_size(recorder->drains) + nettrace_drain_count(recorder->dotnet) : 0,
+                               succeeded ? g_hash_table_size(recorder->drains) +
+                                               nettrace_drain_count(recorder->dotnet)
+                                         : 0,
                                trace_writer_size(recorder->writer)};
     if (recorder->previous)
         result->keeps_previous = g_rename(recorder->previous, recorder_path(recorder)) == 0;

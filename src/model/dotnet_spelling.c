@@ -122,7 +122,8 @@ static gboolean take_built_in(Speller *speller)
 
 static void take_parameter_number(Speller *speller)
 {
-    const GPtrArray *known = skip(speller, "!") ? speller->method_arguments : speller->type_arguments;
+    const GPtrArray *known =
+        skip(speller, "!") ? speller->method_arguments : speller->type_arguments;
     guint64 number = g_ascii_strtoull(speller->next, (char **)&speller->next, 10);
     g_string_append(speller->out, number < known->len ? known->pdata[number] : "?");
 }

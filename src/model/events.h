@@ -105,7 +105,7 @@ typedef struct {
     gint64 pause_ns;
     gint64 profiler_ns; /* what walking the heap added to that */
     gint64 heap_bytes;  /* or CELL_NULL */
-    guint generation; /* where there are more than two; else 0 */
+    guint generation;   /* where there are more than two; else 0 */
 } PauseEvent;
 
 /* One type at one collection. */
@@ -148,8 +148,8 @@ typedef struct {
     gboolean wants_identities;
     gboolean wants_thread_names; /* before their events; else by the end will do */
     gboolean wants_every_time;   /* else allocations at different times may be added up */
-    gboolean wants_waiting; /* samples of waiting threads, where a recording tells them apart */
-    gboolean picks_processes;    /* else those of a file are added up */
+    gboolean wants_waiting;   /* samples of waiting threads, where a recording tells them apart */
+    gboolean picks_processes; /* else those of a file are added up */
 } EventSink;
 
 static inline void sink_send(const EventSink *sink, Batch batch)

@@ -28,7 +28,8 @@ static gboolean open_first(const NettraceSource *source, NettraceStream *stream,
     case NETTRACE_HEADER_INTACT:
         return TRUE;
     case NETTRACE_HEADER_CUT:
-        return fail(error, "%s: byte %" G_GUINT64_FORMAT ": the file is cut short, inside its header",
+        return fail(error,
+                    "%s: byte %" G_GUINT64_FORMAT ": the file is cut short, inside its header",
                     source->name, source->size);
     case NETTRACE_HEADER_TOO_NEW:
         return fail(error, "%s: the .nettrace has version %u, and this jitwick reads 4 to %d",
@@ -41,8 +42,8 @@ static gboolean open_first(const NettraceSource *source, NettraceStream *stream,
 /* How long after the first the other started, or -1 if it is of another process. */
 static gint64 delay_in_process(const NettraceHeader *first, const NettraceHeader *other)
 {
-    double delay_ns =
-        (double)(gint64)(other->start_ticks - first->start_ticks) * 1e9 / (double)first->ticks_per_second;
+    double delay_ns = (double)(gint64)(other->start_ticks - first->start_ticks) * 1e9 /
+                      (double)first->ticks_per_second;
     double drift_ns = delay_ns - (double)(other->start_unix_ns - first->start_unix_ns);
     return other->pid == first->pid && delay_ns > 0 && delay_ns < (double)LARGEST_AMOUNT &&
                    fabs(drift_ns) < MOST_DRIFT_NS

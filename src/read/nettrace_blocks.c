@@ -117,7 +117,8 @@ static NettraceBlock wrapped_block_at(const NettraceStream *stream, guint64 offs
         }
     }
     guint64 next = find_next_start(stream, offset + 1);
-    return (NettraceBlock){is_cut && next == stream->source->size ? BLOCK_CUT : BLOCK_DAMAGED, next};
+    return (NettraceBlock){is_cut && next == stream->source->size ? BLOCK_CUT : BLOCK_DAMAGED,
+                           next};
 }
 
 NettraceBlock nettrace_block_at(const NettraceStream *stream, guint64 offset, GArray *buffer)

@@ -42,10 +42,10 @@ struct ClrCollector {
 ClrCollector *clr_collector_new(ClrProcess *process)
 {
     ClrCollector *collector = g_new(ClrCollector, 1);
-    *collector = (ClrCollector){process, g_sequence_new(g_free),
-                                .other_suspenders = g_hash_table_new(NULL, NULL),
-                                .heap = clr_heap_new(process->input->profile->symbols, process->names),
-                                .snapshot_collection = -1};
+    *collector = (ClrCollector){
+        process, g_sequence_new(g_free), .other_suspenders = g_hash_table_new(NULL, NULL),
+        .heap = clr_heap_new(process->input->profile->symbols, process->names),
+        .snapshot_collection = -1};
     return collector;
 }
 
@@ -60,7 +60,8 @@ void clr_collector_free(ClrCollector *collector)
 static void send(const ClrCollector *collector, Batch batch)
 {
     ClrProcess *process = collector->process;
-    batch.thread = clr_process_thread(process, &(ClrEvent){.tid = (guint64)process->process->pid})->id;
+    batch.thread =
+        clr_process_thread(process, &(ClrEvent){.tid = (guint64)process->process->pid})->id;
     sink_send(process->input->sink, batch);
 }
 
@@ -82,8 +83,8 @@ static void end_snapshot(ClrCollector *collector, gboolean has_ended)
     snapshot->collection = collector->snapshot_collection = collector->collection;
     snapshot->time_ns = collector->walk_start_ns;
     snapshot->is_major = TRUE;
-    send(collector, (Batch){BATCH_SNAPSHOT, .count = 1, .snapshot = snapshot,
-                            .time_ns = snapshot->time_ns});
+    send(collector,
+         (Batch){BATCH_SNAPSHOT, .count = 1, .snapshot = snapshot, .time_ns = snapshot->time_ns});
 }
 
 static void start_collection(ClrCollector *collector, Fields *payload)
@@ -141,7 +142,8 @@ static void take_in_order(ClrCollector *collector, const Queued *event)
             return;
         collector->is_paused = TRUE;
         collector->pause_start_ns = event->time_ns;
-        collector->pause = (PauseEvent){collector->collection, PAUSE_UNKNOWN, .heap_bytes = CELL_NULL};
+        collector->pause =
+            (PauseEvent){collector->collection, PAUSE_UNKNOWN, .heap_bytes = CELL_NULL};
     } else if (event->kind == CLR_GC_START) {
         end_snapshot(collector, FALSE);
         start_collection(collector, &payload);

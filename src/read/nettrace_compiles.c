@@ -29,10 +29,14 @@ void clr_compiles_close(ClrProcess *process, ClrThread *thread, guint depth)
 static void end_compile(ClrProcess *process, const ClrEvent *event, const ClrCode *code)
 {
     ClrThread *thread = clr_process_thread(process, event);
-    CompileEvent compile = {
-        code->method, code->is_jitted ? COMPILE_DONE : COMPILE_PRECOMPILED, CELL_NULL, CELL_NULL,
-        code->size, .tier = code->tier,
-        .is_in_background = clr_process_compiles_in_background(process, event->tid)};
+    CompileEvent compile = {code->method,
+                            code->is_jitted ? COMPILE_DONE : COMPILE_PRECOMPILED,
+                            CELL_NULL,
+                            CELL_NULL,
+                            code->size,
+                            .tier = code->tier,
+                            .is_in_background =
+                                clr_process_compiles_in_background(process, event->tid)};
     OpenCompile *open = (OpenCompile *)thread->compiles->data;
     guint depth = code->is_jitted ? thread->compiles->len : 0;
     while (depth > 0 && open[depth - 1].handle != code->handle)

@@ -319,7 +319,8 @@ WalkResult nettrace_walk(const Input *input, const NettraceStream *stream, ClrVi
 {
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) stacks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) threads =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) buffer = dense_new(guint8);
     Walk walk = {input,
                  stream,

@@ -47,7 +47,7 @@ typedef enum {
 typedef struct {
     guint32 address_count;
     guint32 depth;
-    guint64 naming; /* the visitor's: 0 until it has set `depth` and `frames` */
+    guint64 naming;   /* the visitor's: 0 until it has set `depth` and `frames` */
     MethodId *frames; /* room for one more than the addresses */
     guint64 addresses[];
 } ClrStack;

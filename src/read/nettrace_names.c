@@ -79,9 +79,15 @@ static void free_module(void *module)
 ClrNames *clr_names_new(Symbols *symbols)
 {
     ClrNames *names = g_new(ClrNames, 1);
-    *names = (ClrNames){symbols,           new_table(g_free),      new_table(g_free),
-                        new_table(g_free), new_table(g_free),      new_table(free_module),
-                        address_tree_new(), address_tree_new(),    1};
+    *names = (ClrNames){symbols,
+                        new_table(g_free),
+                        new_table(g_free),
+                        new_table(g_free),
+                        new_table(g_free),
+                        new_table(free_module),
+                        address_tree_new(),
+                        address_tree_new(),
+                        1};
     return names;
 }
 
@@ -197,7 +203,7 @@ int clr_names_learn(ClrNames *names, ClrEvent *event)
     else if (kind == CLR_MODULE_LOAD || kind == CLR_MODULE_AT_START || kind == CLR_MODULE_AT_END)
         learn_module(names, &event->payload);
     else if (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
-            kind == CLR_METHOD_AT_END)
+             kind == CLR_METHOD_AT_END)
         return learn_code(names, event);
     return 0;
 }
@@ -240,8 +246,8 @@ static MethodId spell(ClrNames *names, const KnownMethod *known)
     MethodOrigin origin = g_str_has_prefix(name, "IL_STUB_") ? METHOD_STUB
                           : known->is_dynamic                ? METHOD_DYNAMIC
                                                              : METHOD_MANAGED;
-    DotnetMethod method = {origin == METHOD_DYNAMIC ? "(wrapper dynamic-method) object" : type, name,
-                           signature, (char **)arguments};
+    DotnetMethod method = {origin == METHOD_DYNAMIC ? "(wrapper dynamic-method) object" : type,
+                           name, signature, (char **)arguments};
     gboolean may_lack_outer_types;
     g_autofree char *spelled = dotnet_spell_method(&method, &may_lack_outer_types);
     Module *module = g_hash_table_lookup(names->modules, &known->module);
@@ -276,7 +282,7 @@ ClrCode clr_names_follow(ClrNames *names, ClrEvent *event)
         g_tree_remove(names->loaded_code, &range.start);
     else if (range.method)
         address_tree_put(names->loaded_code, &range, sizeof range);
-    names->naming += before != method_at(names, range.start);
+    names->naming += event->kind == CLR_METHOD_UNLOAD || before != range.method;
     return code;
 }
 
@@ -315,9 +321,10 @@ MethodId clr_names_method(ClrNames *names, guint64 handle)
 static TypeId add_type(ClrNames *names, const char *name)
 {
     g_autofree char *spelled = dotnet_spell_type(name);
-    return *spelled ? symbols_add_type(names->symbols, (Type){symbols_text(names->symbols, spelled, -1),
-                                                              "", g_str_has_suffix(spelled, "]")})
-                    : TYPE_UNKNOWN;
+    return *spelled
+               ? symbols_add_type(names->symbols, (Type){symbols_text(names->symbols, spelled, -1),
+                                                         "", g_str_has_suffix(spelled, "]")})
+               : TYPE_UNKNOWN;
 }
 
 TypeId clr_names_type(ClrNames *names, guint64 handle)

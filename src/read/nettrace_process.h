@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     guint64 tid;
     ThreadId id;
-    GArray *compiles; /* OpenCompile */
+    GArray *compiles;   /* OpenCompile */
     guint64 outside_at; /* where it called out of managed code, at its last sample; else 0 */
     guint returns;      /* samples since then that found it at that place */
 } ClrThread;

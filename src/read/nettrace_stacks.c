@@ -60,7 +60,8 @@ static void take_sample(ClrProcess *process, ClrEvent *event)
         samples->rounds++;
         samples->last_ns = event->time_ns;
     }
-    guint32 state = true_state(clr_process_thread(process, event), event->stack, fields_word(&event->payload));
+    guint32 state =
+        true_state(clr_process_thread(process, event), event->stack, fields_word(&event->payload));
     ++*(state == SAMPLE_MANAGED   ? &samples->running
         : state == SAMPLE_OUTSIDE ? &samples->outside
                                   : &samples->failed);

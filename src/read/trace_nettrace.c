@@ -74,8 +74,7 @@ static gsize read_pieces(void *state, void *bytes, gsize size, guint64 offset)
         gsize within = (offset + done) % NETTRACE_PIECE_SIZE;
         step = MIN(size - done, NETTRACE_PIECE_SIZE - within);
         if (within < piece.size)
-            memcpy((guint8 *)bytes + done, piece.bytes + within,
-                   MIN(step, piece.size - within));
+            memcpy((guint8 *)bytes + done, piece.bytes + within, MIN(step, piece.size - within));
     }
     return size;
 }
@@ -87,6 +86,9 @@ static const ChunkEntry *gather(Pieces *pieces, Profile *profile, const ChunkEnt
     const ChunkLabel *first = &entry->label;
     guint64 due = 0;
     for (; entry < end && chunks_share_stream(first, &entry->label); entry++) {
+        /* Two snapshots in one millisecond are the same walk of the heap. */
+        if (entry->label.base_ns != first->base_ns)
+            continue;
         pieces->is_live |= entry->is_bare && entry->file->is_live;
         if (entry->label.sequence > due)
             chunk_note_loss(profile, entry, "the data before this chunk is missing");
@@ -114,7 +116,8 @@ static void remark_on_cut(const NettraceContext *context, const Pieces *pieces, 
                      end->signal, g_strsignal(end->signal), missing);
     else
         profile_loss(profile,
-                     "process %" G_GINT64_FORMAT " has no end: it was killed or crashed, and %s, or "
+                     "process %" G_GINT64_FORMAT
+                     " has no end: it was killed or crashed, and %s, or "
                      "its trace was cut short",
                      pid, missing);
 }
@@ -135,7 +138,8 @@ gint64 trace_nettrace_read(const NettraceContext *context, const ChunkEntry *ent
         ClrStream stream = {.settings = first->label.position,
                             .start_ns = (gint64)MIN(start_ns, LARGEST_AMOUNT)};
         if (nettrace_stream_open(&pieces->source, 0, &stream.stream) != NETTRACE_HEADER_INTACT) {
-            chunk_note_loss(input->profile, first, "a stream of .NET lacks its start, and is left out");
+            chunk_note_loss(input->profile, first,
+                            "a stream of .NET lacks its start, and is left out");
             continue;
         }
         gint64 pid = stream.stream.header.pid;
