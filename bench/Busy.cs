@@ -42,12 +42,15 @@ static class Busy
 
     static void Main(string[] args)
     {
-        bool isWork = args[0] == "work";
-        for (int i = 0; !isWork && i < 50; i++)
+        int count = int.Parse(args[1]);
+        if (args[0] == "work") {
+            for (int i = 0; i < count; i++)
+                new Thread(() => Work(int.Parse(args[2]))).Start();
+            return;
+        }
+        for (int i = 0; i < 50; i++)
             new Thread(() => Thread.Sleep(-1)) { IsBackground = true }.Start();
-        for (int i = 0, rounds = int.Parse(args[1]); !isWork && i < rounds; i++)
+        for (int i = 0; i < count; i++)
             Descend(4096 + i % 4096);
-        for (int i = 0; isWork && i < int.Parse(args[1]); i++)
-            new Thread(() => Work(int.Parse(args[2]))).Start();
     }
 }

@@ -29,11 +29,16 @@ def dotnet_record() -> None:
     program = busy()
     if not program:
         return
+    print(".NET 10, a program that ends at once")
+    brief = [*program, "work", "1", "0"]
+    commands = {"alone": brief, "default events": record("jit,samples,gc", "dotnet.jwk", brief)}
+    alone, recorded = interleave(commands, rounds=5).values()
+    result("record: the wall time that it adds", 1000 * (recorded.wall - alone.wall), " ms")
     for threads in sorted({1, min(len(os.sched_getaffinity(0)), 4)}):
         print(f".NET 10, CPU-bound, threads: {threads}")
-        work = [*program, "work", str(threads), "800"]
+        work = [*program, "work", str(threads), "1600"]
         commands = {"alone": work, "default events": record("jit,samples,gc", "dotnet.jwk", work)}
-        alone, recorded = interleave(commands, rounds=4).values()
+        alone, recorded = interleave(commands, rounds=3).values()
         result("record: its wall time against none", recorded.wall / alone.wall, "x", 1.15, 1.05)
         result("record: its CPU time against none", recorded.cpu / alone.cpu)
 
@@ -55,8 +60,8 @@ def nettrace() -> None:
     program = busy()
     if not program:
         return
-    small_mb = write_nettrace(program, "small.nettrace", 60_000)
-    large_mb = write_nettrace(program, "large.nettrace", 400_000)
+    small_mb = write_nettrace(program, "small.nettrace", 40_000)
+    large_mb = write_nettrace(program, "large.nettrace", 250_000)
     print(f"A .nettrace of {large_mb:.0f} MB: samples, allocations, exceptions and collections")
     commands = {
         "jitwick report": [JITWICK, "report", "large.nettrace"],

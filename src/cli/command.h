@@ -38,8 +38,8 @@ enum {
     STATUS_CHECK_FAILED = 3
 };
 
-extern const Command record_command, attach_command, ctl_command, report_command, diff_command,
-    export_command, aot_command, aot_check_command, warm_command, doctor_command;
+extern const Command record_command, attach_command, ctl_command, report_command, view_command,
+    diff_command, export_command, aot_command, aot_check_command, warm_command, doctor_command;
 
 extern const Command jitwick_command, complete_command;
 

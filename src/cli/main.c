@@ -5,16 +5,17 @@
 
 #include <stdio.h>
 
-static const Command *const commands[] = {
-    &record_command, &attach_command,   &ctl_command,  &report_command,
-    &diff_command,   &export_command,   &warm_command, &aot_command,
-    &doctor_command, &complete_command, NULL};
+static const Command *const commands[] = {&record_command, &attach_command,   &ctl_command,
+                                          &report_command, &view_command,     &diff_command,
+                                          &export_command, &warm_command,     &aot_command,
+                                          &doctor_command, &complete_command, NULL};
 
 static void add_help(GString *help)
 {
     g_string_append(help, "\nExamples:\n"
                           "  jitwick record -e jit,calls -o app.jwk -- mono app.exe\n"
                           "  jitwick report app.jwk\n"
+                          "  jitwick view app.jwk\n"
                           "  jitwick warm -o fast -- java -jar app.jar\n"
                           "\n`jitwick COMMAND --help` lists a command's options.\n");
 }

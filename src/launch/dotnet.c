@@ -20,6 +20,8 @@
 enum {
     LEVEL_INFORMATIONAL = 4,
     LEVEL_VERBOSE = 5,
+    /* Each sample stops every thread, which costs far more than a signal does on Mono. */
+    USUAL_INTERVAL_MS = 10,
 };
 
 EventPipeConfig dotnet_config(guint32 settings)
@@ -67,9 +69,6 @@ char *dotnet_spool_path(const char *folder, guint64 run, guint32 settings, const
 
 char **dotnet_add_tracing(char **environment, const char *folder, guint64 run, guint32 settings)
 {
-    enum {
-        USUAL_INTERVAL_MS = 4
-    };
     EventPipeConfig config = dotnet_config(settings);
     g_autoptr(GString) providers = g_string_new(NULL);
     /* Without the last colon, .NET 6 crashes on a list. */

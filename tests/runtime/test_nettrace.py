@@ -69,9 +69,11 @@ def test_waiting_threads_are_left_out_unless_asked_for():
     jitwick("report", SAMPLE, "--view", "jit", "--waiting", status=2)
 
 
-def test_diff_and_the_exports_need_nothing_special():
+def test_the_page_diff_and_the_exports_need_nothing_special():
     changes = jitwick("diff", SAMPLE, SAMPLE, "--view", "jit", "--fail-above", "0", "--format", "json")
     assert json.loads(changes.stdout)["complete"]
+    jitwick("view", SAMPLE, "-o", "page.html", "--no-open")
+    assert Path("page.html").stat().st_size > 10000
     folded = jitwick("export", SAMPLE, "--to", "folded", "--view", "samples", "-o", "-").stdout
     assert "Known:Sixty (int);Known:Burn (int) " in folded and "Known:Idle () " not in folded
     jitwick("export", SAMPLE, "--to", "chrome", "-o", "timeline.json")
