@@ -6,7 +6,9 @@ import os
 from harness import BUILD, JITWICK, ROOT, WORK, Command, interleave, record, result, run
 
 HOME = BUILD / "runtimes" / "dotnet-10" / "lib" / "dotnet"
-PROVIDERS = "Microsoft-Windows-DotNETRuntime:0x80000008019:5,Microsoft-DotNETCore-SampleProfiler:0:4"
+PROVIDERS = (
+    "Microsoft-Windows-DotNETRuntime:0x80000008019:5,Microsoft-DotNETCore-SampleProfiler:0:4"
+)
 
 
 def busy() -> Command | None:
@@ -14,9 +16,20 @@ def busy() -> Command | None:
         print("Skipped: .NET 10, which needs micromamba")
         return None
     compiler = next(HOME.glob("sdk/*/Roslyn/bincore/csc.dll"))
-    references = [f"-r:{path}" for path in HOME.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")]
+    references = [
+        f"-r:{path}" for path in HOME.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")
+    ]
     source = ROOT / "bench" / "Busy.cs"
-    run([str(HOME / "dotnet"), str(compiler), "-optimize", "-out:Busy.dll", *references, str(source)])
+    run(
+        [
+            str(HOME / "dotnet"),
+            str(compiler),
+            "-optimize",
+            "-out:Busy.dll",
+            *references,
+            str(source),
+        ]
+    )
     options = {
         "framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
         "configProperties": {"System.Globalization.Invariant": True},

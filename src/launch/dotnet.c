@@ -29,17 +29,17 @@ EventPipeConfig dotnet_config(guint32 settings)
     const EventSet stacks = EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
     const struct {
         EventSet events;
-        guint64 keywords;
         guint level;
+        guint64 keywords;
     } needs[] = {
         /* Stacks need the compiles too, or a run that is killed would have no names at all. The
          * details and types are the arguments of generic methods. */
-        {EVENT_JIT | stacks,
-         KEYWORD_JIT | KEYWORD_METHOD_DETAILS | KEYWORD_TYPES | KEYWORD_TYPE_NAMES, LEVEL_VERBOSE},
-        {EVENT_GC, KEYWORD_GC, LEVEL_INFORMATIONAL},
+        {EVENT_JIT | stacks, LEVEL_VERBOSE,
+         KEYWORD_JIT | KEYWORD_METHOD_DETAILS | KEYWORD_TYPES | KEYWORD_TYPE_NAMES},
+        {EVENT_GC, LEVEL_INFORMATIONAL, KEYWORD_GC},
         /* Before .NET 10 there are only the collector's ticks. */
-        {EVENT_ALLOC, KEYWORD_ALLOCATION_SAMPLES | KEYWORD_GC, LEVEL_VERBOSE},
-        {EVENT_EXCEPTIONS, KEYWORD_EXCEPTIONS, LEVEL_INFORMATIONAL},
+        {EVENT_ALLOC, LEVEL_VERBOSE, KEYWORD_ALLOCATION_SAMPLES | KEYWORD_GC},
+        {EVENT_EXCEPTIONS, LEVEL_INFORMATIONAL, KEYWORD_EXCEPTIONS},
     };
     EventPipeConfig config = {{{RUNTIME_PROVIDER, KEYWORD_LOADER, LEVEL_INFORMATIONAL},
                                {SAMPLE_PROVIDER, 0, LEVEL_INFORMATIONAL}},

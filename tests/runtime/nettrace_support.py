@@ -68,7 +68,9 @@ def parse_stream(cursor):
                 number, provider, id = part.take("<I")[0], part.utf16(), part.take("<I")[0]
                 kinds[number] = provider, id
         elif name == b"EventBlock":
-            events += [Event(*kinds[k], *head, stacks[s], data) for k, head, s, data in rows_of(block)]
+            events += [
+                Event(*kinds[k], *head, stacks[s], data) for k, head, s, data in rows_of(block)
+            ]
     return Stream(clock, pid, interval_ns, events)
 
 
@@ -145,7 +147,9 @@ def write(stream, version, compressed=False, last_sequences=None):
     event_block = struct.pack("<HH16x", 20, compressed) + (
         compressed_rows(rows, threads)
         if compressed
-        else b"".join(plain_row(version, kind, event, threads, stack) for kind, event, stack in rows)
+        else b"".join(
+            plain_row(version, kind, event, threads, stack) for kind, event, stack in rows
+        )
     )
     if version == 6:
         return write_6(stream, kinds, threads, stack_block, event_block, last_sequences)

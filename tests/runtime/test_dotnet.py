@@ -106,7 +106,9 @@ def test_methods_are_spelled_as_on_mono(any_app, program, system_mono):
     not_inlined = ["-m", r"^Shop\.[^:]*:\w"]
     compiled = rows("jit", *not_inlined)
     assert set(compiled) == set(rows("jit", *not_inlined, trace="mono.jwk"))
-    assert len(compiled) == 5 and "Shop.Cart:Größe (Shop.Cart/Kind,Shop.Cart/Line`1<int>)" in compiled
+    assert (
+        len(compiled) == 5 and "Shop.Cart:Größe (Shop.Cart/Kind,Shop.Cart/Line`1<int>)" in compiled
+    )
     for row in compiled.values():
         assert (row["compiles"], row["background_compiles"], row["assembly"]) == (1, 0, "Known")
         assert 0 < row["self_ns"] <= row["total_ns"] and row["code_bytes"] > 0
@@ -279,7 +281,9 @@ def test_the_program_outlives_a_killed_recorder(app):
         do("throw=5000")
         do("child=spell")
         assert recorder.communicate("") == ("", "")
-    assert report("exceptions")["complete"] and rows("exceptions")["Known:Fail ()"]["count"] == 10000
+    assert (
+        report("exceptions")["complete"] and rows("exceptions")["Known:Fail ()"]["count"] == 10000
+    )
     jitwick("export", "t.jwk", "--to", "jwk", "-o", "joined.jwk")
     shutil.rmtree("t.jwk.d")
     assert report("exceptions", trace="joined.jwk")["rows"][0]["count"] == 10000
@@ -318,7 +322,11 @@ def test_a_self_contained_program(known):
     blank = b"c3ab8ff13720e8ad9047dd39466b3c8974e592c2fa383d4a3960714caef0c4f2"
     Path("Known").write_bytes(host.replace(blank, b"Known.dll".ljust(len(blank), b"\0")))
     Path("Known").chmod(0o755)
-    for file in [*framework(10).glob("*.dll"), *framework(10).glob("*.so"), *home(10).glob("host/*/*/*")]:
+    for file in [
+        *framework(10).glob("*.dll"),
+        *framework(10).glob("*.so"),
+        *home(10).glob("host/*/*/*"),
+    ]:
         Path(file.name).symlink_to(file)
     shutil.copy(known, ".")
     assert "calls cannot be recorded on .NET" in record("calls", "./Known", status=2).stderr

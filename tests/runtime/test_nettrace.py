@@ -70,7 +70,9 @@ def test_waiting_threads_are_left_out_unless_asked_for():
 
 
 def test_the_page_diff_and_the_exports_need_nothing_special():
-    changes = jitwick("diff", SAMPLE, SAMPLE, "--view", "jit", "--fail-above", "0", "--format", "json")
+    changes = jitwick(
+        "diff", SAMPLE, SAMPLE, "--view", "jit", "--fail-above", "0", "--format", "json"
+    )
     assert json.loads(changes.stdout)["complete"]
     jitwick("view", SAMPLE, "-o", "page.html", "--no-open")
     assert Path("page.html").stat().st_size > 10000
@@ -163,7 +165,9 @@ def test_nested_compiles_have_self_and_total_times_by_thread(streams):
             (143, 8, 19, method_load(3, 3000, "A", "Elsewhere")),
         ],
     )
-    times = {name: (row["self_ns"], row["total_ns"]) for name, row in rows("jit", trace=trace).items()}
+    times = {
+        name: (row["self_ns"], row["total_ns"]) for name, row in rows("jit", trace=trace).items()
+    }
     assert times == {
         "A:Outer ()": (7 * MS, 10 * MS),
         "A:Inner ()": (3 * MS, 3 * MS),
