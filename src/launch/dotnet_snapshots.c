@@ -133,31 +133,45 @@ static gboolean is_being_written(const char *path, const NettraceSpool *spool)
     return is_open;
 }
 
-static void take_round(SnapshotTimer *timer)
+/* A runtime that is shutting down refuses, and that is no trouble. */
+static gboolean ends_soon(const char *path, const NettraceSpool *spool)
 {
     enum {
-        TIME_TO_END_US = 300000
+        TRIES = 40,
+        RETRY_US = 50000,
     };
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (!is_being_written(path, spool) || !dotnet_runs_in(spool->pid))
+            return TRUE;
+        g_usleep(RETRY_US);
+    }
+    return FALSE;
+}
+
+static void take_one(const char *path, const NettraceSpool *spool, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *writers = find_spool(spool->pid);
+    /* In another namespace of processes, its id is not the one in the name. */
+    if (!writers || !g_str_has_suffix(writers, strrchr(path, '/'))) {
+        if (is_being_written(path, spool))
+            fail(error, "process %d of another namespace cannot be reached", spool->pid);
+    } else if (!dotnet_add_extra_stream(spool->pid, path, EVENT_HEAP, dotnet_snapshot_config(),
+                                        &cause) &&
+               error && !ends_soon(path, spool)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+    }
+}
+
+static void take_round(SnapshotTimer *timer)
+{
     g_autoptr(GPtrArray) names = folder_list(timer->folder);
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(timer->folder, names->pdata[i], NULL);
-        g_autoptr(GError) cause = NULL;
         NettraceSpool spool;
-        if (!nettrace_spool_parse(path, &spool) || spool.run != timer->run ||
-            !is_being_written(path, &spool))
-            continue;
-        /* In another namespace its id is not the one in the name. */
-        g_autofree char *writers = find_spool(spool.pid);
-        g_autofree char *name = writers ? g_path_get_basename(writers) : NULL;
-        if (g_strcmp0(name, names->pdata[i]) != 0)
-            fail(&cause, "process %d cannot be reached", spool.pid);
-        else
-            dotnet_add_extra_stream(spool.pid, path, EVENT_HEAP, dotnet_snapshot_config(), &cause);
-        if (!cause || timer->error)
-            continue;
-        g_usleep(TIME_TO_END_US);
-        if (is_being_written(path, &spool))
-            timer->error = g_steal_pointer(&cause);
+        if (nettrace_spool_parse(path, &spool) && spool.run == timer->run &&
+            is_being_written(path, &spool))
+            take_one(path, &spool, timer->error ? NULL : &timer->error);
     }
 }
 

@@ -199,7 +199,8 @@ def test_ctl_heap_with_no_recording(app):
 
 
 def test_snapshots_by_the_clock(app):
-    record("heap", *app, *["leak", "sleep=300"] * 4, flags=["--snapshots", "100ms"])
+    recorded = record("heap", *app, *["leak", "sleep=300"] * 4, flags=["--snapshots", "100ms"])
+    assert "missing" not in recorded.stderr
     result = report("leaks", "-m", r"^Shop\.Entry$")
     assert result["complete"] and result["rows"][0]["path"] == LEAK_PATH
 
@@ -290,12 +291,14 @@ def test_the_program_outlives_a_killed_recorder(app):
     assert not report("exceptions")["complete"]
 
     data = bytearray(Path("joined.jwk").read_bytes())
-    second = max(chunks("joined.jwk")[2:4], key=lambda chunk: chunk.size)
-    data[second.offset + second.size // 2] ^= 0xFF
+    # The first pieces are there twice, from the trace and from the spool.
+    streams = [chunk.thread for chunk in chunks("joined.jwk")]
+    parent = [c for c in chunks("joined.jwk") if c.thread == max(streams, key=streams.count)]
+    data[parent[-4].offset + parent[-4].size // 2] ^= 0xFF
     Path("damaged.jwk").write_bytes(data)
     result = report("exceptions", trace="damaged.jwk")
     assert said(result, "checksum is wrong")
-    assert 5000 < sum(row["count"] for row in result["rows"]) <= 10000
+    assert 5000 < sum(row["count"] for row in result["rows"]) < 10000
 
 
 def test_a_process_that_starts_after_the_recording_runs_as_usual(app):
