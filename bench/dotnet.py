@@ -49,7 +49,7 @@ def dotnet_record() -> None:
     result("record: the wall time that it adds", 1000 * (recorded.wall - alone.wall), " ms")
     for threads in sorted({1, min(len(os.sched_getaffinity(0)), 4)}):
         print(f".NET 10, CPU-bound, threads: {threads}")
-        work = [*program, "work", str(threads), "1600"]
+        work = [*program, "work", str(threads), "1200"]
         commands = {"alone": work, "default events": record("jit,samples,gc", "dotnet.jwk", work)}
         alone, recorded = interleave(commands, rounds=3).values()
         result("record: its wall time against none", recorded.wall / alone.wall, "x", 1.15, 1.05)
