@@ -4,6 +4,7 @@ import sys
 
 import browser
 import calls
+import dotnet
 import java
 import memory
 import page
@@ -14,7 +15,7 @@ from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files, java, soak, page, browser)
+    for module in (calls, memory, startup, stock_files, java, dotnet, page, browser, soak)
     for function in module.BENCHMARKS
 }
 

@@ -34,16 +34,22 @@ static const char *const kinds[PAUSE_KIND_COUNT] = {
     [PAUSE_UNKNOWN] = "of an unknown kind",
 };
 
+static gint64 generation_of(const PauseEvent *pause)
+{
+    if (pause->generation)
+        return pause->generation;
+    if (pause->kind == PAUSE_UNKNOWN || pause->kind == PAUSE_CONCURRENT_STEP)
+        return CELL_NULL;
+    return pause->kind != PAUSE_MINOR && pause->kind != PAUSE_CONCURRENT_START;
+}
+
 static void consume(void *state, Batch *batch)
 {
     const ViewContext *context = state;
     const PauseEvent *pause = batch->pause;
     Cell row[COLUMNS] = {
         [COLLECTION].number = pause->collection,
-        [GENERATION].number =
-            pause->kind == PAUSE_UNKNOWN || pause->kind == PAUSE_CONCURRENT_STEP
-                ? CELL_NULL
-                : pause->kind != PAUSE_MINOR && pause->kind != PAUSE_CONCURRENT_START,
+        [GENERATION].number = generation_of(pause),
         [START].number = batch->time_ns,
         [PAUSE].number = pause->pause_ns,
         [HEAP_BYTES].number = pause->heap_bytes,
@@ -65,12 +71,17 @@ static void finish(void *state, Table *table)
 static char *describe_pauses(const Table *table)
 {
     guint count = table_row_count(table);
+    gint64 collections = 0;
+    gint64 majors = 0;
     for (guint32 row = 0; row < count; row++) {
+        const char *kind = table_row(table, row)[KIND].text;
+        collections += kind != kinds[PAUSE_CONCURRENT_STEP];
+        majors += kind == kinds[PAUSE_MAJOR] || kind == kinds[PAUSE_CONCURRENT_END];
         if (table_row(table, row)[GENERATION].number == CELL_NULL)
             return g_strdup_printf("%s of the collector", phrase_counted(count, "step").text);
     }
-    return g_strdup_printf("%s (%s major)", phrase_counted(count, "collection").text,
-                           phrase_count(table_sum(table, GENERATION)).text);
+    return g_strdup_printf("%s (%s major)", phrase_counted(collections, "collection").text,
+                           phrase_count(majors).text);
 }
 
 static void summarise(const Table *table, Findings *findings)

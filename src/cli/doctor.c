@@ -1,6 +1,7 @@
 /* jitwick doctor: lists the runtimes and the agents, and tries each runtime with its agent. */
 #include "cli/command.h"
 #include "launch/agents.h"
+#include "launch/dotnet.h"
 #include "launch/jvm.h"
 #include "launch/mono.h"
 #include "model/error.h"
@@ -36,6 +37,20 @@ static void list_javas(void)
                !version      ? ""
                : loads_agent ? " (loads the agent)"
                              : " (cannot load the agent)");
+    }
+}
+
+static void list_dotnets(void)
+{
+    g_autoptr(GPtrArray) hosts = find_on_path("dotnet");
+    if (hosts->len == 0)
+        puts("  no dotnet on the PATH; a self-contained .NET program needs none");
+    for (guint i = 0; i < hosts->len; i++) {
+        g_autofree char *versions = dotnet_list_runtimes(hosts->pdata[i]);
+        g_autofree char *label =
+            g_strconcat(".NET ", versions ? versions : "(has no runtime)", NULL);
+        printf("  %-22s %s%s\n", label, (char *)hosts->pdata[i],
+               versions ? " (needs no agent)" : "");
     }
 }
 
@@ -89,6 +104,7 @@ static int run(const void *arguments, char **operands, GError **error)
     puts("Runtimes");
     list_monos();
     list_javas();
+    list_dotnets();
     list_agents();
     return 0;
 }

@@ -308,6 +308,7 @@ static gboolean check_options(const Arguments *arguments, const ExportFormat *fo
         {viewer->threads || viewer->processes, TAKES_VIEW, "--thread or --process"},
         {viewer->from || viewer->until, TAKES_VIEW, "--from or --until"},
         {viewer->by_thread, TAKES_STACK_OPTIONS, "--by-thread"},
+        {viewer->waiting, TAKES_STACK_OPTIONS, "--waiting"},
         {viewer->raw_times, TAKES_STACK_OPTIONS, "--raw-times"},
         {viewer->labels != NULL, TAKES_LABELS, "--label"},
     };

@@ -1,4 +1,5 @@
 /* jitwick record: runs a command with the agent loaded, and gathers one trace. */
+#include "cli/dotnet_recording.h"
 #include "cli/record_options.h"
 #include "cli/recording.h"
 #include "format/handover.h"
@@ -8,11 +9,13 @@
 #include "model/error.h"
 
 /* Trouble with the trace never ends the program. `recorder` may be NULL. */
-static ChildEnd record_until_end(const Child *child, Recorder *recorder)
+static ChildEnd record_until_end(const Child *child, Recorder *recorder, const DotnetPlan *plan)
 {
     ChildEnd end;
+    SnapshotTimer *timer = recorder ? dotnet_plan_start_snapshots(plan, recorder) : NULL;
     for (guint wait_ms = recorder ? 5 : G_MAXUINT; !child_wait(child, wait_ms, &end);)
         wait_ms = recorder ? recording_poll(recorder) : wait_ms;
+    dotnet_plan_stop_snapshots(timer);
     return end;
 }
 
@@ -22,9 +25,11 @@ static void conclude(Recorder *recorder, const ChildEnd *end, char **command, co
     RecorderResult result;
     if (!recording_finish(recorder, end, quiet, &result) || result.processes > 0)
         return;
-    g_autofree char *reason = jdk_is_launcher(program)
-                                  ? g_strdup("the JVM ended before it had started")
-                                  : mono_explain_no_agent(command, program);
+    g_autofree char *reason =
+        jdk_is_launcher(program) ? g_strdup("the JVM ended before it had started")
+        : dotnet_is_launcher(program)
+            ? g_strdup(".NET ended before it ran a program, or could not create its trace")
+            : mono_explain_no_agent(command, program);
     say("nothing was recorded, because no agent loaded: %s", reason);
     if (result.keeps_previous)
         say("%s is the same as before", recorder_path(recorder));
@@ -43,6 +48,13 @@ static int run(const void *parsed, char **command, GError **error)
     g_autoptr(GError) not_found = NULL;
     g_autofree char *program = command[0] ? child_find_program(command[0], &not_found) : NULL;
     gboolean is_java = program && jdk_is_launcher(program);
+    g_autofree char *name = program ? g_path_get_basename(program) : NULL;
+    gboolean is_mono = name && g_str_has_prefix(name, "mono");
+    gboolean is_dotnet = program && !is_java && !is_mono && dotnet_is_launcher(program);
+    /* Any other command may start .NET too, which is recorded if it can do what is asked. */
+    DotnetPlan plan = {0};
+    if (!dotnet_plan_make(arguments, &plan, is_dotnet ? error : NULL) && is_dotnet)
+        return 0;
     Rotation rotation;
     if (!record_options_for_agent(arguments, is_java, agent_options, error) ||
         !record_options_rotation(arguments, &rotation, error))
@@ -59,11 +71,10 @@ static int run(const void *parsed, char **command, GError **error)
     }
     /* A JVM says on stderr that it got the agent, which could upset a Mono program that runs one.
      */
-    g_autofree char *name = g_path_get_basename(program);
-    gboolean has_jvm_agent =
-        !g_str_has_prefix(name, "mono") && jvm_check_agent(is_java ? error : NULL);
-    gboolean has_mono_agent = mono_check_agent(is_java || has_jvm_agent ? NULL : error);
-    if (is_java ? !has_jvm_agent : !has_jvm_agent && !has_mono_agent)
+    gboolean has_jvm_agent = !is_mono && jvm_check_agent(is_java ? error : NULL);
+    gboolean has_mono_agent =
+        mono_check_agent(is_java || is_dotnet || has_jvm_agent ? NULL : error);
+    if (is_java ? !has_jvm_agent : !is_dotnet && !has_jvm_agent && !has_mono_agent)
         return 0;
 
     g_autoptr(GError) cause = NULL;
@@ -76,6 +87,9 @@ static int run(const void *parsed, char **command, GError **error)
             environment = mono_add_agent(environment, agent_options->str);
         if (has_jvm_agent)
             jvm_add_agent(&words, &environment, program, agent_options->str);
+        if (plan.settings)
+            environment = dotnet_add_tracing(environment, recorder_folder(recorder),
+                                             recorder_run(recorder), plan.settings);
     } else {
         say("cannot write %s; the program runs without being recorded", cause->message);
     }
@@ -85,7 +99,7 @@ static int run(const void *parsed, char **command, GError **error)
             recorder_finish(recorder, &(ChildEnd){0}, &(RecorderResult){0}, NULL);
         return 0;
     }
-    ChildEnd end = record_until_end(&child, recorder);
+    ChildEnd end = record_until_end(&child, recorder, &plan);
     if (recorder)
         conclude(recorder, &end, command, program, arguments->quiet);
     return end.status;
@@ -94,7 +108,7 @@ static int run(const void *parsed, char **command, GError **error)
 const Command record_command = {
     .name = "record",
     .operands = "-- COMMAND...",
-    .help = "run a command and record every Mono or Java process in it",
+    .help = "run a command and record every Mono, Java or .NET process in it",
     .options = record_options,
     .arguments_size = sizeof(RecordArguments),
     .runs_a_program = TRUE,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "format/event_set.h"
 #include "launch/series.h"
 
 typedef struct {
@@ -26,6 +27,9 @@ typedef struct {
 extern const Option record_options[], attach_options[];
 
 void record_options_add_help(GString *help);
+/* `runtime` is for the message about an event that is not supported. */
+gboolean record_options_events(const RecordArguments *arguments, EventSet supported,
+                               const char *runtime, EventSet *events, GError **error);
 /* Checks the arguments, and appends them as the options of an agent. */
 gboolean record_options_for_agent(const RecordArguments *arguments, gboolean is_java,
                                   GString *agent_options, GError **error);

@@ -14,6 +14,7 @@ typedef struct {
     char **processes;
     char *from;
     char *until;
+    gboolean waiting;
     gboolean raw_times;
 } ViewerArguments;
 
@@ -31,6 +32,8 @@ typedef struct {
     {"from", 0, OPTION_VALUE, VIEWER_FIELD(base, from), "TIME", \
      "only from this time after the start, such as 1.5s or 200ms"}, \
     {"until", 0, OPTION_VALUE, VIEWER_FIELD(base, until), "TIME", "only until this time"}, \
+    {"waiting", 0, OPTION_FLAG, VIEWER_FIELD(base, waiting), NULL, \
+     "on .NET, keep the samples of threads that wait or run native code"}, \
     {"raw-times", 0, OPTION_FLAG, VIEWER_FIELD(base, raw_times), NULL, \
      "keep the profiler's cost and compiling in the times of calls"}
 /* clang-format on */

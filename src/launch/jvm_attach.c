@@ -43,8 +43,8 @@ gboolean jvm_attach_check(pid_t pid, GError **error)
     for (int tries = 0; !file_mentions(pid, "maps", "/libjvm.so"); tries++) {
         if (tries == TRIES_FOR_START)
             return fail(error,
-                        "process %d is no JVM, the only runtime that can be attached to; start "
-                        "others with `jitwick record --paused`",
+                        "process %d is no JVM and no .NET, which can be attached to; start "
+                        "Mono with `jitwick record --paused`",
                         (int)pid);
         g_usleep(RETRY_US);
     }
