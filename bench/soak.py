@@ -33,7 +33,8 @@ def child_of(pid: int) -> int:
 
 
 def resident_mb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+    """Without mapped files: the spool is one, and counts as disk."""
+    return int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]) / 1000
 
 
 def read_new_parts(folder: Path, soaked: Soaked) -> None:

@@ -23,7 +23,8 @@ struct Assembly {
     char **full_names;   /* by row */
     GHashTable *rows_by_name;
     guint32 *type_of_method;
-    GHashTable *parameter_names; /* a TypeOrMethodDef index -> GPtrArray */
+    const MethodIdentity **methods; /* by row, once they have been asked for */
+    GHashTable *parameter_names;    /* a TypeOrMethodDef index -> GPtrArray */
 };
 
 static void *own(Assembly *assembly, void *memory)
@@ -178,6 +179,7 @@ static void index_members(Assembly *assembly)
     const Metadata *metadata = &assembly->metadata;
     assembly->type_of_method =
         own(assembly, g_new0(guint32, (gsize)metadata->rows[TABLE_METHOD] + 1));
+    assembly->methods = own(assembly, g_new0(void *, (gsize)metadata->rows[TABLE_METHOD] + 1));
     for (guint32 type = 1, place = first_place(assembly, 1); type <= metadata->rows[TABLE_TYPE_DEF];
          type++) {
         for (; place < first_place(assembly, type + 1); place++)
@@ -225,6 +227,8 @@ const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
     index_once(assembly);
     guint32 row = token - METHOD_TOKEN_BASE;
     guint32 type = row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
+    if (type && assembly->methods[row])
+        return assembly->methods[row];
     SignatureContext context = context_of(assembly, type, row);
     char *signature =
         type ? signature_spell(&context, metadata_blob(context.metadata, METHOD_SIGNATURE, row))
@@ -234,7 +238,7 @@ const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
     MethodIdentity method = {METHOD_MANAGED, &assembly->types[type], token,
                              metadata_text(context.metadata, METHOD_NAME, row),
                              own(assembly, signature)};
-    return own(assembly, g_memdup2(&method, sizeof method));
+    return assembly->methods[row] = own(assembly, g_memdup2(&method, sizeof method));
 }
 
 const char *assembly_method_name(const Assembly *assembly, guint32 token)
