@@ -3,6 +3,7 @@
 #include "format/spelling.h"
 #include "model/error.h"
 #include "read/aot_file.h"
+#include "read/input.h"
 #include "write/plain.h"
 
 #include <stdio.h>
@@ -58,16 +59,21 @@ gboolean check_output_spares_inputs(const char *output, char **inputs, GError **
 {
     struct stat target;
     struct stat source;
-    for (; stat(output, &target) == 0 && *inputs; inputs++) {
-        if (stat(*inputs, &source) != 0 || source.st_dev != target.st_dev ||
-            source.st_ino != target.st_ino)
+    if (g_str_equal(output, "-") || stat(output, &target) != 0 || !S_ISREG(target.st_mode))
+        return TRUE;
+    for (; *inputs; inputs++) {
+        int status =
+            g_str_equal(*inputs, "-") ? fstat(fileno(stdin), &source) : stat(*inputs, &source);
+        if (status != 0 || source.st_dev != target.st_dev || source.st_ino != target.st_ino)
             continue;
         g_autoptr(GMappedFile) file = g_mapped_file_new(output, FALSE, NULL);
         if (file && !aot_file_recognises((const guint8 *)g_mapped_file_get_contents(file),
                                          g_mapped_file_get_length(file)))
             return fail_usage(error, "-o %s would replace an input", output);
     }
-    return TRUE;
+    /* `-o *.jwk` is an easy slip, and a recording cannot be made again. */
+    return !input_is_recording(output) ||
+           fail_usage(error, "-o %s would replace a recording", output);
 }
 
 gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error)

@@ -46,15 +46,6 @@ static char *choose_output(const Arguments *arguments, char **paths)
     return g_strconcat(name, arguments->compares ? ".diff.html" : ".html", NULL);
 }
 
-static gboolean check_output(const char *output, char **paths, GError **error)
-{
-    gboolean reads_stdin = g_strv_contains((const char *const *)paths, "-");
-    return is_stream(output) ||
-           (check_output_spares_inputs(output, paths, error) &&
-            (!reads_stdin ||
-             check_output_spares_inputs(output, (char *[]){"/dev/stdin", NULL}, error)));
-}
-
 static Survey *survey_files(char **paths, const char *name, const Query *query, gboolean compares,
                             GError **error)
 {
@@ -138,7 +129,7 @@ static int run(const void *parsed, char **paths, GError **error)
     if (!paths[0])
         return fail_usage(error, "view needs a file, as in `jitwick view app.jwk`");
     g_autofree char *output = choose_output(arguments, paths);
-    if (check_output(output, paths, error) &&
+    if (check_output_spares_inputs(output, paths, error) &&
         (arguments->compares ? view_changes : view_run)(paths, &query, output, error) &&
         !arguments->stays_closed && !is_stream(output))
         open_on_desktop(output);

@@ -270,3 +270,16 @@ def test_a_failed_write_leaves_the_old_file(trace, format):
     result = run("sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh", *command, status=1)
     assert "out: File too large" in result.stderr
     assert os.listdir() == ["out"] and Path("out").read_text() == "old"
+
+
+@pytest.mark.parametrize("command", [["view"], ["export", "--to", "folded"]])
+def test_neither_an_input_nor_another_recording_is_replaced(command):
+    log = SAMPLES / "methods-txt" / "nested.txt"
+    shutil.copy(log, "out")
+    with open("out") as file:
+        refusal = jitwick(*command, "-", "-o", "out", stdin=file, status=2).stderr
+    assert "replace an input" in refusal and Path("out").read_bytes() == log.read_bytes()
+    for recording in SAMPLES / "v1-java.jwk", SAMPLES / "v16-calls.mlpd.gz":
+        shutil.copy(recording, "out")
+        assert "replace a recording" in jitwick(*command, "-o", "out", log, status=2).stderr
+        assert Path("out").read_bytes() == recording.read_bytes()
