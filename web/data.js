@@ -36,6 +36,7 @@
  *
  * @typedef {object} Page
  * @property {Run[]} runs the old and the new, if they are compared
+ * @property {string} choice the part of the run that is shown, in words; empty for all of it
  * @property {boolean} complete
  * @property {string[]} warnings
  * @property {string[]} notes

@@ -31,7 +31,8 @@ export function heapSources(page) {
 }
 
 /**
- * The rows of each of a process's snapshots or collections, earliest first.
+ * The rows of each of a process's snapshots or collections, in the order of their numbers: times
+ * start again in each part of a series.
  * @param {ReturnType<typeof heapSources>[number]} source
  * @param {number} pid
  */
@@ -40,7 +41,7 @@ function heapMoments({ table, key, time }, pid) {
   const own = rowsOf(table).filter((row) => pids[row] === pid);
   return [...groupRows(own, (row) => `${numbers[row]} ${times[row]}`).values()]
     .map((rows) => ({ rows, number: numbers[rows[0]], timeNs: times[rows[0]] }))
-    .sort((a, b) => a.timeNs - b.timeNs || a.number - b.number);
+    .sort((a, b) => a.number - b.number || a.timeNs - b.timeNs);
 }
 
 /**

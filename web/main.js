@@ -96,6 +96,7 @@ document.body.append(
     element("strong.brand", {}, "jitwick"),
     element("nav", { "aria-label": "Tabs" }, ...tabLinks),
     element("span.file", {}, pageName),
+    thePage.choice && element("span.choice", { title: thePage.choice }, `Only ${thePage.choice}`),
     (!thePage.complete || thePage.warnings.length > 0) && alarm,
     themeButton,
   ),

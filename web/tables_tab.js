@@ -70,7 +70,7 @@ function tableRemark(page, table) {
     isComparison(page) &&
       `Compared by ${keyInWords(table.measure ?? "")}; rows that did not change are left out.`,
     table.length < table.full_length &&
-      `The largest ${formatCount(table.length)} of ${formatCount(table.full_length)} rows; jitwick report has them all.`,
+      `The largest ${formatCount(table.length)} of ${formatCount(table.full_length)} rows; jitwick ${isComparison(page) ? "diff" : "report"} has them all.`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -14,6 +14,14 @@ const TICK_WIDTH = 110;
 const SHORTEST_RANGE_NS = 1000;
 const SHORTEST_DRAG = 4;
 
+/**
+ * @param {string} key
+ * @param {number} otherwise
+ */
+function timeSetting(key, otherwise) {
+  return /^-?\d+$/.test(setting(key)) ? Number(setting(key)) : otherwise;
+}
+
 export class TimelineChart {
   from = 0;
   to = 1;
@@ -33,9 +41,12 @@ export class TimelineChart {
       bottom += LANE_TITLE_HEIGHT + lane.depth * SPAN_HEIGHT + LANE_GAP;
       return { ...lane, top, bottom };
     });
-    this.end = lanes
-      .flatMap(({ spans }) => spans)
-      .reduce((last, span) => Math.max(last, span.end), SHORTEST_RANGE_NS);
+    const spans = lanes.flatMap((lane) => lane.spans);
+    this.start = spans.reduce((first, span) => Math.min(first, span.start), Infinity);
+    this.end = spans.reduce(
+      (last, span) => Math.max(last, span.end),
+      this.start + SHORTEST_RANGE_NS,
+    );
     /** @type {Surface} */
     this.surface = new Surface(
       "Timeline. Plus and minus zoom, the left and right arrows pan, and Escape shows all.",
@@ -56,10 +67,7 @@ export class TimelineChart {
 
   /** @param {Span | undefined} selected */
   show(selected) {
-    const { from, to } = this.bounded(
-      Number(setting("from")) || 0,
-      Number(setting("to")) || this.end,
-    );
+    const { from, to } = this.bounded(timeSetting("from", this.start), timeSetting("to", this.end));
     this.from = from;
     this.to = to;
     this.#selected = selected;
@@ -76,8 +84,9 @@ export class TimelineChart {
    * @param {number} to
    */
   bounded(from, to) {
-    const length = Math.round(Math.min(Math.max(to - from || 0, SHORTEST_RANGE_NS), this.end));
-    const start = Math.round(Math.min(Math.max(from, 0), this.end - length));
+    const whole = this.end - this.start;
+    const length = Math.round(Math.min(Math.max(to - from || 0, SHORTEST_RANGE_NS), whole));
+    const start = Math.round(Math.min(Math.max(from, this.start), this.end - length));
     return { from: start, to: start + length };
   }
 

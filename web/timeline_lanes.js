@@ -28,7 +28,7 @@ import {
 
 /** @param {Page} page */
 export function hasTimeline(page) {
-  const tables = [findTable(page.figures, "timeline"), findTable(page.tables, "gc")];
+  const tables = [findTable(page.figures, "timeline"), findTable(page.figures, "pauses")];
   return !isComparison(page) && tables.some((table) => table?.length);
 }
 
@@ -52,7 +52,7 @@ function makeLane(name, given) {
 
 /** @param {Page} page */
 function pauseLanes(page) {
-  const table = findTable(page.tables, "gc");
+  const table = findTable(page.figures, "pauses");
   if (!table) return [];
   const keys = ["pid", "collection", "start_ns", "pause_ns"];
   const [pids, numbers, starts, pauses] = keys.map((key) => numbersOf(table, key));

@@ -45,14 +45,14 @@ function spanTable(like, spans) {
 /** @param {Page} page */
 export function timelineTab(page) {
   const compiles = /** @type {Table} */ (findTable(page.figures, "timeline"));
-  const pauses = findTable(page.tables, "gc");
+  const pauses = /** @type {Table} */ (findTable(page.figures, "pauses"));
   const lanes = timelineLanes(page);
   const spans = lanes.flatMap((lane) => lane.spans);
   const legend = element(
     "div.legend",
     {},
     ...groupLegend(compiles, "self_ns"),
-    pauses && legendEntry("GC pause", themeColour("pause")),
+    pauses.length > 0 && legendEntry("GC pause", themeColour("pause")),
     spans.some(({ kind }) => kind === "failed") && legendEntry("Failed", themeColour("match")),
   );
   /** @param {number} row */
@@ -80,21 +80,20 @@ export function timelineTab(page) {
     button("reset", "Show all", () => chart.showAll()),
   );
   const hint = element("span.quiet", {}, "Drag or Ctrl+scroll to zoom");
-  /** @type {(cut: Table | undefined, words: string) => HTMLElement | false} */
-  const remark = (cut, words) =>
-    cut !== undefined &&
+  /** @type {(cut: Table, noun: string) => HTMLElement | false} */
+  const remark = (cut, noun) =>
     cut.length < cut.full_length &&
     element(
       "p.remark",
       {},
-      `Of ${formatCount(cut.full_length)} ${words} ${formatCount(cut.length)}.`,
+      `Of ${formatCount(cut.full_length)} ${noun}, these are the first ${formatCount(cut.length)}.`,
     );
   const root = element(
     "div.tab.timeline",
     {},
     element("div.toolbar", {}, zooms, range, hint, element("span.gap"), box),
-    remark(compiles, "compiles, these are the first"),
-    remark(pauses, "pauses, these are the longest"),
+    remark(compiles, "compiles"),
+    remark(pauses, "pauses"),
     chart.surface.root,
     legend,
     grid.root,

@@ -25,6 +25,12 @@ static void keep_largest_rows(Table *table)
     table_arrange(table, table->sort_column, NULL, MOST_ROWS);
 }
 
+static void add_earliest_rows(GPtrArray *figures, Table *spans)
+{
+    table_arrange(spans, spans->sort_column, NULL, MOST_ROWS);
+    g_ptr_array_add(figures, spans);
+}
+
 static void add_flames(GPtrArray *figures, const FlameSource *source, const TreeMeasure *measure)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
@@ -63,10 +69,10 @@ void page_content_of_run(PageContent *content, Survey *survey)
         g_ptr_array_add(content->figures,
                         callers_table(source.tree, survey->profile, &tree_measures[i]));
     }
-    Table *spans = g_steal_pointer(&survey->compile_spans);
-    table_arrange(spans, spans->sort_column, NULL, MOST_ROWS);
-    g_ptr_array_add(content->figures, spans);
-    content->page = (Page){{{survey->name, survey->profile}}, 1, survey->report, content->figures};
+    add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.compiles));
+    add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.pauses));
+    content->page = (Page){
+        {{survey->name, survey->profile}}, 1, survey->report, content->figures, survey->choice};
 }
 
 static void add_changed_flames(PageContent *content, const Survey *old, const Survey *new)
@@ -110,8 +116,11 @@ gboolean page_content_of_changes(PageContent *content, Survey *old, Survey *new,
     }
     content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     add_changed_flames(content, old, new);
-    content->page = (Page){
-        {{old->name, old->profile}, {new->name, new->profile}}, 2, changes, content->figures};
+    content->page = (Page){{{old->name, old->profile}, {new->name, new->profile}},
+                           2,
+                           changes,
+                           content->figures,
+                           new->choice};
     return TRUE;
 }
 

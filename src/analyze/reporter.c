@@ -205,6 +205,24 @@ static gboolean check_threads(Reporter *reporter, GError **error)
     return TRUE;
 }
 
+/* If nothing has times, the selection is left to refuse the range. */
+static void skip_untimed_views(Reporter *reporter)
+{
+    unsigned untimed = selection_untimed(reporter->selection);
+    if (!(reporter->profile->events & ~(EventSet)(EVENT_COUNTS | EVENT_ALLOC)))
+        return;
+    for (guint i = reporter->analyses->len; i-- > 0;) {
+        const View *view = analysis_at(reporter, i)->view;
+        if (!(view->batches & untimed))
+            continue;
+        profile_remark(reporter->profile, REMARK_WARNING, TOPIC_ALL,
+                       "the %s view is left out, since its counts have no times to choose by",
+                       view->name);
+        g_array_remove_index(reporter->analyses, i);
+    }
+    selection_narrow(reporter->selection, 0);
+}
+
 static void add_table(const Reporter *reporter, Analysis *analysis, Report *report)
 {
     const Query *query = reporter->query;
@@ -231,6 +249,8 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
 
 Report *reporter_finish(Reporter *reporter, GError **error)
 {
+    if (reporter->query->skips_untimed_views)
+        skip_untimed_views(reporter);
     if (!check_events(reporter, error) || !selection_check(reporter->selection, error) ||
         !check_threads(reporter, error))
         return NULL;

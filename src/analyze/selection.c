@@ -153,6 +153,11 @@ void selection_narrow(Selection *selection, unsigned batches)
     selection->untimed &= batches;
 }
 
+unsigned selection_untimed(const Selection *selection)
+{
+    return selection->untimed;
+}
+
 EventSet selection_threadless(const Selection *selection)
 {
     return selection->lost;

@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 EventSink selection_sink(Selection *selection);
 /* For a consumer that learns only at the end which of the kinds it wanted are of use. */
 void selection_narrow(Selection *selection, unsigned batches);
+/* The BatchKinds that a time range could not be applied to. */
+unsigned selection_untimed(const Selection *selection);
 /* After the last event. Fails if the data could not honour the criteria. */
 gboolean selection_check(const Selection *selection, GError **error);
 /* The events that a choice of threads left out, because their threads were not recorded. */

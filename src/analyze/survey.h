@@ -2,15 +2,17 @@
 #pragma once
 
 #include "analyze/reporter.h"
+#include "analyze/timeline.h"
 #include "analyze/tree.h"
 
 typedef struct {
     const char *name; /* of its files */
+    char *choice;     /* the part of the run that the criteria choose, in words; or empty */
     Query query;
     Profile *profile;
     Reporter *reporter;  /* its sink takes the events */
     TreeAnalysis *trees; /* with their threads apart */
-    Table *compile_spans;
+    Timeline timeline;
     Report *report; /* set by survey_finish */
 } Survey;
 

@@ -117,6 +117,8 @@ typedef struct {
     };
     gint64 time_ns;    /* of a single event, when it began */
     gboolean has_time; /* though its kind is among BATCHES_WITHOUT_TIME */
+    /* A compile or a pause can begin in the previous part of a series: so long before `time_ns`. */
+    gint64 early_ns;
 } Batch;
 
 /* Small enough to stay in the first-level cache on its way from reader to analysis. */

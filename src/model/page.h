@@ -15,4 +15,5 @@ typedef struct {
     /* Tables to draw from: flame graphs, callers and the timeline. All the rows of a tree are
      * shown; the others are arranged. */
     const GPtrArray *figures;
+    const char *choice; /* the part of the run that is shown, in words; empty for all of it */
 } Page;

@@ -62,7 +62,7 @@ typedef struct {
     GArray *remarks;
     EventSet events;
     guint losses;       /* how many were noted; the profile is complete if none */
-    gint64 duration_ns; /* the sum over the files */
+    gint64 duration_ns; /* the sum over the files; each is added after its events */
     gint64 paused_ns;   /* of the process that was paused longest */
     /* What a sample stands for; 0 if there are none. Of several recordings, that of the last. */
     guint sample_rate;

@@ -103,7 +103,6 @@ static void end_launch(Reader *reader)
                   "Mono on Android",      reader->first.time_ns,
                   reader->latest_ns,      EVENT_JIT,
                   .threadless = EVENT_JIT};
-    profile->duration_ns += reader->latest_ns;
     ThreadId thread = profile_add_thread(profile, process);
     nest(reader);
     for (guint i = 0; i < reader->compiles->len; i++) {
@@ -123,6 +122,7 @@ static void end_launch(Reader *reader)
                                                .time_ns = compile->start_ns});
     }
     g_array_set_size(reader->compiles, 0);
+    profile->duration_ns += reader->latest_ns;
     reader->latest_ns = 0;
 }
 

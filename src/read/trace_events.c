@@ -9,6 +9,14 @@ static gint64 amount(guint64 number)
     return (gint64)MIN(number, LARGEST_AMOUNT);
 }
 
+/* How much of a span lies before the start of its file. */
+static gint64 time_before_origin(const TraceProcess *process, guint64 start_ns, gint64 length_ns)
+{
+    return start_ns < process->origin_ns && length_ns > 0
+               ? (gint64)MIN(process->origin_ns - start_ns, (guint64)length_ns)
+               : 0;
+}
+
 static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCursor *fields)
 {
     guint64 number = record_number(fields);
@@ -33,14 +41,16 @@ static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCurso
         thread = trace_process_thread(process, 0)->id;
     }
     sink_send(process->input->sink,
-              (Batch){BATCH_COMPILE, thread, 1, .compile = &compile, .time_ns = time_ns});
+              (Batch){BATCH_COMPILE, thread, 1, .compile = &compile, .time_ns = time_ns,
+                      .early_ns = time_before_origin(process, start_ns, compile.total_ns)});
     return TRUE;
 }
 
 static gboolean take_collection(TraceProcess *process, ThreadId thread, RecordCursor *fields)
 {
     PauseEvent pause = {.collection = amount(record_number(fields))};
-    gint64 time_ns = trace_process_time(process, record_number(fields));
+    guint64 start_ns = record_number(fields);
+    gint64 time_ns = trace_process_time(process, start_ns);
     pause.pause_ns = amount(record_number(fields));
     pause.profiler_ns = amount(record_number(fields));
     guint64 kind = record_number(fields);
@@ -51,7 +61,8 @@ static gboolean take_collection(TraceProcess *process, ThreadId thread, RecordCu
         return FALSE;
     pause.kind = (PauseKind)kind;
     sink_send(process->input->sink,
-              (Batch){BATCH_PAUSE, thread, 1, .pause = &pause, .time_ns = time_ns});
+              (Batch){BATCH_PAUSE, thread, 1, .pause = &pause, .time_ns = time_ns,
+                      .early_ns = time_before_origin(process, start_ns, pause.pause_ns)});
     return TRUE;
 }
 

@@ -183,7 +183,7 @@ static void add_compile(ChromeTimeline *timeline, const Batch *batch)
         return;
     }
     Slice slice = {method_name(timeline, compile->method), batch->time_ns,
-                   batch->time_ns + compile->total_ns,
+                   batch->time_ns + compile->total_ns - batch->early_ns,
                    compile->code_bytes == CELL_NULL ? NULL : "code_bytes", compile->code_bytes};
     Lane *lane = find_lane(timeline, batch->thread, JIT);
     for (guint tries = 1;
@@ -214,7 +214,7 @@ static void add_pause(ChromeTimeline *timeline, const Batch *batch)
     const char *name = pause->kind == PAUSE_UNKNOWN ? "collection"
                        : is_minor                   ? "minor collection"
                                                     : "major collection";
-    gint64 end_ns = batch->time_ns + pause->pause_ns;
+    gint64 end_ns = batch->time_ns + pause->pause_ns - batch->early_ns;
     chrome_file_add_slice(timeline->out, track,
                           (Slice){name, batch->time_ns, end_ns, "collection", pause->collection});
     if (pause->heap_bytes != CELL_NULL)

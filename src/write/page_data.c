@@ -154,6 +154,7 @@ GString *page_data_make(const Page *page)
         json_array_append_new(runs, describe_run(&page->runs[i]));
     json_t *head = json_report_head(page->report);
     json_object_set_new(head, "runs", runs);
+    json_object_set_new(head, "choice", json_text(page->choice));
     open_object(writer.out, head);
     append_tables(&writer, "tables", page->report->tables);
     append_tables(&writer, "figures", page->figures);

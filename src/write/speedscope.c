@@ -88,7 +88,10 @@ void speedscope_write(const StackSet *set, FILE *file)
     fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
           "\"exporter\":\"jitwick\",\"name\":",
           file);
-    write_text(*command ? command : set->view, file);
+    /* The format has no place for warnings but its title. */
+    g_autofree char *title = g_strconcat(set->profile->losses ? "(incomplete) " : "",
+                                         *command ? command : set->view, NULL);
+    write_text(title, file);
     fputs(",\n\"shared\":{\"frames\":[", file);
     write_frames(set, file);
     fputs("]},\n\"profiles\":[", file);

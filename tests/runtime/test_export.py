@@ -176,6 +176,9 @@ def test_a_loss_is_said_and_goes_with_the_file():
     assert (
         warning in json.loads(Path(export(killed, "chrome")).read_text())["otherData"]["warnings"]
     )
+    for trace, is_cut in (killed, True), (SAMPLES / "v1-java.jwk", False):
+        title = json.loads(Path(export(trace, "speedscope")).read_text())["name"]
+        assert title.startswith("(incomplete) ") == is_cut
 
 
 def test_devtools_draws_every_event(trace):

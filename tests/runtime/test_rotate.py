@@ -120,6 +120,22 @@ def test_every_kind_of_event_is_in_one_part(mono, program):
         )
 
 
+def test_a_pause_across_a_cut_is_drawn_to_where_it_ended(system_mono, program):
+    """Back-to-back collections, so that some begin in one part and end in the next."""
+    with obeying(system_mono, program, "gc", *OFTEN) as process:
+        process.do("work 300000", "major 100")
+        process.communicate()
+    clipped = 0
+    for part in parts():
+        text = jitwick("export", part, "--to", "chrome", "-o", "-").stdout
+        drawn = [event for event in json.loads(text)["traceEvents"] if event["ph"] == "X"]
+        for earlier, later in zip(drawn, drawn[1:]):
+            assert earlier["ts"] + earlier["dur"] <= later["ts"]
+        whole_ns = sum(row["pause_ns"] for row in report("gc", trace=part)["rows"])
+        clipped += sum(round(event["dur"] * 1000) for event in drawn) < whole_ns
+    assert clipped
+
+
 def test_threads_and_processes_come_and_go(system_mono, program):
     script = '"$0" "$1" 200 & "$0" "$1" 200; wait; "$0" "$1" 200'
     command = ["sh", "-c", script, system_mono, program("Churn")]

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import pytest
 from browser_support import open_browser
-from support import SAMPLES, jitwick, record, report, rows, run, wait_until
+from support import MS, SAMPLES, calls, jitwick, record, report, rows, run, wait_until
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!--\"'&amp;\t;\n%%data%%"
 ESCAPED = HOSTILE.replace("\t", "\\t").replace("\n", "\\n")
@@ -17,8 +17,9 @@ HEADLESS = {"DISPLAY": "", "WAYLAND_DISPLAY": ""}
 MAIN, FAIL = "Allocs:Main (string[])", "Allocs:Fail ()"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def browser():
+    """One for each test, since its time limit counts from its start."""
     with open_browser() as opened:
         yield opened
 
@@ -71,6 +72,17 @@ def number(text):
 
 def frame(browser):
     return browser.text("#frame .name")
+
+
+def range_of(browser):
+    wait_until(lambda: "from" in browser.settings())
+    return [int(browser.settings()[key]) for key in ("from", "to")]
+
+
+def time_at(browser, x):
+    """On the timeline of nested.txt, when all of it is shown."""
+    (box,) = browser.each("canvas", "it.getBoundingClientRect().toJSON()")
+    return 1 * MS + 7.125 * MS * (x - box["left"]) / box["width"]
 
 
 def test_tables_hold_what_report_gives(traces):
@@ -219,7 +231,7 @@ def test_the_timeline_nests_compiles_and_zooms(browser, traces):
     assert inner[0] > outer[0] and inner[1] > outer[1]
     assert len(browser.cells("#spans .body .row")) == 3
     browser.click_label("B:b ()")
-    assert int(browser.settings()["from"]) > 0
+    assert browser.settings()["from"] == "1000000"
     assert browser.cells("#spans [aria-selected=true]")[0][:3] == ["B:b ()", "2.000", "4.500"]
     assert len(browser.cells("#spans .body .row")) == 2
     browser.press("Escape")
@@ -230,13 +242,95 @@ def test_the_timeline_nests_compiles_and_zooms(browser, traces):
     assert browser.text("#range") == whole
     for step in [("move", 500, inner[1]), ("down",), ("move", 600, inner[1]), ("up",)]:
         browser.do(f"mouse.{step[0]}", *step[1:])
-    assert 2e6 < int(browser.settings()["from"]) < int(browser.settings()["to"]) < 4e6
+    assert range_of(browser) == pytest.approx([time_at(browser, x) for x in (500, 600)], abs=1e4)
 
     browser.open(traces / "leak.html", tab="timeline")
     assert "GC pauses" in browser.labels()
     assert len(browser.cells("#spans .body .row")) == len(
         report("gc", trace=traces / "leak")["rows"]
     )
+
+
+def test_the_wheel_zooms_around_the_pointer_and_pans(browser):
+    view(SAMPLES / "methods-txt" / "nested.txt")
+
+    def turn(key, distance):
+        before = browser.settings()
+        browser.do("keyboard.down", key)
+        browser.do("mouse.wheel", 0, distance)
+        browser.do("keyboard.up", key)
+        wait_until(lambda: browser.settings() != before)
+        return range_of(browser)
+
+    browser.open("nested.txt.html", tab="timeline")
+    browser.do("mouse.move", 400, browser.labels()["B:b ()"][1])
+    halved = [(time_at(browser, 400) + end) / 2 for end in (1 * MS, 8.125 * MS)]
+    assert turn("Control", -200) == pytest.approx(halved, abs=1e4)
+    shift = (time_at(browser, 100) - time_at(browser, 0)) / 2
+    assert turn("Shift", 100) == pytest.approx([end + shift for end in halved], abs=1e4)
+
+
+def test_a_timeline_starts_at_its_first_event_and_lays_files_end_to_end(browser):
+    log = SAMPLES / "methods-txt" / "nested.txt"
+    view(log, log, "--from", "7.5ms")
+    browser.open("nested.txt.html", tab="timeline")
+    assert browser.text("#range") == "8.25 ms, from 8.00 ms"
+    assert [cells[1] for cells in browser.cells("#spans .body .row")] == ["8.000", "16.125"]
+
+
+def test_the_parts_of_a_series_make_one_timeline_and_one_heap_chart(browser, system_mono, program):
+    flags = ["--rotate", "10ms", "--keep", "all"]
+    record("jit,gc,heap", system_mono, program("Leak"), flags=flags)
+    parts = sorted(Path().glob("t-*.jwk"))
+    view(*parts, "-o", "p.html")
+    data = content("p.html")
+    pauses = table_rows(data, "figures", "pauses")
+    assert [each["collection"] for each in pauses] == sorted(
+        row["collection"] for part in parts for row in report("gc", trace=part)["rows"]
+    )
+    for earlier, later in zip(pauses, pauses[1:]):
+        assert earlier["start_ns"] + earlier["pause_ns"] <= later["start_ns"]
+
+    # Compiles nest as they did only if each is in its place, those across a cut too.
+    def end(span):
+        return span["start_ns"] + span["total_ns"]
+
+    compiles = [r for r in table_rows(data, "figures", "timeline") if r["outcome"] == "compiled"]
+    for span in compiles:
+        lane = [other for other in compiles if other["thread"] == span["thread"]]
+        inside = [other for other in lane if span["start_ns"] <= other["start_ns"] < end(span)]
+        assert all(end(other) <= end(span) for other in inside)
+        assert sum(other["self_ns"] for other in inside) <= span["total_ns"]
+
+    browser.open("p.html", tab="heap")
+    bars = {int(text): x for text, (x, _) in browser.labels().items() if text.isdigit()}
+    bars.pop(0)
+    assert len(parts) > 2 and len(bars) > 2 and sorted(bars, key=bars.get) == sorted(bars)
+
+
+def test_what_is_cut_off_is_the_smallest_or_latest_and_is_said(browser):
+    def line(verb, i, ns):
+        return f"JIT method {verb}: A:m{i} () elapsed: {ns // 10**9}s:{ns // MS % 1000}::{ns % MS}"
+
+    for name, slowness in ("old.txt", 1), ("new.txt", 2):
+        spans = [(i, i * MS, i * MS + (i + 1) * slowness) for i in range(50_003)]
+        text = "".join(f"{line(' begin', i, a)}\n{line('  done', i, b)}\n" for i, a, b in spans)
+        Path(name).write_text(text)
+    view("old.txt")
+    view("--diff", "old.txt", "new.txt")
+    for page, source, measure in ("old.txt.html", "report", None), (
+        "new.txt.diff.html",
+        "diff",
+        "self_ns",
+    ):
+        kept = {row["method"] for row in table_rows(content(page), "tables", "jit", measure)}
+        assert kept == {f"A:m{i} ()" for i in range(3, 50_003)}
+        browser.open(page, tab="tables", view="jit")
+        assert f"largest 50,000 of 50,003 rows; jitwick {source} has" in browser.text(".remark")
+    drawn = table_rows(content("old.txt.html"), "figures", "timeline")
+    assert [span["start_ns"] for span in drawn] == [i * MS for i in range(50_000)]
+    browser.open("old.txt.html", tab="timeline")
+    assert browser.text(".remark") == "Of 50,003 compiles, these are the first 50,000."
 
 
 def test_the_heap_by_type_with_retained_sizes_and_leak_paths(browser, traces):
@@ -323,7 +417,6 @@ def test_themes_follow_the_system_unless_one_is_chosen(browser, traces):
     browser.click("#theme")
     browser.press("4")
     assert ground() == light and browser.settings() == {"tab": "heap", "theme": "light"}
-    browser.do("emulateMedia", {"colorScheme": "light"})
 
 
 def test_a_fragment_of_nonsense_shows_the_usual(browser, traces):
@@ -356,7 +449,7 @@ def test_each_format_shows_the_tabs_that_have_data(browser, sample, tabs):
     view(SAMPLES / sample, "-o", "p.html")
     browser.open("p.html")
     assert ("incomplete" in browser.text("#verdict strong")) != summary["complete"]
-    assert browser.texts("#verdict p") == summary["warnings"]
+    assert browser.each("#verdict p", "it.innerText") == summary["warnings"]
     assert browser.texts("nav a") == ["Summary", *tabs]
     for key in range(2, len(tabs) + 2):
         browser.press(str(key))
@@ -381,6 +474,22 @@ def test_options_choose_a_part_of_the_run(traces):
     assert found == {name: row["self_ns"] for name, row in listed.items()}
 
 
+def test_the_page_says_what_was_chosen_and_what_that_leaves_out(browser, traces):
+    flags = ["--thread", "Main", "--from", "2ms", "--to", "100s"]
+    view(traces / "allocs", *flags)
+    browser.open("allocs.html")
+    assert browser.text(".choice") == "Only thread Main, from 2.00 ms, until 100 s"
+    warnings = browser.text("#verdict")
+    assert "events of whole processes: gc" in warnings and "alloc view is left out" in warnings
+    data = content("allocs.html")
+    assert not {"alloc", "gc"} & {table["view"] for table in data["tables"]}
+    assert table_rows(data, "figures", "pauses") == []
+    found = {row["method"]: row["calls"] for row in table_rows(data, "tables", "calls")}
+    assert found == calls(*flags, trace=traces / "allocs")
+    browser.open(traces / "allocs.html")
+    assert browser.texts(".choice") == []
+
+
 def test_the_page_is_opened_only_on_a_desktop():
     Path("xdg-open").write_text('#!/bin/sh\necho "$1" >> opened\n')
     Path("xdg-open").chmod(0o755)
@@ -403,6 +512,7 @@ def test_errors_name_their_cause(traces):
         (["junk"], 1, "junk"),
         (["t.jwk", "-o", "no/page.html"], 1, "no/page.html"),
         (["t.jwk", "--thread", "nobody"], 1, "nobody"),
+        ([SAMPLES / "v1-by-hand-counts.jwk", "--from", "1ms"], 1, "cannot be applied to counts"),
         (["--diff", "t.jwk", SAMPLES / "methods-txt" / "nested.txt"], 1, "no events in common"),
     ]:
         assert message in view(*arguments, status=status).stderr
