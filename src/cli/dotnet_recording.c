@@ -105,10 +105,10 @@ static gboolean record_for(Attachment *attachment, gint64 duration_ns, gboolean 
     sigaddset(&endings, SIGTERM);
     sigaddset(&endings, SIGHUP);
     sigprocmask(SIG_BLOCK, &endings, NULL);
-    /* Now too, since the names that end a session never come if either process is killed. */
-    EventPipeConfig names = dotnet_config(0);
-    if ((names.wants_rundown = dotnet_config(attachment->plan.settings).wants_rundown))
-        add_extra(attachment, 0, names);
+    /* The session has missed the assemblies that are loaded already, and the names that end it
+     * never come if either process is killed. */
+    if (attachment->plan.settings != EVENT_GC)
+        add_extra(attachment, 0, dotnet_names_config());
     if (attachment->plan.snapshot_ms)
         add_extra(attachment, EVENT_HEAP, dotnet_snapshot_config());
     if (!quiet)

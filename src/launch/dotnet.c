@@ -33,8 +33,8 @@ EventPipeConfig dotnet_config(guint32 settings)
         guint64 keywords;
     } needs[] = {
         /* Stacks need the compiles too, or a run that is killed would have no names at all. The
-         * details and types are the arguments of generic methods. */
-        {EVENT_JIT | stacks, LEVEL_VERBOSE,
+         * details and types are the arguments of generic methods, and tell nested types apart. */
+        {EVENT_JIT | EVENT_ALLOC | stacks, LEVEL_VERBOSE,
          KEYWORD_JIT | KEYWORD_METHOD_DETAILS | KEYWORD_TYPES | KEYWORD_TYPE_NAMES},
         {EVENT_GC, LEVEL_INFORMATIONAL, KEYWORD_GC},
         /* Before .NET 10 there are only the collector's ticks. */
@@ -51,6 +51,13 @@ EventPipeConfig dotnet_config(guint32 settings)
             config.providers->level = MAX(config.providers->level, needs[i].level);
         }
     }
+    return config;
+}
+
+EventPipeConfig dotnet_names_config(void)
+{
+    EventPipeConfig config = dotnet_config(0);
+    config.wants_rundown = TRUE;
     return config;
 }
 

@@ -24,6 +24,8 @@ enum {
 
 /* Just what the events in these settings of format/nettrace.h need. */
 EventPipeConfig dotnet_config(guint32 settings);
+/* A session with this ends by naming every assembly and method so far. */
+EventPipeConfig dotnet_names_config(void);
 /* A session with this runs a collection that reports the whole heap. */
 EventPipeConfig dotnet_snapshot_config(void);
 

@@ -18,8 +18,8 @@ static gboolean run_briefly(pid_t pid, EventPipeConfig config, int fd, const cha
         return FALSE;
     /* The end of an object, and then of the stream; or in version 6 an empty block. */
     guint8 last[2] = {0};
-    gboolean is_whole = fd < 0 || (pread(fd, last, sizeof last, lseek(fd, 0, SEEK_END) - 2) == 2 &&
-                                   ((last[0] == 6 && last[1] == 1) || !(last[0] | last[1])));
+    gboolean is_whole = pread(fd, last, sizeof last, lseek(fd, 0, SEEK_END) - 2) == 2 &&
+                        ((last[0] == 6 && last[1] == 1) || !(last[0] | last[1]));
     return is_whole || fail(error, "process %d ended before it had answered in full", (int)pid);
 }
 
@@ -86,15 +86,14 @@ gboolean dotnet_is_recorded(pid_t pid)
 
 static gboolean append_snapshot(pid_t pid, const char *path, GError **error)
 {
-    /* A first session makes the runtime build tables that would otherwise look like a leak. */
-    if (!run_briefly(pid, dotnet_config(0), -1, path, error))
-        return FALSE;
     int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (fd < 0)
         return fail_errno(error, path);
     flock(fd, LOCK_EX);
     off_t size = lseek(fd, 0, SEEK_END);
-    gboolean succeeded = run_briefly(pid, dotnet_snapshot_config(), fd, path, error);
+    /* The first session also makes the runtime build tables that would else look like a leak. */
+    gboolean succeeded = run_briefly(pid, dotnet_names_config(), fd, path, error) &&
+                         run_briefly(pid, dotnet_snapshot_config(), fd, path, error);
     if (!succeeded && ftruncate(fd, size) == 0 && size == 0)
         g_unlink(path);
     close(fd);

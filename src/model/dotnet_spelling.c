@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *type_arguments;
     GPtrArray *method_arguments;
     gboolean has_bare_name;
+    const char *declared; /* the rest of the definition's parameters */
 } Speller;
 
 static gboolean skip(Speller *speller, const char *text)
@@ -150,16 +151,44 @@ static void take_arguments(Speller *speller, guint depth)
     g_string_append(speller->out, skip(speller, ">") ? ">" : "");
 }
 
+/* A name that the compiler made starts with angle brackets of its own. */
+static gsize length_of_name(const char *start)
+{
+    const char *at = start;
+    do {
+        at = *at == '<' ? strchrnul(at, '>') : at;
+        at += *at == '>';
+        at += strcspn(at, "/,<>[*&)");
+    } while (*at == '/' && *++at);
+    return (gsize)(at - start);
+}
+
+/* The definition has the same types in the same order, so the next with this name is the one. */
+static gboolean append_as_declared(Speller *speller, const char *name, gsize length)
+{
+    for (const char *at = speller->declared; at && *at;) {
+        const char *end = at + length_of_name(at);
+        gsize size = (gsize)(end - at);
+        if (size >= length && memcmp(end - length, name, length) == 0 &&
+            (size == length || at[size - length - 1] == '/')) {
+            g_string_append_len(speller->out, at, (gssize)size);
+            speller->declared = end;
+            return TRUE;
+        }
+        at = end + strspn(end, ",<>[]*&) ");
+    }
+    return FALSE;
+}
+
 static void take_class(Speller *speller, guint depth)
 {
-    /* A name that the compiler made starts with angle brackets of its own. */
     const char *start = speller->next;
-    if (*start == '<')
-        skip_past(speller, '>');
-    speller->next += strcspn(speller->next, ",<>[*&)");
-    gsize length = (gsize)(speller->next - start);
-    speller->has_bare_name |= memchr(start, '.', length) == NULL;
-    append_definition(speller, start, length);
+    gsize length = length_of_name(start);
+    speller->next += length;
+    gboolean is_bare = length > 0 && memchr(start, '.', length) == NULL;
+    speller->has_bare_name |= is_bare;
+    if (!is_bare || !append_as_declared(speller, start, length))
+        append_definition(speller, start, length);
     take_arguments(speller, depth);
 }
 
@@ -209,23 +238,11 @@ char *dotnet_spell_method(const DotnetMethod *method, gboolean *may_lack_outer_t
 
     const char *parameters = strstr(method->signature, "  (");
     speller.next = parameters ? parameters + strlen("  (") : ")";
+    const char *declared = method->declared ? strchr(method->declared, '(') : NULL;
+    speller.declared = declared ? declared + 1 : NULL;
     g_string_append(speller.out, " (");
     take_types(&speller, 0, ",");
     g_string_append_c(speller.out, ')');
     *may_lack_outer_types = speller.has_bare_name;
     return g_string_free(speller.out, FALSE);
-}
-
-char *dotnet_drop_outer_types(const char *method)
-{
-    const char *at = strchrnul(method, '(');
-    GString *out = g_string_new_len(method, at - method);
-    for (gsize name_start = out->len; *at; at++) {
-        g_string_append_c(out, *at);
-        if (*at == '/')
-            g_string_truncate(out, name_start);
-        else if (strchr("(,< ", *at))
-            name_start = out->len;
-    }
-    return g_string_free(out, FALSE);
 }

@@ -8,12 +8,12 @@ typedef struct {
     const char *name;      /* Add */
     const char *signature; /* instance void  (int32,class System.String,!0) */
     char **arguments;      /* the method's generic ones, named as `type` is; NULL if unknown */
+    const char *declared;  /* its definition's signature, in Mono's spelling; NULL if unknown */
 } DotnetMethod;
 
 /* As an object's type: Shop.Cart.Line<System.Int32> */
 char *dotnet_spell_type(const char *name);
 /* Shop.Cart/Line`1<int>:Add (int,string,int). A signature names a nested type without those around
- * it; `may_lack_outer_types` tells whether this one has a name that could be such. */
+ * it, which `declared` supplies. `may_lack_outer_types` tells whether this one has a name that
+ * could be such. */
 char *dotnet_spell_method(const DotnetMethod *method, gboolean *may_lack_outer_types);
-/* A method in Mono's spelling, with its parameters cut down in that way. */
-char *dotnet_drop_outer_types(const char *method);

@@ -10,6 +10,8 @@
 enum {
     LONGEST_TYPE_NAME = 4096,
     MOST_GENERIC_PARAMETERS = 1024,
+    FIELD_IS_STATIC = 0x10,
+    FIELD_IS_CONSTANT = 0x40,
 };
 
 struct Assembly {
@@ -295,6 +297,26 @@ GArray *assembly_methods_of(const Assembly *assembly, const TypeIdentity *type)
         g_array_append_val(tokens, token);
     }
     return tokens;
+}
+
+gboolean assembly_next_static(Assembly *assembly, FieldCursor *cursor, const char **name,
+                              const TypeIdentity **owner)
+{
+    index_once(assembly);
+    const Metadata *metadata = &assembly->metadata;
+    /* In an assembly that was edited in place, a type's fields are no range of rows. */
+    while (!metadata->rows[TABLE_FIELD_POINTER] && ++cursor->field <= metadata->rows[TABLE_FIELD]) {
+        while (cursor->type < metadata->rows[TABLE_TYPE_DEF] &&
+               metadata_number(metadata, TYPE_DEF_FIELDS, cursor->type + 1) <= cursor->field)
+            cursor->type++;
+        guint32 flags = metadata_number(metadata, FIELD_FLAGS, cursor->field);
+        if (cursor->type && (flags & FIELD_IS_STATIC) && !(flags & FIELD_IS_CONSTANT)) {
+            *name = metadata_text(metadata, FIELD_NAME, cursor->field);
+            *owner = &assembly->types[cursor->type];
+            return TRUE;
+        }
+    }
+    return FALSE;
 }
 
 static guint32 find_type(Assembly *assembly, const TypeIdentity *type)

@@ -36,6 +36,15 @@ const TypeIdentity *assembly_type_named(Assembly *assembly, const char *name);
 /* The tokens, as guint32, of the methods of a type that one of those two gave. */
 GArray *assembly_methods_of(const Assembly *assembly, const TypeIdentity *type);
 
+typedef struct {
+    guint32 type;
+    guint32 field;
+} FieldCursor;
+
+/* Steps through its static fields, from a cursor of zeros. Constants are not among them. */
+gboolean assembly_next_static(Assembly *assembly, FieldCursor *cursor, const char **name,
+                              const TypeIdentity **owner);
+
 /* These go by names alone, so they find a thing in another build of its assembly too. */
 gboolean assembly_has_type(Assembly *assembly, const TypeIdentity *type);
 gboolean assembly_has_value_type(Assembly *assembly, const TypeIdentity *type);

@@ -18,7 +18,7 @@ typedef struct {
 struct ClrHeap {
     Symbols *symbols;
     ClrNames *names;
-    GHashTable *statics; /* a name and the type of its value -> its offset in the stand-in type */
+    GHashTable *statics; /* a name and the type of its value -> its offset in its owner */
     HeapBuilder *builder;
     guint pointer_size;
     Series objects;
@@ -49,7 +49,7 @@ void clr_heap_free(ClrHeap *heap)
 static Root static_root(ClrHeap *heap, const char *name, TypeId value_type)
 {
     Root root = {.kind = ROOT_STATIC, .thread = ""};
-    root.owner = symbols_add_type(heap->symbols, (Type){symbols_text(heap->symbols, "?", -1), ""});
+    root.owner = clr_names_owner(heap->names, name);
     g_autofree char *key = g_strdup_printf("%u %s", value_type, name);
     root.offset = GPOINTER_TO_UINT(g_hash_table_lookup(heap->statics, key));
     if (root.offset == 0) {

@@ -4,11 +4,13 @@
 #include "model/dotnet_spelling.h"
 #include "model/mono_spelling.h"
 #include "read/address_tree.h"
-#include "read/assembly.h"
+#include "read/nettrace_modules.h"
 
 enum {
     METHOD_IS_DYNAMIC = 0x1,
     METHOD_IS_JITTED = 0x8,
+    TYPE_IS_ARRAY = 0x8,
+    MOST_ARRAYS_OF_ARRAYS = 32,
     TIER_SHIFT = 7,
     /* The runtime walks no further. */
     MOST_FRAMES = 100,
@@ -36,16 +38,12 @@ typedef struct {
 
 typedef struct {
     guint64 handle;
+    guint64 module;
+    guint32 token;
+    guint64 element; /* of an array; else 0 */
     const char *name;
     TypeId id;
 } KnownType;
-
-typedef struct {
-    guint64 handle;
-    const char *path;
-    gboolean was_opened;
-    Assembly *assembly;
-} Module;
 
 typedef struct {
     guint64 start;
@@ -58,22 +56,17 @@ struct ClrNames {
     GHashTable *methods;
     GHashTable *instances;
     GHashTable *types;
-    GHashTable *types_by_name; /* KnownType, by a hash of the name */
-    GHashTable *modules;
+    GHashTable *types_by_name; /* KnownType, by a hash of the name and the handle */
+    ClrModules *modules;
     GTree *all_code;
     GTree *loaded_code;
     guint64 naming; /* changes when an address may have gone to another method */
+    gboolean lacks_outer_types;
 };
 
 static GHashTable *new_table(GDestroyNotify free_entry)
 {
     return g_hash_table_new_full(g_int64_hash, g_int64_equal, free_entry, NULL);
-}
-
-static void free_module(void *module)
-{
-    g_clear_pointer(&((Module *)module)->assembly, assembly_free);
-    g_free(module);
 }
 
 ClrNames *clr_names_new(Symbols *symbols)
@@ -84,7 +77,7 @@ ClrNames *clr_names_new(Symbols *symbols)
                         new_table(g_free),
                         new_table(g_free),
                         new_table(g_free),
-                        new_table(free_module),
+                        clr_modules_new(),
                         address_tree_new(),
                         address_tree_new(),
                         1};
@@ -97,7 +90,7 @@ void clr_names_free(ClrNames *names)
     g_hash_table_unref(names->instances);
     g_hash_table_unref(names->types);
     g_hash_table_unref(names->types_by_name);
-    g_hash_table_unref(names->modules);
+    clr_modules_free(names->modules);
     g_tree_unref(names->all_code);
     g_tree_unref(names->loaded_code);
     g_free(names);
@@ -177,20 +170,16 @@ static void learn_types(ClrNames *names, Fields *payload)
     guint32 left = fields_word(payload);
     for (fields_number(payload, 2); left > 0 && !payload->is_short; left--) {
         KnownType type = {fields_number(payload, 8)};
-        fields_bytes(payload, 17);
+        type.module = fields_number(payload, 8);
+        type.token = fields_word(payload);
+        gboolean is_array = (fields_word(payload) & TYPE_IS_ARRAY) != 0;
+        fields_number(payload, 1);
         type.name = take_text(names, payload);
-        fields_bytes(payload, fields_word(payload) * (guint64)8);
+        Fields arguments = fields_part(payload, fields_word(payload) * (guint64)8);
+        type.element = is_array ? fields_number(&arguments, 8) : 0;
         if (*type.name && !payload->is_short)
             g_hash_table_add(names->types, g_memdup2(&type, sizeof type));
     }
-}
-
-static void learn_module(ClrNames *names, Fields *payload)
-{
-    Module module = {fields_number(payload, 8)};
-    fields_bytes(payload, 16);
-    module.path = take_text(names, payload);
-    g_hash_table_add(names->modules, g_memdup2(&module, sizeof module));
 }
 
 int clr_names_learn(ClrNames *names, ClrEvent *event)
@@ -201,43 +190,60 @@ int clr_names_learn(ClrNames *names, ClrEvent *event)
     else if (kind == CLR_TYPES)
         learn_types(names, &event->payload);
     else if (kind == CLR_MODULE_LOAD || kind == CLR_MODULE_AT_START || kind == CLR_MODULE_AT_END)
-        learn_module(names, &event->payload);
+        clr_modules_learn(names->modules, &event->payload);
     else if (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
              kind == CLR_METHOD_AT_END)
         return learn_code(names, event);
     return 0;
 }
 
-static const char *assembly_name(ClrNames *names, const Module *module)
+static const char *assembly_name(ClrNames *names, guint64 module)
 {
-    const char *name = module ? module->path : "";
+    const char *name = clr_modules_path(names->modules, module);
     for (const char *at; (at = strpbrk(name, "/\\"));)
         name = at + 1;
     gboolean is_file = g_str_has_suffix(name, ".dll") || g_str_has_suffix(name, ".exe");
     return symbols_text(names->symbols, name, (gssize)(strlen(name) - (is_file ? 4 : 0)));
 }
 
-/* NULL unless the assembly is where it was, and has this very method. */
-static char *spell_from_assembly(Module *module, guint32 token, const char *as_traced)
+static const KnownType *innermost_element(const ClrNames *names, guint64 handle)
 {
-    if (!module->was_opened && g_path_is_absolute(module->path) &&
-        g_file_test(module->path, G_FILE_TEST_IS_REGULAR))
-        module->assembly = assembly_open(module->path, NULL);
-    module->was_opened = TRUE;
-    const MethodIdentity *identity =
-        module->assembly ? assembly_method(module->assembly, token) : NULL;
-    g_autofree char *name = identity ? mono_spell_method(identity) : NULL;
-    g_autofree char *cut_down = name ? dotnet_drop_outer_types(name) : NULL;
-    return g_strcmp0(cut_down, as_traced) == 0 ? g_steal_pointer(&name) : NULL;
+    const KnownType *type = g_hash_table_lookup(names->types, &handle);
+    for (int depth = 0; type && type->element && depth < MOST_ARRAYS_OF_ARRAYS; depth++)
+        type = g_hash_table_lookup(names->types, &type->element);
+    return type;
+}
+
+/* As reflection writes it. */
+static char *full_name_of(const TypeIdentity *type, const char *rest)
+{
+    return g_strdelimit(
+        g_strconcat(type->name_space, *type->name_space ? "." : "", type->name, rest, NULL), "/",
+        '+');
+}
+
+/* An event names a nested type by its last part alone, though its generic arguments in full. */
+static char *with_outer_types(ClrNames *names, guint64 handle, const char *name)
+{
+    g_autofree char *own = g_strndup(name, strcspn(name, "[*"));
+    if (!*own || strpbrk(own, ".+"))
+        return g_strdup(name);
+    const KnownType *known = innermost_element(names, handle);
+    const TypeIdentity *type =
+        known ? clr_modules_type(names->modules, known->module, known->token, own) : NULL;
+    type = type ? type : clr_modules_only_type(names->modules, own);
+    names->lacks_outer_types |= !type;
+    return type ? full_name_of(type, name + strlen(own)) : g_strdup(name);
 }
 
 static MethodId spell(ClrNames *names, const KnownMethod *known)
 {
-    const char *arguments[MOST_GENERIC_ARGUMENTS + 1] = {NULL};
     const Instance *instance = g_hash_table_lookup(names->instances, &known->handle);
-    for (guint32 i = 0; instance && i < instance->argument_count; i++) {
+    guint32 count = instance ? instance->argument_count : 0;
+    g_auto(GStrv) arguments = g_new0(char *, count + 1);
+    for (guint32 i = 0; i < count; i++) {
         const KnownType *type = g_hash_table_lookup(names->types, &instance->arguments[i]);
-        arguments[i] = type ? type->name : "?";
+        arguments[i] = type ? with_outer_types(names, type->handle, type->name) : g_strdup("?");
     }
     Fields texts = {known->texts, known->texts + known->size};
     g_autofree char *type = fields_text(&texts);
@@ -247,15 +253,18 @@ static MethodId spell(ClrNames *names, const KnownMethod *known)
                           : known->is_dynamic                ? METHOD_DYNAMIC
                                                              : METHOD_MANAGED;
     DotnetMethod method = {origin == METHOD_DYNAMIC ? "(wrapper dynamic-method) object" : type,
-                           name, signature, (char **)arguments};
+                           name, signature, arguments};
     gboolean may_lack_outer_types;
     g_autofree char *spelled = dotnet_spell_method(&method, &may_lack_outer_types);
-    Module *module = g_hash_table_lookup(names->modules, &known->module);
+    const MethodIdentity *definition =
+        may_lack_outer_types ? clr_modules_method(names->modules, known->module, known->token, name)
+                             : NULL;
+    method.declared = definition ? definition->signature : NULL;
     g_autofree char *fuller =
-        module && may_lack_outer_types ? spell_from_assembly(module, known->token, spelled) : NULL;
+        definition ? dotnet_spell_method(&method, &may_lack_outer_types) : NULL;
     return symbols_add_method(names->symbols,
                               (Method){symbols_text(names->symbols, fuller ? fuller : spelled, -1),
-                                       assembly_name(names, module), origin});
+                                       assembly_name(names, known->module), origin});
 }
 
 static MethodId id_of(ClrNames *names, KnownMethod *known)
@@ -291,6 +300,7 @@ static gboolean is_machinery(const ClrNames *names, MethodId method)
 {
     const char *name = symbols_method(names->symbols, method)->name;
     return g_str_has_prefix(name, "System.Runtime.EH:") ||
+           g_str_has_prefix(name, "Internal.Runtime.CompilerHelpers.ThrowHelpers:") ||
            g_str_has_prefix(name, "System.Threading.Thread:PollGC") ||
            g_str_has_prefix(name, "System.Threading.Thread:<PollGC>");
 }
@@ -330,19 +340,35 @@ static TypeId add_type(ClrNames *names, const char *name)
 TypeId clr_names_type(ClrNames *names, guint64 handle)
 {
     KnownType *type = g_hash_table_lookup(names->types, &handle);
-    if (type && type->id == TYPE_UNKNOWN)
-        type->id = add_type(names, type->name);
+    if (type && type->id == TYPE_UNKNOWN) {
+        g_autofree char *name = with_outer_types(names, handle, type->name);
+        type->id = add_type(names, name);
+    }
     return type ? type->id : TYPE_UNKNOWN;
 }
 
-TypeId clr_names_type_named(ClrNames *names, Span utf16)
+TypeId clr_names_type_named(ClrNames *names, guint64 handle, Span utf16)
 {
-    KnownType type = {hash_bytes(utf16.bytes, utf16.size, 0)};
+    KnownType type = {hash_bytes(utf16.bytes, utf16.size, handle)};
     const KnownType *known = g_hash_table_lookup(names->types_by_name, &type.handle);
     if (known)
         return known->id;
-    g_autofree char *name = span_from_utf16(utf16);
+    g_autofree char *as_traced = span_from_utf16(utf16);
+    g_autofree char *name = with_outer_types(names, handle, as_traced);
     type.id = add_type(names, name);
     g_hash_table_add(names->types_by_name, g_memdup2(&type, sizeof type));
     return type.id;
+}
+
+TypeId clr_names_owner(ClrNames *names, const char *field)
+{
+    const TypeIdentity *owner = clr_modules_only_owner(names->modules, field);
+    g_autofree char *name = owner ? full_name_of(owner, "") : NULL;
+    TypeId id = name ? add_type(names, name) : TYPE_UNKNOWN;
+    return id == TYPE_UNKNOWN ? add_type(names, "?") : id;
+}
+
+gboolean clr_names_lack_outer_types(const ClrNames *names)
+{
+    return names->lacks_outer_types;
 }

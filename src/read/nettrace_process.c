@@ -109,6 +109,7 @@ static void survey(void *state, ClrEvent *event)
         return;
     case CLR_OBJECTS:
         process->found |= EVENT_HEAP;
+        process->has_heap_walk = TRUE;
         return;
     case CLR_VERSION:
     case CLR_VERSION_AT_END:

@@ -58,6 +58,7 @@ typedef struct {
     EventSet found;
 
     gboolean has_rundown;
+    gboolean has_heap_walk;
     gboolean has_allocation_samples;
     gboolean has_unsized_allocations;
     gboolean has_unresolved_frames;

@@ -54,6 +54,17 @@ static void remark_on_losses(const ClrProcess *process, const char *who)
     if (process->untyped_objects)
         profile_loss(profile, "%s has %s whose types have no names", who,
                      phrase_counted(process->untyped_objects, "object").text);
+    if (clr_names_lack_outer_types(process->names))
+        profile_remark(profile, REMARK_NOTE,
+                       EVENT_ALLOC | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS | EVENT_HEAP,
+                       "A type with no namespace may be several nested types of that name: .NET "
+                       "leaves out the outer ones, and the assemblies did not settle it.");
+    if ((process->process->events & EVENT_HEAP) && !process->has_heap_walk)
+        profile_remark(
+            profile, REMARK_WARNING, EVENT_HEAP,
+            "%s has no heap snapshot: .NET takes none by itself or at exit, only by the "
+            "clock of `--snapshots` (a second, unless given) or on `jitwick ctl PID heap`",
+            who);
     if (process->has_unsized_allocations)
         profile_remark(profile, REMARK_WARNING, EVENT_ALLOC | EVENT_ALLOC_STACKS,
                        "%s did not give the sizes of objects, so its counts are of samples", who);
@@ -80,8 +91,9 @@ void clr_remarks_add(const ClrProcess *process)
              ? "Allocations are estimates, scaled from one sample for every 100 KiB, at random."
              : "Allocations are estimates: every 100 KiB is charged to the object that completed "
                "it, so types that take turns in a fixed pattern can be far off."},
-        {EVENT_HEAP, ".NET's snapshots do not say which field holds a reference, nor which class "
-                     "has a static field (shown as ?), nor which type a nested one is in."},
+        {EVENT_EXCEPTIONS, ".NET 10 has no event for a `throw;`, which Mono and .NET 6 count."},
+        {EVENT_HEAP, ".NET's snapshots do not say which field holds a reference. A static field's "
+                     "class is ? unless the assemblies have just one with such a field."},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++) {
         if (process->process->events & notes[i].topic)

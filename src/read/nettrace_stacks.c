@@ -11,6 +11,13 @@ enum {
     SMALLEST_OBJECT = 8,
 };
 
+/* On Mono, what a cast throws and what boxing allocates belong to the method that has them. */
+static gboolean is_cast_helper(const ClrProcess *process, MethodId method)
+{
+    return g_str_has_prefix(symbols_method(process->input->profile->symbols, method)->name,
+                            "System.Runtime.CompilerServices.CastHelpers:");
+}
+
 /* Returns its innermost frame. */
 static MethodId send_with_stack(ClrProcess *process, const ClrEvent *event, BatchKind kind,
                                 StackEvent sent)
@@ -26,6 +33,10 @@ static MethodId send_with_stack(ClrProcess *process, const ClrEvent *event, Batc
         }
         sent.frames = stack->frames;
         sent.depth = stack->depth;
+        while (kind != BATCH_SAMPLE && sent.depth > 1 && is_cast_helper(process, *sent.frames)) {
+            sent.frames++;
+            sent.depth--;
+        }
     }
     if (sent.depth == 0 && kind == BATCH_SAMPLE) {
         sent.frames = &unwalked;
@@ -70,11 +81,17 @@ static void take_sample(ClrProcess *process, ClrEvent *event)
                                                (StackEvent){.count = 1}) == METHOD_UNRESOLVED;
 }
 
+static TypeId take_type(ClrProcess *process, Fields *payload)
+{
+    guint64 handle = fields_pointer(payload);
+    return clr_names_type_named(process->names, handle, fields_utf16(payload));
+}
+
 /* Each byte has the same chance to be chosen, so a larger object has more. */
 static StackEvent scale_sample(ClrProcess *process, Fields *payload)
 {
-    fields_bytes(payload, 6 + payload->pointer_size);
-    TypeId type = clr_names_type_named(process->names, fields_utf16(payload));
+    fields_bytes(payload, 6);
+    TypeId type = take_type(process, payload);
     fields_pointer(payload);
     guint64 stated = fields_number(payload, 8);
     double size = (double)CLAMP(stated, SMALLEST_OBJECT, LARGEST_AMOUNT);
@@ -88,8 +105,7 @@ static StackEvent scale_tick(ClrProcess *process, Fields *payload)
     fields_bytes(payload, 10);
     guint64 stated = fields_number(payload, 8);
     double bytes = (double)MIN(stated, LARGEST_AMOUNT);
-    fields_pointer(payload);
-    TypeId type = clr_names_type_named(process->names, fields_utf16(payload));
+    TypeId type = take_type(process, payload);
     Fields newer = *payload;
     fields_bytes(&newer, 4 + payload->pointer_size);
     guint64 size = fields_number(&newer, 8);
@@ -121,7 +137,7 @@ void clr_stacks_take(ClrProcess *process, ClrEvent *event)
         if (clr_process_wants(process, EVENT_ALLOC, BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK))
             take_allocation(process, event);
     } else if (clr_process_wants(process, EVENT_EXCEPTIONS, BATCH_THROW)) {
-        TypeId type = clr_names_type_named(process->names, fields_utf16(&event->payload));
+        TypeId type = clr_names_type_named(process->names, 0, fields_utf16(&event->payload));
         send_with_stack(process, event, BATCH_THROW, (StackEvent){.type = type, .count = 1});
     }
 }
