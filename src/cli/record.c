@@ -7,6 +7,7 @@
 #include "launch/jvm.h"
 #include "launch/mono.h"
 #include "model/error.h"
+#include "model/phrase.h"
 
 /* Trouble with the trace never ends the program. `recorder` may be NULL. */
 static ChildEnd record_until_end(const Child *child, Recorder *recorder, const DotnetPlan *plan)
@@ -20,17 +21,23 @@ static ChildEnd record_until_end(const Child *child, Recorder *recorder, const D
 }
 
 static void conclude(Recorder *recorder, const ChildEnd *end, char **command, const char *program,
-                     gboolean quiet)
+                     const GError *dotnet_refusal, gboolean quiet)
 {
     RecorderResult result;
-    if (!recording_finish(recorder, end, quiet, &result) || result.processes > 0)
+    if (!recording_finish(recorder, end, quiet, &result))
+        return;
+    if (result.unrecorded_dotnet && dotnet_refusal)
+        say("%s of .NET ran unrecorded: %s",
+            phrase_counted(result.unrecorded_dotnet, "process").text, dotnet_refusal->message);
+    if (result.processes > 0)
         return;
     g_autofree char *reason =
         jdk_is_launcher(program) ? g_strdup("the JVM ended before it had started")
         : dotnet_is_launcher(program)
             ? g_strdup(".NET ended before it ran a program, or could not create its trace")
             : mono_explain_no_agent(command, program);
-    say("nothing was recorded, because no agent loaded: %s", reason);
+    if (!result.unrecorded_dotnet)
+        say("nothing was recorded, because no agent loaded: %s", reason);
     if (result.keeps_previous)
         say("%s is the same as before", recorder_path(recorder));
 }
@@ -51,9 +58,11 @@ static int run(const void *parsed, char **command, GError **error)
     g_autofree char *name = program ? g_path_get_basename(program) : NULL;
     gboolean is_mono = name && g_str_has_prefix(name, "mono");
     gboolean is_dotnet = program && !is_java && !is_mono && dotnet_is_launcher(program);
-    /* Any other command may start .NET too, which is recorded if it can do what is asked. */
+    /* Any other command may start .NET too. If that cannot do what is asked, it is traced with no
+     * events, which tells whether it ran. */
     DotnetPlan plan = {0};
-    if (!dotnet_plan_make(arguments, &plan, is_dotnet ? error : NULL) && is_dotnet)
+    g_autoptr(GError) dotnet_refusal = NULL;
+    if (!dotnet_plan_make(arguments, &plan, is_dotnet ? error : &dotnet_refusal) && is_dotnet)
         return 0;
     Rotation rotation;
     if (!record_options_for_agent(arguments, is_java, agent_options, error) ||
@@ -87,9 +96,8 @@ static int run(const void *parsed, char **command, GError **error)
             environment = mono_add_agent(environment, agent_options->str);
         if (has_jvm_agent)
             jvm_add_agent(&words, &environment, program, agent_options->str);
-        if (plan.settings)
-            environment = dotnet_add_tracing(environment, recorder_folder(recorder),
-                                             recorder_run(recorder), plan.settings);
+        environment = dotnet_add_tracing(environment, recorder_folder(recorder),
+                                         recorder_run(recorder), plan.settings);
     } else {
         say("cannot write %s; the program runs without being recorded", cause->message);
     }
@@ -101,7 +109,7 @@ static int run(const void *parsed, char **command, GError **error)
     }
     ChildEnd end = record_until_end(&child, recorder, &plan);
     if (recorder)
-        conclude(recorder, &end, command, program, arguments->quiet);
+        conclude(recorder, &end, command, program, dotnet_refusal, arguments->quiet);
     return end.status;
 }
 

@@ -65,10 +65,9 @@ char *mono_explain_no_agent(char **command, const char *path)
         return g_strdup_printf("%s embeds Mono, and so ignores MONO_ENV_OPTIONS; have it call "
                                "mono_profiler_load(\"jitwick\") before mono_jit_init",
                                name);
-    return g_strdup_printf(
-        "%s started no Mono or JVM, or started one without passing on its "
-        "environment (as sudo and env -i do); nor .NET, unless that lacks these events or options",
-        name);
+    return g_strdup_printf("%s started no Mono, JVM or .NET, or started one without passing on its "
+                           "environment (as sudo and env -i do)",
+                           name);
 }
 
 char *mono_version(const char *path)

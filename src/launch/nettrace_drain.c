@@ -16,6 +16,7 @@ enum {
 struct NettraceDrain {
     guint64 run;
     GHashTable *spools; /* path -> OpenSpool */
+    guint unrecorded;
 };
 
 typedef struct {
@@ -47,8 +48,13 @@ void nettrace_drain_free(NettraceDrain *drain)
 gboolean nettrace_drain_adopt(NettraceDrain *drain, const char *path)
 {
     OpenSpool spool;
-    if (!nettrace_spool_parse(path, &spool.name) || spool.name.run != drain->run ||
-        g_hash_table_contains(drain->spools, path) ||
+    if (!nettrace_spool_parse(path, &spool.name) || spool.name.run != drain->run)
+        return FALSE;
+    if (spool.name.settings == 0) {
+        drain->unrecorded += g_unlink(path) == 0;
+        return FALSE;
+    }
+    if (g_hash_table_contains(drain->spools, path) ||
         (spool.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
         return FALSE;
     if (!nettrace_spool_label(&spool.name, spool.fd, &spool.next)) {
@@ -104,4 +110,9 @@ gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, guint64 
 guint nettrace_drain_count(const NettraceDrain *drain)
 {
     return g_hash_table_size(drain->spools);
+}
+
+guint nettrace_drain_unrecorded(const NettraceDrain *drain)
+{
+    return drain->unrecorded;
 }

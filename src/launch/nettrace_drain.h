@@ -17,3 +17,5 @@ gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, guint64 
                              GError **error);
 /* The spools that the last step left. */
 guint nettrace_drain_count(const NettraceDrain *drain);
+/* The processes whose spools had no events, and so only showed that they ran. */
+guint nettrace_drain_unrecorded(const NettraceDrain *drain);

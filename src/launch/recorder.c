@@ -230,11 +230,11 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
                       field_number((guint64)end->signal), field_number((guint64)end->status)};
     succeeded = succeeded && trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
                                                      FIELD_COUNT(fields), error);
-    *result = (RecorderResult){recorder->processes + recorder->failed_processes,
-                               succeeded ? g_hash_table_size(recorder->drains) +
-                                               nettrace_drain_count(recorder->dotnet)
-                                         : 0,
-                               trace_writer_size(recorder->writer)};
+    *result = (RecorderResult){
+        recorder->processes + recorder->failed_processes,
+        succeeded ? g_hash_table_size(recorder->drains) + nettrace_drain_count(recorder->dotnet)
+                  : 0,
+        trace_writer_size(recorder->writer), nettrace_drain_unrecorded(recorder->dotnet)};
     if (recorder->previous)
         result->keeps_previous = g_rename(recorder->previous, recorder_path(recorder)) == 0;
     else if (result->processes == 0)

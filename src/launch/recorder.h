@@ -10,6 +10,7 @@ typedef struct {
     guint processes;     /* whose agents started */
     guint still_running; /* their spools are left for `report` */
     guint64 trace_size;
+    guint unrecorded_dotnet; /* processes that were given no events */
     gboolean keeps_previous;
     /* Of a series, whose finished parts together have the size above. */
     guint parts;

@@ -44,7 +44,7 @@ static GArray *read_uses(const Sources *sources, Input input, GError **error)
     g_autoptr(GArray) uses = first_use_finish(&first_use);
     return done && (uses->len > 0 || fail(error,
                                           "%s: it does not say which methods of which assemblies "
-                                          "were compiled; record a trace with `-e jit`",
+                                          "were compiled; record a trace with `-e jit`, on Mono",
                                           input.name))
                ? g_steal_pointer(&uses)
                : NULL;

@@ -15,6 +15,33 @@ namespace Shop
     class Wide { public long A, B, C, D, E, F; }  // 64 bytes
     class PlannedException : Exception { }
 
+    class Left { public class Node { public long A; } public class Refusal : Exception { } }
+    class Right { public class Node { public long A, B, C; } }
+
+    static class Twins
+    {
+        static readonly List<Left.Node> lefts = new List<Left.Node>();
+        static readonly List<Right.Node> kept = new List<Right.Node>();  // as in Known
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void Take<T>(T value, Right.Node right, Left.Node[] left) { }
+
+        [MethodImpl(MethodImplOptions.NoInlining)] static int Index(int[] none) => none[0];
+        [MethodImpl(MethodImplOptions.NoInlining)] static Left Cast(object other) => (Left)other;
+
+        public static void Run(int count)
+        {
+            Take(Cart.Kind.Plain, null, null);
+            for (int i = 0; i < count; i++) {
+                lefts.Add(new Left.Node());
+                kept.Add(new Right.Node());
+            }
+            try { throw new Left.Refusal(); } catch (Left.Refusal) { }
+            try { Index(new int[0]); } catch (IndexOutOfRangeException) { }
+            try { Cast(""); } catch (InvalidCastException) { }
+        }
+    }
+
     class Cart
     {
         public enum Kind { Plain }
@@ -136,6 +163,7 @@ static class Known
         case "alloc": MakeSmall(3 * amount); MakeWide(amount); break;
         case "throw": Throw(amount); break;
         case "leak": Leak(); break;
+        case "twins": Shop.Twins.Run(amount); break;
         case "churn": Churn(); break;
         case "collect": GC.Collect(amount); break;
         case "sleep": Thread.Sleep(amount); break;

@@ -26,7 +26,7 @@ from support import (
     wait_until,
 )
 
-LEAK_PATH = ["static ?.shelf", "Shelf", "List<Entry>", "Entry"]
+LEAK_PATH = ["static Known.shelf", "Shelf", "List<Entry>", "Entry"]
 
 
 def home(version):
@@ -116,6 +116,34 @@ def test_methods_are_spelled_as_on_mono(any_app, program, system_mono):
     jitwick("report", "t.jwk", "--view", "gc", status=1)
 
 
+def test_nested_types_and_throwing_methods_are_as_on_mono(any_app, program, system_mono):
+    events = "jit,exceptions,alloc"
+    record(events, system_mono, program("Known"), "twins=100000", trace="mono.jwk")
+    record(events, *any_app, "twins=100000")
+    for trace in "mono.jwk", "t.jwk":
+        assert set(rows("jit", "-m", "Twins:Take", trace=trace)) == {
+            "Shop.Twins:Take<Shop.Cart/Kind> (Shop.Cart/Kind,Shop.Right/Node,Shop.Left/Node[])"
+        }
+        thrown = report("exceptions", trace=trace)["rows"]
+        assert {row["type"]: row["method"] for row in thrown if "Twins" in row["method"]} == {
+            "Shop.Left.Refusal": "Shop.Twins:Run (int)",
+            "System.IndexOutOfRangeException": "Shop.Twins:Index (int[])",
+            "System.InvalidCastException": "Shop.Twins:Cast (object)",
+        }
+        allocated = rows("alloc", key="type", trace=trace)
+        assert "Shop.Right.Node" in allocated and "Node" not in allocated
+
+
+def test_names_without_the_assembly_are_marked(app):
+    for file in app[1].parent.iterdir():
+        shutil.copy(file, ".")
+    record("exceptions", app[0], "Known.dll", "twins")
+    assert not said(report("exceptions"), "may be several nested types")
+    Path("Known.dll").unlink()
+    assert "Refusal" in rows("exceptions", key="type")
+    assert said(report("exceptions"), "may be several nested types")
+
+
 def test_the_split_of_cpu_time_and_the_tiers(any_app):
     rate = ["--rate", "1000"]
     record("jit,samples,gc", *any_app, "idle=10", "split=3000", flags=rate)
@@ -198,6 +226,24 @@ def test_ctl_heap_with_no_recording(app):
     check_leak(f"heap-{pid}.nettrace", 3)
 
 
+def test_leaks_of_nested_types_with_one_name(any_app):
+    with obeying(*any_app) as (process, pid, do):
+        for _ in range(2):
+            do("twins=1000")
+            jitwick("ctl", pid, "heap")
+        finish(process)
+    leaks = rows("leaks", "-m", "Node$", key="type", trace=f"heap-{pid}.nettrace")
+    assert {name: (row["growth_bytes"], row["path"][0]) for name, row in leaks.items()} == {
+        "Shop.Left.Node": (24000, "static Twins.lefts"),
+        "Shop.Right.Node": (40000, "static ?.kept"),
+    }
+
+
+def test_a_run_too_short_for_a_snapshot_says_so(app):
+    record("heap", *app, flags=["--snapshots", "60000ms"])
+    assert said(report("heap"), "has no heap snapshot")
+
+
 def test_snapshots_by_the_clock(app):
     recorded = record("heap", *app, *["leak", "sleep=300"] * 4, flags=["--snapshots", "100ms"])
     assert "missing" not in recorded.stderr
@@ -238,6 +284,17 @@ def test_a_killed_attach_keeps_its_data_and_its_names(app):
     assert not report("samples")["complete"] and has_sampled("Known:Main")
 
 
+def test_attach_knows_the_assemblies_that_were_loaded_before(app):
+    with obeying(*app) as (process, pid, do):
+        with start(JITWICK, "attach", pid, "-o", "t.jwk", "-e", "jit") as attach:
+            attach.stderr.readline()
+            do("spell")
+            finish(process)
+            finish(attach)
+    method = "Shop.Cart:Größe (Shop.Cart/Kind,Shop.Cart/Line`1<int>)"
+    assert rows("jit")[method]["assembly"] == "Known"
+
+
 def test_attach_says_why_it_cannot(app):
     with obeying(*app, env={"DOTNET_EnableDiagnostics": "0"}) as (_, pid, _):
         for command in ["attach", pid], ["ctl", pid, "heap"]:
@@ -252,6 +309,15 @@ def test_children_through_a_script_and_the_exit_status(app):
     pids = {row["pid"] for row in report("threads")["rows"]}
     spelled = ["Shop.Cart:Add (int,string)" in rows("jit", "--process", pid) for pid in pids]
     assert sorted(spelled) == [False, True]
+
+
+def test_a_script_says_what_dotnet_could_not_record(app, program, system_mono):
+    mono = f"{system_mono} {program('Known')} spell"
+    for script, recorded in (f'"$@"; "$@"; {mono}', True), ('"$@"; "$@"', False):
+        stderr = record("counts", "sh", "-c", script, "sh", *app).stderr
+        assert "2 processes of .NET ran unrecorded: counts cannot be recorded on .NET" in stderr
+        assert ("recorded 1 process" in stderr) == recorded and not Path("t.jwk.d").exists()
+    assert ".NET" not in record("counts", "sh", "-c", mono).stderr
 
 
 def test_a_killed_program_keeps_its_data(app):
