@@ -117,9 +117,9 @@ def test_methods_are_spelled_as_on_mono(any_app, program, system_mono):
 
 
 def test_nested_types_and_throwing_methods_are_as_on_mono(any_app, program, system_mono):
-    events = "jit,exceptions,alloc"
-    record(events, system_mono, program("Known"), "twins=100000", trace="mono.jwk")
-    record(events, *any_app, "twins=100000")
+    events = "jit,exceptions"
+    record(events, system_mono, program("Known"), "twins", trace="mono.jwk")
+    record(events, *any_app, "twins")
     for trace in "mono.jwk", "t.jwk":
         assert set(rows("jit", "-m", "Twins:Take", trace=trace)) == {
             "Shop.Twins:Take<Shop.Cart/Kind> (Shop.Cart/Kind,Shop.Right/Node,Shop.Left/Node[])"
@@ -130,8 +130,13 @@ def test_nested_types_and_throwing_methods_are_as_on_mono(any_app, program, syst
             "System.IndexOutOfRangeException": "Shop.Twins:Index (int[])",
             "System.InvalidCastException": "Shop.Twins:Cast (object)",
         }
-        allocated = rows("alloc", key="type", trace=trace)
-        assert "Shop.Right.Node" in allocated and "Node" not in allocated
+
+
+def test_allocations_of_nested_types_with_one_name(app):
+    record("alloc", *app, "twins=2000000")
+    types = rows("alloc", key="type")
+    counts = [types[f"Shop.{outer}.Node"]["count"] for outer in ("Left", "Right")]
+    assert counts == pytest.approx([2e6, 2e6], rel=0.25)
 
 
 def test_names_without_the_assembly_are_marked(app):
