@@ -20,6 +20,9 @@ typedef struct {
     Symbols *symbols;
     GHashTable *types;     /* a name -> GArray of Definition */
     GHashTable *last_uses; /* an Assembly -> the number of its last method so far, from 1 */
+    /* An Assembly -> the number of its first method in the whole log whose type has no namesake. */
+    GHashTable *first_uses;
+    GHashTable *surely_used; /* those with a method so far that was no guess */
     Resolution *current;
     /* That of the current method, if its type is one of several copies; else NULL. */
     const Assembly *home;
@@ -59,8 +62,26 @@ static guint last_use(const Resolver *resolver, const Definition *definition)
     return GPOINTER_TO_UINT(g_hash_table_lookup(resolver->last_uses, definition->assembly));
 }
 
+/* Of those that have run nothing yet, the one that is the next to; NULL if none ever does. */
+static const Definition *find_next_to_run(const Resolver *resolver, const GArray *definitions)
+{
+    const Definition *next = NULL;
+    guint soonest = G_MAXUINT;
+    for (guint i = 0; i < definitions->len; i++) {
+        const Definition *definition = &g_array_index(definitions, Definition, i);
+        guint first =
+            GPOINTER_TO_UINT(g_hash_table_lookup(resolver->first_uses, definition->assembly));
+        if (first && first < soonest && !last_use(resolver, definition)) {
+            soonest = first;
+            next = definition;
+        }
+    }
+    return next;
+}
+
 /* Types of one name in several assemblies are internal to each, so only code of the same assembly
- * leads to one. That rules out those that have run nothing, and favours the one that ran last. */
+ * leads to one. That rules out those that have run nothing, and favours the one that ran last. But
+ * a module's initializer runs before all its other code. */
 static const Definition *choose(Resolver *resolver, const GArray *definitions)
 {
     const Definition *all = (const Definition *)definitions->data;
@@ -72,7 +93,12 @@ static const Definition *choose(Resolver *resolver, const GArray *definitions)
         in_use += last_use(resolver, &all[i]) > 0;
         best = last_use(resolver, &all[i]) > last_use(resolver, best) ? &all[i] : best;
     }
-    if (definitions->len > 1 && in_use != 1)
+    const Definition *next = !in_use || g_str_equal(best->type->name, "<Module>")
+                                 ? find_next_to_run(resolver, definitions)
+                                 : NULL;
+    best = next ? next : best;
+    if (definitions->len > 1 &&
+        (in_use != 1 || !g_hash_table_contains(resolver->surely_used, best->assembly)))
         conclude(resolver, RESOLVED_BY_GUESS,
                  g_strdup_printf("%s of %s", best->type->name, best->type->image->name));
     return best;
@@ -180,6 +206,8 @@ static void resolve_method(Resolver *resolver, const LoggedMethod *logged, guint
     }
     narrow_by_code(found, logged);
     const Definition *chosen = choose(resolver, found);
+    if (resolver->current->outcome == RESOLVED)
+        g_hash_table_add(resolver->surely_used, chosen->assembly);
     resolver->home = types->len > 1 ? chosen->assembly : NULL;
     MethodIdentity method = {
         METHOD_MANAGED, instantiate(resolver, chosen->type, name.type.arguments, 0), chosen->token,
@@ -191,17 +219,35 @@ static void resolve_method(Resolver *resolver, const LoggedMethod *logged, guint
             memcpy(symbols_allocate(resolver->symbols, sizeof method), &method, sizeof method);
 }
 
+static void find_first_uses(Resolver *resolver, const GPtrArray *methods)
+{
+    for (guint number = methods->len; number > 0; number--) {
+        g_auto(MethodName) name = {0};
+        if (!method_name_parse(&name, logged_method_name(methods->pdata[number - 1])))
+            continue;
+        const GArray *types = find_types(resolver, name.type.definition);
+        if (types->len == 1)
+            g_hash_table_insert(resolver->first_uses, g_array_index(types, Definition, 0).assembly,
+                                GUINT_TO_POINTER(number));
+    }
+}
+
 GArray *resolve_names(const VerboseLog *log, const GPtrArray *assemblies, Symbols *symbols)
 {
     g_autoptr(GHashTable) types =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) last_uses = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) first_uses = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) surely_used = g_hash_table_new(NULL, NULL);
+    Resolver resolver = {assemblies, symbols, types, last_uses, first_uses, surely_used};
     const GPtrArray *methods = verbose_log_methods(log);
+    find_first_uses(&resolver, methods);
     GArray *resolutions = g_array_new(FALSE, FALSE, sizeof(Resolution));
     for (guint i = 0; i < methods->len; i++) {
         Resolution resolution = {symbols_text(symbols, logged_method_name(methods->pdata[i]), -1)};
-        resolve_method(&(Resolver){assemblies, symbols, types, last_uses, &resolution},
-                       methods->pdata[i], i + 1);
+        resolver.current = &resolution;
+        resolver.home = NULL;
+        resolve_method(&resolver, methods->pdata[i], i + 1);
         g_array_append_val(resolutions, resolution);
     }
     return resolutions;

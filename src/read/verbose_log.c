@@ -9,6 +9,7 @@
 
 enum {
     SNIFFED_BYTES = 1 << 20,
+    LDSTR_SIZE = 5,
     TWO_BYTE_OPCODE = 0xfe,
     OPCODE_JMP = 0x27,
     OPCODE_BR_SHORT = 0x2b,
@@ -53,6 +54,8 @@ typedef struct {
     /* Compiling one method can start on another. A name -> LoggedMethod. */
     GHashTable *unfinished;
     LoggedMethod *listed; /* whose instructions come next, or NULL */
+    /* A literal is printed raw, so any line is part of it until one that starts with this. */
+    char after_literal[sizeof "IL_ffffffff: "];
 } Parser;
 
 gboolean verbose_log_recognises(Span text)
@@ -126,6 +129,9 @@ static void add_instruction(Parser *parser, const char *line)
         return;
     }
     parser->listed->least_size = offset + 1;
+    if (g_str_has_prefix(end, ": ldstr "))
+        g_snprintf(parser->after_literal, sizeof parser->after_literal,
+                   "IL_%04x: ", offset + LDSTR_SIZE);
     const char *operand = strchr(end, '"') ? NULL : strstr(end, "0x");
     Landmark landmark = {offset};
     if (operand && strlen(operand) == strlen("0x06000001"))
@@ -160,6 +166,9 @@ static void finish_method(Parser *parser, char *name)
 /* The program's own output may have left a line unfinished, so the marks can be anywhere in one. */
 static void add_line(Parser *parser, char *line)
 {
+    if (!g_str_has_prefix(line, parser->after_literal))
+        return;
+    *parser->after_literal = '\0';
     char *mark;
     if (g_str_has_prefix(line, "IL_")) {
         if (parser->listed)

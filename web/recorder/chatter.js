@@ -4,6 +4,8 @@
 const NEWLINE = 10;
 const LISTING_START = /^(.*?)Method (.+\)), (?:optimized \d+, )?original code:$/;
 const COMPILED = /^Runtime method: (.+\)) \S+/;
+const LITERAL = /^IL_(\w+): ldstr /;
+const LDSTR_SIZE = 5;
 const BEFORE_LISTING = /Stack ref slot (vt field )?at off \d+( for var \d+)?$/;
 const AFTER_COMPILED = /^(Locals size |Calculated stack |SEQ POINT MAP FOR |\tIL0x)/;
 
@@ -15,6 +17,8 @@ export class Chatter {
   #listings = new Map();
   /** The listing whose instructions come next. @type {string[] | null} */
   #listing = null;
+  /** A literal is printed raw, so any line is part of it until one that starts with this. */
+  #afterLiteral = "";
   #followsDump = false;
   #onMethod;
   #onOutput;
@@ -54,6 +58,8 @@ export class Chatter {
   }
 
   #isDetail() {
+    if (!this.#startsWith(this.#afterLiteral)) return true;
+    this.#afterLiteral = "";
     if (this.#listings.size > 0) {
       if (this.#startsWith("BB")) this.#listing = null;
       return !this.#listing && !this.#startsWith("Method ") && !this.#startsWith("Runtime ");
@@ -73,12 +79,19 @@ export class Chatter {
   /** @param {string} line */
   #read(line) {
     let match;
-    if (this.#listing && line.startsWith("IL_")) this.#listing.push(line);
+    if (this.#listing && line.startsWith("IL_")) this.#addInstruction(line);
     else if ((match = COMPILED.exec(line))) this.#finish(match[1], line);
     else if ((match = LISTING_START.exec(line))) this.#start(match[2], match[1], line);
     else if (this.#listings.size > 0) return;
     else if ((match = BEFORE_LISTING.exec(line))) this.#onOutput(line.slice(0, match.index));
     else if (!AFTER_COMPILED.test(line)) this.#onOutput(`${line}\n`);
+  }
+
+  /** @param {string} line */
+  #addInstruction(line) {
+    this.#listing?.push(line);
+    const next = parseInt(LITERAL.exec(line)?.[1] ?? "", 16) + LDSTR_SIZE;
+    if (next) this.#afterLiteral = `IL_${next.toString(16).padStart(4, "0")}: `;
   }
 
   /**
@@ -94,6 +107,7 @@ export class Chatter {
     queueMicrotask(() => {
       this.#listings.clear();
       this.#listing = null;
+      this.#afterLiteral = "";
     });
   }
 
