@@ -45,12 +45,15 @@ static sigset_t block_endings(void)
 }
 
 /* A page that is closed or stuck says no more, and what it sent before is then the profile. */
-static void end_on_request(PageRecording *recording, Server *server)
+static void end_at(PageRecording *recording, Server *server, gint64 time_ms)
 {
-    recording->interrupted_at_ms = g_get_real_time() / 1000;
+    recording->interrupted_at_ms = time_ms;
     gint64 end_us = g_get_monotonic_time() + LAST_WORD_US;
     while (recording->has_runtime && !recording->has_ended && g_get_monotonic_time() < end_us)
         server_run(server, POLL_MS);
+    if (recording->has_runtime && !recording->has_ended)
+        recording->request->say("warning: the page does not answer; unless it was closed, the "
+                                "methods that it ran last may be missing");
     page_recording_end(recording);
 }
 
@@ -67,8 +70,11 @@ static gboolean serve_until_end(PageRecording *recording, Server *server, Headle
             return fail(error, "no profile after %s: %s", phrase_duration(limit_ns).text, reason);
         }
         server_run(server, POLL_MS);
-        if (sigtimedwait(endings, NULL, &(struct timespec){0}) > 0)
-            end_on_request(recording, server);
+        gint64 now_ms = g_get_real_time() / 1000;
+        if (recording->deadline_ms && now_ms >= recording->deadline_ms)
+            end_at(recording, server, recording->deadline_ms);
+        else if (sigtimedwait(endings, NULL, &(struct timespec){0}) > 0)
+            end_at(recording, server, now_ms);
     }
     end_us = g_get_monotonic_time() + LAST_WORD_US;
     while (server_is_replying(server) && g_get_monotonic_time() < end_us)
@@ -82,8 +88,15 @@ static gboolean serve_until_end(PageRecording *recording, Server *server, Headle
 static gboolean check_page(const Site *site, const BrowserRequest *request, GError **error)
 {
     g_autofree char *index = site_find_file(site, "/");
-    return index || *request->page ||
-           fail(error, "%s: it has no index.html; name the page with --page", request->folder);
+    if (!*request->page)
+        return index ||
+               fail(error, "%s: it has no index.html; name the page with --page", request->folder);
+    g_autofree char *path =
+        g_uri_unescape_segment(request->page, request->page + strcspn(request->page, "?#"), NULL);
+    g_autofree char *file = path ? site_find_file(site, path) : NULL;
+    /* A mistyped file would pass for a route, and the front page be recorded in its place. */
+    return file || (index && !(path && g_str_equal(site_media_type(path), "text/html"))) ||
+           fail(error, "%s: it has no page %s", request->folder, request->page);
 }
 
 gboolean browser_record(const BrowserRequest *request, BrowserResult *result, GError **error)

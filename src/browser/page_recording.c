@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    MOST_METHODS = 1000000
+    MOST_METHODS = 1000000,
+    STILL_STARTING_MS = 3000,
 };
 
 static gboolean set_write_at(PageRecording *recording, const char *description, GError **error)
@@ -145,6 +146,8 @@ static void add_log(PageRecording *recording, const json_t *message)
     const json_t *log = json_object_get(message, "log");
     if (recording->has_ended)
         return;
+    if (json_string_length(log) > 0)
+        recording->last_method_ms = g_get_real_time() / 1000;
     verbose_log_add(recording->log,
                     (Span){(const guint8 *)json_string_value(log), json_string_length(log)});
     if (verbose_log_methods(recording->log)->len > MOST_METHODS) {
@@ -159,7 +162,30 @@ static json_t *on_progress(PageRecording *recording, const json_t *message)
     /* The page then sends these methods again, less those that came after. */
     if (recording->interrupted_at_ms)
         return json_pack("{s:I}", "cutAt", (json_int_t)recording->interrupted_at_ms);
+    if (!recording->deadline_ms)
+        recording->deadline_ms = json_integer_value(json_object_get(message, "deadline"));
     add_log(recording, message);
+    return json_object();
+}
+
+/* Someone at the browser can load the page again; a headless run has nothing to wait for. */
+static json_t *on_exit_of_app(PageRecording *recording, const json_t *message)
+{
+    const char *crash = text_of(message, "crash");
+    g_autofree char *cause = crash ? g_strndup(crash, strcspn(crash, "\n")) : NULL;
+    if (recording->has_ended || !recording->request->is_headless) {
+        if (cause)
+            recording->request->say("warning: the app crashed: %s", cause);
+        return json_object();
+    }
+    if (cause)
+        fail(&recording->failure, "no profile: the app crashed: %s", cause);
+    else if (recording->write_at)
+        fail(&recording->failure, "no profile: the app exited, and %s was never called",
+             recording->write_at);
+    else
+        page_recording_end(recording);
+    recording->has_ended = TRUE;
     return json_object();
 }
 
@@ -179,6 +205,7 @@ static json_t *answer(void *context, const char *action, const json_t *message)
     PageRecording *recording = context;
     json_t *reply = g_str_equal(action, "start")      ? on_start(recording, message)
                     : g_str_equal(action, "progress") ? on_progress(recording, message)
+                    : g_str_equal(action, "exit")     ? on_exit_of_app(recording, message)
                     : g_str_equal(action, "cut")      ? on_cut(recording, message)
                                                       : NULL;
     g_autofree char *failure =
@@ -203,6 +230,8 @@ char *page_recording_explain_wait(const PageRecording *recording)
     g_autofree char *reason =
         !recording->has_runtime                         ? g_strdup("no page started a .NET runtime")
         : verbose_log_methods(recording->log)->len == 0 ? g_strdup("the runtime named no methods")
+        : g_get_real_time() / 1000 - recording->last_method_ms < STILL_STARTING_MS
+            ? g_strdup("the app was still running new methods; give a longer --timeout")
         : recording->write_at
             ? g_strdup_printf("%s was never called; if it may have been inlined, mark it "
                               "[MethodImpl(MethodImplOptions.NoInlining)]",

@@ -16,7 +16,10 @@ typedef struct {
     char *write_at_pattern;
     char *last_page_error;
     gboolean has_runtime;
-    gint64 interrupted_at_ms; /* on the wall clock, which the page shares; 0 until then */
+    /* On the wall clock, which the page shares; each is 0 until it is known. */
+    gint64 last_method_ms;
+    gint64 deadline_ms; /* of --duration, by the first load of the page */
+    gint64 interrupted_at_ms;
     gboolean has_ended;
     GError *failure; /* that ended it */
 } PageRecording;

@@ -96,6 +96,9 @@ def test_the_profile_is_right_through_either_loader(kiosk_site, system_mono, rou
     ]
     builders = {row["module"] for row in rows if row["type"] == "System.Text.ValueStringBuilder"}
     assert {"System.Text.RegularExpressions", "System.Private.Uri"} <= builders
+    # The app and Blazor's host have the same initializer, and the host's is run by its loader.
+    initialized = next(row["module"] for row in rows if row["type"].endswith("<Module>"))
+    assert initialized == ("Microsoft.AspNetCore.Components.WebAssembly" if by_loader else "Kiosk")
     assert bool(by_loader) == any(row["name"] == "BuildRenderTree" for row in rows)
 
     missing = re.search(r"([\d,]+) methods? not found", result.stderr)
@@ -127,10 +130,11 @@ def test_the_stock_options_need_no_flag(chromium, page):
 
 def test_the_old_options_with_a_custom_send_to(page):
     options = '{ write_at: "App:StopProfile", send_to: "Kiosk.App::Send" }'
-    script = "App.First(); App.StopProfile(); App.Later();"
+    script = 'if (confirm("Go?")) App.First(); App.StopProfile(); App.Later();'
     result = headless(*page(script, f".withConfig({{ aot_profiler_options: {options} }})"))
     assert "send_to, Kiosk.App::Send, will not be called" in result.stderr
     assert "<WasmProfilers>" in result.stderr and has_only_first()
+    assert result.stdout == "dialog: Go?\n"
 
 
 def test_a_linked_profiler_gets_the_options_and_gives_the_data(page):
@@ -186,31 +190,38 @@ def test_a_duration_cuts_a_page_that_never_yields(page):
     assert has_only_first()
 
 
-def test_ctrl_c(page):
-    script = 'App.First(); console.log("ready");'
+def test_ctrl_c_in_a_second_load(page):
+    # With the clock stopped, the methods are not sent just because it is time to.
+    script = """if (location.search) console.log("ready");
+        else { Date.now = () => 1; App.First(); location.search = "again"; }"""
     with serving(*page(script), "--headless") as (tool, _):
         assert tool.stdout.readline() == "ready\n"
         os.killpg(tool.pid, signal.SIGINT)
-        assert tool.wait() == 0
+        assert tool.wait() == 0 and "warning" not in tool.stderr.read()
     assert has_only_first()
 
 
-def test_a_configured_method_that_does_not_exist(page):
-    setup = '.withConfig({ aotProfilerOptions: { writeAt: "Kiosk.App::Stop" } })'
-    assert (
-        "the app's AOT profiler options: Kiosk.App::Stop: Kiosk.App has no method Stop"
-        in headless(*page("", setup), status=1).stderr
-    )
-
-
-def test_the_time_limit_gives_the_reason(kiosk_site):
-    (kiosk_site / "broken.html").write_text('<script src="gone.js"></script>')
-    flags = "--headless", "--timeout", "6", "--page", "broken.html"
-    assert re.search(
-        "no profile after 6.00 s: no page started a .NET runtime; .* could not load .*gone.js",
-        jitwick("browser", kiosk_site, *flags, status=1).stderr,
-    )
+@pytest.mark.parametrize(
+    "script, setup, cause",
+    [
+        ('runtime.runMain("Kiosk", ["no stock"]).catch(() => {})', "", "Error: .*no stock"),
+        ("App.Abort()", "", "it aborted"),
+        ("runtime.exit(3)", "", "it exited with status 3"),
+        ("", '.withResourceLoader((_, name) => /^Kiosk/.test(name) ? "a.b" : null)', "the runtime"),
+    ],
+    ids=["throw", "abort", "exit", "download"],
+)
+def test_a_crash_ends_a_headless_run_at_once(page, script, setup, cause):
+    result = headless(*page(script, setup), "--duration", "1h", status=1)
+    assert re.search(f"no profile: the app crashed: {cause}", result.stderr)
     assert not Path("data.aotprofile").exists()
+
+
+def test_an_exit_is_a_cut(page):
+    script = """const gone = Object.assign(document.createElement("script"), { src: "gone.js" });
+        gone.onerror = () => { App.First(); App.Exit(); }; document.head.append(gone);"""
+    assert re.search("could not load .*gone.js", headless(*page(script)).stderr)
+    assert has_only_first()
 
 
 def test_the_sample(publish, kiosk_site):

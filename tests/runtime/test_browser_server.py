@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import signal
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -136,6 +137,60 @@ def test_ctrl_c_keeps_what_a_closed_page_had_sent(client):
     assert [row["name"] for row in methods()] == ["First"]
 
 
+def test_a_duration_runs_from_the_first_load_and_needs_no_answer(client):
+    client.send("start")
+    deadline = int(time.time() * 1000) + 200
+    client.send("progress", log=FIRST, deadline=deadline)
+    while not (reply := client.send("progress", deadline=deadline + 60_000)):
+        time.sleep(0.02)
+    assert reply == {"cutAt": deadline} and client.tool.wait() == 0
+    assert "warning: the page does not answer" in client.tool.stderr.read()
+    assert [row["name"] for row in methods()] == ["First"]
+
+
+def test_a_crash_in_the_users_browser_is_only_a_warning(client):
+    client.send("exit", crash="Error: no stock\n  at Main")
+    assert client.tool.stderr.readline() == "jitwick: warning: the app crashed: Error: no stock\n"
+    assert "profile" in client.send("cut", log=FIRST)
+
+
+@pytest.fixture
+def idle_browser():
+    Path("idle").write_text("#!/bin/sh\nexec sleep 60\n")
+    Path("idle").chmod(0o755)
+    return "--port", "0", "--headless", "--browser", "./idle", "--write-at", "Startup::Later"
+
+
+def test_an_app_that_exits_before_the_write_at_method(site, idle_browser):
+    with serving(site, *idle_browser) as running:
+        client = Client(*running)
+        client.send("progress", log=FIRST)
+        assert "exited, and Startup::Later was never called" in client.send("exit")["error"]
+        assert client.tool.wait() == 1
+
+
+@pytest.mark.parametrize(
+    "actions, reason",
+    [
+        (["progress"], "no page started a .NET runtime"),
+        (["start", "progress"], "the app was still running new methods; give a longer --timeout"),
+    ],
+)
+def test_the_time_limit_gives_the_reason(site, idle_browser, actions, reason):
+    with serving(site, *idle_browser, "--timeout", "1") as running:
+        client = Client(*running)
+        for action in actions:
+            client.send(action, log=FIRST, console=[{"text": "oh", "isError": True}])
+        assert client.tool.wait() == 1 and not Path("data.aotprofile").exists()
+        assert f"after 1.00 s: {reason}; the page's last error: oh" in client.tool.stderr.read()
+
+
+def test_a_configured_method_that_does_not_exist(client):
+    error = client.send("start", writeAt="App.Startup::Stop")["error"]
+    assert "AOT profiler options: App.Startup::Stop: App.Startup has no method Stop" in error
+    assert client.tool.wait() == 1 and error in client.tool.stderr.read()
+
+
 def test_ctrl_c_with_no_page(client):
     client.tool.send_signal(signal.SIGINT)
     assert client.tool.wait() == 1
@@ -168,6 +223,7 @@ def test_ways_to_write_a_method(site, written, name):
         ("--headless", 1, "needs a browser, and PATH has none of chromium"),
         ("--headless --browser firefly", 1, "the browser firefly: command not found"),
         ("--headless --browser /bin/false", 1, "/bin/false ended with status 1"),
+        ("--page indx.html?a=b", 1, "it has no page indx.html"),
         ("--timeout 3", 2, "only for --headless"),
         ("--port 65536", 2, "at most 65535"),
         ("-o gone/p", 1, "gone/p: No such file"),

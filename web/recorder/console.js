@@ -1,4 +1,4 @@
-// A headless browser has no console to look at, so the tool prints a copy.
+// A headless browser has nobody to look at it, so the tool prints what it would show.
 
 /** @param {unknown} value */
 function describeValue(value) {
@@ -32,4 +32,20 @@ export function copyConsole(onLine) {
     },
     true,
   );
+}
+
+/** Nobody is there to close a dialog, so each is printed and accepted. */
+export function acceptDialogs() {
+  /**
+   * @template T
+   * @param {unknown} message
+   * @param {T} answer
+   */
+  const accept = (message, answer) => {
+    console.log(`dialog: ${message ?? ""}`);
+    return answer;
+  };
+  window.alert = (message) => accept(message, undefined);
+  window.confirm = (message) => accept(message, true);
+  window.prompt = (message, usual = "") => accept(message, usual);
 }

@@ -19,6 +19,7 @@ export class Recording {
   #durationMs = Infinity;
   #deadline = Infinity;
   #hasEnded = false;
+  #hasAppEnded = false;
   /** @type {RegExp | undefined} */
   #writeAt;
   /** @type {import("./runtime.js").RuntimeModule | undefined} */
@@ -54,6 +55,17 @@ export class Recording {
     if (this.#unsentCharacters > MOST_UNSENT_CHARACTERS) this.#tick();
   }
 
+  /** @param {string} [crash] */
+  noteEndOfApp(crash) {
+    if (this.#hasAppEnded) return;
+    this.#hasAppEnded = true;
+    // Once the page has printed the error, or has caught it and ended the recording.
+    setTimeout(() => {
+      if (!this.#hasEnded) this.#sendProgress();
+      if (!this.#hasEnded) this.#ask("exit", { crash });
+    });
+  }
+
   /**
    * @param {string} name
    * @param {string} log
@@ -62,7 +74,9 @@ export class Recording {
     if (this.#hasEnded || !this.#module) return;
     if (!this.#writeAt?.test(name)) {
       const time = Date.now();
-      this.#deadline = Math.min(this.#deadline, time + this.#durationMs);
+      this.#deadline = Math.min(this.#deadline, Math.ceil(time + this.#durationMs));
+      // A page that is being left can send nothing, so they go as soon as the app yields.
+      if (this.#methods.length === 0) setTimeout(() => this.#tick(true));
       this.#methods.push({ time, log });
       this.#unsentCharacters += log.length;
       this.#tick();
@@ -76,10 +90,12 @@ export class Recording {
     }
   }
 
-  #tick() {
+  #tick(isUrgent = false) {
+    if (this.#hasEnded) return;
     const now = Date.now();
     if (now >= this.#deadline) this.#cut(this.#deadline);
     else if (now - this.#lastProgress >= PROGRESS_MS) this.#sendProgress();
+    else if (isUrgent && this.#methods.length > 0) this.#sendProgress();
     else if (this.#unsentCharacters > MOST_UNSENT_CHARACTERS) this.#sendProgress();
   }
 
@@ -89,7 +105,7 @@ export class Recording {
   }
 
   #sendProgress() {
-    const { cutAt } = this.#ask("progress", this.#unsent());
+    const { cutAt } = this.#ask("progress", { ...this.#unsent(), deadline: this.#deadline });
     this.#lastProgress = Date.now();
     if (cutAt && this.#module) this.#cut(cutAt);
     else this.#methods = [];

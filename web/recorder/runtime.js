@@ -15,13 +15,20 @@
  * @typedef {Configured & {
  *   config: BootConfig,
  *   preRun?: (() => void) | (() => void)[],
+ *   postRun?: (() => void) | (() => void)[],
+ *   onExit?: (status: number) => void,
+ *   onAbort?: (reason: unknown) => void,
  *   FS: { write: WriteFunction, streams: { fd: number }[] },
  *   aot_profile_data?: Uint8Array,
  *   _mono_wasm_profiler_init_aot?: unknown,
  * }} RuntimeModule
  * @typedef {{
+ *   INTERNAL: { aotProfileData?: Uint8Array },
+ *   runMain: (...values: unknown[]) => Promise<number>,
+ * }} RuntimeApi
+ * @typedef {{
  *   Module?: { aot_profile_data?: Uint8Array },
- *   getDotnetRuntime?: (id: number) => { INTERNAL: { aotProfileData?: Uint8Array } } | undefined,
+ *   getDotnetRuntime?: (id: number) => RuntimeApi | undefined,
  * }} RuntimeGlobals
  */
 import { Chatter } from "./chatter.js";
@@ -35,9 +42,16 @@ const runtimeGlobals = /** @type {RuntimeGlobals} */ (globalThis);
  * Every loader ends in dotnet.js, which gives the module this property once the configuration is
  * final, just before the runtime starts. Catching that leaves the site's scripts, and so their
  * hashes, as they are.
- * @param {(module: RuntimeModule) => void} callback
+ * @param {(module: RuntimeModule) => void} onStart is called before any managed code
+ * @param {(crash?: string) => void} onEnd is called when the app exits, crashes or fails to start
  */
-export function beforeRuntimeRuns(callback) {
+export function watchRuntime(onStart, onEnd) {
+  let isReady = false;
+  /** @param {number} status is 0 too after a failed download */
+  const noteExit = (status) => {
+    if (!isReady) onEnd("the runtime could not start");
+    else onEnd(status ? `it exited with status ${status}` : undefined);
+  };
   const name = "__dotnet_runtime";
   Object.defineProperty(Object.prototype, name, {
     configurable: true,
@@ -45,9 +59,47 @@ export function beforeRuntimeRuns(callback) {
     set(value) {
       Reflect.deleteProperty(Object.prototype, name);
       Reflect.set(this, name, value);
-      this.preRun = [() => callback(this), this.preRun ?? []].flat();
+      const { onExit, onAbort } = this;
+      const onReady = () => {
+        isReady = true;
+        watchMain(this, onEnd);
+      };
+      this.preRun = [() => onStart(this), this.preRun ?? []].flat();
+      this.postRun = [onReady, this.postRun ?? []].flat();
+      this.onExit = (status) => {
+        noteExit(status);
+        onExit?.(status);
+      };
+      this.onAbort = (reason) => {
+        onEnd(String(reason || "it aborted"));
+        onAbort?.(reason);
+      };
     },
   });
+  // Environment.Exit only throws, and so does a loader that gives up before there is a module.
+  /** @param {{ name?: string, silent?: boolean, status: number } | undefined} thrown */
+  const noteThrown = (thrown) => {
+    if (thrown?.name === "ExitStatus" || (thrown?.silent && "status" in thrown))
+      noteExit(thrown.status);
+  };
+  addEventListener("error", ({ error }) => noteThrown(error));
+  addEventListener("unhandledrejection", ({ reason }) => noteThrown(reason));
+}
+
+/**
+ * The runtime outlives a Main that throws, and Blazor catches the error.
+ * @param {RuntimeModule} module
+ * @param {(crash: string) => void} onCrash
+ */
+function watchMain(module, onCrash) {
+  const api = apiOf(module);
+  if (!api) return;
+  const { runMain } = api;
+  api.runMain = (...values) =>
+    runMain(...values).catch((error) => {
+      if (error?.name !== "ExitStatus") onCrash(String(error));
+      throw error;
+    });
 }
 
 /**
@@ -108,13 +160,13 @@ export function startStockProfiler(module, writeAt, customSendTo) {
 }
 
 /** @param {RuntimeModule} module */
-function internalsOf(module) {
-  return runtimeGlobals.getDotnetRuntime?.(module.config.runtimeId ?? 0)?.INTERNAL;
+function apiOf(module) {
+  return runtimeGlobals.getDotnetRuntime?.(module.config.runtimeId ?? 0);
 }
 
 /** @param {RuntimeModule} module */
 export function findStockProfile(module) {
-  return internalsOf(module)?.aotProfileData ?? module.aot_profile_data;
+  return apiOf(module)?.INTERNAL.aotProfileData ?? module.aot_profile_data;
 }
 
 /**
@@ -123,7 +175,7 @@ export function findStockProfile(module) {
  * @param {Uint8Array} profile
  */
 export function publishProfile(module, profile) {
-  const internals = internalsOf(module);
+  const internals = apiOf(module)?.INTERNAL;
   if (internals) internals.aotProfileData = profile;
   module.aot_profile_data = profile;
   if (runtimeGlobals.Module) runtimeGlobals.Module.aot_profile_data = profile;

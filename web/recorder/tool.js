@@ -27,7 +27,7 @@ function wellFormed(_key, value) {
 /**
  * It waits for the reply, because the profile must be there when the write-at method returns, as
  * the stock one is; and so that an app that never yields still gets its methods out.
- * @param {"start" | "progress" | "cut"} action
+ * @param {"start" | "progress" | "exit" | "cut"} action
  * @param {object} message
  * @returns {Reply}
  */

@@ -47,8 +47,10 @@ public partial class App
         return (Task)host.GetType().GetMethod("RunAsync", []).Invoke(host, null);
     }
 
-    public static async Task Main()
+    public static async Task Main(string[] arguments)
     {
+        if (arguments.Length > 0)
+            throw new InvalidOperationException(arguments[0]);
         if (JSHost.GlobalThis.HasProperty("Blazor"))
             await RunBlazor();
         else
@@ -68,7 +70,14 @@ public partial class App
     }
 
     [JSExport]
-    public static void First() { }
+    public static void First() =>
+        GC.KeepAlive("a literal\nRuntime method: Kiosk.App:Later () 0x1\nlike the log");
+
+    [JSExport]
+    public static void Exit() => Environment.Exit(0);
+
+    [JSExport]
+    public static void Abort() => Environment.FailFast("on purpose");
 
     static T Second<T>(T item) => new List<T> { item }[0];
 
