@@ -26,6 +26,7 @@ mono  mono-devel       command -v mcs && command -v ilasm
 java  openjdk-17-jdk-headless command -v javac
 package dpkg-dev       command -v dpkg-shlibdeps
 package file           command -v file
+test  git              command -v git
 test  zsh              command -v zsh
 test  man-db           command -v man
 test  npm              command -v npm

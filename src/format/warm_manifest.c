@@ -95,18 +95,19 @@ static bool parse_source(char *line, WarmSource *source)
 
 bool warm_manifest_read(const char *path, WarmManifest *manifest)
 {
-    static char *text;
+    *manifest = (WarmManifest){0};
     FILE *file = fopen(path, "re");
     if (!file)
         return false;
-    char *rest = getdelim(&text, &(size_t){0}, '\0', file) > 0 ? text : NULL;
+    char *rest = getdelim(&manifest->text, &(size_t){0}, '\0', file) > 0 ? manifest->text : NULL;
     fclose(file);
     if (!rest || strcmp(strsep(&rest, "\n"), FIRST_LINE) != 0 || !rest)
         return false;
     size_t lines = 1;
     for (const char *at = rest; (at = strchr(at, '\n')); at++)
         lines++;
-    *manifest = (WarmManifest){strsep(&rest, "\n"), calloc(lines, sizeof(WarmSource))};
+    manifest->runtime = strsep(&rest, "\n");
+    manifest->sources = calloc(lines, sizeof(WarmSource));
     for (char *line; manifest->sources && (line = strsep(&rest, "\n")); manifest->count++) {
         if (!parse_source(line, &manifest->sources[manifest->count]))
             return strcmp(line, "end") == 0;

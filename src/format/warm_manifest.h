@@ -25,12 +25,13 @@ typedef struct {
     char *runtime; /* its build */
     WarmSource *sources;
     size_t count;
+    char *text; /* which the other texts point into */
 } WarmManifest;
 
 /* Stamps the files as they are now. False, with errno set, on a failure. */
 bool warm_manifest_write(const char *folder, const char *runtime, const char *const *sources,
                          size_t count);
-/* It lasts as long as the process. */
+/* `text` and `sources` are from malloc, even after a failure. */
 bool warm_manifest_read(const char *path, WarmManifest *manifest);
 /* Reads the file only if its size is the same and its times are not. */
 bool warm_source_is_unchanged(const WarmSource *source, const char *folder);

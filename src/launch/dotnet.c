@@ -21,7 +21,7 @@ enum {
     LEVEL_INFORMATIONAL = 4,
     LEVEL_VERBOSE = 5,
     /* Each sample stops every thread, which costs far more than a signal does on Mono. */
-    USUAL_INTERVAL_MS = 10,
+    USUAL_INTERVAL_MS = 20,
 };
 
 EventPipeConfig dotnet_config(guint32 settings)

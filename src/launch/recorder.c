@@ -3,13 +3,12 @@
 #include "format/nettrace.h"
 #include "launch/agent_options.h"
 #include "launch/nettrace_drain.h"
+#include "launch/old_trace.h"
 #include "launch/spool_drain.h"
 #include "model/error.h"
 #include "model/folder.h"
 
-#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <unistd.h>
 
 /* A busy thread fills a chunk in a few milliseconds, and a spool holds dozens before it grows. */
 enum {
@@ -21,7 +20,7 @@ struct Recorder {
     TraceWriter *writer;
     guint64 run;
     char *folder;
-    char *previous; /* where the file that the trace replaces waits for a first agent; or NULL */
+    OldTrace old;
     GPtrArray *previous_spools;
     GHashTable *drains; /* path -> SpoolDrain */
     NettraceDrain *dotnet;
@@ -44,40 +43,32 @@ static GPtrArray *list_spools(const char *folder)
     return paths;
 }
 
-/* Returns where it went. A link stays, as does a file that another process is writing. */
-static char *set_aside(const char *path)
-{
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    struct stat status;
-    g_autofree char *folder = g_strconcat(path, TRACE_SPOOL_FOLDER_SUFFIX, NULL);
-    g_autofree char *aside = g_build_filename(folder, "previous", NULL);
-    gboolean moved = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-                     status.st_size > 0 && status.st_nlink == 1 && trace_file_lock(fd) &&
-                     g_mkdir_with_parents(folder, 0777) == 0 && g_rename(path, aside) == 0;
-    if (fd >= 0)
-        close(fd);
-    return moved ? g_steal_pointer(&aside) : NULL;
-}
-
 /* The spools in the folder that are not of this run belong to the trace that is replaced. */
 static void drop_previous(Recorder *recorder)
 {
     for (guint i = 0; i < recorder->previous_spools->len; i++)
         g_unlink(recorder->previous_spools->pdata[i]);
     g_ptr_array_set_size(recorder->previous_spools, 0);
-    if (recorder->previous)
-        g_unlink(recorder->previous);
-    g_clear_pointer(&recorder->previous, g_free);
+    old_trace_drop(&recorder->old);
+}
+
+/* Leaves things as they were before the recorder was made. Returns whether there was a trace. */
+static gboolean withdraw(Recorder *recorder)
+{
+    gboolean is_restored = old_trace_restore(&recorder->old);
+    if (!is_restored)
+        g_unlink(recorder_path(recorder));
+    return is_restored;
 }
 
 Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
 {
     guint64 run = (guint64)g_random_int() << 32 | g_random_int() | 1;
-    g_autofree char *previous = set_aside(path);
-    TraceWriter *writer = trace_writer_new(path, run, error);
+    OldTrace old;
+    TraceWriter *writer =
+        old_trace_set_aside(&old, path, error) ? trace_writer_new(path, run, error) : NULL;
     if (!writer) {
-        if (previous)
-            g_rename(previous, path);
+        old_trace_restore(&old);
         return NULL;
     }
     g_autofree char *folder =
@@ -87,7 +78,7 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
     *recorder = (Recorder){writer,
                            run,
                            path_absolute(folder),
-                           g_steal_pointer(&previous),
+                           old,
                            .drains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                            (GDestroyNotify)spool_drain_free),
                            .dotnet = nettrace_drain_new(run),
@@ -95,7 +86,7 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
     recorder->previous_spools = list_spools(recorder->folder);
     if ((g_mkdir_with_parents(recorder->folder, 0777) != 0 && !fail_errno(error, folder)) ||
         (rotation.period_ns && !(recorder->series = series_new(rotation, writer, run, error)))) {
-        g_unlink(trace_writer_path(writer));
+        withdraw(recorder);
         return NULL;
     }
     return g_steal_pointer(&recorder);
@@ -109,7 +100,7 @@ void recorder_free(Recorder *recorder)
     trace_writer_free(recorder->writer);
     g_clear_pointer(&recorder->series, series_free);
     g_free(recorder->folder);
-    g_free(recorder->previous);
+    old_trace_restore(&recorder->old);
     g_free(recorder);
 }
 
@@ -235,10 +226,7 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
         succeeded ? g_hash_table_size(recorder->drains) + nettrace_drain_count(recorder->dotnet)
                   : 0,
         trace_writer_size(recorder->writer), nettrace_drain_unrecorded(recorder->dotnet)};
-    if (recorder->previous)
-        result->keeps_previous = g_rename(recorder->previous, recorder_path(recorder)) == 0;
-    else if (result->processes == 0)
-        g_unlink(recorder_path(recorder));
+    result->keeps_previous = result->processes == 0 && withdraw(recorder);
     /* This fails, as it should, if any spool is left. */
     g_rmdir(recorder->folder);
     if (!succeeded || result->still_running || recorder->failed_processes)

@@ -27,7 +27,7 @@ static void append_name(GString *text, const AotProfile *profile, const AotRecor
         append_type(middle, profile, profile->records[record->owner]);
         g_string_append_printf(middle, ":%s (", record->name);
         g_string_assign(text, record->detail);
-        g_string_replace(text, "(", middle->str, 0);
+        g_string_replace(text, "(", middle->str, (guint)(1 + RECORD_MAX_TEXT / middle->len));
     } else {
         g_string_append(text, record->name);
     }

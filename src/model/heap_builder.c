@@ -3,6 +3,7 @@
 enum {
     FIRST_CAPACITY = 4096,
     RUN_BITS = 12,
+    MOST_OBJECTS_IN_A_PAGE = (1 << RUN_BITS) / 8,
 };
 
 /* Objects that follow each other, at rising addresses in one page. A heap is walked block by block,
@@ -154,7 +155,13 @@ static guint32 find_object(HeapBuilder *builder, guint64 address)
     for (guint count = builder->runs->len; count > 1; count -= count / 2)
         low += runs[low + count / 2].start <= address ? count / 2 : 0;
     *hint = low;
-    return find_in_run(builder, &runs[low], address);
+    object = find_in_run(builder, &runs[low], address);
+    /* Objects that came out of order can leave runs that overlap. */
+    for (guint32 back = 1; object == OBJECT_NONE && back <= MIN(low, MOST_OBJECTS_IN_A_PAGE) &&
+                           is_in_page(&runs[low - back], address);
+         back++)
+        object = find_in_run(builder, &runs[low - back], address);
+    return object;
 }
 
 static int compare_runs(const void *a, const void *b)

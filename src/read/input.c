@@ -38,12 +38,23 @@ static const InputFormat formats[] = {
     {"call counts in JSON", counts_json_recognises, counts_json_read},
 };
 
+/* Recordings shrink less than fifty times, and a run of zeros a thousand. */
+enum {
+    MOST_EXPANSION = 200,
+    UNQUESTIONED_SIZE = 256 << 20,
+};
+
 /* Gzip is undone on the way; anything else is copied as it is. */
 static gboolean copy_to_end(gzFile from, int to, const Input *input, GError **error)
 {
     char block[1 << 16];
     guint64 offset = 0;
     for (int size; (size = gzread(from, block, sizeof block)) > 0; offset += (guint64)size) {
+        if (offset > UNQUESTIONED_SIZE && offset / MOST_EXPANSION > (guint64)gzoffset(from))
+            return fail(error,
+                        "%s: the gzip data unpacks to over %d times its size, which no recording "
+                        "does; to read it anyway, unpack it first",
+                        input->name, MOST_EXPANSION);
         if (!trace_file_write(to, block, (size_t)size, offset))
             return fail_errno(error, g_get_tmp_dir());
     }

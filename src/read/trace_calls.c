@@ -6,6 +6,8 @@
 
 /* In TraceProcess.word_methods: this word has no method yet, or is not one. It is negative. */
 #define LOOK_UP G_MAXUINT32
+/* After a gap, a chunk only states how deep it starts. So many frames are shown for that. */
+#define MOST_LOST_FRAMES 1024U
 
 typedef struct {
     TraceProcess *process;
@@ -64,10 +66,14 @@ static gboolean decode_any_step(Decoder *decoder, guint8 step, CallBuffer *out)
         decoder->since_base += units * decoder->time_unit;
     }
     if (!(step & STEP_ENTER)) {
-        if (decoder->depth == 0)
+        if (decoder->depth > 0) {
+            decoder->depth--;
+            call_buffer_add(out, MAX(current_time(decoder), 0), METHOD_NONE);
+        } else if (decoder->thread->unshown_depth > 0) {
+            decoder->thread->unshown_depth--;
+        } else {
             return FALSE;
-        decoder->depth--;
-        call_buffer_add(out, MAX(current_time(decoder), 0), METHOD_NONE);
+        }
         return TRUE;
     }
     gboolean is_resumed = decoder->word < decoder->words_end && *decoder->word == WORD_RESUMED;
@@ -148,6 +154,8 @@ static void force_depth(TraceProcess *process, TraceThread *thread, guint32 dept
 static gboolean decode_steps(Decoder *decoder, const guint8 *steps, size_t count, CallBuffer *out)
 {
     for (const guint8 *end = steps + count; steps < end;) {
+        if (decoder->depth > CALLS_MAX_DEPTH)
+            return FALSE;
         size_t wanted = MIN((size_t)(end - steps), BATCH_CAPACITY - out->count);
         /* Only the slow way moves an event that just missed the part before to this one's start. */
         size_t done = current_time(decoder) < 0 ? 0 : decode_run(decoder, steps, wanted, out);
@@ -175,6 +183,7 @@ void trace_calls_continue(TraceProcess *process, const ChunkLabel *label, const 
     TraceThread *thread = trace_process_thread(process, label->thread);
     force_depth(process, thread, 0, thread->calls_ns);
     thread->earlier_steps = label->position;
+    thread->unshown_depth = 0;
     thread->depth = (guint32)MIN(lanes->length[0] / sizeof(guint32), CALLS_MAX_DEPTH);
     const guint32 *numbers = (const guint32 *)lanes->bytes[0];
     CallBuffer out = {.sink = process->input->sink, .thread = thread->id};
@@ -219,9 +228,12 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
     thread->earlier_steps = 0;
     if (skip && !pass_over(&decoder, label, lanes, skip))
         return FALSE;
-    gboolean has_gap = !follows || thread->depth != decoder.depth;
-    if (has_gap)
+    gboolean has_gap = !follows || thread->depth + thread->unshown_depth != decoder.depth;
+    if (has_gap) {
         force_depth(process, thread, 0, thread->calls_ns);
+        thread->unshown_depth = (guint32)MAX(decoder.depth - MOST_LOST_FRAMES, 0);
+    }
+    decoder.depth -= thread->unshown_depth;
     if (!skip)
         set_anchor(&decoder, label->base_ns, &out);
     call_buffer_flush(&out);

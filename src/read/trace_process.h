@@ -9,6 +9,7 @@
 typedef struct {
     ThreadId id;
     guint32 depth;         /* frames entered and not left */
+    guint32 unshown_depth; /* more below those, which were entered in a part that is lost */
     gint64 calls_ns;       /* the time of its last call event */
     guint64 gap_ps;        /* the mean time between the events of its last chunk */
     guint32 earlier_steps; /* of its next chunk, those that earlier parts have */

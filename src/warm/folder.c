@@ -19,7 +19,7 @@
 /* Every folder has one of these among its images. */
 #define SURE_SIGNS WARM_LOADER "|" WARM_CLASS_ARCHIVE "|" WARM_AOT_CACHE
 
-static const char *const entries[] = {WARM_IMAGES, WARM_LAUNCHER, WARM_JITTED_LIST};
+static const char *const entries[] = {WARM_IMAGES, WARM_JITTED_LIST, WARM_LAUNCHER};
 
 void script_add_words(GString *script, char *const *words)
 {
@@ -123,20 +123,34 @@ gboolean warm_folder_open(WarmFolder *folder, const char *path, GError **error)
     return g_mkdir_with_parents(folder->images, 0777) == 0 || fail_errno(error, path);
 }
 
-/* Old files are moved aside and never written to, since running programs have them mapped. */
+/* Commits the entries from `first` on, or none of them. Old files are moved aside and never written
+ * to, since running programs have them mapped. The launcher is last, and is never missing. */
+static gboolean commit_from(const WarmFolder *folder, size_t first, GError **error)
+{
+    g_autofree char *new = g_build_filename(folder->draft, entries[first], NULL);
+    g_autofree char *old = g_strconcat(new, ".old", NULL);
+    g_autofree char *path = g_build_filename(folder->path, entries[first], NULL);
+    if (first == G_N_ELEMENTS(entries) - 1)
+        return g_rename(new, path) == 0 || fail_errno(error, path);
+    if (g_rename(path, old) != 0 && errno != ENOENT)
+        return fail_errno(error, path);
+    if ((g_rename(new, path) == 0 || errno == ENOENT || fail_errno(error, path)) &&
+        commit_from(folder, first + 1, error))
+        return TRUE;
+    g_rename(path, new);
+    g_rename(old, path);
+    return FALSE;
+}
+
 gboolean warm_folder_commit(const WarmFolder *folder, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
-        g_autofree char *new = g_build_filename(folder->draft, entries[i], NULL);
-        g_autofree char *old = g_strconcat(new, ".old", NULL);
-        g_autofree char *path = g_build_filename(folder->path, entries[i], NULL);
-        gboolean has_new = g_file_test(new, G_FILE_TEST_EXISTS);
-        if (!has_new || g_file_test(path, G_FILE_TEST_IS_DIR))
-            g_rename(path, old);
-        if (has_new && g_rename(new, path) != 0)
-            return fail_errno(error, path);
-    }
-    return TRUE;
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    gboolean committed = commit_from(folder, 0, error);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return committed;
 }
 
 void warm_folder_clear(WarmFolder *folder)

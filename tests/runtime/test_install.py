@@ -1,5 +1,6 @@
 """What a user gets from `make install` and from the package."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import BUILD, JIT_TIMES, JITWICK, SAMPLES, jitwick, rows, run, start, unavailable
+from support import BUILD, JIT_TIMES, JITWICK, ROOT, SAMPLES, jitwick, rows, run, start, unavailable
 
 NOBODY = 65534
 
@@ -27,6 +28,40 @@ def test_a_moved_copy_finds_its_own_agent(prefix, system_mono, program):
     assert f"{prefix}/lib/jitwick/" in run(tool, "doctor").stdout
 
 
+@contextlib.contextmanager
+def open_folder():
+    """Not below pytest's folder, which only its owner may enter."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        yield folder
+
+
+def work_as_user(tool, home, mono, program):
+    user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
+
+    def as_user(*command):
+        return run(*command, cwd=home, env={"HOME": home}, **user).stdout
+
+    shutil.copy(program("Counts"), home)
+    alone = as_user(mono, "Counts.exe")
+    assert as_user(tool, "record", "--", mono, "Counts.exe") == alone
+    assert "Counts:Main" in as_user(tool, "report", "jitwick.jwk", "--view=jit", "--limit=all")
+    assert "Counts:Main" in as_user(tool, "view", "jitwick.jwk", "-o", "-")
+    as_user(tool, "warm", "-o", "fast", "--no-measure", "--", mono, "Counts.exe")
+    assert as_user("fast/run") == alone
+
+
+def test_an_ordinary_user_works_from_a_clone_that_is_gone(system_mono, program):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is no git checkout")
+    run("git", "clone", "--depth=1", ROOT.as_uri(), "clone")
+    with open_folder() as home:
+        settings = [f"PREFIX={home}/any", "BUILD=build", "CMAKE_FLAGS=-DCMAKE_BUILD_TYPE=None"]
+        run("make", "-C", "clone", "install", *settings)
+        shutil.rmtree("clone")
+        work_as_user(f"{home}/any/bin/jitwick", home, system_mono, program)
+
+
 def test_an_ordinary_user_works_from_the_package(system_mono, program):
     if not shutil.which("dpkg-shlibdeps"):
         unavailable("Debian's packaging tools are not installed")
@@ -36,22 +71,9 @@ def test_an_ordinary_user_works_from_the_package(system_mono, program):
     assert "libglib2.0-0" in needs and not re.search("mono|jre|jdk", needs)
     assert "mono-runtime" in run("dpkg-deb", "--field", package, "Suggests").stdout
 
-    user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
-    # Not below pytest's folder, which only its owner may enter.
-    with tempfile.TemporaryDirectory() as home:
+    with open_folder() as home:
         run("dpkg-deb", "--extract", package, home)
-        os.chmod(home, 0o777)
-        shutil.copy(program("Counts"), home)
-
-        def as_user(*command):
-            return run(*command, cwd=home, env={"HOME": home}, **user).stdout
-
-        tool = f"{home}/usr/bin/jitwick"
-        alone = as_user(system_mono, "Counts.exe")
-        assert as_user(tool, "record", "--", system_mono, "Counts.exe") == alone
-        assert "Counts:Main" in as_user(tool, "report", "jitwick.jwk", "--view=jit", "--limit=all")
-        as_user(tool, "warm", "-o", "fast", "--no-measure", "--", system_mono, "Counts.exe")
-        assert as_user("fast/run") == alone
+        work_as_user(f"{home}/usr/bin/jitwick", home, system_mono, program)
 
 
 def all_help(*command):

@@ -149,6 +149,26 @@ def test_a_mistyped_command_keeps_the_old_trace(program):
     assert Path("t.jwk").read_text() == "old" and sorted(os.listdir()) == ["app.exe", "t.jwk"]
 
 
+def test_the_old_trace_behind_a_link_waits_for_an_agent_too(system_mono, program):
+    Path("real").write_text("old")
+    Path("t.jwk").symlink_to("real")
+    record("jit", "true")
+    assert Path("t.jwk").read_text() == "old"
+    record("jit", system_mono, program("Counts"))
+    assert report("jit", trace="real")["rows"] and sorted(os.listdir()) == ["real", "t.jwk"]
+
+
+def test_the_old_trace_outlasts_a_recorder_that_cannot_start_or_is_killed():
+    Path("t.jwk").write_text("old")
+    Path("t.jwk.d").touch()
+    assert "t.jwk.d" in record("jit", "true").stderr
+    assert Path("t.jwk").read_text() == "old"
+    Path("t.jwk.d").unlink()
+    record("jit", "sh", "-c", "kill -9 $PPID", status=137)
+    assert "t.jwk is the same as before" in record("jit", "true").stderr
+    assert Path("t.jwk").read_text() == "old" and os.listdir() == ["t.jwk"]
+
+
 @pytest.mark.parametrize(
     "arguments, message",
     [
