@@ -27,6 +27,7 @@ static const Column columns[COLUMNS] = {
 };
 
 enum {
+    NODES_AHEAD = 16, /* the parts of a frame lie all over the tree */
     RANKS_PER_DOUBLING = 4,
     RANKS = 64 * RANKS_PER_DOUBLING,
 };
@@ -167,8 +168,11 @@ static void keep_frame(Folding *folding, Candidate frame)
     add_totals(folding->table, &frame, row);
     const Part *parts = &g_array_index(folding->parts, Part, frame.first_part);
     if (folding->shape->is_inverted) {
-        for (guint32 i = 0; i < frame.part_count; i++)
+        for (guint32 i = 0; i < frame.part_count; i++) {
+            __builtin_prefetch(
+                &folding->nodes[parts[MIN(i + NODES_AHEAD, frame.part_count - 1)].node]);
             loosen_as_callee(folding, parts[i].node, parts[i].amount);
+        }
         deal_out(folding, id, frame.first_part);
         return;
     }

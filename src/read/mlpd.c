@@ -1,5 +1,6 @@
 #include "read/mlpd.h"
 
+#include "model/dense.h"
 #include "model/phrase.h"
 #include "read/mlpd_reader.h"
 
@@ -21,8 +22,7 @@ MlpdThread *mlpd_reader_thread(MlpdReader *reader, guint64 key)
         return thread;
     Profile *profile = reader->input->profile;
     thread = g_new(MlpdThread, 1);
-    *thread = (MlpdThread){key, profile_add_thread(profile, reader->process),
-                           g_array_new(FALSE, FALSE, sizeof(MethodId))};
+    *thread = (MlpdThread){key, profile_add_thread(profile, reader->process), dense_new(MethodId)};
     profile_thread(profile, thread->id)->tid = (gint64)(key & G_MAXINT64);
     profile_thread(profile, thread->id)->name = mlpd_names_thread(reader->names, key);
     g_hash_table_add(reader->threads, thread);
@@ -39,30 +39,32 @@ static gsize depth_after_leaving(const MethodId *stack, gsize depth, MethodId me
     return depth;
 }
 
-/* Takes the calls from `event` on, and returns the first event that is none. */
+/* Takes the calls from `event` on, and returns the first event that is none. Whether one enters or
+ * leaves is hard to predict, so the usual cases share one way. */
 static const MlpdEvent *take_calls(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                                    const MlpdEvent *end, CallBuffer *calls)
 {
-    gsize depth = thread->stack->len;
+    gsize depth = thread->depth;
+    gsize deepest = reader->deepest_calls;
     gint64 time_ns = thread->calls_ns;
-    MethodId *stack = (MethodId *)thread->stack->data;
+    MethodId *stack = dense_reserve(thread->stack, (guint)(depth + (gsize)(end - event) + 1));
     for (; event < end && event->kind <= MLPD_LEAVE; event++) {
         MethodId method = mlpd_names_method(reader->names, event->subject);
         time_ns = MAX(time_ns, mlpd_reader_time(reader, event->time_ns));
-        if (event->kind == MLPD_LEAVE) {
-            for (gsize left = depth_after_leaving(stack, depth, method); depth > left; depth--)
+        MethodId if_entering = -(MethodId)(event->kind == MLPD_ENTER);
+        if (G_UNLIKELY((stack[depth] ^ method) & ~if_entering)) {
+            for (gsize left = depth_after_leaving(stack + 1, depth, method); depth > left; depth--)
                 call_buffer_add(calls, time_ns, METHOD_NONE);
             continue;
         }
-        if (G_UNLIKELY(depth == thread->stack->len)) {
-            stack = (MethodId *)g_array_set_size(thread->stack, (guint)depth + 1)->data;
-            reader->deepest_calls = MAX(reader->deepest_calls, depth + 1);
-        }
-        stack[depth++] = method;
-        call_buffer_add(calls, time_ns, method);
+        stack[depth + 1] = method;
+        depth += (gsize)(if_entering & 2) - 1;
+        deepest = MAX(deepest, depth);
+        call_buffer_add(calls, time_ns, method & if_entering);
     }
-    g_array_set_size(thread->stack, (guint)depth);
+    thread->depth = (guint)depth;
     thread->calls_ns = time_ns;
+    reader->deepest_calls = deepest;
     reader->events |= EVENT_CALLS;
     return event;
 }
@@ -72,10 +74,9 @@ static void close_calls(void *data, void *same, void *state)
     (void)same;
     MlpdThread *thread = data;
     CallBuffer calls = {((MlpdReader *)state)->input->sink, thread->id, 1};
-    for (guint left = thread->stack->len; left > 0; left--)
+    for (; thread->depth > 0; thread->depth--)
         call_buffer_add(&calls, thread->calls_ns, METHOD_NONE);
     call_buffer_flush(&calls);
-    g_array_set_size(thread->stack, 0);
 }
 
 /* The profiler names every method that an event mentions, with no code if it did not see it made.

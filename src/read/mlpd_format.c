@@ -105,6 +105,36 @@ static inline guint64 take_bits(Parser *parser, guint *bits)
     return 0;
 }
 
+/* Numbers can also be read from a word of eight bytes at once. */
+#define WORD_SIZE 8
+#define MORE_BITS G_GUINT64_CONSTANT(0x8080808080808080)
+
+static inline guint64 word_at(const guint8 *bytes)
+{
+    guint64 word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* `ends` has the high bit of each byte that ends a number. */
+static inline guint size_to_first(guint64 ends)
+{
+    return (guint)__builtin_ctzll(ends) / 8 + 1;
+}
+
+static inline guint64 signed_bits(guint64 word, guint from, guint to)
+{
+    return (guint64)((gint64)(word << (64 - to)) >> (64 - to + from));
+}
+
+/* The seven low bits of each byte, side by side. */
+static inline guint64 join_septets(guint64 bytes)
+{
+    bytes = (bytes & 0x007f007f007f007f) | (bytes & 0x7f007f007f007f00) >> 1;
+    bytes = (bytes & 0x00003fff00003fff) | (bytes & 0x3fff00003fff0000) >> 2;
+    return (bytes & 0x000000000fffffff) | (bytes & 0x0fffffff00000000) >> 4;
+}
+
 static inline guint64 take_number(Parser *parser)
 {
     return take_bits(parser, &(guint){0});
@@ -166,13 +196,25 @@ static guint64 keep(Parser *parser, guint64 detail)
     return detail;
 }
 
+/* The lengths of a stack's frames are hard to predict, so this has no branch that depends on one.
+ */
+static inline guint64 take_frame(Parser *parser)
+{
+    guint64 bytes = parser->end - parser->next >= WORD_SIZE ? word_at(parser->next) : MORE_BITS;
+    if (G_UNLIKELY(!(~bytes & MORE_BITS)))
+        return take_method(parser);
+    guint size = size_to_first(~bytes & MORE_BITS);
+    parser->next += size;
+    return parser->method += signed_bits(join_septets(bytes), 0, 7 * size);
+}
+
 static inline void keep_stack(Parser *parser, gboolean is_there)
 {
     guint64 count = keep(parser, is_there ? take_count(parser) : 0);
     /* A copy, which the details that are written cannot alias. There is room for all of them. */
     Parser local = *parser;
     for (guint64 i = 0; i < count; i++)
-        local.detail[i] = take_method(&local);
+        local.detail[i] = take_frame(&local);
     local.detail += local.has_failed ? 0 : count;
     *parser = local;
 }
@@ -331,6 +373,10 @@ static void skip_event(Parser *parser, guint code)
 static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
 {
     switch (code) {
+    case ENTER:
+    case LEAVE:
+    case LEAVE_BY_EXCEPTION:
+        return found(event, code == ENTER ? MLPD_ENTER : MLPD_LEAVE, take_method(parser));
     case ALLOCATION:
     case ALLOCATION_WITH_STACK:
         found(event, MLPD_ALLOCATION, take_pointer(parser));
@@ -390,6 +436,29 @@ static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
     }
 }
 
+/* Calls outnumber all else. Their kinds and lengths are as good as random, so no branch here
+ * depends on those. It stops at any other event, and at one whose two numbers take more than eight
+ * bytes. */
+static inline MlpdEvent *parse_short_calls(Parser *parser, MlpdEvent *event, guint64 *time_ns)
+{
+    for (; parser->end - parser->next > WORD_SIZE; event++) {
+        guint code = *parser->next;
+        guint64 bytes = word_at(parser->next + 1);
+        guint64 ends = ~bytes & MORE_BITS;
+        guint64 later_ends = ends & (ends - 1);
+        if (((code - LEAVE) & ~(guint)(ENTER - LEAVE)) | !later_ends)
+            break;
+        guint time_bits = 7 * size_to_first(ends);
+        guint size = size_to_first(later_ends);
+        guint64 both = join_septets(bytes);
+        *time_ns += both & ((G_GUINT64_CONSTANT(1) << time_bits) - 1);
+        parser->method += signed_bits(both, time_bits, 7 * size);
+        *event = (MlpdEvent){*time_ns, parser->method, 0, code == ENTER ? MLPD_ENTER : MLPD_LEAVE};
+        parser->next += 1 + size;
+    }
+    return event;
+}
+
 gboolean mlpd_buffer_parse(MlpdBuffer *buffer, Span bytes, guint version)
 {
     if (bytes.size > buffer->capacity) {
@@ -410,14 +479,11 @@ gboolean mlpd_buffer_parse(MlpdBuffer *buffer, Span bytes, guint version)
     guint64 time_ns = span_wide_number(bytes, 8);
     MlpdEvent *event = buffer->events;
     while (parser.next < parser.end) {
+        event = parse_short_calls(&parser, event, &time_ns);
+        if (parser.next == parser.end)
+            break;
         guint code = *parser.next++;
         event->time_ns = time_ns += take_number(&parser);
-        /* Calls outnumber all else, and their kind is as good as random. */
-        if (code == ENTER || code == LEAVE || code == LEAVE_BY_EXCEPTION) {
-            found(event, code == ENTER ? MLPD_ENTER : MLPD_LEAVE, take_method(&parser));
-            event += !parser.has_failed;
-            continue;
-        }
         /* A copy, so that the parser above can stay in registers. */
         Parser rest = parser;
         event->details = (guint32)(rest.detail - buffer->details);

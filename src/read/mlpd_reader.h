@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     guint64 key; /* the profiler's id for it */
     ThreadId id;
-    GArray *stack; /* MethodId: the open calls */
+    GArray *stack; /* MethodId: METHOD_NONE, and then the open calls */
+    guint depth;
     gint64 calls_ns;
     MlpdPause pause;
     /* A throw has only an address, so the latest allocations of exceptions are kept. */

@@ -26,14 +26,14 @@ static void send_with_frames(MlpdReader *reader, BatchKind kind, ThreadId thread
  * writes no stacks, since the calls give them. */
 static SiteKey site_of(MlpdReader *reader, const MlpdThread *thread, const guint64 *list)
 {
-    gsize depth = thread->stack->len;
+    gsize depth = thread->depth;
     if (list[0] || depth == 0)
         return (SiteKey){thread->id, .frames = list + 1, .depth = list[0]};
     if (reader->open_calls->len < depth)
         g_array_set_size(reader->open_calls, (guint)depth);
     guint64 *frames = (guint64 *)reader->open_calls->data;
     for (gsize i = 0; i < depth; i++)
-        frames[i] = g_array_index(thread->stack, MethodId, i);
+        frames[i] = g_array_index(thread->stack, MethodId, i + 1);
     return (SiteKey){thread->id | FRAMES_ARE_IDS, .frames = frames, .depth = depth};
 }
 
@@ -75,7 +75,7 @@ static void take_allocation(MlpdReader *reader, MlpdThread *thread, const MlpdEv
                             const guint64 *details)
 {
     const EventSink *sink = reader->input->sink;
-    reader->events |= EVENT_ALLOC | (details[2] || thread->stack->len ? EVENT_ALLOC_STACKS : 0);
+    reader->events |= EVENT_ALLOC | (details[2] || thread->depth ? EVENT_ALLOC_STACKS : 0);
     if (!(sink->wanted & (BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK | BATCH_THROW)))
         return;
     SiteKey key = sink->wanted & BATCH_ALLOCATION_STACK ? site_of(reader, thread, details + 2)

@@ -3,7 +3,10 @@
 #include <string.h>
 
 enum {
-    PLACE_BITS = 12
+    PLACE_BITS = 15,
+    /* A place keeps room for its deepest stack, so deep ones share a few places. */
+    DEEP = 256,
+    DEEP_PLACE_BITS = 7,
 };
 
 /* A cache with one place for each key, so that memory does not grow with the input. */
@@ -35,7 +38,8 @@ Site *stack_tally_find(StackTally *tally, const SiteKey *key)
     guint64 hash = key->type + key->owner;
     for (gsize i = 0; i < key->depth; i++)
         hash = (hash << 5 | hash >> 59) + key->frames[i];
-    Site *site = &tally->sites[hash * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
+    int bits = key->depth < DEEP ? PLACE_BITS : DEEP_PLACE_BITS;
+    Site *site = &tally->sites[hash * 0x9e3779b97f4a7c15 >> (64 - bits)];
     gsize size = key->depth * sizeof *key->frames;
     if (site->count == 0)
         tally->used[tally->used_count++] = site;

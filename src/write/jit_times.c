@@ -6,6 +6,7 @@
 
 enum {
     NUMBER_WIDTH = 10,
+    NAMES_AHEAD = 16,
     BLOCK_SIZE = 1 << 16,
     /* A log of a million nested compiles would otherwise be a terabyte of spaces. */
     DEEPEST_INDENT = 500,
@@ -33,6 +34,8 @@ void jit_times_write(const JitTimesRow *rows, gsize count, FILE *file)
     g_autoptr(GString) text = g_string_new("Total (ms) |  Self (ms) | Method\n");
     gint64 sum_ns = 0;
     for (const JitTimesRow *row = rows; row < rows + count; row++) {
+        /* Sorting has scattered the names. */
+        __builtin_prefetch(row[MIN(NAMES_AHEAD, rows + count - 1 - row)].name);
         sum_ns = MIN(sum_ns + row->self_ns, G_MAXINT64 / 2);
         append_milliseconds(text, row->total_ns, NUMBER_WIDTH);
         g_string_append_len(text, " | ", 3);

@@ -43,8 +43,17 @@ Phrase json_number_cell(const Column *column, gint64 number)
         return phrase_hundredths(number);
     if (column->type == COLUMN_FLAG)
         return number ? (Phrase){"true"} : (Phrase){"false"};
+    /* By hand, since printf would take a twentieth of the time of `view`. */
+    char digits[2 * sizeof "-9223372036854775807"] = "";
+    char *start = digits + sizeof digits / 2;
+    gint64 rest = ABS(number);
+    do
+        *--start = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--start = '-';
     Phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%" G_GINT64_FORMAT, number);
+    memcpy(phrase.text, start, sizeof digits / 2);
     return phrase;
 }
 
