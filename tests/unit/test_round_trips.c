@@ -50,7 +50,9 @@ static char *any_name(GRand *chance)
     g_autoptr(GString) name = g_string_new("N");
     for (guint32 left = below(chance, 12); left > 0; left--)
         g_string_append(name, pieces[below(chance, G_N_ELEMENTS(pieces))]);
-    return (char *)g_intern_string(name->str);
+    static GStringChunk *names;
+    names = names ? names : g_string_chunk_new(1 << 16);
+    return g_string_chunk_insert(names, name->str);
 }
 
 PROPERTY(records)
