@@ -153,6 +153,12 @@ def test_other_outputs(system_mono, program):
         assert message in recorder(system_mono, options, program("Startup")).stderr
 
 
+def test_a_pipe_that_nobody_reads_does_not_hold_the_program_up(system_mono, program):
+    os.mkfifo("pipe")
+    result = recorder(system_mono, "output=pipe", program("Startup"))
+    assert "nothing is reading it" in result.stderr
+
+
 def test_a_killed_runs_trace_gives_the_same_profile(mono, program):
     with start(
         mono,

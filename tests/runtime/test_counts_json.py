@@ -95,6 +95,25 @@ def test_a_pipe_gets_a_document_only_while_it_is_read(system_java, classes):
         assert len(json.load(pipe)) == 16
 
 
+def test_only_a_forbidden_draft_has_the_file_written_in_place(system_java, classes):
+    def dump(path, *prefix):
+        option = agent(f"{path},dump_on_shutdown,include=shop")
+        return run(*prefix, system_java, option, "-cp", classes, "shop.Counts")
+
+    # Its draft's name is too long, which stands in for a full disk.
+    longest = Path("c" * 255)
+    longest.write_text("old")
+    assert "File name too long" in dump(longest).stderr and longest.read_text() == "old"
+    Path("closed").mkdir()
+    Path("closed/c.json").write_text("old")
+    Path("closed").chmod(0o555)
+    inode = Path("closed/c.json").stat().st_ino
+    as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    dump("closed/c.json", *as_a_user)
+    assert Path("closed/c.json").stat().st_ino == inode
+    assert len(json.loads(Path("closed/c.json").read_text())) == 16
+
+
 @pytest.mark.parametrize(
     "options, cause",
     [

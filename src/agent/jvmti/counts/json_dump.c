@@ -1,6 +1,7 @@
 #include "agent/jvmti/counts/json_dump.h"
 
 #include "agent/core/message.h"
+#include "agent/core/output_file.h"
 #include "agent/core/quiet_write.h"
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
@@ -8,10 +9,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Counters are never cleared, and these are what earlier recordings left in them. */
@@ -71,62 +71,19 @@ static int descriptor_named(const char *path)
                                               : -1;
 }
 
-static bool write_and_close(int fd, const char *text, size_t size)
-{
-    if (fd < 0)
-        return false;
-    bool is_written = quiet_write(fd, text, size);
-    return close(fd) == 0 && is_written;
-}
-
-/* A pipe that nobody reads fails, in place of holding the VM up. */
-static int open_in_place(const char *path, int flags)
-{
-    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags);
-    if (fd >= 0)
-        fcntl(fd, F_SETFL, flags);
-    return fd;
-}
-
 /* With no text, it only tries whether it could. */
-static bool replace_file(const char *path, const struct stat *old, const char *text, size_t size)
-{
-    char target[PATH_MAX];
-    char draft[PATH_MAX + 32];
-    path = realpath(path, target) ? target : path;
-    snprintf(draft, sizeof draft, "%s.%d.tmp", path, (int)getpid());
-    unlink(draft);
-    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    /* An app is often given one file that it may write, in a folder that it may not. */
-    if (fd < 0)
-        return old && write_and_close(open_in_place(path, text ? O_TRUNC : 0), text, size);
-    if (old)
-        fchmod(fd, old->st_mode & 0777);
-    bool is_done = write_and_close(fd, text, size) && (!text || rename(draft, path) == 0);
-    int error = errno;
-    unlink(draft);
-    errno = error;
-    return is_done;
-}
-
 static bool deliver(const char *path, const char *text, size_t size)
 {
     int fd = descriptor_named(path);
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    bool is_done;
-    if (fd >= 0)
-        is_done = fcntl(fd, F_GETFL) >= 0 && quiet_write(fd, text, size);
-    else if (!exists || S_ISREG(old.st_mode))
-        is_done = replace_file(path, exists ? &old : NULL, text, size);
-    else /* Closing a pipe would end its reader, so it is not tried. */
-        is_done = (!text && S_ISFIFO(old.st_mode)) ||
-                  write_and_close(open_in_place(path, O_APPEND), text, size);
-    if (!is_done)
-        agent_say("cannot write %s: %s%s", path,
-                  errno == ENXIO ? "nothing is reading it" : strerror(errno),
+    const char *failure = NULL;
+    if (fd < 0)
+        failure = output_file_write(path, text, size);
+    else if (fcntl(fd, F_GETFL) < 0 || !quiet_write(fd, text, size))
+        failure = strerror(errno);
+    if (failure)
+        agent_say("cannot write %s: %s%s", path, failure,
                   text ? "" : "; the program runs without being counted");
-    return is_done;
+    return !failure;
 }
 
 bool json_dump_begin(const char *path)

@@ -1,12 +1,11 @@
 #include "agent/mono/aot/delivery.h"
 
 #include "agent/core/message.h"
+#include "agent/core/output_file.h"
 #include "agent/core/quiet_write.h"
 #include "agent/mono/reflection.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/assembly.h>
 #include <mono/metadata/attrdefs.h>
@@ -14,8 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define RECEIVER_SIGNATURE "void(byte&,int,string)"
 
@@ -33,34 +30,20 @@ static const char *write_to_command(const char *command, const EncodedProfile *p
     return pipe && pclose(pipe) > 0 ? "the command failed" : failure;
 }
 
-static const char *write_to_file(const char *path, const EncodedProfile *profile)
+static const char *write_to_output(const char *output, const EncodedProfile *profile)
 {
-    char target[PATH_MAX];
-    if (realpath(path, target))
-        path = target;
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    bool is_special = exists && !S_ISREG(status.st_mode);
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%s.%d.draft", path, (int)getpid());
-    int fd = open(is_special ? path : draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-                  exists ? status.st_mode & 0777 : 0666);
-    const char *failure = write_to(fd, profile);
-    if (fd >= 0 && (close(fd) != 0 || (!failure && !is_special && rename(draft, path) != 0)))
-        failure = strerror(errno);
-    if (failure)
-        unlink(draft);
-    return failure;
+    if (*output == '|')
+        return write_to_command(output + 1, profile);
+    if (*output != '#')
+        return output_file_write(output, profile->bytes, profile->size);
+    char *end;
+    long fd = strtol(output + 1, &end, 10);
+    return *end || end == output + 1 ? "that is no descriptor" : write_to((int)fd, profile);
 }
 
 void deliver_to_output(const EncodedProfile *profile, const char *output)
 {
-    char *end;
-    long fd = strtol(output + 1, &end, 10);
-    const char *failure = *output == '|'              ? write_to_command(output + 1, profile)
-                          : *output != '#'            ? write_to_file(output, profile)
-                          : *end || end == output + 1 ? "that is no descriptor"
-                                                      : write_to((int)fd, profile);
+    const char *failure = write_to_output(output, profile);
     if (failure)
         agent_say("cannot write the AOT profile to %s: %s", output, failure);
     else
