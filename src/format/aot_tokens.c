@@ -1,12 +1,14 @@
 #include "format/aot_tokens.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct ImageTokens {
     struct ImageTokens *next;
@@ -61,26 +63,70 @@ static void make_folders(const char *folder)
     }
 }
 
-static bool write_image(const ImageTokens *image, const char *folder,
-                        void (*announce)(const char *))
+/* Its name is no token file's, so one that a kill leaves behind is never read. */
+static FILE *open_draft(const char *folder, char path[PATH_MAX])
 {
-    char path[PATH_MAX];
     FILE *file = NULL;
     errno = EEXIST;
     for (unsigned number = 0; !file && errno == EEXIST; number++) {
-        snprintf(path, sizeof path, "%s/%s-%u", folder, image->stem, number);
+        snprintf(path, PATH_MAX, "%s/.draft-%u", folder, number);
         file = fopen(path, "wxe");
     }
+    return file;
+}
+
+static void remove_keeping_errno(const char *path)
+{
+    int cause = errno;
+    unlink(path);
+    errno = cause;
+}
+
+/* Fails with EEXIST if the name is taken. */
+static bool rename_to_free_name(const char *draft, const char *path)
+{
+    if (link(draft, path) == 0) {
+        unlink(draft);
+        return true;
+    }
+    /* FAT and Android have no hard links, so there an empty file claims the name first. */
+    int fd = errno == EEXIST ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return false;
+    close(fd);
+    if (rename(draft, path) == 0)
+        return true;
+    remove_keeping_errno(path);
+    return false;
+}
+
+static bool publish(const char *draft, const char *folder, const char *stem,
+                    void (*announce)(const char *))
+{
+    for (unsigned number = 0;; number++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s-%u", folder, stem, number);
+        if (rename_to_free_name(draft, path)) {
+            announce(path);
+            return true;
+        }
+        if (errno != EEXIST)
+            return false;
+    }
+}
+
+static bool write_image(const ImageTokens *image, const char *folder,
+                        void (*announce)(const char *))
+{
+    char draft[PATH_MAX];
+    FILE *file = open_draft(folder, draft);
     if (!file)
         return false;
-    announce(path);
     bool written =
         fflush(image->lines) == 0 && fprintf(file, AOT_TOKENS_VERSION "\n%s", image->text) > 0;
-    if (fclose(file) == 0 && written)
+    if (fclose(file) == 0 && written && publish(draft, folder, image->stem, announce))
         return true;
-    int cause = errno;
-    remove(path);
-    errno = cause;
+    remove_keeping_errno(draft);
     return false;
 }
 

@@ -4,10 +4,11 @@ import json
 import random
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
-from support import BUILD, jitwick, run, unavailable
+from support import BUILD, JITWICK, jitwick, run, unavailable
 
 FRAMEWORK = Path("/usr/lib/mono/4.5")
 
@@ -124,6 +125,18 @@ def test_a_folder_has_the_token_files_of_other_programs_too(tokens):
     shutil.copy(tokens, "data")
     assert names_in("data") == ["First", "Deep"]
     assert "left out 1 file of 2" in jitwick("aot", "show", "data", "--assemblies", ".").stderr
+
+
+def test_a_kill_leaves_no_short_token_file(tokens):
+    export = [JITWICK, "export", tokens, "--to", "aot-tokens", "--assemblies", ".", "-o", "data"]
+    run("prlimit", "--core=0", "--fsize=17", *export, status=128 + signal.SIGXFSZ)
+    assert not list(Path("data").glob("Startup*"))
+    run(*export)
+    run(*export)
+    written = sorted(Path("data").glob("Startup*"))
+    assert [path.name[-2:] for path in written] == ["-0", "-1"]
+    assert all(path.read_text() == tokens.read_text() for path in written)
+    assert names_in("data") == ["First", "Deep"]
 
 
 def test_a_damaged_assembly_is_never_a_crash(tokens):
