@@ -4,6 +4,7 @@
 #include "browser/page_recording.h"
 #include "model/error.h"
 #include "model/phrase.h"
+#include "write/draft.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -26,9 +27,8 @@ void browser_result_clear(BrowserResult *result)
 static gboolean check_output(const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s: not a regular file", path);
-    return access(folder, W_OK | X_OK) == 0 || fail_errno(error, path);
+    return draft_check_target(path, error) &&
+           (access(folder, W_OK | X_OK) == 0 || fail_errno(error, path));
 }
 
 static sigset_t block_endings(void)

@@ -9,6 +9,7 @@
 #include "write/aot_listing.h"
 #include "write/baseline_profile.h"
 #include "write/counts_json.h"
+#include "write/draft.h"
 #include "write/folded.h"
 #include "write/methods_txt.h"
 #include "write/plain.h"
@@ -16,8 +17,6 @@
 #include "write/speedscope.h"
 #include "write/trace_writer.h"
 
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <unistd.h>
 
 typedef struct {
@@ -67,6 +66,7 @@ typedef struct {
         TAKES_VIEW = 1 << 3, /* and the options that choose a part of the run */
         TAKES_STACK_OPTIONS = 1 << 4,
         TAKES_LABELS = 1 << 5,
+        NEEDS_PATH = 1 << 6, /* it is no stream */
     } traits;
 } ExportFormat;
 
@@ -96,20 +96,10 @@ static gboolean write_trace(const Export *export, GError **error)
 {
     if (export->inputs[1])
         return fail_usage(error, "--to jwk takes one trace");
-    if (g_file_test(export->path, G_FILE_TEST_EXISTS) &&
-        !g_file_test(export->path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s: not a regular file", export->path);
-    /* Written beside it first, so that a failure leaves the old file, which may be the input. */
-    g_autofree char *draft = g_strconcat(export->path, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return fail_errno(error, export->path);
-    close(fd);
-    if (copy_trace(export->inputs[0], export->sources.profile, draft, error) &&
-        (g_rename(draft, export->path) == 0 || fail_errno(error, export->path)))
-        return TRUE;
-    g_unlink(draft);
-    return FALSE;
+    g_auto(Draft) draft = {0};
+    return draft_open(&draft, export->path, error) &&
+           copy_trace(export->inputs[0], export->sources.profile, draft.draft_path, error) &&
+           draft_commit(&draft, error);
 }
 
 static gboolean write_aot_profile(const Export *export, GError **error)
@@ -280,9 +270,9 @@ static const ExportFormat formats[] = {
     {"aotprofile", "the methods that were compiled or loaded, for mono --aot=profile=",
      write_aot_profile, TAKES_ASSEMBLIES},
     {"aot-tokens", "the same as a token file for each assembly, in the folder OUT",
-     write_aot_tokens, TAKES_ASSEMBLIES},
+     write_aot_tokens, TAKES_ASSEMBLIES | NEEDS_PATH},
     {"jwk", "one compressed trace, with any spools that were left beside it", write_trace,
-     MAY_REPLACE_INPUT},
+     MAY_REPLACE_INPUT | NEEDS_PATH},
 };
 
 static void add_help(GString *help)
@@ -316,6 +306,9 @@ static gboolean check_options(const Arguments *arguments, const ExportFormat *fo
         if (uses[i].is_given && !(format->traits & uses[i].trait))
             return fail_usage(error, "--to %s has no use for %s", format->name, uses[i].name);
     }
+    if ((format->traits & NEEDS_PATH) && g_str_equal(arguments->output, "-"))
+        return fail_usage(error, "--to %s cannot be written to standard output; give -o a path",
+                          format->name);
     return TRUE;
 }
 

@@ -1,4 +1,4 @@
-/* An output too big for memory, written beside its place so that a failure leaves the old file. */
+/* An output that is written beside its place so that a failure leaves the old file. */
 #pragma once
 
 #include <glib.h>
@@ -10,6 +10,8 @@ typedef struct {
     char *draft_path; /* NULL for standard output */
 } Draft;
 
+/* Fails if a draft would replace a folder, a pipe or a device. */
+gboolean draft_check_target(const char *path, GError **error);
 /* "-" is standard output. */
 gboolean draft_open(Draft *draft, const char *path, GError **error);
 /* Fails if any write did. */

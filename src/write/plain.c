@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/phrase.h"
+#include "write/draft.h"
 
 void write_led_line(FILE *file, const char *lead, const char *format, va_list arguments)
 {
@@ -43,9 +44,10 @@ gboolean write_file(const char *path, const char *bytes, gsize size, GError **er
 {
     if (g_str_equal(path, "-"))
         return fwrite(bytes, 1, size, stdout) == size || finish_standard_output(error);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s: not a regular file", path);
-    return g_file_set_contents(path, bytes, (gssize)size, error);
+    g_auto(Draft) draft = {0};
+    return draft_open(&draft, path, error) &&
+           (fwrite(bytes, 1, size, draft.file) == size || fail_errno(error, path)) &&
+           draft_commit(&draft, error);
 }
 
 gboolean finish_standard_output(GError **error)

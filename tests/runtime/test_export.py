@@ -286,3 +286,9 @@ def test_neither_an_input_nor_another_recording_is_replaced(command):
         shutil.copy(recording, "out")
         assert "replace a recording" in jitwick(*command, "-o", "out", log, status=2).stderr
         assert Path("out").read_bytes() == recording.read_bytes()
+
+
+@pytest.mark.parametrize("format", ["jwk", "aot-tokens"])
+def test_what_is_no_stream_is_not_written_to_standard_output(trace, format):
+    refusal = jitwick("export", trace, "--to", format, "-o", "-", status=2)
+    assert "cannot be written to standard output" in refusal.stderr and not Path("-").exists()
