@@ -187,17 +187,34 @@ static void index_members(Assembly *assembly)
         for (; place < first_place(assembly, type + 1); place++)
             assembly->type_of_method[method_at(assembly, place)] = type;
     }
+}
+
+static GPtrArray *names_beside(Assembly *assembly, guint32 parameter_row)
+{
+    void *owner = GUINT_TO_POINTER(
+        metadata_number(&assembly->metadata, GENERIC_PARAMETER_OWNER, parameter_row));
+    GPtrArray *names = g_hash_table_lookup(assembly->parameter_names, owner);
+    if (!names) {
+        g_hash_table_insert(assembly->parameter_names, owner, names = g_ptr_array_new());
+        g_ptr_array_add(names, NULL);
+    }
+    return names;
+}
+
+/* An owner has a place for each of its rows, and then a NULL. So memory follows the size of the
+ * file, and not the numbers in it. */
+static void index_generic_parameters(Assembly *assembly)
+{
+    const Metadata *metadata = &assembly->metadata;
     assembly->parameter_names =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint32 row = 1; row <= metadata->rows[TABLE_GENERIC_PARAMETER]; row++)
+        g_ptr_array_add(names_beside(assembly, row), NULL);
     for (guint32 row = 1; row <= metadata->rows[TABLE_GENERIC_PARAMETER]; row++) {
-        void *owner = GUINT_TO_POINTER(metadata_number(metadata, GENERIC_PARAMETER_OWNER, row));
-        GPtrArray *names = g_hash_table_lookup(assembly->parameter_names, owner);
-        if (!names)
-            g_hash_table_insert(assembly->parameter_names, owner, names = g_ptr_array_new());
-        guint number =
-            MIN(metadata_number(metadata, GENERIC_PARAMETER_NUMBER, row), MOST_GENERIC_PARAMETERS);
-        g_ptr_array_set_size(names, (int)MAX(names->len, number + 2));
-        names->pdata[number] = (char *)metadata_text(metadata, GENERIC_PARAMETER_NAME, row);
+        GPtrArray *names = names_beside(assembly, row);
+        guint32 number = metadata_number(metadata, GENERIC_PARAMETER_NUMBER, row);
+        if (number < names->len - 1 && number <= MOST_GENERIC_PARAMETERS)
+            names->pdata[number] = (char *)metadata_text(metadata, GENERIC_PARAMETER_NAME, row);
     }
 }
 
@@ -207,6 +224,7 @@ static void index_once(Assembly *assembly)
         return;
     index_types(assembly);
     index_members(assembly);
+    index_generic_parameters(assembly);
 }
 
 static char *const *parameter_names(const Assembly *assembly, guint32 row, gboolean of_method)

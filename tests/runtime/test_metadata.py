@@ -159,3 +159,16 @@ def test_a_damaged_assembly_is_never_a_crash(tokens):
         "Startup.exe: the assembly is cut short"
         in jitwick("aot", "show", tokens, "--assemblies", ".", status=1).stderr
     )
+
+
+def test_the_number_of_a_generic_parameter_costs_no_memory(system_mono):
+    count = 20000
+    Path("Many.cs").write_text("".join(f"class C{i}<T> {{}}\n" for i in range(count)))
+    run("mcs", "-target:library", "Many.cs")
+    tokens = write_tokens("Many", mvid_of("Many.dll"), [0x06000001])
+    data = bytearray(Path("Many.dll").read_bytes())
+    # A GenericParam row has a number, flags, an owner and a name.
+    table = re.search(rb"\0{4}\x04\0(.{4})\0{4}\x06\0\1", data, re.DOTALL).start()
+    data[table + 1 : table + 10 * count : 10] = [1024 >> 8] * count
+    Path("Many.dll").write_bytes(data)
+    run("prlimit", f"--data={100 << 20}", JITWICK, "aot", "show", tokens, "--assemblies", ".")
