@@ -164,9 +164,11 @@ static gboolean finish_draft(const WarmFolder *folder, const WarmResult *result,
         return TRUE;
     g_autofree char *path = g_build_filename(folder->draft, WARM_JITTED_LIST, NULL);
     FILE *file = fopen(path, "we");
-    if (file)
-        warm_result_write_jitted(result, file);
-    return (file && fclose(file) == 0) || fail_errno(error, path);
+    if (!file)
+        return fail_errno(error, path);
+    warm_result_write_jitted(result, file);
+    gboolean is_written = !ferror(file);
+    return (fclose(file) == 0 && is_written) || fail_errno(error, path);
 }
 
 static gboolean copy_loader(const WarmFolder *folder, GError **error)
