@@ -13,7 +13,7 @@
     "\\[\\s*\\{\\s*\"(?:class_name|method_name|method_descriptor|count|inexact)\"\\s*:|" \
     "\\A\\s*\\K\\[\\s*\\]\\s*\\z"
 
-/* The offsets of the dumps, as gint. */
+/* The offsets, as gint, of the dumps in the first 2 GiB, which is all that GRegex can take. */
 static GArray *find_dumps(GBytes *text)
 {
     GArray *starts = g_array_new(FALSE, FALSE, sizeof(gint));
@@ -21,9 +21,9 @@ static GArray *find_dumps(GBytes *text)
     const char *bytes = text ? g_bytes_get_data(text, &size) : NULL;
     g_autoptr(GRegex) regex = g_regex_new(DUMP_START, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (size == 0 || size > G_MAXINT)
+    if (size == 0)
         return starts;
-    g_regex_match_full(regex, bytes, (gssize)size, 0, 0, &match, NULL);
+    g_regex_match_full(regex, bytes, (gssize)MIN(size, G_MAXINT), 0, 0, &match, NULL);
     for (gint start; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_match_info_fetch_pos(match, 0, &start, NULL);
         g_array_append_val(starts, start);
@@ -138,6 +138,11 @@ gboolean counts_json_read(const Input *input, GError **error)
     g_autoptr(GBytes) text = file ? text_decode((guint8 *)g_mapped_file_get_contents(file),
                                                 g_mapped_file_get_length(file), error)
                                   : NULL;
+    if (text && g_bytes_get_size(text) > G_MAXINT)
+        return fail(error,
+                    "%s: call counts in JSON must be under 2 GiB; only the last dump is read, so "
+                    "remove what is before it",
+                    input->name);
     json_auto_t *dump = text ? parse_last_dump(input, text, error) : NULL;
     if (!dump)
         return FALSE;
