@@ -1,6 +1,6 @@
 #include "launch/carried_names.h"
 
-#include <string.h>
+#include "launch/process_status.h"
 
 enum {
     PIECE_SIZE = 1 << 20
@@ -95,17 +95,11 @@ void carried_names_add(CarriedNames *names, RecordCursor records)
     }
 }
 
-static gboolean maps_the_spool(const CarriedNames *names)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%" G_GUINT64_FORMAT "/maps", names->pid);
-    g_autofree char *maps = NULL;
-    return g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, names->spool_name);
-}
-
 /* A trace does not say when a thread ends, so the system is asked. */
 void carried_names_find_ended_threads(CarriedNames *names)
 {
-    names->pid_is_ours = names->pid_is_ours || maps_the_spool(names);
+    names->pid_is_ours =
+        names->pid_is_ours || process_file_mentions((pid_t)names->pid, "maps", names->spool_name);
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, names->threads);
     for (void *value; names->pid_is_ours && g_hash_table_iter_next(&threads, NULL, &value);) {

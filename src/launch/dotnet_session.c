@@ -32,19 +32,11 @@ typedef struct {
     guint16 reserved;
 } IpcHeader;
 
-static char *read_of_process(pid_t pid, const char *name, gsize *size)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", (int)pid, name);
-    char *contents = NULL;
-    g_file_get_contents(path, &contents, size, NULL);
-    return contents;
-}
-
 /* Its own temporary folder, through its own root. -1, with errno set, if that is out of reach. */
 static int open_socket_folder(pid_t pid)
 {
     gsize size = 0;
-    g_autofree char *environment = read_of_process(pid, "environ", &size);
+    g_autofree char *environment = process_read(pid, "environ", &size);
     const char *folder = "/tmp";
     for (const char *at = environment; at && at < environment + size; at += strlen(at) + 1) {
         if (g_str_has_prefix(at, "TMPDIR=") && at[strlen("TMPDIR=")])
@@ -58,14 +50,12 @@ static int open_socket_folder(pid_t pid)
 /* The time at which the process started tells it from an earlier one with its id. */
 static char *socket_name(pid_t pid)
 {
-    g_autofree char *stat = read_of_process(pid, "stat", NULL);
+    g_autofree char *stat = process_read(pid, "stat", NULL);
     const char *at = stat ? strrchr(stat, ')') : NULL;
     for (int field = 2; at && field < START_TIME_FIELD; field++)
         at = strchr(at + 1, ' ');
-    guint64 own_pid = process_status_number(pid, "NSpid", 10);
-    return g_strdup_printf("dotnet-diagnostic-%" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT "-socket",
-                           own_pid ? own_pid : (guint64)pid,
-                           at ? g_ascii_strtoull(at, NULL, 10) : 0);
+    return g_strdup_printf("dotnet-diagnostic-%d-%" G_GUINT64_FORMAT "-socket",
+                           (int)process_own_id(pid), at ? g_ascii_strtoull(at, NULL, 10) : 0);
 }
 
 gboolean dotnet_has_socket(pid_t pid)
@@ -81,8 +71,7 @@ gboolean dotnet_has_socket(pid_t pid)
 
 gboolean dotnet_runs_in(pid_t pid)
 {
-    g_autofree char *maps = read_of_process(pid, "maps", NULL);
-    return (maps && strstr(maps, "/libcoreclr.so")) || dotnet_has_socket(pid);
+    return process_file_mentions(pid, "maps", "/libcoreclr.so") || dotnet_has_socket(pid);
 }
 
 static int connect_to(pid_t pid, GError **error)
@@ -146,8 +135,7 @@ gboolean dotnet_session_start(DotnetSession *session, pid_t pid, EventPipeConfig
                               GError **error)
 {
     /* It would never answer, and would start the session when it goes on. */
-    g_autofree char *status = read_of_process(pid, "status", NULL);
-    if (status && strstr(status, "\nState:\tT"))
+    if (process_file_mentions(pid, "status", "\nState:\tT"))
         return fail(error, "process %d is stopped", (int)pid);
     g_autoptr(GByteArray) payload = g_byte_array_new();
     add_number(payload, EVENTPIPE_BUFFER_MB, 4);

@@ -1,5 +1,6 @@
 #include "launch/dotnet_snapshots.h"
 
+#include "launch/process_status.h"
 #include "model/error.h"
 #include "model/folder.h"
 
@@ -46,9 +47,9 @@ gboolean dotnet_add_extra_stream(pid_t pid, const char *spool, EventSet events,
 }
 
 /* A main spool that `holder` has open: any, or with `pid` not 0, that process's. */
-static char *find_open_spool(const char *holder, pid_t pid)
+static char *find_open_spool(pid_t holder, pid_t pid)
 {
-    g_autofree char *folder = g_strdup_printf("/proc/%s/fd", holder);
+    g_autofree char *folder = g_strdup_printf("/proc/%d/fd", (int)holder);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *link = g_build_filename(folder, name, NULL);
@@ -65,15 +66,13 @@ static char *find_open_spool(const char *holder, pid_t pid)
 
 static char *find_spool(pid_t pid)
 {
-    g_autofree char *own = g_strdup_printf("%d", (int)pid);
-    char *spool = find_open_spool(own, 0);
+    char *spool = find_open_spool(pid, 0);
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
     for (const char *name; !spool && processes && (name = g_dir_read_name(processes));) {
-        g_autofree char *path = g_strdup_printf("/proc/%s/comm", name);
-        g_autofree char *program = NULL;
-        if (g_ascii_isdigit(*name) && g_file_get_contents(path, &program, NULL, NULL) &&
-            g_str_has_prefix(program, "jitwick"))
-            spool = find_open_spool(name, pid);
+        pid_t holder = (pid_t)strtol(name, NULL, 10);
+        g_autofree char *program = holder ? process_read(holder, "comm", NULL) : NULL;
+        if (program && g_str_has_prefix(program, "jitwick"))
+            spool = find_open_spool(holder, pid);
     }
     return spool;
 }

@@ -20,15 +20,6 @@ enum {
     LONGEST_ARGUMENT = 1023,
 };
 
-static gboolean file_mentions(pid_t pid, const char *name, const char *text)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", (int)pid, name);
-    g_autofree char *bytes = NULL;
-    gsize size;
-    return g_file_get_contents(path, &bytes, &size, NULL) &&
-           memmem(bytes, size, text, strlen(text));
-}
-
 gboolean jvm_attach_check(pid_t pid, GError **error)
 {
     g_autofree char *folder = g_strdup_printf("/proc/%d", (int)pid);
@@ -40,7 +31,7 @@ gboolean jvm_attach_check(pid_t pid, GError **error)
                     (int)pid, (unsigned)status.st_uid);
     if (process_status_number(pid, "Tgid", 10) != (guint64)pid)
         return fail(error, "%d is a thread, and not a process", (int)pid);
-    for (int tries = 0; !file_mentions(pid, "maps", "/libjvm.so"); tries++) {
+    for (int tries = 0; !process_file_mentions(pid, "maps", "/libjvm.so"); tries++) {
         if (tries == TRIES_FOR_START)
             return fail(error,
                         "process %d is no JVM and no .NET, which can be attached to; start "
@@ -49,7 +40,8 @@ gboolean jvm_attach_check(pid_t pid, GError **error)
         g_usleep(RETRY_US);
     }
     const char *refusal = "-XX:+DisableAttachMechanism";
-    if (file_mentions(pid, "cmdline", refusal) || file_mentions(pid, "environ", refusal))
+    if (process_file_mentions(pid, "cmdline", refusal) ||
+        process_file_mentions(pid, "environ", refusal))
         return fail(error, "process %d was started with %s", (int)pid, refusal);
     return TRUE;
 }
@@ -57,9 +49,7 @@ gboolean jvm_attach_check(pid_t pid, GError **error)
 /* The JVM knows itself by its id in its own namespace. */
 static char *path_in_tmp(pid_t pid, const char *name)
 {
-    guint64 own_id = process_status_number(pid, "NSpid", 10);
-    return g_strdup_printf("/proc/%d/root/tmp/%s%d", (int)pid, name,
-                           own_id ? (int)own_id : (int)pid);
+    return g_strdup_printf("/proc/%d/root/tmp/%s%d", (int)pid, name, (int)process_own_id(pid));
 }
 
 static gboolean catches_quit(pid_t pid)

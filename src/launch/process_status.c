@@ -2,14 +2,33 @@
 
 #include <string.h>
 
+char *process_read(pid_t pid, const char *name, gsize *size)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", (int)pid, name);
+    char *contents;
+    return g_file_get_contents(path, &contents, size, NULL) ? contents : NULL;
+}
+
+gboolean process_file_mentions(pid_t pid, const char *name, const char *text)
+{
+    gsize size;
+    g_autofree char *bytes = process_read(pid, name, &size);
+    return bytes && memmem(bytes, size, text, strlen(text));
+}
+
 guint64 process_status_number(pid_t pid, const char *key, guint base)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", (int)pid);
     g_autofree char *label = g_strconcat("\n", key, ":\t", NULL);
-    g_autofree char *status = NULL;
-    char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
+    g_autofree char *status = process_read(pid, "status", NULL);
+    char *line = status ? strstr(status, label) : NULL;
     if (!line)
         return 0;
     *strchrnul(line + 1, '\n') = '\0';
     return g_ascii_strtoull(strrchr(line, '\t'), NULL, base);
+}
+
+pid_t process_own_id(pid_t pid)
+{
+    guint64 own_id = process_status_number(pid, "NSpid", 10);
+    return own_id ? (pid_t)own_id : pid;
 }
