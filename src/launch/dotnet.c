@@ -1,5 +1,7 @@
 #include "launch/dotnet.h"
 
+#include "launch/program_file.h"
+
 #include <string.h>
 
 #define RUNTIME_PROVIDER "Microsoft-Windows-DotNETRuntime"
@@ -105,9 +107,7 @@ gboolean dotnet_is_launcher(const char *path)
     /* Every host names this entry point. It is joined here so that jitwick does not pass for one.
      */
     g_autofree char *entry = g_strjoin("_", "hostfxr", "main", "startupinfo", NULL);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    gsize size = file ? g_mapped_file_get_length(file) : 0;
-    return size > 0 && memmem(g_mapped_file_get_contents(file), size, entry, strlen(entry));
+    return program_file_mentions(path, entry);
 }
 
 char *dotnet_list_runtimes(const char *path)

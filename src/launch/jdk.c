@@ -1,7 +1,8 @@
 #include "launch/jdk.h"
 
+#include "launch/program_file.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 /* A launcher is smaller than this. Further on, jitwick's own file mentions the name too. */
 enum {
@@ -11,10 +12,8 @@ enum {
 gboolean jdk_is_launcher(const char *path)
 {
     static const char entry[] = "JLI_Launch";
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    gsize size = file ? MIN(g_mapped_file_get_length(file), SEARCHED_BYTES) : 0;
     /* With its NUL, as in a table of symbols, so that a script that names it is not taken. */
-    return size > 0 && memmem(g_mapped_file_get_contents(file), size, entry, sizeof entry);
+    return program_file_holds(path, entry, sizeof entry, SEARCHED_BYTES);
 }
 
 gboolean jdk_is_java(const char *path)

@@ -2,6 +2,7 @@
 
 #include "format/handover.h"
 #include "launch/agents.h"
+#include "launch/program_file.h"
 #include "model/error.h"
 
 #include <string.h>
@@ -37,14 +38,6 @@ char **mono_add_agent(char **environment, const char *agent_options)
     return g_environ_setenv(environment, HANDOVER_VARIABLE, agent_options, TRUE);
 }
 
-static gboolean file_mentions(const char *path, const char *text)
-{
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    return file && g_mapped_file_get_length(file) > 0 &&
-           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), text,
-                  strlen(text));
-}
-
 static gboolean runs_aot_compiler(char **command)
 {
     while (*command && !g_str_equal(*command, "--aot") && !g_str_has_prefix(*command, "--aot="))
@@ -55,13 +48,14 @@ static gboolean runs_aot_compiler(char **command)
 char *mono_explain_no_agent(char **command, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
-    if (file_mentions(path, "MONO_ENV_OPTIONS") && file_mentions(path, "mono_profiler_load")) {
+    if (program_file_mentions(path, "MONO_ENV_OPTIONS") &&
+        program_file_mentions(path, "mono_profiler_load")) {
         if (runs_aot_compiler(command))
             return g_strdup("Mono ran as the AOT compiler, which is never recorded");
         return g_strdup("Mono ended before it ran a program, or could not load the agent; with "
                         "MONO_LOG_LEVEL=debug MONO_LOG_MASK=profiler it says which");
     }
-    if (file_mentions(path, "mono_jit_init"))
+    if (program_file_mentions(path, "mono_jit_init"))
         return g_strdup_printf("%s embeds Mono, and so ignores MONO_ENV_OPTIONS; have it call "
                                "mono_profiler_load(\"jitwick\") before mono_jit_init",
                                name);
