@@ -2,6 +2,7 @@
 
 #include "browser/headless.h"
 #include "browser/page_recording.h"
+#include "launch/endings.h"
 #include "model/error.h"
 #include "model/phrase.h"
 #include "write/draft.h"
@@ -31,17 +32,11 @@ static gboolean check_output(const char *path, GError **error)
            (access(folder, W_OK | X_OK) == 0 || fail_errno(error, path));
 }
 
-static sigset_t block_endings(void)
+static void block_endings_and_sigpipe(void)
 {
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGHUP);
-    sigset_t blocked = endings;
+    sigset_t blocked = endings_set();
     sigaddset(&blocked, SIGPIPE);
     sigprocmask(SIG_BLOCK, &blocked, NULL);
-    return endings;
 }
 
 /* A page that is closed or stuck says no more, and what it sent before is then the profile. */
@@ -58,7 +53,7 @@ static void end_at(PageRecording *recording, Server *server, gint64 time_ms)
 }
 
 static gboolean serve_until_end(PageRecording *recording, Server *server, Headless *headless,
-                                const sigset_t *endings, GError **error)
+                                GError **error)
 {
     gint64 limit_ns = recording->request->time_limit_ns;
     gint64 end_us = g_get_monotonic_time() + limit_ns / 1000;
@@ -73,7 +68,7 @@ static gboolean serve_until_end(PageRecording *recording, Server *server, Headle
         gint64 now_ms = g_get_real_time() / 1000;
         if (recording->deadline_ms && now_ms >= recording->deadline_ms)
             end_at(recording, server, recording->deadline_ms);
-        else if (sigtimedwait(endings, NULL, &(struct timespec){0}) > 0)
+        else if (endings_wait(0))
             end_at(recording, server, now_ms);
     }
     end_us = g_get_monotonic_time() + LAST_WORD_US;
@@ -116,10 +111,10 @@ gboolean browser_record(const BrowserRequest *request, BrowserResult *result, GE
         server_start(&site, request->port, page_recording_client(&recording), error);
     if (!server)
         return FALSE;
-    sigset_t endings = block_endings();
+    block_endings_and_sigpipe();
     g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u%s%s", server_port(server),
                                            site.base, request->page + (*request->page == '/'));
     request->say(browser ? "opening %s" : "open %s", url);
     g_autoptr(Headless) headless = browser ? headless_start(browser, url, error) : NULL;
-    return (!browser || headless) && serve_until_end(&recording, server, headless, &endings, error);
+    return (!browser || headless) && serve_until_end(&recording, server, headless, error);
 }

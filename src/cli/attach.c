@@ -5,6 +5,7 @@
 #include "cli/recording.h"
 #include "format/handover.h"
 #include "launch/control.h"
+#include "launch/endings.h"
 #include "launch/jvm.h"
 #include "launch/jvm_attach.h"
 #include "model/error.h"
@@ -13,22 +14,16 @@
  * agent then detaches by itself. */
 static gboolean record_for(Recorder *recorder, pid_t pid, gint64 duration_ns, gboolean quiet)
 {
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGHUP);
-    sigprocmask(SIG_BLOCK, &endings, NULL);
+    endings_block();
     if (!quiet)
         say("recording process %d; Ctrl-C ends that, and the program runs on", (int)pid);
     gint64 end_us = duration_ns ? g_get_monotonic_time() + duration_ns / 1000 : G_MAXINT64;
     for (gboolean goes_on = TRUE; goes_on;) {
         gint64 wait_us = (gint64)recording_poll(recorder) * 1000;
         wait_us = MIN(wait_us, end_us - g_get_monotonic_time());
-        goes_on = wait_us > 0 && recorder_has_running_agent(recorder) &&
-                  sigtimedwait(&endings, NULL, &(struct timespec){0, wait_us * 1000}) < 0;
+        goes_on = wait_us > 0 && recorder_has_running_agent(recorder) && !endings_wait(wait_us);
     }
-    sigprocmask(SIG_UNBLOCK, &endings, NULL);
+    endings_unblock();
     return recorder_has_running_agent(recorder);
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/recording.h"
 #include "format/handover.h"
+#include "launch/endings.h"
 #include "model/error.h"
 
 #include <fcntl.h>
@@ -99,12 +100,7 @@ static void add_extra(const Attachment *attachment, EventSet events, EventPipeCo
 static gboolean record_for(Attachment *attachment, gint64 duration_ns, gboolean quiet,
                            GError **error)
 {
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGHUP);
-    sigprocmask(SIG_BLOCK, &endings, NULL);
+    endings_block();
     /* The session has missed the assemblies that are loaded already, and the names that end it
      * never come if either process is killed. */
     if (attachment->plan.settings != EVENT_GC)
@@ -119,13 +115,13 @@ static gboolean record_for(Attachment *attachment, gint64 duration_ns, gboolean 
     gboolean succeeded = TRUE;
     for (gint64 now_us, poll_us = 0; succeeded && !attachment->session.has_ended &&
                                      (now_us = g_get_monotonic_time()) < end_us &&
-                                     sigtimedwait(&endings, NULL, &(struct timespec){0}) < 0;) {
+                                     !endings_wait(0);) {
         if (now_us >= poll_us)
             poll_us = now_us + (gint64)recording_poll(attachment->recorder) * 1000;
         succeeded = dotnet_session_copy(&attachment->session, attachment->fd, attachment->path,
                                         LONGEST_WAIT_MS, error);
     }
-    sigprocmask(SIG_UNBLOCK, &endings, NULL);
+    endings_unblock();
     dotnet_plan_stop_snapshots(timer);
     if (succeeded && attachment->plan.snapshot_ms)
         add_extra(attachment, EVENT_HEAP, dotnet_snapshot_config());
