@@ -1,5 +1,6 @@
 /* jitwick export: writes recordings in another format. */
 #include "analyze/method_totals.h"
+#include "cli/query.h"
 #include "cli/viewer_export.h"
 #include "format/aot_tokens.h"
 #include "model/error.h"
@@ -160,20 +161,11 @@ static gboolean write_aot_tokens(const Export *export, GError **error)
     return done;
 }
 
-static gboolean read_inputs(const Export *export, const EventSink *sink, GError **error)
-{
-    for (char **input = export->inputs; *input; input++) {
-        if (!input_read(*input, export->sources.profile, sink, (Progress){0}, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
 static gboolean write_methods_txt(const Export *export, GError **error)
 {
     g_auto(MethodsTxt) log;
     methods_txt_start(&log, export->sources.profile);
-    if (!read_inputs(export, &log.sink, error))
+    if (!query_read_files(export->inputs, export->sources.profile, &log.sink, error))
         return FALSE;
     g_autoptr(GString) text = methods_txt_finish(&log);
     say_profile_warnings(export->sources.profile, EVENT_JIT);
@@ -186,7 +178,7 @@ static gboolean read_totals(const Export *export, MethodTotals *totals, GError *
 {
     Profile *profile = export->sources.profile;
     method_totals_start(totals, profile, export->startup_ns);
-    if (!read_inputs(export, &totals->sink, error))
+    if (!query_read_files(export->inputs, profile, &totals->sink, error))
         return FALSE;
     say_profile_warnings(profile, TOPIC_CALLS);
     return (profile->events & TOPIC_CALLS) ||

@@ -3,7 +3,7 @@
 #include "analyze/own_time.h"
 #include "analyze/selection.h"
 #include "analyze/stack_weights.h"
-#include "cli/terminal.h"
+#include "cli/query.h"
 #include "model/error.h"
 #include "model/phrase.h"
 #include "write/chrome.h"
@@ -60,15 +60,6 @@ static gboolean check_labels(const ViewerArguments *arguments, GError **error)
     return TRUE;
 }
 
-static gboolean read_input(const char *input, Profile *profile, const EventSink *sink,
-                           GError **error)
-{
-    ProgressLine line;
-    gboolean done = input_read(input, profile, sink, progress_line_start(&line), error);
-    progress_line_clear(&line);
-    return done;
-}
-
 static gboolean check_selection(const Selection *selection, EventSet topic, GError **error)
 {
     EventSet threadless = selection_threadless(selection) & topic;
@@ -97,10 +88,8 @@ static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *w
     EventSink sink = selection_sink(selection);
     sink.wants_thread_names |= arguments->by_thread;
     sink.picks_processes |= arguments->by_thread;
-    for (char **input = inputs; *input; input++) {
-        if (!read_input(*input, profile, &sink, error))
-            return NULL;
-    }
+    if (!query_read_files(inputs, profile, &sink, error))
+        return NULL;
     g_autoptr(StackSet) set = stack_weights_finish(weights, error);
     /* Damage may be why there is none. */
     if (!set) {
@@ -192,7 +181,7 @@ gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs,
     EventSink sink = selection_sink(selection);
     sink.wants_thread_names = sink.wants_every_time = sink.picks_processes = TRUE;
     for (char **input = inputs; *input; input++) {
-        if (!read_input(*input, profile, &sink, error))
+        if (!query_read_files((char *[]){*input, NULL}, profile, &sink, error))
             return FALSE;
         chrome_timeline_end_input(timeline);
     }
