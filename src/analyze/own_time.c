@@ -1,6 +1,7 @@
 #include "analyze/own_time.h"
 
 #include "model/dense.h"
+#include "model/error.h"
 #include "model/phrase.h"
 
 enum {
@@ -33,6 +34,12 @@ struct OwnTime {
 static void clear_clock(void *clock)
 {
     g_clear_pointer(&((ThreadClock *)clock)->outer, g_array_unref);
+}
+
+gboolean own_time_check_raw(const char *view, unsigned batches, GError **error)
+{
+    return (batches & BATCH_CALLS) ||
+           fail_usage(error, "--raw-times is for calls, and the %s view has none", view);
 }
 
 OwnTime *own_time_new(Profile *profile, gboolean keep_raw, EventSink next)

@@ -7,6 +7,8 @@
 
 typedef struct OwnTime OwnTime;
 
+/* A usage error unless a view of these BatchKinds has times to keep raw. */
+gboolean own_time_check_raw(const char *view, unsigned batches, GError **error);
 /* With `keep_raw`, times stay as measured; those frames are still removed. */
 OwnTime *own_time_new(Profile *profile, gboolean keep_raw, EventSink next);
 void own_time_free(OwnTime *stage);

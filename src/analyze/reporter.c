@@ -84,8 +84,8 @@ static gboolean check_options(Reporter *reporter, GError **error)
     if (!is_tree && (query->depth != DEPTH_DEFAULT || query->measure))
         return fail_usage(error, "%s is for trees, and the %s view is not one",
                           query->measure ? "--by" : "--depth", query->view);
-    if (query->raw_times && !(batches & BATCH_CALLS))
-        return fail_usage(error, "--raw-times is for calls, and the %s view has none", query->view);
+    if (query->raw_times && !own_time_check_raw(query->view, batches, error))
+        return FALSE;
     if (query->criteria.snapshot && (view != &heap_view || reporter->is_summary))
         return fail_usage(error, "--snapshot is for the heap view");
     if (query->criteria.threads && !reporter->is_summary && (batches & BATCHES_OF_A_PROCESS))
@@ -177,12 +177,12 @@ static gboolean check_events(const Reporter *reporter, GError **error)
 {
     const View *view = analysis_at(reporter, 0)->view;
     EventSet needs = reporter->measure ? reporter->measure->event : view->needs;
-    EventSet recorded = reporter->profile->events;
+    const Profile *profile = reporter->profile;
     /* With nothing known to be recorded, the warnings about the damage are the better answer. */
-    if (reporter->is_summary || (needs & recorded) || (!recorded && reporter->profile->losses))
+    if (reporter->is_summary || (!profile->events && profile->losses))
         return TRUE;
-    return fail(error, "the %s view needs events that were not recorded (%s); the recording has %s",
-                view->name, event_list(needs).text, recorded ? event_list(recorded).text : "none");
+    g_autofree char *subject = g_strdup_printf("the %s view", view->name);
+    return profile_check_events(profile, needs, subject, error);
 }
 
 /* A summary does without such a view, as it does without collections. */

@@ -242,19 +242,15 @@ static const Weighing *choose(const StackWeights *weights, GError **error)
     const Weighing *chosen = weights->weighing;
     if (!chosen)
         chosen = first_weighing(recorded & with_stacks ? recorded & with_stacks : recorded);
-    if (chosen && (chosen->events & recorded))
-        return chosen;
-    g_autofree char *has = g_strdup(recorded ? event_list(recorded).text : "none");
-    if (chosen)
-        error_set(error, ERROR_FAILED,
-                  "the %s view needs events that were not recorded (%s); the recording has %s",
-                  chosen->name, event_list(chosen->events).text, has);
-    else
-        error_set(error, ERROR_FAILED,
-                  "no recorded event has a stack, a method or an allocation to weigh; the "
-                  "recording has %s",
-                  has);
-    return NULL;
+    if (!chosen) {
+        fail(error,
+             "no recorded event has a stack, a method or an allocation to weigh; the recording "
+             "has %s",
+             recorded ? event_list(recorded).text : "none");
+        return NULL;
+    }
+    g_autofree char *subject = g_strdup_printf("the %s view", chosen->name);
+    return profile_check_events(weights->profile, chosen->events, subject, error) ? chosen : NULL;
 }
 
 static void describe(const StackWeights *weights, const Weighing *weighing, StackSet *set)

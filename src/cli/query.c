@@ -18,16 +18,24 @@ void query_add_help(GString *help)
         g_string_append_printf(help, "  %-11s  %s\n", (*view)->name, (*view)->help);
 }
 
+gboolean query_parse_range(const char *from, const char *end_option, const char *end,
+                           Criteria *criteria, GError **error)
+{
+    criteria->from_ns = 0;
+    criteria->to_ns = G_MAXINT64;
+    if ((from && !parse_time("--from", from, &criteria->from_ns, error)) ||
+        (end && !parse_time(end_option, end, &criteria->to_ns, error)))
+        return FALSE;
+    return criteria->from_ns < criteria->to_ns ||
+           fail_usage(error, "%s must be after --from", end_option);
+}
+
 static gboolean parse_criteria(const QueryArguments *arguments, Criteria *criteria, GError **error)
 {
-    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64,
-                           .waiting = arguments->waiting};
-    if ((arguments->snapshot &&
-         !parse_number("--snapshot", arguments->snapshot, 1, &criteria->snapshot, error)) ||
-        (arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
-        (arguments->to && !parse_time("--to", arguments->to, &criteria->to_ns, error)))
-        return FALSE;
-    return criteria->from_ns < criteria->to_ns || fail_usage(error, "--to must be after --from");
+    *criteria = (Criteria){arguments->threads, arguments->processes, .waiting = arguments->waiting};
+    return (!arguments->snapshot ||
+            parse_number("--snapshot", arguments->snapshot, 1, &criteria->snapshot, error)) &&
+           query_parse_range(arguments->from, "--to", arguments->to, criteria, error);
 }
 
 static gboolean parse_choices(const QueryArguments *arguments, const OutputFormat *format,

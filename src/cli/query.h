@@ -54,6 +54,9 @@ gboolean query_parse(const QueryArguments *arguments, Query *query, const Output
 void query_clear(Query *query);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
 
+/* Sets the times of `criteria`. `from` and `end` are NULL if they were not given. */
+gboolean query_parse_range(const char *from, const char *end_option, const char *end,
+                           Criteria *criteria, GError **error);
 void query_add_help(GString *help);
 /* With a progress line. */
 gboolean query_read_files(char **paths, Profile *profile, const EventSink *sink, GError **error);

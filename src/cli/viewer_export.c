@@ -31,12 +31,8 @@ void viewer_export_add_help(GString *help)
 
 static gboolean parse_criteria(const ViewerArguments *arguments, Criteria *criteria, GError **error)
 {
-    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64,
-                           .waiting = arguments->waiting};
-    if ((arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
-        (arguments->until && !parse_time("--until", arguments->until, &criteria->to_ns, error)))
-        return FALSE;
-    return criteria->from_ns < criteria->to_ns || fail_usage(error, "--until must be after --from");
+    *criteria = (Criteria){arguments->threads, arguments->processes, .waiting = arguments->waiting};
+    return query_parse_range(arguments->from, "--until", arguments->until, criteria, error);
 }
 
 /* The keys are those that Prometheus, and so the stores of profiles, can query. */
@@ -69,12 +65,6 @@ static gboolean check_selection(const Selection *selection, EventSet topic, GErr
                  event_list(threadless).text));
 }
 
-static gboolean check_raw_times(const ViewerArguments *arguments, const char *view, GError **error)
-{
-    return !arguments->raw_times || g_str_equal(view, "calls") ||
-           fail_usage(error, "--raw-times is for calls, and the %s view has none", view);
-}
-
 static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *weighing,
                              char **inputs, Profile *profile, GError **error)
 {
@@ -98,7 +88,7 @@ static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *w
     }
     selection_narrow(selection, set->batches);
     if (!check_selection(selection, set->topic, error) ||
-        !check_raw_times(arguments, set->view, error))
+        (arguments->raw_times && !own_time_check_raw(set->view, set->batches, error)))
         return NULL;
     set->labels = arguments->labels;
     set->start_unix_ns =
@@ -189,11 +179,8 @@ gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs,
         return FALSE;
     gint64 count = chrome_timeline_finish(timeline, topic);
     say_profile_warnings(profile, topic);
-    if (!(profile->events & topic))
-        return fail(
-            error, "the timeline needs events that were not recorded (%s); the recording has %s",
-            event_list(topic).text, profile->events ? event_list(profile->events).text : "none");
-    if (!draft_commit(&draft, error))
+    if (!profile_check_events(profile, topic, "the timeline", error) ||
+        !draft_commit(&draft, error))
         return FALSE;
     if (count == 0)
         say("warning: no event has a time to show, so the export is empty");

@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+#include "model/error.h"
+
 /* A badly damaged file could otherwise bury the report. */
 enum {
     MOST_REMARKS_OF_A_LEVEL = 40
@@ -55,6 +57,15 @@ const char *profile_thread_label(const Profile *profile, ThreadId id)
     const char *name = *thread->name ? thread->name : "thread";
     g_autofree char *label = g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, thread->tid);
     return symbols_text(profile->symbols, thread->tid ? label : name, -1);
+}
+
+gboolean profile_check_events(const Profile *profile, EventSet needs, const char *subject,
+                              GError **error)
+{
+    return (profile->events & needs) ||
+           fail(error, "%s needs events that were not recorded (%s); the recording has %s", subject,
+                event_list(needs).text,
+                profile->events ? event_list(profile->events).text : "none");
 }
 
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)

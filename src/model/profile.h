@@ -83,6 +83,10 @@ Thread *profile_thread(const Profile *profile, ThreadId id);
 /* As "Main (4021)", from symbols_text. */
 const char *profile_thread_label(const Profile *profile, ThreadId id);
 
+/* Fails unless one of `needs` was recorded. `subject` is what needs them, as "the timeline". */
+gboolean profile_check_events(const Profile *profile, EventSet needs, const char *subject,
+                              GError **error);
+
 /* The remark is shown with views of the events in `topic`. A repeated one is kept once. */
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
