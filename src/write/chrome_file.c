@@ -4,8 +4,6 @@
 #include "model/table.h"
 #include "write/plain.h"
 
-#include <stdlib.h>
-
 struct ChromeTrack {
     char *place;  /* the members that put an event on it */
     guint input;  /* the latest that has used it */
@@ -37,8 +35,7 @@ ChromeFile *chrome_file_new(FILE *file)
     *out =
         (ChromeFile){file, .tracks = g_ptr_array_new_with_free_func(free_track),
                      .tracks_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     .named_processes = g_hash_table_new(NULL, NULL),
-                     .quoted = g_hash_table_new_full(NULL, NULL, NULL, free)};
+                     .named_processes = g_hash_table_new(NULL, NULL), .quoted = json_quotes_new()};
     fputs("{\"traceEvents\":[", file);
     return out;
 }
@@ -50,17 +47,6 @@ void chrome_file_free(ChromeFile *out)
     g_hash_table_unref(out->named_processes);
     g_hash_table_unref(out->quoted);
     g_free(out);
-}
-
-static const char *quote(ChromeFile *out, const char *text)
-{
-    char *json = g_hash_table_lookup(out->quoted, text);
-    if (!json) {
-        json_t *value = json_text(text);
-        g_hash_table_insert(out->quoted, (void *)text, json = json_dumps(value, JSON_ENCODE_ANY));
-        json_decref(value);
-    }
-    return json;
 }
 
 static void write_microseconds(ChromeFile *out, gint64 ns)
@@ -77,7 +63,7 @@ static void begin_event(ChromeFile *out, const ChromeTrack *track, char phase, c
                         gint64 file_ns)
 {
     fprintf(out->file, "%s\n{\"ph\":\"%c\",%s,\"name\":%s,\"ts\":", out->event_count++ ? "," : "",
-            phase, track->place, quote(out, name));
+            phase, track->place, json_quote(out->quoted, name));
     write_microseconds(out, file_ns);
 }
 
@@ -135,7 +121,7 @@ static void write_name(ChromeFile *out, const ChromeTrack *track, const char *ki
                        const char *name)
 {
     begin_event(out, track, 'M', kind, 0);
-    fprintf(out->file, ",\"args\":{\"name\":%s}}", quote(out, name));
+    fprintf(out->file, ",\"args\":{\"name\":%s}}", json_quote(out->quoted, name));
 }
 
 ChromeTrack *chrome_file_add_track(ChromeFile *out, const Process *process, const char *name,

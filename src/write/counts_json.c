@@ -22,12 +22,6 @@ static json_t *split_entry(const char *name)
     return named_entry(&(JvmMethod){type, colon + 1, gap + 1});
 }
 
-static int append(const char *bytes, size_t size, void *text)
-{
-    g_string_append_len(text, bytes, (gssize)size);
-    return 0;
-}
-
 GString *counts_json_make(const Symbols *symbols, const GArray *totals)
 {
     GString *text = g_string_new("[");
@@ -41,7 +35,7 @@ GString *counts_json_make(const Symbols *symbols, const GArray *totals)
             json_object_set_new(entry, "inexact", json_string(inexact_names[total->inexact]));
         json_object_set_new(entry, "count", json_integer(total->calls));
         g_string_append(text, text->len > 1 ? ",\n" : "");
-        json_dump_callback(entry, append, text, JSON_COMPACT);
+        json_append(text, entry, JSON_COMPACT);
         json_decref(entry);
     }
     return g_string_append(text, "]\n");

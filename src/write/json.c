@@ -5,8 +5,6 @@
 #include "write/output.h"
 #include "write/plain.h"
 
-#include <stdlib.h>
-
 json_t *json_processes(const Profile *profile)
 {
     json_t *array = json_array();
@@ -48,24 +46,11 @@ Phrase json_number_cell(const Column *column, gint64 number)
     return phrase;
 }
 
-/* The same names recur on many rows, so each is encoded once. */
-static const char *encoded(GHashTable *cache, const char *text)
-{
-    char *json = g_hash_table_lookup(cache, text);
-    if (!json) {
-        json_t *string = json_string(text);
-        json = json_dumps(string, JSON_ENCODE_ANY);
-        json_decref(string);
-        g_hash_table_insert(cache, (void *)text, json);
-    }
-    return json;
-}
-
 static void write_path(char **path, GHashTable *cache, FILE *file)
 {
     fputc('[', file);
     for (char **step = path; *step; step++)
-        fprintf(file, "%s%s", step == path ? "" : ", ", encoded(cache, *step));
+        fprintf(file, "%s%s", step == path ? "" : ", ", json_quote(cache, *step));
     fputc(']', file);
 }
 
@@ -74,7 +59,7 @@ static void write_cells(const Table *table, const Cell *row, GHashTable *cache, 
     for (guint i = 0; i < table->column_count; i++) {
         fprintf(file, "%s\"%s\": ", i ? ", " : "", table->columns[i].key);
         if (column_is_text(&table->columns[i]))
-            fputs(encoded(cache, row[i].text), file);
+            fputs(json_quote(cache, row[i].text), file);
         else if (table->columns[i].type == COLUMN_PATH)
             write_path(row[i].path, cache, file);
         else
@@ -85,7 +70,7 @@ static void write_cells(const Table *table, const Cell *row, GHashTable *cache, 
 void write_json(const Report *report, const Output *output)
 {
     FILE *file = output->file;
-    g_autoptr(GHashTable) cache = g_hash_table_new_full(NULL, NULL, NULL, free);
+    g_autoptr(GHashTable) cache = json_quotes_new();
     fputc('{', file);
     json_t *head = json_report_head(report);
     json_dumpf(head, file, JSON_EMBED);

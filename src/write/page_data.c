@@ -10,17 +10,11 @@ typedef struct {
     GHashTable *text_numbers; /* by address, each one too high */
 } Writer;
 
-static int append_bytes(const char *bytes, size_t size, void *out)
-{
-    g_string_append_len(out, bytes, (gssize)size);
-    return 0;
-}
-
 /* Takes over `object`, and leaves it open for more. */
 static void open_object(GString *out, json_t *object)
 {
     g_string_append_c(out, '{');
-    json_dump_callback(object, append_bytes, out, JSON_EMBED | JSON_COMPACT);
+    json_append(out, object, JSON_EMBED | JSON_COMPACT);
     json_decref(object);
 }
 
@@ -159,7 +153,7 @@ GString *page_data_make(const Page *page)
     append_tables(&writer, "tables", page->report->tables);
     append_tables(&writer, "figures", page->figures);
     g_string_append(writer.out, ",\n\"texts\":");
-    json_dump_callback(writer.texts, append_bytes, writer.out, JSON_COMPACT);
+    json_append(writer.out, writer.texts, JSON_COMPACT);
     json_decref(writer.texts);
     return g_string_append_c(writer.out, '}');
 }

@@ -12,6 +12,12 @@ void write_led_line(FILE *file, const char *lead, const char *format, va_list ar
 /* Any bytes as a JSON string; NULL as null. */
 json_t *json_text(const char *bytes);
 json_t *json_texts(const GPtrArray *texts);
+/* Names recur, so each is encoded once. The cache is a table from json_quotes_new, and knows a text
+ * by its address. */
+GHashTable *json_quotes_new(void);
+const char *json_quote(GHashTable *cache, const char *text);
+/* With the flags of json_dumps. */
+void json_append(GString *text, const json_t *value, size_t flags);
 /* Replaces the file atomically; "-" is standard output. */
 gboolean write_file(const char *path, const char *bytes, gsize size, GError **error);
 /* Takes over `value`. */
