@@ -54,15 +54,12 @@ uint64_t record_number(RecordCursor *fields)
 {
     if (fields->next == fields->end)
         return 0;
-    uint64_t number = 0;
-    for (unsigned shift = 0; shift < 64 && fields->next < fields->end; shift += 7) {
-        uint8_t byte = *fields->next++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
-    mark_malformed(fields);
-    return 0;
+    uint64_t number;
+    size_t size = varint_get(fields->next, (size_t)(fields->end - fields->next), &number);
+    fields->next += size;
+    if (size == 0)
+        mark_malformed(fields);
+    return number;
 }
 
 RecordText record_text(RecordCursor *fields)

@@ -31,6 +31,20 @@ static inline uint8_t *varint_put_fast(uint8_t *out, uint64_t number)
     return out + more + 1;
 }
 
+/* Returns how many of the `size` bytes it took. If it is cut short or too long, that is 0, and so
+ * is the number. */
+static inline size_t varint_get(const uint8_t *bytes, size_t size, uint64_t *number)
+{
+    *number = 0;
+    for (size_t i = 0; i < VARINT_MAX_SIZE && i < size; i++) {
+        *number |= (uint64_t)(bytes[i] & 0x7f) << 7 * i;
+        if (bytes[i] < 0x80)
+            return i + 1;
+    }
+    *number = 0;
+    return 0;
+}
+
 /* Both work on two's complement differences. */
 static inline uint64_t zigzag(uint64_t difference)
 {

@@ -2,6 +2,7 @@
  * is 0 or empty, and `is_short` says so. */
 #pragma once
 
+#include "format/varint.h"
 #include "read/span.h"
 
 #include <string.h>
@@ -55,15 +56,15 @@ static inline guint64 fields_pointer(Fields *fields)
 
 static inline guint64 fields_varint(Fields *fields)
 {
-    guint64 number = 0;
-    for (guint shift = 0; shift < 64 && fields->next < fields->end; shift += 7) {
-        guint8 byte = *fields->next++;
-        number |= (guint64)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
+    guint64 number;
+    gsize size = varint_get(fields->next, fields_left(fields), &number);
+    if (size > 0) {
+        fields->next += size;
+    } else {
+        fields->next = fields->end;
+        fields->is_short = TRUE;
     }
-    fields->is_short = TRUE;
-    return 0;
+    return number;
 }
 
 /* UTF-16 up to a zero, which is passed over. */

@@ -1,5 +1,7 @@
 #include "read/wasm_module.h"
 
+#include "format/varint.h"
+
 enum {
     WASM_MAGIC = 0x6d736100,
     HEADER_SIZE = 8,
@@ -12,16 +14,12 @@ gboolean wasm_module_recognises(Span file)
     return span_number(file, 0, 4) == WASM_MAGIC;
 }
 
-/* LEB128 */
 static guint32 take_number(Span *rest)
 {
-    guint32 number = 0;
-    for (guint shift = 0, byte = 0x80; byte & 0x80 && shift < 32; shift += 7) {
-        byte = span_number(*rest, 0, 1);
-        number |= (byte & 0x7f) << shift;
-        *rest = span_from(*rest, 1);
-    }
-    return number;
+    guint64 number;
+    gsize size = varint_get(rest->bytes, rest->size, &number);
+    *rest = size ? span_from(*rest, size) : (Span){0};
+    return (guint32)number;
 }
 
 static Span take_sized(Span *rest)
