@@ -21,8 +21,7 @@ void say(const char *format, ...)
 void say_profile_warnings(const Profile *profile, EventSet topic)
 {
     fflush(stdout);
-    g_autoptr(GPtrArray) warnings =
-        report_remarks(&(Report){.profile = profile, .topic = topic}, FALSE);
+    g_autoptr(GPtrArray) warnings = profile_remarks(profile, topic, FALSE);
     for (guint i = 0; i < warnings->len; i++)
         say("warning: %s", (char *)warnings->pdata[i]);
 }

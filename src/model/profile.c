@@ -91,3 +91,14 @@ void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const c
     if (of_level <= MOST_REMARKS_OF_A_LEVEL)
         g_array_append_val(profile->remarks, remark);
 }
+
+GPtrArray *profile_remarks(const Profile *profile, EventSet topic, gboolean notes)
+{
+    GPtrArray *texts = g_ptr_array_new();
+    for (guint i = 0; i < profile->remarks->len; i++) {
+        const Remark *remark = &g_array_index(profile->remarks, Remark, i);
+        if ((remark->level == REMARK_NOTE) == notes && (remark->topic & topic))
+            g_ptr_array_add(texts, (void *)remark->text);
+    }
+    return texts;
+}

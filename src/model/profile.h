@@ -91,3 +91,5 @@ gboolean profile_check_events(const Profile *profile, EventSet needs, const char
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 #define profile_loss(profile, ...) profile_remark(profile, REMARK_LOSS, TOPIC_ALL, __VA_ARGS__)
+/* The texts of the remarks on `topic`: the notes, or else the losses and warnings. */
+GPtrArray *profile_remarks(const Profile *profile, EventSet topic, gboolean notes);

@@ -15,6 +15,3 @@ typedef struct {
 
 void report_free(Report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
-
-/* The texts of the remarks that apply: the notes, or else the losses and warnings. */
-GPtrArray *report_remarks(const Report *report, gboolean notes);

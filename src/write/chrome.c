@@ -1,7 +1,6 @@
 #include "write/chrome.h"
 
 #include "model/dense.h"
-#include "model/report.h"
 #include "write/chrome_file.h"
 
 enum {
@@ -263,7 +262,6 @@ void chrome_timeline_end_input(ChromeTimeline *timeline)
 
 gint64 chrome_timeline_finish(ChromeTimeline *timeline, EventSet topic)
 {
-    g_autoptr(GPtrArray) warnings =
-        report_remarks(&(Report){.profile = timeline->profile, .topic = topic}, FALSE);
+    g_autoptr(GPtrArray) warnings = profile_remarks(timeline->profile, topic, FALSE);
     return chrome_file_finish(timeline->out, warnings);
 }

@@ -20,8 +20,8 @@ json_t *json_processes(const Profile *profile)
 
 json_t *json_report_head(const Report *report)
 {
-    g_autoptr(GPtrArray) warnings = report_remarks(report, FALSE);
-    g_autoptr(GPtrArray) notes = report_remarks(report, TRUE);
+    g_autoptr(GPtrArray) warnings = profile_remarks(report->profile, report->topic, FALSE);
+    g_autoptr(GPtrArray) notes = profile_remarks(report->profile, report->topic, TRUE);
     json_t *head = json_pack("{s:s, s:b, s:o, s:o}", "view", report->view, "complete",
                              report->profile->losses == 0, "warnings", json_texts(warnings),
                              "notes", json_texts(notes));

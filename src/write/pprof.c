@@ -3,7 +3,6 @@
 #include "write/pprof.h"
 
 #include "model/dense.h"
-#include "model/report.h"
 #include "pprof.pb-c.h"
 
 #define ZLIB_CONST
@@ -88,8 +87,7 @@ static void put_head(Writer *writer)
     Pprof__Mapping mapping = PPROF__MAPPING__INIT;
     mapping.id = THE_MAPPING;
     mapping.has_functions = TRUE;
-    g_autoptr(GPtrArray) warnings =
-        report_remarks(&(Report){.profile = set->profile, .topic = set->topic}, FALSE);
+    g_autoptr(GPtrArray) warnings = profile_remarks(set->profile, set->topic, FALSE);
     g_autofree gint64 *comments = g_new(gint64, warnings->len);
     for (guint i = 0; i < warnings->len; i++)
         comments[i] = text_number(writer, warnings->pdata[i]);

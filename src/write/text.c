@@ -206,7 +206,7 @@ void write_text(const Report *report, const Output *output)
             fputc('\n', output->file);
         write_table(report->tables->pdata[i], report->findings != NULL, output);
     }
-    g_autoptr(GPtrArray) notes = report_remarks(report, TRUE);
+    g_autoptr(GPtrArray) notes = profile_remarks(report->profile, report->topic, TRUE);
     if (notes->len > 0) {
         fputc('\n', output->file);
         layout_style(output, STYLE_FAINT);

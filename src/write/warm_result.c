@@ -261,8 +261,7 @@ void warm_result_write_json(const WarmResult *result, const Profile *profile, FI
             jitted, json_pack("{s:o, s:s, s:I}", "method", json_text(method->name), "reason",
                               reasons[method->reason].key, "jit_ns", (json_int_t)method->jit_ns));
     }
-    g_autoptr(GPtrArray) warnings =
-        report_remarks(&(Report){.profile = profile, .topic = TOPIC_ALL}, FALSE);
+    g_autoptr(GPtrArray) warnings = profile_remarks(profile, TOPIC_ALL, FALSE);
     ImageResult sum = sum_of_images(result);
     write_json_value(file, json_pack("{s:o, s:i, s:o, s:o, s:o, s:o, s:s?, s:o}", "warnings",
                                      json_texts(warnings), "runs", result->runs, "before",
