@@ -3,7 +3,6 @@
 #include "cli/dotnet_recording.h"
 #include "cli/record_options.h"
 #include "cli/recording.h"
-#include "format/handover.h"
 #include "launch/control.h"
 #include "launch/endings.h"
 #include "launch/jvm.h"
@@ -47,8 +46,8 @@ static int run(const void *parsed, char **operands, GError **error)
         return 0;
     if (!jvm_check_agent(error) || !jvm_attach_check(pid, error))
         return 0;
-    g_autoptr(Recorder) recorder = recording_start(
-        arguments->output ? arguments->output : DEFAULT_TRACE_NAME, rotation, error);
+    g_autoptr(Recorder) recorder =
+        recording_start(record_options_output(arguments), rotation, error);
     if (!recorder)
         return 0;
     recorder_add_agent_options(recorder, agent_options);

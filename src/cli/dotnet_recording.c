@@ -1,7 +1,6 @@
 #include "cli/dotnet_recording.h"
 
 #include "cli/recording.h"
-#include "format/handover.h"
 #include "launch/endings.h"
 #include "model/error.h"
 
@@ -137,8 +136,8 @@ int dotnet_attach(const RecordArguments *arguments, pid_t pid, gint64 duration_n
         return 0;
     if (arguments->rate)
         return fail_usage(error, "--rate cannot be set in a .NET process that is already running");
-    g_autoptr(Recorder) recorder = attachment.recorder = recording_start(
-        arguments->output ? arguments->output : DEFAULT_TRACE_NAME, (Rotation){0}, error);
+    g_autoptr(Recorder) recorder = attachment.recorder =
+        recording_start(record_options_output(arguments), (Rotation){0}, error);
     if (!recorder)
         return 0;
     g_autofree char *process = g_strdup_printf("%d", (int)pid);

@@ -2,7 +2,6 @@
 #include "cli/dotnet_recording.h"
 #include "cli/record_options.h"
 #include "cli/recording.h"
-#include "format/handover.h"
 #include "launch/jdk.h"
 #include "launch/jvm.h"
 #include "launch/mono.h"
@@ -70,7 +69,7 @@ static int run(const void *parsed, char **command, GError **error)
         return 0;
     if (!command[0])
         return fail_usage(error, "record needs a command, as in `jitwick record -- mono app.exe`");
-    const char *output = arguments->output ? arguments->output : DEFAULT_TRACE_NAME;
+    const char *output = record_options_output(arguments);
     if (is_program_in(output, command))
         return fail_usage(error, "-o %s would replace the program", output);
     /* Before the old trace is replaced, so that a typing mistake costs nothing. */

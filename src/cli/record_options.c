@@ -78,6 +78,11 @@ void record_options_add_help(GString *help)
                            event_list(EVENTS_ON_MONO & ~EVENTS_ON_DOTNET).text);
 }
 
+const char *record_options_output(const RecordArguments *arguments)
+{
+    return arguments->output ? arguments->output : DEFAULT_TRACE_NAME;
+}
+
 gboolean record_options_events(const RecordArguments *arguments, EventSet supported,
                                const char *runtime, EventSet *events, GError **error)
 {
@@ -195,7 +200,7 @@ gboolean record_options_rotation(const RecordArguments *arguments, Rotation *rot
                                  GError **error)
 {
     const char *keep = arguments->keep;
-    const char *output = arguments->output ? arguments->output : DEFAULT_TRACE_NAME;
+    const char *output = record_options_output(arguments);
     *rotation = (Rotation){.keep = g_strcmp0(keep, "all") == 0 ? G_MAXUINT : USUAL_PARTS_KEPT};
     if (!arguments->rotate)
         return !keep || fail_usage(error, "--keep is for a series, and needs --rotate");

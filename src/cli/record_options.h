@@ -27,6 +27,7 @@ typedef struct {
 extern const Option record_options[], attach_options[];
 
 void record_options_add_help(GString *help);
+const char *record_options_output(const RecordArguments *arguments);
 /* `runtime` is for the message about an event that is not supported. */
 gboolean record_options_events(const RecordArguments *arguments, EventSet supported,
                                const char *runtime, EventSet *events, GError **error);

@@ -86,9 +86,7 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
                              arguments->skips_measuring ? 0 : USUAL_RUNS,
                              say};
     return scope >= 0 &&
-           (!arguments->duration ||
-            (parse_time("--duration", arguments->duration, &request->duration_ns, error) &&
-             (request->duration_ns > 0 || fail_usage(error, "--duration must be above 0")))) &&
+           parse_duration("--duration", arguments->duration, &request->duration_ns, error) &&
            (!arguments->jobs ||
             parse_number("--jobs", arguments->jobs, 1, &request->jobs, error)) &&
            (!arguments->runs ||
