@@ -30,6 +30,12 @@ void profile_free(Profile *profile)
     g_free(profile);
 }
 
+void profile_note_start(Profile *profile, gint64 unix_ns)
+{
+    if (unix_ns && (!profile->start_unix_ns || unix_ns < profile->start_unix_ns))
+        profile->start_unix_ns = unix_ns;
+}
+
 Process *profile_add_process(Profile *profile)
 {
     Process *process = g_new(Process, 1);

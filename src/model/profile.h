@@ -77,6 +77,8 @@ Profile *profile_new(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
+/* Of a recording; 0 if it does not say. */
+void profile_note_start(Profile *profile, gint64 unix_ns);
 Process *profile_add_process(Profile *profile);
 ThreadId profile_add_thread(Profile *profile, const Process *process);
 Thread *profile_thread(const Profile *profile, ThreadId id);

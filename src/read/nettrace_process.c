@@ -132,9 +132,7 @@ WalkResult clr_process_add(ClrProcess *process, const ClrStream *added)
     const char *name = added->stream.source->name;
     if (process->streams->len == 0)
         process->process->start_ns = process->process->end_ns = added->start_ns;
-    gint64 unix_ns = added->stream.header.start_unix_ns;
-    if (unix_ns && (!profile->start_unix_ns || unix_ns < profile->start_unix_ns))
-        profile->start_unix_ns = unix_ns;
+    profile_note_start(profile, added->stream.header.start_unix_ns);
     process->stream = added;
     process->found = 0;
     WalkResult result =

@@ -1,7 +1,6 @@
 /* The events that are about their stack: samples, allocations and throws. */
+#include "read/byte_sampling.h"
 #include "read/nettrace_process.h"
-
-#include <math.h>
 
 enum {
     SAMPLE_OUTSIDE = 1,
@@ -87,7 +86,6 @@ static TypeId take_type(ClrProcess *process, Fields *payload)
     return clr_names_type_named(process->names, handle, fields_utf16(payload));
 }
 
-/* Each byte has the same chance to be chosen, so a larger object has more. */
 static StackEvent scale_sample(ClrProcess *process, Fields *payload)
 {
     fields_bytes(payload, 6);
@@ -95,7 +93,7 @@ static StackEvent scale_sample(ClrProcess *process, Fields *payload)
     fields_pointer(payload);
     guint64 stated = fields_number(payload, 8);
     double size = (double)CLAMP(stated, SMALLEST_OBJECT, LARGEST_AMOUNT);
-    double count = -1 / expm1(-size / CLR_BYTES_PER_ALLOCATION_EVENT);
+    double count = objects_per_sample(size, CLR_BYTES_PER_ALLOCATION_EVENT);
     return (StackEvent){.type = type, .count = count, .bytes = count * size};
 }
 

@@ -195,12 +195,6 @@ static void read_chunks(Reader *reader, TraceProcess *process, guint first, guin
     }
 }
 
-static void note_start(Profile *profile, gint64 unix_ns)
-{
-    if (unix_ns && (!profile->start_unix_ns || unix_ns < profile->start_unix_ns))
-        profile->start_unix_ns = unix_ns;
-}
-
 /* The recorder's own records come first. Returns where they end. */
 static guint read_own_records(Reader *reader, const TraceIndex *index)
 {
@@ -251,8 +245,8 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
         trace_process_time(process, reader->command_end.time_ns);
     trace_calls_finish(process);
     trace_remarks_add_process(remarks, process, &reader->command_end, is_running);
-    note_start(profile,
-               reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
+    profile_note_start(profile,
+                       reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
     profile->events |= facts->events = process->events;
     trace_process_free(process);
     gint64 end_ns = facts->end_ns;

@@ -1,6 +1,6 @@
 #include "read/trace_stacks.h"
 
-#include <math.h>
+#include "read/byte_sampling.h"
 
 static MethodId name_address(TraceProcess *process, guint64 address)
 {
@@ -73,11 +73,10 @@ static void weigh_sample(TraceProcess *process, StackEvent *event, guint64 more,
         event->missed = (guint32)more;
 }
 
-/* An allocation is picked if any of its bytes is, and stands for those like it that were not. */
 static void weigh_allocation(const TraceProcess *process, StackEvent *event, guint64 size)
 {
     if (process->bytes_per_stack && size)
-        event->count = -1 / expm1(-(double)size / (double)process->bytes_per_stack);
+        event->count = objects_per_sample((double)size, (double)process->bytes_per_stack);
     event->bytes = event->count * (double)size;
 }
 

@@ -1,5 +1,7 @@
 #include "warm/jar_manifest.h"
 
+#include "read/span.h"
+
 #include <stdlib.h>
 #include <string.h>
 #define ZLIB_CONST
@@ -21,9 +23,9 @@ enum {
     MOST_BYTES = 1 << 20
 };
 
-static gsize read_16(const guint8 *at)
+static gsize header_number(const guint8 *header, guint offset, guint width)
 {
-    return at[0] | (gsize)at[1] << 8;
+    return span_number((Span){header, NAME_AT}, offset, width);
 }
 
 /* By its name, which comes early, and so whatever script is in front of the zip. */
@@ -33,7 +35,7 @@ static const guint8 *find_header(const guint8 *start, const guint8 *end)
     for (const guint8 *name = start + NAME_AT;
          (name = memmem(name, (gsize)(end - name), MANIFEST_NAME, length)); name++) {
         const guint8 *header = name - NAME_AT;
-        if (memcmp(header, "PK\3\4", 4) == 0 && read_16(header + NAME_SIZE_AT) == length)
+        if (memcmp(header, "PK\3\4", 4) == 0 && header_number(header, NAME_SIZE_AT, 2) == length)
             return header;
     }
     return NULL;
@@ -48,11 +50,10 @@ static char *read_manifest(const char *jar)
     if (!header)
         return g_strdup("");
     gsize offset = MIN(size, (gsize)(header - start) + NAME_AT + strlen(MANIFEST_NAME) +
-                                 read_16(header + EXTRA_SIZE_AT));
+                                 header_number(header, EXTRA_SIZE_AT, 2));
     gsize left = MIN(size - offset, MOST_BYTES);
-    if (read_16(header + METHOD_AT) != Z_DEFLATED) {
-        gsize stored = read_16(header + STORED_SIZE_AT) | read_16(header + STORED_SIZE_AT + 2)
-                                                              << 16;
+    if (header_number(header, METHOD_AT, 2) != Z_DEFLATED) {
+        gsize stored = header_number(header, STORED_SIZE_AT, 4);
         return g_strndup((const char *)start + offset, MIN(left, stored));
     }
     char *text = g_malloc0(MOST_BYTES + 1);
