@@ -5,6 +5,7 @@
 #include "format/aot_tokens.h"
 #include "model/error.h"
 #include "model/phrase.h"
+#include "read/assembly_match.h"
 #include "read/trace.h"
 #include "warm/sources.h"
 #include "write/aot_listing.h"

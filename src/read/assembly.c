@@ -3,7 +3,6 @@
 #include "model/error.h"
 #include "model/folder.h"
 #include "model/mono_spelling.h"
-#include "read/signature.h"
 
 #include <string.h>
 
@@ -242,11 +241,25 @@ static SignatureContext context_of(const Assembly *assembly, guint32 type, guint
                               parameter_names(assembly, method, TRUE), assembly->full_names[type]};
 }
 
-const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
+/* 0 if there is no such method. */
+static guint32 type_of(Assembly *assembly, guint32 row)
 {
     index_once(assembly);
+    return row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
+}
+
+Span assembly_method_signature(Assembly *assembly, guint32 token, SignatureContext *context)
+{
     guint32 row = token - METHOD_TOKEN_BASE;
-    guint32 type = row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
+    guint32 type = type_of(assembly, row);
+    *context = context_of(assembly, type, row);
+    return type ? metadata_blob(context->metadata, METHOD_SIGNATURE, row) : (Span){0};
+}
+
+const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
+{
+    guint32 row = token - METHOD_TOKEN_BASE;
+    guint32 type = type_of(assembly, row);
     if (type && assembly->methods[row])
         return assembly->methods[row];
     SignatureContext context = context_of(assembly, type, row);
@@ -277,17 +290,15 @@ static gboolean are_as_many(char *const *left, char *const *right)
 char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const *of_type,
                                   char *const *of_method)
 {
-    index_once(assembly);
-    guint32 row = token - METHOD_TOKEN_BASE;
-    guint32 type = row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
-    SignatureContext context = context_of(assembly, type, row);
-    if (!type || !are_as_many(context.method_arguments, of_method) ||
+    SignatureContext context;
+    Span blob = assembly_method_signature(assembly, token, &context);
+    if (!blob.size || !are_as_many(context.method_arguments, of_method) ||
         (*of_type && !are_as_many(context.type_arguments, of_type)))
         return NULL;
     context.method_arguments = of_method;
     context.type_arguments = *of_type ? of_type : context.type_arguments;
     context.open_type = *of_type ? NULL : context.open_type;
-    return signature_spell(&context, metadata_blob(context.metadata, METHOD_SIGNATURE, row));
+    return signature_spell(&context, blob);
 }
 
 Span assembly_method_code(const Assembly *assembly, guint32 token)
@@ -348,9 +359,10 @@ static guint32 find_type(Assembly *assembly, const TypeIdentity *type)
     return GPOINTER_TO_UINT(g_hash_table_lookup(assembly->rows_by_name, name));
 }
 
-gboolean assembly_has_type(Assembly *assembly, const TypeIdentity *type)
+const TypeIdentity *assembly_find_type(Assembly *assembly, const TypeIdentity *type)
 {
-    return find_type(assembly, type) != 0;
+    guint32 row = find_type(assembly, type);
+    return row ? &assembly->types[row] : NULL;
 }
 
 gboolean assembly_has_value_type(Assembly *assembly, const TypeIdentity *type)
@@ -362,60 +374,4 @@ gboolean assembly_has_value_type(Assembly *assembly, const TypeIdentity *type)
            signature_append_type(&context, metadata_number(context.metadata, TYPE_DEF_BASE, row),
                                  base) &&
            (g_str_equal(base->str, "System.ValueType") || g_str_equal(base->str, "System.Enum"));
-}
-
-static char **spell_arguments(const GenericArguments *arguments)
-{
-    char **texts = g_new0(char *, arguments->count + 1);
-    for (size_t i = 0; i < arguments->count; i++)
-        texts[i] = mono_spell_type(arguments->types[i]);
-    return texts;
-}
-
-typedef enum {
-    FIT_NONE,
-    /* The stock recorder drops generic arguments that the format cannot hold, and leaves them in
-     * the signature, which then matches nothing. */
-    FIT_BY_COUNT,
-    FIT_AS_DEFINITION,
-    FIT_EXACT,
-} Fit;
-
-static Fit fit_of(const Assembly *assembly, guint32 type, guint32 row, const MethodIdentity *method)
-{
-    Span blob = metadata_blob(&assembly->metadata, METHOD_SIGNATURE, row);
-    SignatureCounts counts = signature_counts(blob);
-    if (!g_str_equal(metadata_text(&assembly->metadata, METHOD_NAME, row), method->name) ||
-        counts.parameters != (guint32)signature_parameters(method->signature).count ||
-        (method->arguments.count && method->arguments.count != counts.generic_parameters))
-        return FIT_NONE;
-    SignatureContext context = context_of(assembly, type, row);
-    gboolean lacks_arguments = (*context.type_arguments && !method->type->arguments.count) ||
-                               counts.generic_parameters > method->arguments.count;
-    g_auto(GStrv) of_type = spell_arguments(&method->type->arguments);
-    g_auto(GStrv) of_method = spell_arguments(&method->arguments);
-    context.type_arguments = *of_type ? of_type : context.type_arguments;
-    context.open_type = *of_type ? NULL : context.open_type;
-    context.method_arguments = *of_method ? of_method : context.method_arguments;
-    g_autofree char *signature = signature_spell(&context, blob);
-    if (g_strcmp0(signature, method->signature) != 0)
-        return lacks_arguments ? FIT_BY_COUNT : FIT_NONE;
-    return counts.generic_parameters == method->arguments.count ? FIT_EXACT : FIT_AS_DEFINITION;
-}
-
-guint32 assembly_find_method(Assembly *assembly, const MethodIdentity *method)
-{
-    guint32 type = find_type(assembly, method->type);
-    guint32 token = 0;
-    Fit best = FIT_NONE;
-    guint32 end = type ? first_place(assembly, type + 1) : 0;
-    for (guint32 place = first_place(assembly, type); place < end && best < FIT_EXACT; place++) {
-        guint32 row = method_at(assembly, place);
-        Fit fit = row ? fit_of(assembly, type, row, method) : FIT_NONE;
-        if (fit > best) {
-            best = fit;
-            token = METHOD_TOKEN_BASE + row;
-        }
-    }
-    return token;
 }

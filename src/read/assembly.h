@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/identity.h"
-#include "read/span.h"
+#include "read/signature.h"
 
 typedef struct Assembly Assembly;
 
@@ -22,6 +22,8 @@ guint32 assembly_method_count(const Assembly *assembly);
 const MethodIdentity *assembly_method(Assembly *assembly, guint32 token);
 /* "" if there is no such method. */
 const char *assembly_method_name(const Assembly *assembly, guint32 token);
+/* Its blob, and what spells that as the definition's. Empty if there is no such method. */
+Span assembly_method_signature(Assembly *assembly, guint32 token, SignatureContext *context);
 /* The signature of an instance, from its spelled arguments; a type with none stays open. NULL if
  * they are not as many as the generic parameters, or it is damaged. */
 char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const *of_type,
@@ -33,7 +35,7 @@ Span assembly_method_code(const Assembly *assembly, guint32 token);
 const TypeIdentity *assembly_types(Assembly *assembly, guint32 *count);
 /* From Namespace.Outer/Inner. NULL if there is none. */
 const TypeIdentity *assembly_type_named(Assembly *assembly, const char *name);
-/* The tokens, as guint32, of the methods of a type that one of those two gave. */
+/* The tokens, as guint32, of the methods of a type that this assembly gave. */
 GArray *assembly_methods_of(const Assembly *assembly, const TypeIdentity *type);
 
 typedef struct {
@@ -45,8 +47,6 @@ typedef struct {
 gboolean assembly_next_static(Assembly *assembly, FieldCursor *cursor, const char **name,
                               const TypeIdentity **owner);
 
-/* These go by names alone, so they find a thing in another build of its assembly too. */
-gboolean assembly_has_type(Assembly *assembly, const TypeIdentity *type);
+/* These go by names alone, so they find a type in another build of its assembly too. */
+const TypeIdentity *assembly_find_type(Assembly *assembly, const TypeIdentity *type);
 gboolean assembly_has_value_type(Assembly *assembly, const TypeIdentity *type);
-/* The token of its definition, or 0. */
-guint32 assembly_find_method(Assembly *assembly, const MethodIdentity *method);

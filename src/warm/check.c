@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/mono_spelling.h"
+#include "read/assembly_match.h"
 
 typedef struct {
     AotCheck *check;
@@ -66,7 +67,7 @@ static const char *why_type_is_gone(Checker *checker, const TypeIdentity *type)
     g_autofree char *name = mono_spell_definition(type);
     if (state_of(checker, type->image, &assembly) == ASSEMBLY_MISSING)
         cause = keep(checker->sources, g_strdup_printf("no assembly %s", type->image->name));
-    else if (assembly && !assembly_has_type(assembly, type))
+    else if (assembly && !assembly_find_type(assembly, type))
         cause = keep(checker->sources, g_strdup_printf("no type %s", name));
     else
         cause = why_arguments_are_gone(checker, &type->arguments);

@@ -1,6 +1,7 @@
 #include "warm/plan.h"
 
 #include "model/mono_spelling.h"
+#include "read/assembly_match.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -11,6 +11,7 @@
 #include "model/error.h"
 #include "model/mono_spelling.h"
 #include "read/aot_file.h"
+#include "read/assembly_match.h"
 #include "read/input.h"
 #include "read/name_resolver.h"
 #include "read/token_file.h"
