@@ -4,7 +4,7 @@
 #include "model/error.h"
 #include "read/aot_file.h"
 #include "read/name_resolver.h"
-#include "write/aot_listing.h"
+#include "write/aot_file.h"
 
 #include <string.h>
 

@@ -6,6 +6,7 @@
 #include "model/phrase.h"
 #include "read/aot_file.h"
 #include "warm/sources.h"
+#include "write/aot_file.h"
 #include "write/aot_listing.h"
 
 typedef struct {

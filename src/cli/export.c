@@ -8,7 +8,7 @@
 #include "read/assembly_match.h"
 #include "read/trace.h"
 #include "warm/sources.h"
-#include "write/aot_listing.h"
+#include "write/aot_file.h"
 #include "write/baseline_profile.h"
 #include "write/counts_json.h"
 #include "write/draft.h"

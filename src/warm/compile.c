@@ -5,7 +5,7 @@
 #include "model/folder.h"
 #include "model/phrase.h"
 #include "warm/layout.h"
-#include "write/aot_listing.h"
+#include "write/aot_file.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

@@ -1,11 +1,8 @@
 #include "write/aot_listing.h"
 
 #include "model/aot_names.h"
-#include "model/error.h"
 #include "model/phrase.h"
 #include "write/plain.h"
-
-#include <stdlib.h>
 
 static const struct {
     AotKind kind;
@@ -83,15 +80,4 @@ void aot_listing_write_json(const AotListing *listing, FILE *file)
     }
     json_object_set_new(object, "summary", summary);
     write_json_value(file, object);
-}
-
-gboolean aot_file_write(const AotProfile *profile, const char *target, const char *path,
-                        GError **error)
-{
-    size_t size;
-    char *bytes = (char *)aot_profile_encode_for(profile, target, &size);
-    gboolean written =
-        bytes ? write_file(path, bytes, size, error) : fail(error, "%s: out of memory", path);
-    free(bytes);
-    return written;
 }

@@ -1,4 +1,4 @@
-/* An AOT profile as aprofutil prints it, as JSON, and as a file. */
+/* An AOT profile as aprofutil prints it, and as JSON. */
 #pragma once
 
 #include "format/aot_profile.h"
@@ -15,6 +15,3 @@ typedef struct {
 
 void aot_listing_write_text(const AotListing *listing, FILE *file);
 void aot_listing_write_json(const AotListing *listing, FILE *file);
-/* Replaces the file atomically. `target` is as for aot_profile_encode_for, or NULL. */
-gboolean aot_file_write(const AotProfile *profile, const char *target, const char *path,
-                        GError **error);

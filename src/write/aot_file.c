@@ -1,0 +1,17 @@
+#include "write/aot_file.h"
+
+#include "model/error.h"
+#include "write/plain.h"
+
+#include <stdlib.h>
+
+gboolean aot_file_write(const AotProfile *profile, const char *target, const char *path,
+                        GError **error)
+{
+    size_t size;
+    char *bytes = (char *)aot_profile_encode_for(profile, target, &size);
+    gboolean written =
+        bytes ? write_file(path, bytes, size, error) : fail(error, "%s: out of memory", path);
+    free(bytes);
+    return written;
+}
