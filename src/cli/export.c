@@ -1,23 +1,10 @@
 /* jitwick export: writes recordings in another format. */
-#include "analyze/method_totals.h"
-#include "cli/query.h"
+#include "cli/conversions.h"
 #include "cli/viewer_export.h"
-#include "format/aot_tokens.h"
 #include "model/error.h"
-#include "model/phrase.h"
-#include "read/assembly_match.h"
-#include "read/trace.h"
-#include "warm/sources.h"
-#include "write/aot_file.h"
-#include "write/baseline_profile.h"
-#include "write/counts_json.h"
-#include "write/draft.h"
 #include "write/folded.h"
-#include "write/methods_txt.h"
-#include "write/plain.h"
 #include "write/pprof.h"
 #include "write/speedscope.h"
-#include "write/trace_writer.h"
 
 #include <unistd.h>
 
@@ -49,15 +36,6 @@ enum {
 };
 
 typedef struct {
-    char **inputs;
-    const char *path;
-    Sources sources;
-    gint64 startup_ns; /* 0 if not given */
-    guint hot_calls;
-    const ViewerArguments *viewer;
-} Export;
-
-typedef struct {
     const char *name;
     const char *help;
     gboolean (*write)(const Export *export, GError **error);
@@ -71,154 +49,6 @@ typedef struct {
         NEEDS_PATH = 1 << 6, /* it is no stream */
     } traits;
 } ExportFormat;
-
-static gboolean add_chunk(void *writer, const ChunkLabel *label,
-                          const void *const lanes[CHUNK_LANES], const guint32 lengths[CHUNK_LANES],
-                          GError **error)
-{
-    return trace_writer_add(writer, *label, lanes, lengths, error);
-}
-
-static gboolean copy_trace(const char *input, Profile *profile, const char *path, GError **error)
-{
-    TraceWriter *writer = trace_writer_new(path, 1, error);
-    if (!writer)
-        return FALSE;
-    gboolean done = trace_copy_chunks(input, profile, add_chunk, writer, error) &&
-                    trace_writer_finish(writer, error);
-    trace_writer_free(writer);
-    /* The copy would look whole. */
-    if (done && profile->losses)
-        return fail(error, "%s; a damaged trace is not copied",
-                    g_array_index(profile->remarks, Remark, 0).text);
-    return done;
-}
-
-static gboolean write_trace(const Export *export, GError **error)
-{
-    if (export->inputs[1])
-        return fail_usage(error, "--to jwk takes one trace");
-    g_auto(Draft) draft = {0};
-    return draft_open(&draft, export->path, error) &&
-           copy_trace(export->inputs[0], export->sources.profile, draft.draft_path, error) &&
-           draft_commit(&draft, error);
-}
-
-static gboolean write_aot_profile(const Export *export, GError **error)
-{
-    g_autoptr(GPtrArray) methods = sources_read_methods(&export->sources, export->inputs, error);
-    if (!methods)
-        return FALSE;
-    g_auto(AotProfile) out = {0};
-    g_autofree char *omissions = aot_identities_to_profile(methods, &out);
-    if (!aot_file_write(&out, NULL, export->path, error))
-        return FALSE;
-    say_profile_warnings(export->sources.profile, EVENT_JIT);
-    say("wrote %s to %s%s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text,
-        export->path, omissions);
-    return TRUE;
-}
-
-/* A profile has names in place of tokens. Returns whether this one is in today's assembly. */
-static gboolean add_by_name(AotTokens *tokens, const MethodIdentity *method, const Sources *sources)
-{
-    Assembly *assembly = assembly_set_find(sources->assemblies, method->type->image, NULL);
-    const MethodIdentity *found =
-        assembly ? assembly_method(assembly, assembly_find_method(assembly, method)) : NULL;
-    if (found)
-        aot_tokens_add(tokens, found);
-    return found != NULL;
-}
-
-static void announce_tokens(const char *path)
-{
-    say("Creating output file: %s", path);
-}
-
-static gboolean write_aot_tokens(const Export *export, GError **error)
-{
-    g_autoptr(GPtrArray) methods = sources_read_methods(&export->sources, export->inputs, error);
-    if (!methods)
-        return FALSE;
-    AotTokens tokens = {0};
-    guint unresolved = 0;
-    for (guint i = 0; i < methods->len; i++) {
-        const MethodIdentity *method = methods->pdata[i];
-        if (method->token)
-            aot_tokens_add(&tokens, method);
-        else if (aot_judge_method(method) == AOT_HELD)
-            unresolved += !add_by_name(&tokens, method, &export->sources);
-    }
-    say_profile_warnings(export->sources.profile, EVENT_JIT);
-    gboolean done =
-        (tokens.images || fail(error, "%s: no method has a token; a profile needs --assemblies",
-                               export->inputs[0])) &&
-        (aot_tokens_write(&tokens, export->path, announce_tokens) ||
-         fail_errno(error, export->path));
-    if (done && unresolved)
-        say("warning: left out %s that --assemblies does not have",
-            phrase_counted(unresolved, "method").text);
-    aot_tokens_clear(&tokens);
-    return done;
-}
-
-static gboolean write_methods_txt(const Export *export, GError **error)
-{
-    g_auto(MethodsTxt) log;
-    methods_txt_start(&log, export->sources.profile);
-    if (!query_read_files(export->inputs, export->sources.profile, &log.sink, error))
-        return FALSE;
-    g_autoptr(GString) text = methods_txt_finish(&log);
-    say_profile_warnings(export->sources.profile, EVENT_JIT);
-    return text->len ? write_file(export->path, text->str, text->len, error)
-                     : fail(error, "%s: it has no timed compiles; record a trace with `-e jit`",
-                            export->inputs[0]);
-}
-
-static gboolean read_totals(const Export *export, MethodTotals *totals, GError **error)
-{
-    Profile *profile = export->sources.profile;
-    method_totals_start(totals, profile, export->startup_ns);
-    if (!query_read_files(export->inputs, profile, &totals->sink, error))
-        return FALSE;
-    say_profile_warnings(profile, TOPIC_CALLS);
-    return (profile->events & TOPIC_CALLS) ||
-           fail(error, "%s: it has no counts; record a trace with `-e counts`", export->inputs[0]);
-}
-
-static gboolean write_counts_json(const Export *export, GError **error)
-{
-    g_auto(MethodTotals) totals;
-    if (!read_totals(export, &totals, error))
-        return FALSE;
-    g_autoptr(GString) text = counts_json_make(export->sources.profile->symbols, totals.methods);
-    return write_file(export->path, text->str, text->len, error);
-}
-
-static gboolean write_baseline_profile(const Export *export, GError **error)
-{
-    g_auto(MethodTotals) totals;
-    if (!read_totals(export, &totals, error))
-        return FALSE;
-    g_auto(BaselineProfile) profile =
-        baseline_profile_make(export->sources.profile->symbols, totals.methods, export->hot_calls);
-    if (profile.rules == 0)
-        return fail(error, "%s: it has no calls of Java methods", export->inputs[0]);
-    if (export->startup_ns && totals.has_unplaced)
-        return fail(error,
-                    "--startup needs the times in a trace of Java, and counts in JSON have none");
-    if (!write_file(export->path, profile.text->str, profile.text->len, error))
-        return FALSE;
-    if (totals.has_unplaced)
-        say("warning: the end of start-up is not known, so all calls are taken to be in it; see "
-            "--startup and `jitwick ctl PID mark`");
-    if (profile.unwritable)
-        say("warning: left out %s that no rule can name",
-            phrase_counted(profile.unwritable, "method").text);
-    say("wrote %s, %s of them hot, to %s", phrase_counted(profile.rules, "method").text,
-        phrase_count(profile.hot).text, export->path);
-    return TRUE;
-}
 
 static gboolean write_stacks(const Export *export, StacksWriter write, GError **error)
 {
@@ -255,16 +85,16 @@ static const ExportFormat formats[] = {
      TAKES_VIEW | TAKES_STACK_OPTIONS},
     {"chrome", "a timeline of trace events, for Chrome's DevTools", write_chrome, TAKES_VIEW},
     {"counts-json", "call counts, as the JSON of Android's simple-profile agent",
-     write_counts_json},
+     convert_to_counts_json},
     {"baseline-prof", "Java's call counts, as a baseline profile for Android",
-     write_baseline_profile, TAKES_STARTUP},
+     convert_to_baseline_profile, TAKES_STARTUP},
     {"methods-txt", "the compiles, as the log of .NET for Android that jit-times reads",
-     write_methods_txt},
+     convert_to_methods_txt},
     {"aotprofile", "the methods that were compiled or loaded, for mono --aot=profile=",
-     write_aot_profile, TAKES_ASSEMBLIES},
+     convert_to_aot_profile, TAKES_ASSEMBLIES},
     {"aot-tokens", "the same as a token file for each assembly, in the folder OUT",
-     write_aot_tokens, TAKES_ASSEMBLIES | NEEDS_PATH},
-    {"jwk", "one compressed trace, with any spools that were left beside it", write_trace,
+     convert_to_aot_tokens, TAKES_ASSEMBLIES | NEEDS_PATH},
+    {"jwk", "one compressed trace, with any spools that were left beside it", convert_to_trace,
      MAY_REPLACE_INPUT | NEEDS_PATH},
 };
 
