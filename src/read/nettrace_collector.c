@@ -44,7 +44,7 @@ ClrCollector *clr_collector_new(ClrProcess *process)
     ClrCollector *collector = g_new(ClrCollector, 1);
     *collector = (ClrCollector){
         process, g_sequence_new(g_free), .other_suspenders = g_hash_table_new(NULL, NULL),
-        .heap = clr_heap_new(process->input->profile->symbols, process->names),
+        .heap = clr_heap_new(process->input->profile->symbols, clr_names_types(process->names)),
         .snapshot_collection = -1};
     return collector;
 }

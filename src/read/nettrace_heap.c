@@ -17,7 +17,7 @@ typedef struct {
 
 struct ClrHeap {
     Symbols *symbols;
-    ClrNames *names;
+    ClrTypes *types;
     GHashTable *statics; /* a name and the type of its value -> its offset in its owner */
     HeapBuilder *builder;
     guint pointer_size;
@@ -27,10 +27,10 @@ struct ClrHeap {
     gboolean is_broken;
 };
 
-ClrHeap *clr_heap_new(Symbols *symbols, ClrNames *names)
+ClrHeap *clr_heap_new(Symbols *symbols, ClrTypes *types)
 {
     ClrHeap *heap = g_new(ClrHeap, 1);
-    *heap = (ClrHeap){symbols, names, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    *heap = (ClrHeap){symbols, types, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                       .objects = {g_byte_array_sized_new(1)},
                       .references = {g_byte_array_sized_new(1)}};
     return heap;
@@ -49,7 +49,7 @@ void clr_heap_free(ClrHeap *heap)
 static Root static_root(ClrHeap *heap, const char *name, TypeId value_type)
 {
     Root root = {.kind = ROOT_STATIC, .thread = ""};
-    root.owner = clr_names_owner(heap->names, name);
+    root.owner = clr_types_owner(heap->types, name);
     g_autofree char *key = g_strdup_printf("%u %s", value_type, name);
     root.offset = GPOINTER_TO_UINT(g_hash_table_lookup(heap->statics, key));
     if (root.offset == 0) {
@@ -68,7 +68,7 @@ static void take_statics(ClrHeap *heap, Fields *payload)
     for (fields_bytes(payload, 10); left > 0 && !payload->is_short; left--) {
         fields_number(payload, 8);
         guint64 address = fields_number(payload, 8);
-        TypeId type = clr_names_type(heap->names, fields_number(payload, 8));
+        TypeId type = clr_types_id(heap->types, fields_number(payload, 8));
         guint32 flags = fields_word(payload);
         g_autofree char *name = fields_text(payload);
         Root root = static_root(heap, name, type);
@@ -121,7 +121,7 @@ static void pair_up(ClrHeap *heap)
         }
         guint64 address = fields_pointer(&objects);
         guint64 size = fields_number(&objects, 8);
-        TypeId type = clr_names_type(heap->names, fields_number(&objects, 8));
+        TypeId type = clr_types_id(heap->types, fields_number(&objects, 8));
         heap->references_due = fields_number(&objects, 8);
         heap->is_broken = !heap_builder_add_object(heap->builder, address, type, size);
     }

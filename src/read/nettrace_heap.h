@@ -2,11 +2,12 @@
 #pragma once
 
 #include "model/heap.h"
-#include "read/nettrace_names.h"
+#include "read/nettrace_events.h"
+#include "read/nettrace_types.h"
 
 typedef struct ClrHeap ClrHeap;
 
-ClrHeap *clr_heap_new(Symbols *symbols, ClrNames *names);
+ClrHeap *clr_heap_new(Symbols *symbols, ClrTypes *types);
 void clr_heap_free(ClrHeap *heap);
 
 /* Of roots, objects or references. */

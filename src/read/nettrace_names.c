@@ -4,13 +4,10 @@
 #include "model/dotnet_spelling.h"
 #include "model/mono_spelling.h"
 #include "read/address_tree.h"
-#include "read/nettrace_modules.h"
 
 enum {
     METHOD_IS_DYNAMIC = 0x1,
     METHOD_IS_JITTED = 0x8,
-    TYPE_IS_ARRAY = 0x8,
-    MOST_ARRAYS_OF_ARRAYS = 32,
     TIER_SHIFT = 7,
     /* The runtime walks no further. */
     MOST_FRAMES = 100,
@@ -37,15 +34,6 @@ typedef struct {
 } Instance;
 
 typedef struct {
-    guint64 handle;
-    guint64 module;
-    guint32 token;
-    guint64 element; /* of an array; else 0 */
-    const char *name;
-    TypeId id;
-} KnownType;
-
-typedef struct {
     guint64 start;
     guint64 size;
     KnownMethod *method;
@@ -55,13 +43,11 @@ struct ClrNames {
     Symbols *symbols;
     GHashTable *methods;
     GHashTable *instances;
-    GHashTable *types;
-    GHashTable *types_by_name; /* KnownType, by a hash of the name and the handle */
     ClrModules *modules;
+    ClrTypes *types;
     GTree *all_code;
     GTree *loaded_code;
     guint64 naming; /* changes when an address may have gone to another method */
-    gboolean lacks_outer_types;
 };
 
 static GHashTable *new_table(GDestroyNotify free_entry)
@@ -72,12 +58,12 @@ static GHashTable *new_table(GDestroyNotify free_entry)
 ClrNames *clr_names_new(Symbols *symbols)
 {
     ClrNames *names = g_new(ClrNames, 1);
+    ClrModules *modules = clr_modules_new();
     *names = (ClrNames){symbols,
                         new_table(g_free),
                         new_table(g_free),
-                        new_table(g_free),
-                        new_table(g_free),
-                        clr_modules_new(),
+                        modules,
+                        clr_types_new(symbols, modules),
                         address_tree_new(),
                         address_tree_new(),
                         1};
@@ -88,18 +74,11 @@ void clr_names_free(ClrNames *names)
 {
     g_hash_table_unref(names->methods);
     g_hash_table_unref(names->instances);
-    g_hash_table_unref(names->types);
-    g_hash_table_unref(names->types_by_name);
+    clr_types_free(names->types);
     clr_modules_free(names->modules);
     g_tree_unref(names->all_code);
     g_tree_unref(names->loaded_code);
     g_free(names);
-}
-
-static const char *take_text(ClrNames *names, Fields *payload)
-{
-    g_autofree char *text = fields_text(payload);
-    return symbols_text(names->symbols, text, -1);
 }
 
 static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
@@ -165,30 +144,13 @@ static void learn_generic_arguments(ClrNames *names, Fields *payload)
         instance->arguments[i] = fields_number(payload, 8);
 }
 
-static void learn_types(ClrNames *names, Fields *payload)
-{
-    guint32 left = fields_word(payload);
-    for (fields_number(payload, 2); left > 0 && !payload->is_short; left--) {
-        KnownType type = {fields_number(payload, 8)};
-        type.module = fields_number(payload, 8);
-        type.token = fields_word(payload);
-        gboolean is_array = (fields_word(payload) & TYPE_IS_ARRAY) != 0;
-        fields_number(payload, 1);
-        type.name = take_text(names, payload);
-        Fields arguments = fields_part(payload, fields_word(payload) * (guint64)8);
-        type.element = is_array ? fields_number(&arguments, 8) : 0;
-        if (*type.name && !payload->is_short)
-            g_hash_table_add(names->types, g_memdup2(&type, sizeof type));
-    }
-}
-
 int clr_names_learn(ClrNames *names, ClrEvent *event)
 {
     ClrEventKind kind = event->kind;
     if (kind == CLR_METHOD_DETAILS)
         learn_generic_arguments(names, &event->payload);
     else if (kind == CLR_TYPES)
-        learn_types(names, &event->payload);
+        clr_types_learn(names->types, &event->payload);
     else if (kind == CLR_MODULE_LOAD || kind == CLR_MODULE_AT_START || kind == CLR_MODULE_AT_END)
         clr_modules_learn(names->modules, &event->payload);
     else if (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
@@ -206,45 +168,13 @@ static const char *assembly_name(ClrNames *names, guint64 module)
     return symbols_text(names->symbols, name, (gssize)(strlen(name) - (is_file ? 4 : 0)));
 }
 
-static const KnownType *innermost_element(const ClrNames *names, guint64 handle)
-{
-    const KnownType *type = g_hash_table_lookup(names->types, &handle);
-    for (int depth = 0; type && type->element && depth < MOST_ARRAYS_OF_ARRAYS; depth++)
-        type = g_hash_table_lookup(names->types, &type->element);
-    return type;
-}
-
-/* As reflection writes it. */
-static char *full_name_of(const TypeIdentity *type, const char *rest)
-{
-    return g_strdelimit(
-        g_strconcat(type->name_space, *type->name_space ? "." : "", type->name, rest, NULL), "/",
-        '+');
-}
-
-/* An event names a nested type by its last part alone, though its generic arguments in full. */
-static char *with_outer_types(ClrNames *names, guint64 handle, const char *name)
-{
-    g_autofree char *own = g_strndup(name, strcspn(name, "[*"));
-    if (!*own || strpbrk(own, ".+"))
-        return g_strdup(name);
-    const KnownType *known = innermost_element(names, handle);
-    const TypeIdentity *type =
-        known ? clr_modules_type(names->modules, known->module, known->token, own) : NULL;
-    type = type ? type : clr_modules_only_type(names->modules, own);
-    names->lacks_outer_types |= !type;
-    return type ? full_name_of(type, name + strlen(own)) : g_strdup(name);
-}
-
 static MethodId spell(ClrNames *names, const KnownMethod *known)
 {
     const Instance *instance = g_hash_table_lookup(names->instances, &known->handle);
     guint32 count = instance ? instance->argument_count : 0;
     g_auto(GStrv) arguments = g_new0(char *, count + 1);
-    for (guint32 i = 0; i < count; i++) {
-        const KnownType *type = g_hash_table_lookup(names->types, &instance->arguments[i]);
-        arguments[i] = type ? with_outer_types(names, type->handle, type->name) : g_strdup("?");
-    }
+    for (guint32 i = 0; i < count; i++)
+        arguments[i] = clr_types_full_name(names->types, instance->arguments[i]);
     Fields texts = {known->texts, known->texts + known->size};
     g_autofree char *type = fields_text(&texts);
     g_autofree char *name = fields_text(&texts);
@@ -328,47 +258,7 @@ MethodId clr_names_method(ClrNames *names, guint64 handle)
     return id_of(names, instance ? instance->method : NULL);
 }
 
-static TypeId add_type(ClrNames *names, const char *name)
+ClrTypes *clr_names_types(const ClrNames *names)
 {
-    g_autofree char *spelled = dotnet_spell_type(name);
-    return *spelled
-               ? symbols_add_type(names->symbols, (Type){symbols_text(names->symbols, spelled, -1),
-                                                         "", g_str_has_suffix(spelled, "]")})
-               : TYPE_UNKNOWN;
-}
-
-TypeId clr_names_type(ClrNames *names, guint64 handle)
-{
-    KnownType *type = g_hash_table_lookup(names->types, &handle);
-    if (type && type->id == TYPE_UNKNOWN) {
-        g_autofree char *name = with_outer_types(names, handle, type->name);
-        type->id = add_type(names, name);
-    }
-    return type ? type->id : TYPE_UNKNOWN;
-}
-
-TypeId clr_names_type_named(ClrNames *names, guint64 handle, Span utf16)
-{
-    KnownType type = {hash_bytes(utf16.bytes, utf16.size, handle)};
-    const KnownType *known = g_hash_table_lookup(names->types_by_name, &type.handle);
-    if (known)
-        return known->id;
-    g_autofree char *as_traced = span_from_utf16(utf16);
-    g_autofree char *name = with_outer_types(names, handle, as_traced);
-    type.id = add_type(names, name);
-    g_hash_table_add(names->types_by_name, g_memdup2(&type, sizeof type));
-    return type.id;
-}
-
-TypeId clr_names_owner(ClrNames *names, const char *field)
-{
-    const TypeIdentity *owner = clr_modules_only_owner(names->modules, field);
-    g_autofree char *name = owner ? full_name_of(owner, "") : NULL;
-    TypeId id = name ? add_type(names, name) : TYPE_UNKNOWN;
-    return id == TYPE_UNKNOWN ? add_type(names, "?") : id;
-}
-
-gboolean clr_names_lack_outer_types(const ClrNames *names)
-{
-    return names->lacks_outer_types;
+    return names->types;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "read/nettrace_events.h"
+#include "read/nettrace_types.h"
 
 typedef struct ClrNames ClrNames;
 
@@ -26,10 +27,4 @@ ClrCode clr_names_follow(ClrNames *names, ClrEvent *event);
 void clr_names_resolve(ClrNames *names, ClrStack *stack);
 /* METHOD_UNRESOLVED if there was none. */
 MethodId clr_names_method(ClrNames *names, guint64 handle);
-TypeId clr_names_type(ClrNames *names, guint64 handle);
-/* `handle` is 0 if the event has none. */
-TypeId clr_names_type_named(ClrNames *names, guint64 handle, Span utf16);
-/* The class that has this static field, or one called ? if that cannot be told. */
-TypeId clr_names_owner(ClrNames *names, const char *field);
-/* Whether any type was given out that may be nested in one that is not known. */
-gboolean clr_names_lack_outer_types(const ClrNames *names);
+ClrTypes *clr_names_types(const ClrNames *names);

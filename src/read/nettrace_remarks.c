@@ -54,7 +54,7 @@ static void remark_on_losses(const ClrProcess *process, const char *who)
     if (process->untyped_objects)
         profile_loss(profile, "%s has %s whose types have no names", who,
                      phrase_counted(process->untyped_objects, "object").text);
-    if (clr_names_lack_outer_types(process->names))
+    if (clr_types_lack_outer_types(clr_names_types(process->names)))
         profile_remark(profile, REMARK_NOTE,
                        EVENT_ALLOC | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS | EVENT_HEAP,
                        "A type with no namespace may be several nested types of that name: .NET "

@@ -83,7 +83,7 @@ static void take_sample(ClrProcess *process, ClrEvent *event)
 static TypeId take_type(ClrProcess *process, Fields *payload)
 {
     guint64 handle = fields_pointer(payload);
-    return clr_names_type_named(process->names, handle, fields_utf16(payload));
+    return clr_types_named(clr_names_types(process->names), handle, fields_utf16(payload));
 }
 
 static StackEvent scale_sample(ClrProcess *process, Fields *payload)
@@ -135,7 +135,8 @@ void clr_stacks_take(ClrProcess *process, ClrEvent *event)
         if (clr_process_wants(process, EVENT_ALLOC, BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK))
             take_allocation(process, event);
     } else if (clr_process_wants(process, EVENT_EXCEPTIONS, BATCH_THROW)) {
-        TypeId type = clr_names_type_named(process->names, 0, fields_utf16(&event->payload));
+        TypeId type =
+            clr_types_named(clr_names_types(process->names), 0, fields_utf16(&event->payload));
         send_with_stack(process, event, BATCH_THROW, (StackEvent){.type = type, .count = 1});
     }
 }
