@@ -4,6 +4,7 @@
 #include "read/trace_calls.h"
 #include "read/trace_events.h"
 #include "read/trace_heap.h"
+#include "read/trace_names.h"
 #include "read/trace_nettrace.h"
 #include "read/trace_part.h"
 #include "read/trace_remarks.h"
@@ -66,7 +67,7 @@ static void read_records(Reader *reader, TraceProcess *process, const ChunkEntry
     RecordCursor fields;
     while (record_next(&records, &tag, &fields)) {
         gboolean is_known = !process   ? take_own_record(reader, tag, &fields)
-                            : is_names ? trace_process_learn(process, tag, &fields)
+                            : is_names ? trace_names_learn(process, tag, &fields)
                                        : trace_events_take_record(process, thread, tag, &fields);
         records.malformed |= fields.malformed;
         if (!is_known)

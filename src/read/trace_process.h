@@ -91,6 +91,12 @@ TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 s
                                 NativeNames *native_names);
 void trace_process_free(TraceProcess *process);
 
+/* For its tables. Numbers in a trace fit 32 bits; a larger one could only name nothing. */
+static inline void *trace_key(guint64 number)
+{
+    return GUINT_TO_POINTER((guint)MIN(number, G_MAXUINT32));
+}
+
 static inline gboolean trace_process_is_jvm(const TraceProcess *process)
 {
     return (process->flags & PROCESS_IS_JVM) != 0;
@@ -104,5 +110,4 @@ ThreadId trace_process_any_thread(TraceProcess *process);
 TypeId trace_process_type(TraceProcess *process, guint64 number);
 /* A method whose name was lost gets one made from its number. */
 MethodId trace_process_method(TraceProcess *process, guint64 number);
-/* Takes a record from the process's names. False if it does not know the tag. */
-gboolean trace_process_learn(TraceProcess *process, guint64 tag, RecordCursor *fields);
+MethodId trace_process_add_method(TraceProcess *process, guint64 number, Method method);
