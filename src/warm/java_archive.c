@@ -1,6 +1,7 @@
 #include "warm/java_archive.h"
 
 #include "model/error.h"
+#include "warm/java_words.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

@@ -26,8 +26,3 @@ extern const char *const java_option_variables[];
 gboolean java_command_parse(JavaCommand *command, char **words, GError **error);
 void java_command_clear(JavaCommand *command);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JavaCommand, java_command_clear)
-
-/* Puts it together again, with `more_options` for the JVM and with `arguments` for the program.
- * Either may be NULL, as may the command's lists. */
-char **java_command_words(const JavaCommand *command, const char *const *more_options,
-                          char **arguments);

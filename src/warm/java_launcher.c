@@ -2,6 +2,7 @@
 
 #include "launch/jdk.h"
 #include "model/error.h"
+#include "warm/java_words.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 /* `warm` on the JVM: record, build an archive, verify, measure. */
 #include "model/error.h"
 #include "warm/java_launcher.h"
+#include "warm/java_words.h"
 #include "warm/timing.h"
 #include "warm/warm.h"
 
