@@ -15,7 +15,7 @@ static ChildEnd record_until_end(const Child *child, Recorder *recorder, const D
     SnapshotTimer *timer = recorder ? dotnet_plan_start_snapshots(plan, recorder) : NULL;
     for (guint wait_ms = recorder ? 5 : G_MAXUINT; !child_wait(child, wait_ms, &end);)
         wait_ms = recorder ? recording_poll(recorder) : wait_ms;
-    dotnet_plan_stop_snapshots(timer);
+    dotnet_plan_stop_snapshots(timer, say);
     return end;
 }
 

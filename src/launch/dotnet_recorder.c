@@ -1,0 +1,97 @@
+#include "launch/dotnet_recorder.h"
+
+#include "launch/endings.h"
+#include "model/error.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_WAIT_MS = 20
+};
+
+SnapshotTimer *dotnet_plan_start_snapshots(const DotnetPlan *plan, const Recorder *recorder)
+{
+    return plan->snapshot_ms ? snapshot_timer_start(recorder_folder(recorder),
+                                                    recorder_run(recorder), plan->snapshot_ms)
+                             : NULL;
+}
+
+void dotnet_plan_stop_snapshots(SnapshotTimer *timer, SayFunction say)
+{
+    g_autoptr(GError) cause = NULL;
+    if (timer && !snapshot_timer_stop(timer, &cause))
+        say("heap snapshots are missing: %s", cause->message);
+}
+
+typedef struct {
+    const DotnetRequest *request;
+    DotnetSession session;
+    const char *path; /* of the spool that the session is copied to */
+    int fd;
+} Attachment;
+
+static void add_extra(const Attachment *attachment, EventSet events, EventPipeConfig config)
+{
+    g_autoptr(GError) cause = NULL;
+    if (!attachment->session.has_ended &&
+        !dotnet_add_extra_stream(attachment->session.pid, attachment->path, events, config, &cause))
+        attachment->request->say(
+            "%s: %s", events ? "a heap snapshot is missing" : "some names may be missing",
+            cause->message);
+}
+
+/* A second signal ends this process at once, and the runtime then stops the session by itself. */
+static gboolean record_until_end(Attachment *attachment, GError **error)
+{
+    const DotnetRequest *request = attachment->request;
+    endings_block();
+    /* The session has missed the assemblies that are loaded already, and the names that end it
+     * never come if either process is killed. */
+    if (request->plan.settings != EVENT_GC)
+        add_extra(attachment, 0, dotnet_names_config());
+    if (request->plan.snapshot_ms)
+        add_extra(attachment, EVENT_HEAP, dotnet_snapshot_config());
+    if (!request->is_quiet)
+        request->say("recording process %d; Ctrl-C ends that, and the program runs on",
+                     (int)request->pid);
+    SnapshotTimer *timer = dotnet_plan_start_snapshots(&request->plan, request->recorder);
+    gint64 end_us =
+        request->duration_ns ? g_get_monotonic_time() + request->duration_ns / 1000 : G_MAXINT64;
+    gboolean succeeded = TRUE;
+    for (gint64 now_us, poll_us = 0; succeeded && !attachment->session.has_ended &&
+                                     (now_us = g_get_monotonic_time()) < end_us &&
+                                     !endings_wait(0);) {
+        if (now_us >= poll_us)
+            poll_us = now_us + (gint64)request->poll(request->recorder) * 1000;
+        succeeded = dotnet_session_copy(&attachment->session, attachment->fd, attachment->path,
+                                        LONGEST_WAIT_MS, error);
+    }
+    endings_unblock();
+    dotnet_plan_stop_snapshots(timer, request->say);
+    if (succeeded && request->plan.snapshot_ms)
+        add_extra(attachment, EVENT_HEAP, dotnet_snapshot_config());
+    return dotnet_session_finish(&attachment->session, succeeded ? attachment->fd : -1,
+                                 attachment->path, succeeded ? error : NULL) &&
+           succeeded;
+}
+
+gboolean dotnet_record_running(const DotnetRequest *request, GError **error)
+{
+    guint32 settings = request->plan.settings;
+    g_autofree char *process = g_strdup_printf("%d", (int)request->pid);
+    g_autofree char *path = dotnet_spool_path(recorder_folder(request->recorder),
+                                              recorder_run(request->recorder), settings, process);
+    Attachment attachment = {request, .path = path,
+                             .fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
+    if (attachment.fd < 0)
+        return fail_errno(error, path);
+    gboolean has_started =
+        dotnet_session_start(&attachment.session, request->pid, dotnet_config(settings), error);
+    gboolean succeeded = has_started && record_until_end(&attachment, error);
+    if (!has_started)
+        g_unlink(path);
+    close(attachment.fd);
+    return succeeded;
+}
