@@ -1,5 +1,5 @@
-/* What the recorder and the reader both know of .NET's own traces: their header, and how one is
- * kept as a spool and then as chunks. The runtime writes a spool; its name says the rest. */
+/* What the recorder and the reader both know of .NET's own traces: their header, and the settings
+ * that go with one when it is kept as chunks. */
 #pragma once
 
 #include "format/event_set.h"
@@ -7,8 +7,6 @@
 
 #define NETTRACE_MAGIC "Nettrace"
 #define NETTRACE_SUFFIX ".nettrace"
-/* Of the run, the settings and the process; the runtime fills in a process of "{pid}". */
-#define NETTRACE_SPOOL_FORMAT "%016llx-%x-%s" NETTRACE_SUFFIX
 
 enum {
     NETTRACE_NEWEST_VERSION = 6,
@@ -48,16 +46,3 @@ typedef enum {
 
 NettraceHeaderState nettrace_header_parse(const uint8_t *bytes, size_t size,
                                           NettraceHeader *header);
-
-typedef struct {
-    uint64_t run;
-    uint32_t settings;
-    int pid;
-} NettraceSpool;
-
-/* From a path. False if it is no such spool. */
-bool nettrace_spool_parse(const char *path, NettraceSpool *spool);
-/* `fd` is open for reading only. */
-bool nettrace_spool_is_being_written(const NettraceSpool *spool, int fd);
-/* The label of its first chunk. False until its header has been written. */
-bool nettrace_spool_label(const NettraceSpool *spool, int fd, ChunkLabel *label);

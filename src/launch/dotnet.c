@@ -1,6 +1,7 @@
 #include "launch/dotnet.h"
 
 #include "launch/program_file.h"
+#include "model/nettrace_spool.h"
 
 #include <string.h>
 

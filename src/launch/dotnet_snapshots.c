@@ -3,6 +3,7 @@
 #include "launch/process_status.h"
 #include "model/error.h"
 #include "model/folder.h"
+#include "model/nettrace_spool.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

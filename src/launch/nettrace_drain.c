@@ -1,6 +1,5 @@
 #include "launch/nettrace_drain.h"
 
-#include "format/nettrace.h"
 #include "model/error.h"
 
 #include <fcntl.h>

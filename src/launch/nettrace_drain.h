@@ -1,6 +1,7 @@
 /* Copies the spools of a run's .NET processes into its trace, as they grow. */
 #pragma once
 
+#include "model/nettrace_spool.h"
 #include "write/trace_writer.h"
 
 typedef struct NettraceDrain NettraceDrain;

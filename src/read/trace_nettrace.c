@@ -1,6 +1,7 @@
 #include "read/trace_nettrace.h"
 
 #include "format/parts.h"
+#include "model/nettrace_spool.h"
 #include "read/nettrace_process.h"
 
 #include <fcntl.h>
