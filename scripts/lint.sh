@@ -6,6 +6,27 @@ files() {
     find src tests bench scripts share -name "$1" -not -path '*/node_modules/*' -print0
 }
 
+# may_include FOLDER OTHERS fails on an include of any folder but its own and OTHERS, as in a|b.
+may_include() {
+    if grep -rnE '^#include "[^"]*/' "src/$1" | grep -vE "#include \"($1|$2)/" >&2; then
+        echo "src/$1 may include only $2; see docs/architecture.md" >&2
+        exit 1
+    fi
+}
+
+may_include format format
+may_include agent/core format
+may_include agent/mono 'agent/core|format'
+may_include agent/jvmti 'agent/core|format'
+may_include model format
+for folder in read analyze write; do
+    may_include "$folder" 'model|format'
+done
+may_include launch 'write|model|format'
+may_include warm 'launch|read|analyze|write|model|format'
+may_include browser 'launch|read|write|model|format'
+may_include cli 'browser|warm|launch|read|analyze|write|model|format'
+
 files '*.[ch]' | xargs -0 clang-format --dry-run --Werror
 files '*.c' | xargs -0 -n 1 -P "$(nproc)" \
     clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p "$JITWICK_BUILD"
