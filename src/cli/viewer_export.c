@@ -3,7 +3,7 @@
 #include "analyze/own_time.h"
 #include "analyze/selection.h"
 #include "analyze/stack_weights.h"
-#include "cli/terminal.h"
+#include "cli/query.h"
 #include "model/error.h"
 #include "model/phrase.h"
 #include "write/chrome.h"
@@ -31,12 +31,8 @@ void viewer_export_add_help(GString *help)
 
 static gboolean parse_criteria(const ViewerArguments *arguments, Criteria *criteria, GError **error)
 {
-    *criteria = (Criteria){arguments->threads, arguments->processes, 0, G_MAXINT64,
-                           .waiting = arguments->waiting};
-    if ((arguments->from && !parse_time("--from", arguments->from, &criteria->from_ns, error)) ||
-        (arguments->until && !parse_time("--until", arguments->until, &criteria->to_ns, error)))
-        return FALSE;
-    return criteria->from_ns < criteria->to_ns || fail_usage(error, "--until must be after --from");
+    *criteria = (Criteria){arguments->threads, arguments->processes, .waiting = arguments->waiting};
+    return query_parse_range(arguments->from, "--until", arguments->until, criteria, error);
 }
 
 /* The keys are those that Prometheus, and so the stores of profiles, can query. */
@@ -60,15 +56,6 @@ static gboolean check_labels(const ViewerArguments *arguments, GError **error)
     return TRUE;
 }
 
-static gboolean read_input(const char *input, Profile *profile, const EventSink *sink,
-                           GError **error)
-{
-    ProgressLine line;
-    gboolean done = input_read(input, profile, sink, progress_line_start(&line), error);
-    progress_line_clear(&line);
-    return done;
-}
-
 static gboolean check_selection(const Selection *selection, EventSet topic, GError **error)
 {
     EventSet threadless = selection_threadless(selection) & topic;
@@ -76,12 +63,6 @@ static gboolean check_selection(const Selection *selection, EventSet topic, GErr
            (!threadless ||
             fail(error, "the recording has no threads for %s, so --thread cannot be applied",
                  event_list(threadless).text));
-}
-
-static gboolean check_raw_times(const ViewerArguments *arguments, const char *view, GError **error)
-{
-    return !arguments->raw_times || g_str_equal(view, "calls") ||
-           fail_usage(error, "--raw-times is for calls, and the %s view has none", view);
 }
 
 static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *weighing,
@@ -97,10 +78,8 @@ static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *w
     EventSink sink = selection_sink(selection);
     sink.wants_thread_names |= arguments->by_thread;
     sink.picks_processes |= arguments->by_thread;
-    for (char **input = inputs; *input; input++) {
-        if (!read_input(*input, profile, &sink, error))
-            return NULL;
-    }
+    if (!query_read_files(inputs, profile, &sink, error))
+        return NULL;
     g_autoptr(StackSet) set = stack_weights_finish(weights, error);
     /* Damage may be why there is none. */
     if (!set) {
@@ -109,7 +88,7 @@ static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *w
     }
     selection_narrow(selection, set->batches);
     if (!check_selection(selection, set->topic, error) ||
-        !check_raw_times(arguments, set->view, error))
+        (arguments->raw_times && !own_time_check_raw(set->view, set->batches, error)))
         return NULL;
     set->labels = arguments->labels;
     set->start_unix_ns =
@@ -192,7 +171,7 @@ gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs,
     EventSink sink = selection_sink(selection);
     sink.wants_thread_names = sink.wants_every_time = sink.picks_processes = TRUE;
     for (char **input = inputs; *input; input++) {
-        if (!read_input(*input, profile, &sink, error))
+        if (!query_read_files((char *[]){*input, NULL}, profile, &sink, error))
             return FALSE;
         chrome_timeline_end_input(timeline);
     }
@@ -200,11 +179,8 @@ gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs,
         return FALSE;
     gint64 count = chrome_timeline_finish(timeline, topic);
     say_profile_warnings(profile, topic);
-    if (!(profile->events & topic))
-        return fail(
-            error, "the timeline needs events that were not recorded (%s); the recording has %s",
-            event_list(topic).text, profile->events ? event_list(profile->events).text : "none");
-    if (!draft_commit(&draft, error))
+    if (!profile_check_events(profile, topic, "the timeline", error) ||
+        !draft_commit(&draft, error))
         return FALSE;
     if (count == 0)
         say("warning: no event has a time to show, so the export is empty");

@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+#include "model/error.h"
+
 /* A badly damaged file could otherwise bury the report. */
 enum {
     MOST_REMARKS_OF_A_LEVEL = 40
@@ -26,6 +28,12 @@ void profile_free(Profile *profile)
     g_ptr_array_unref(profile->processes);
     symbols_free(profile->symbols);
     g_free(profile);
+}
+
+void profile_note_start(Profile *profile, gint64 unix_ns)
+{
+    if (unix_ns && (!profile->start_unix_ns || unix_ns < profile->start_unix_ns))
+        profile->start_unix_ns = unix_ns;
 }
 
 Process *profile_add_process(Profile *profile)
@@ -57,6 +65,15 @@ const char *profile_thread_label(const Profile *profile, ThreadId id)
     return symbols_text(profile->symbols, thread->tid ? label : name, -1);
 }
 
+gboolean profile_check_events(const Profile *profile, EventSet needs, const char *subject,
+                              GError **error)
+{
+    return (profile->events & needs) ||
+           fail(error, "%s needs events that were not recorded (%s); the recording has %s", subject,
+                event_list(needs).text,
+                profile->events ? event_list(profile->events).text : "none");
+}
+
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)
 {
     va_list arguments;
@@ -79,4 +96,15 @@ void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const c
         remark = (Remark){level, topic, symbols_text(profile->symbols, text, -1)};
     if (of_level <= MOST_REMARKS_OF_A_LEVEL)
         g_array_append_val(profile->remarks, remark);
+}
+
+GPtrArray *profile_remarks(const Profile *profile, EventSet topic, gboolean notes)
+{
+    GPtrArray *texts = g_ptr_array_new();
+    for (guint i = 0; i < profile->remarks->len; i++) {
+        const Remark *remark = &g_array_index(profile->remarks, Remark, i);
+        if ((remark->level == REMARK_NOTE) == notes && (remark->topic & topic))
+            g_ptr_array_add(texts, (void *)remark->text);
+    }
+    return texts;
 }

@@ -77,13 +77,21 @@ Profile *profile_new(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
+/* Of a recording; 0 if it does not say. */
+void profile_note_start(Profile *profile, gint64 unix_ns);
 Process *profile_add_process(Profile *profile);
 ThreadId profile_add_thread(Profile *profile, const Process *process);
 Thread *profile_thread(const Profile *profile, ThreadId id);
 /* As "Main (4021)", from symbols_text. */
 const char *profile_thread_label(const Profile *profile, ThreadId id);
 
+/* Fails unless one of `needs` was recorded. `subject` is what needs them, as "the timeline". */
+gboolean profile_check_events(const Profile *profile, EventSet needs, const char *subject,
+                              GError **error);
+
 /* The remark is shown with views of the events in `topic`. A repeated one is kept once. */
 void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 #define profile_loss(profile, ...) profile_remark(profile, REMARK_LOSS, TOPIC_ALL, __VA_ARGS__)
+/* The texts of the remarks on `topic`: the notes, or else the losses and warnings. */
+GPtrArray *profile_remarks(const Profile *profile, EventSet topic, gboolean notes);

@@ -1,7 +1,6 @@
 /* The events that are about their stack: samples, allocations and throws. */
+#include "read/byte_sampling.h"
 #include "read/nettrace_process.h"
-
-#include <math.h>
 
 enum {
     SAMPLE_OUTSIDE = 1,
@@ -84,10 +83,9 @@ static void take_sample(ClrProcess *process, ClrEvent *event)
 static TypeId take_type(ClrProcess *process, Fields *payload)
 {
     guint64 handle = fields_pointer(payload);
-    return clr_names_type_named(process->names, handle, fields_utf16(payload));
+    return clr_types_named(clr_names_types(process->names), handle, fields_utf16(payload));
 }
 
-/* Each byte has the same chance to be chosen, so a larger object has more. */
 static StackEvent scale_sample(ClrProcess *process, Fields *payload)
 {
     fields_bytes(payload, 6);
@@ -95,7 +93,7 @@ static StackEvent scale_sample(ClrProcess *process, Fields *payload)
     fields_pointer(payload);
     guint64 stated = fields_number(payload, 8);
     double size = (double)CLAMP(stated, SMALLEST_OBJECT, LARGEST_AMOUNT);
-    double count = -1 / expm1(-size / CLR_BYTES_PER_ALLOCATION_EVENT);
+    double count = objects_per_sample(size, CLR_BYTES_PER_ALLOCATION_EVENT);
     return (StackEvent){.type = type, .count = count, .bytes = count * size};
 }
 
@@ -137,7 +135,8 @@ void clr_stacks_take(ClrProcess *process, ClrEvent *event)
         if (clr_process_wants(process, EVENT_ALLOC, BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK))
             take_allocation(process, event);
     } else if (clr_process_wants(process, EVENT_EXCEPTIONS, BATCH_THROW)) {
-        TypeId type = clr_names_type_named(process->names, 0, fields_utf16(&event->payload));
+        TypeId type =
+            clr_types_named(clr_names_types(process->names), 0, fields_utf16(&event->payload));
         send_with_stack(process, event, BATCH_THROW, (StackEvent){.type = type, .count = 1});
     }
 }

@@ -2,6 +2,9 @@
 
 #include "model/error.h"
 #include "model/phrase.h"
+#include "write/draft.h"
+
+#include <stdlib.h>
 
 void write_led_line(FILE *file, const char *lead, const char *format, va_list arguments)
 {
@@ -32,6 +35,34 @@ json_t *json_texts(const GPtrArray *texts)
     return array;
 }
 
+GHashTable *json_quotes_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, free);
+}
+
+const char *json_quote(GHashTable *cache, const char *text)
+{
+    char *json = g_hash_table_lookup(cache, text);
+    if (!json) {
+        json_t *value = json_text(text);
+        json = json_dumps(value, JSON_ENCODE_ANY);
+        json_decref(value);
+        g_hash_table_insert(cache, (void *)text, json);
+    }
+    return json;
+}
+
+static int append_bytes(const char *bytes, size_t size, void *text)
+{
+    g_string_append_len(text, bytes, (gssize)size);
+    return 0;
+}
+
+void json_append(GString *text, const json_t *value, size_t flags)
+{
+    json_dump_callback(value, append_bytes, text, flags);
+}
+
 void write_json_value(FILE *file, json_t *value)
 {
     json_dumpf(value, file, JSON_INDENT(1));
@@ -43,9 +74,10 @@ gboolean write_file(const char *path, const char *bytes, gsize size, GError **er
 {
     if (g_str_equal(path, "-"))
         return fwrite(bytes, 1, size, stdout) == size || finish_standard_output(error);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s: not a regular file", path);
-    return g_file_set_contents(path, bytes, (gssize)size, error);
+    g_auto(Draft) draft = {0};
+    return draft_open(&draft, path, error) &&
+           (fwrite(bytes, 1, size, draft.file) == size || fail_errno(error, path)) &&
+           draft_commit(&draft, error);
 }
 
 gboolean finish_standard_output(GError **error)

@@ -4,10 +4,11 @@ import json
 import random
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
-from support import BUILD, jitwick, run, unavailable
+from support import BUILD, JITWICK, jitwick, run, unavailable
 
 FRAMEWORK = Path("/usr/lib/mono/4.5")
 
@@ -126,6 +127,18 @@ def test_a_folder_has_the_token_files_of_other_programs_too(tokens):
     assert "left out 1 file of 2" in jitwick("aot", "show", "data", "--assemblies", ".").stderr
 
 
+def test_a_kill_leaves_no_short_token_file(tokens):
+    export = [JITWICK, "export", tokens, "--to", "aot-tokens", "--assemblies", ".", "-o", "data"]
+    run("prlimit", "--core=0", "--fsize=17", *export, status=128 + signal.SIGXFSZ)
+    assert not list(Path("data").glob("Startup*"))
+    run(*export)
+    run(*export)
+    written = sorted(Path("data").glob("Startup*"))
+    assert [path.name[-2:] for path in written] == ["-0", "-1"]
+    assert all(path.read_text() == tokens.read_text() for path in written)
+    assert names_in("data") == ["First", "Deep"]
+
+
 def test_a_damaged_assembly_is_never_a_crash(tokens):
     whole = Path("Startup.exe").read_bytes()
     write_tokens("Startup", mvid_of("Startup.exe"), range(0x06000001, 0x0600000D))
@@ -146,3 +159,16 @@ def test_a_damaged_assembly_is_never_a_crash(tokens):
         "Startup.exe: the assembly is cut short"
         in jitwick("aot", "show", tokens, "--assemblies", ".", status=1).stderr
     )
+
+
+def test_the_number_of_a_generic_parameter_costs_no_memory(system_mono):
+    count = 20000
+    Path("Many.cs").write_text("".join(f"class C{i}<T> {{}}\n" for i in range(count)))
+    run("mcs", "-target:library", "Many.cs")
+    tokens = write_tokens("Many", mvid_of("Many.dll"), [0x06000001])
+    data = bytearray(Path("Many.dll").read_bytes())
+    # A GenericParam row has a number, flags, an owner and a name.
+    table = re.search(rb"\0{4}\x04\0(.{4})\0{4}\x06\0\1", data, re.DOTALL).start()
+    data[table + 1 : table + 10 * count : 10] = [1024 >> 8] * count
+    Path("Many.dll").write_bytes(data)
+    run("prlimit", f"--data={100 << 20}", JITWICK, "aot", "show", tokens, "--assemblies", ".")
