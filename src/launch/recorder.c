@@ -1,12 +1,12 @@
 #include "launch/recorder.h"
 
-#include "format/nettrace.h"
 #include "launch/agent_options.h"
 #include "launch/nettrace_drain.h"
 #include "launch/old_trace.h"
 #include "launch/spool_drain.h"
 #include "model/error.h"
 #include "model/folder.h"
+#include "model/nettrace_spool.h"
 
 #include <glib/gstdio.h>
 
