@@ -36,7 +36,7 @@ export function leakList(leaks, rows) {
       "article.leak",
       {},
       element("h3", {}, choose, element("span.grew", {}, formatChange(held[row], formatBytes))),
-      element("p.quiet", {}, `${growth}, in ${steadiness[row]}% of the steps`),
+      element("p.quiet", {}, `${growth}, ${steadiness[row]}% steady`),
       leakPath(leaks, row),
     );
   });

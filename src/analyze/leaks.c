@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     Size first;
     Size last;
-    gint64 rises;
+    gint64 net_rises; /* less the falls, since what merely comes and goes rises often too */
 } TypeTrend;
 
 /* A series of snapshots of one process. */
@@ -106,7 +106,8 @@ static void trend_add(Trend *trend, HeapSnapshot *snapshot, const Symbols *symbo
         if (trend->length == 0)
             types[type].first = sizes[type];
         else
-            types[type].rises += sizes[type].bytes > types[type].last.bytes;
+            types[type].net_rises += (sizes[type].bytes > types[type].last.bytes) -
+                                     (sizes[type].bytes < types[type].last.bytes);
         types[type].last = sizes[type];
     }
     if (trend->length++ == 1) {
@@ -131,7 +132,7 @@ static void add_rows(const Leaks *leaks, const Trend *trend)
         gint64 held = growth.count > 0 ? routes[id].held_growth_bytes - routes[id].growth_bytes : 0;
         Cell row[COLUMNS] = {
             [TYPE].text = symbols_type(symbols, id)->name,
-            [STEADINESS].number = 100 * type->rises / (trend->length - 1),
+            [STEADINESS].number = 100 * MAX(type->net_rises, 0) / (trend->length - 1),
             [GROWTH_COUNT].number = growth.count,
             [GROWTH_BYTES].number = growth.bytes,
             [HELD_GROWTH].number = growth.bytes + MAX(held, 0),
@@ -192,8 +193,9 @@ static void finish(void *state, Table *table)
     if (!leaks->has_compared)
         profile_remark(leaks->context.profile,
                        leaks->context.is_for_summary ? REMARK_NOTE : REMARK_WARNING, EVENT_HEAP,
-                       "Finding leaks takes two or more snapshots of a process: record a longer "
-                       "run with `--snapshots all`, or take them with `jitwick ctl PID heap`.");
+                       "Finding leaks takes two or more snapshots of a process. They come with "
+                       "collections, so record a longer run; under `jitwick record`, `jitwick ctl "
+                       "PID heap` takes one at any time.");
     g_free(leaks);
     table->title = "Types that grew, steadiest first";
     table->group_column = STEADINESS;

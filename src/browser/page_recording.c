@@ -228,10 +228,15 @@ ServerClient page_recording_client(PageRecording *recording)
 char *page_recording_explain_wait(const PageRecording *recording)
 {
     g_autofree char *reason =
-        !recording->has_runtime                         ? g_strdup("no page started a .NET runtime")
+        !recording->has_runtime ? g_strdup("no page started a .NET runtime, or its content "
+                                           "security policy does not allow 'self'")
         : verbose_log_methods(recording->log)->len == 0 ? g_strdup("the runtime named no methods")
         : g_get_real_time() / 1000 - recording->last_method_ms < STILL_STARTING_MS
             ? g_strdup("the app was still running new methods; give a longer --timeout")
+        : recording->write_at && strstr(recording->write_at, "JavaScriptExports")
+            ? g_strdup_printf("%s was never called; give the app's profiler options a writeAt, or "
+                              "use --write-at",
+                              recording->write_at)
         : recording->write_at
             ? g_strdup_printf("%s was never called; if it may have been inlined, mark it "
                               "[MethodImpl(MethodImplOptions.NoInlining)]",

@@ -10,8 +10,9 @@
 typedef struct {
     char *type;
     char *method;
-    char *parameters; /* with their parentheses and no spaces, or "" for any */
-    Spelling nearest; /* of the methods in the types that match */
+    char *parameters;   /* with their parentheses and no spaces, or "" for any */
+    Spelling nearest;   /* of the methods in the types that match */
+    GString *overloads; /* the parameters of those with the right name */
     GString *pattern;
 } Search;
 
@@ -33,12 +34,21 @@ static void add_alternative(Search *search, const MethodIdentity *method)
                            search->pattern->len ? "|" : "", type, name, parameters);
 }
 
+/* Box does for Box`1. */
+static gboolean is_named(const char *name, const char *wanted)
+{
+    if (!g_str_has_prefix(name, wanted))
+        return FALSE;
+    const char *rest = name + strlen(wanted);
+    return !*rest || (*rest == '`' && !strchr(rest, '/'));
+}
+
 static void search_type(Search *search, Assembly *assembly, const TypeIdentity *type)
 {
     g_autofree char *full_name = mono_spell_definition(type);
     const char *slash = strrchr(type->name, '/');
-    const char *names[] = {full_name, type->name, slash ? slash + 1 : NULL, NULL};
-    if (!g_strv_contains(names, search->type))
+    if (!is_named(full_name, search->type) && !is_named(type->name, search->type) &&
+        !(slash && is_named(slash + 1, search->type)))
         return;
     g_autoptr(GArray) tokens = assembly_methods_of(assembly, type);
     for (guint i = 0; i < tokens->len; i++) {
@@ -46,7 +56,11 @@ static void search_type(Search *search, Assembly *assembly, const TypeIdentity *
         if (!method)
             continue;
         spelling_consider(&search->nearest, method->name);
-        if (g_str_equal(method->name, search->method) && has_parameters(method, search->parameters))
+        if (!g_str_equal(method->name, search->method))
+            continue;
+        g_string_append_printf(search->overloads, " %s",
+                               signature_parameters(method->signature).text);
+        if (has_parameters(method, search->parameters))
             add_alternative(search, method);
     }
 }
@@ -59,8 +73,8 @@ static gboolean explain_failure(const Search *search, const char *description, G
                     "trims what nothing calls",
                     description, search->type);
     if (g_str_equal(search->nearest.nearest, search->method))
-        return fail(error, "%s: no %s of %s takes %s", description, search->method, search->type,
-                    search->parameters);
+        return fail(error, "%s: no %s of %s takes %s; there is%s", description, search->method,
+                    search->type, search->parameters, search->overloads->str);
     return fail(error,
                 "%s: %s has no method %s (the nearest is %s); publishing trims what nothing calls",
                 description, search->type, search->method, search->nearest.nearest);
@@ -77,8 +91,13 @@ char *write_at_pattern(const char *description, const GPtrArray *assemblies, GEr
         return NULL;
     }
     g_autoptr(GString) pattern = g_string_new(NULL);
-    Search search = {
-        g_strdelimit(parts[1], "+", '/'), parts[2], parts[3] ? parts[3] : "", {parts[2]}, pattern};
+    g_autoptr(GString) overloads = g_string_new(NULL);
+    Search search = {g_strdelimit(parts[1], "+", '/'),
+                     parts[2],
+                     parts[3] ? parts[3] : "",
+                     {parts[2]},
+                     overloads,
+                     pattern};
     for (guint i = 0; i < assemblies->len; i++) {
         guint32 count;
         const TypeIdentity *types = assembly_types(assemblies->pdata[i], &count);

@@ -115,6 +115,7 @@ static int run(const void *parsed, char **operands, GError **error)
     guint limit = USUAL_RESOLUTION_EXAMPLES;
     g_auto(BrowserResult) result = {0};
     if (parse_request(arguments, operands, &request, error) &&
+        check_output_spares_inputs(request.output, (char *[]){NULL}, error) &&
         parse_limit(arguments->limit, &limit, error) && browser_record(&request, &result, error))
         say_result(&result, request.output, limit);
     return 0;

@@ -13,8 +13,8 @@
     "\\[\\s*\\{\\s*\"(?:class_name|method_name|method_descriptor|count|inexact)\"\\s*:|" \
     "\\A\\s*\\K\\[\\s*\\]\\s*\\z"
 
-/* The offsets, as gint, of the dumps in the first 2 GiB, which is all that GRegex can take. */
-static GArray *find_dumps(GBytes *text)
+/* The offsets, as gint, of the first `most` dumps. GRegex takes only the first 2 GiB. */
+static GArray *find_dumps(GBytes *text, guint most)
 {
     GArray *starts = g_array_new(FALSE, FALSE, sizeof(gint));
     gsize size = 0;
@@ -26,7 +26,8 @@ static GArray *find_dumps(GBytes *text)
     g_regex_match_full(regex, bytes, (gssize)MIN(size, G_MAXINT), 0, 0, &match, NULL);
     for (gint start; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_match_info_fetch_pos(match, 0, &start, NULL);
-        g_array_append_val(starts, start);
+        if (g_array_append_val(starts, start)->len == most)
+            break;
     }
     return starts;
 }
@@ -34,7 +35,7 @@ static GArray *find_dumps(GBytes *text)
 gboolean counts_json_recognises(const guint8 *bytes, size_t size)
 {
     g_autoptr(GBytes) text = text_decode(bytes, size, NULL);
-    g_autoptr(GArray) starts = find_dumps(text);
+    g_autoptr(GArray) starts = find_dumps(text, 1);
     return starts->len > 0;
 }
 
@@ -48,7 +49,7 @@ static gsize line_of(const char *bytes, gint offset)
 
 static json_t *parse_last_dump(const Input *input, GBytes *text, GError **error)
 {
-    g_autoptr(GArray) starts = find_dumps(text);
+    g_autoptr(GArray) starts = find_dumps(text, G_MAXUINT);
     gsize size;
     const char *bytes = g_bytes_get_data(text, &size);
     g_autofree char *fault = NULL;
@@ -158,6 +159,7 @@ gboolean counts_json_read(const Input *input, GError **error)
     }
     qsort(entries, count, sizeof *entries, compare_entries);
     Process *process = profile_add_process(profile);
+    process->command = symbols_text(profile->symbols, input->name, -1);
     profile->events |= process->events = process->threadless = EVENT_COUNTS;
     ThreadId thread = profile_add_thread(profile, process);
     profile_thread(profile, thread)->name = "(all threads)";

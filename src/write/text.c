@@ -172,10 +172,11 @@ static void write_what_ran(const Profile *profile, const Output *output)
     }
     if (processes->len == 0)
         return;
+    const char *runtime = ((Process *)processes->pdata[0])->runtime;
+    gboolean is_timed = profile->duration_ns > 0;
     g_autofree char *facts = g_strdup_printf(
-        "%s on %s; %s, %s; recorded: %s", phrase_duration(profile->duration_ns).text,
-        *((Process *)processes->pdata[0])->runtime ? ((Process *)processes->pdata[0])->runtime
-                                                   : "an unknown runtime",
+        "%s%s %s; %s, %s; recorded: %s", is_timed ? phrase_duration(profile->duration_ns).text : "",
+        is_timed ? " on" : "On", *runtime ? runtime : "an unknown runtime",
         phrase_counted(processes->len, "process").text,
         phrase_counted(profile->threads->len, "thread").text,
         profile->events ? event_list(profile->events).text : "no events");

@@ -13,6 +13,7 @@ namespace Shop
 
 class Steady { }
 class Garbage { }
+class Flicker { }
 class Once { public long A, B; }
 class Pinned { }
 class OnStack { public OnStack Next; }
@@ -28,7 +29,7 @@ static class Leak
     static readonly Holder holder = new Holder();
     static readonly Shop.Entry nearest = new Shop.Entry();
     static event Action Changed;
-    static object garbage;
+    static object garbage, flicker;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Work(int round)
@@ -40,6 +41,7 @@ static class Leak
         for (int i = 0; i < 700; i++)
             garbage = new Garbage();
         garbage = null;
+        flicker = round % 2 == 1 ? new Flicker() : null;
         for (int i = 0; round == 3 && i < 50000; i++)
             once.Add(new Once());
         for (int i = 0; i < 10; i++) {

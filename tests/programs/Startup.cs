@@ -7,6 +7,7 @@ using System.Runtime.CompilerServices;
 namespace App
 {
     struct Money { }
+    class Box<T> { void Open() { } }
 
     class Outer
     {

@@ -13,9 +13,10 @@ from urllib.parse import urlsplit
 
 import pytest
 from site_support import methods, serving
-from support import jitwick, run
+from support import SAMPLES, jitwick, run
 
 PAGE = '\ufeff<!DOCTYPE html><!-- <head> --><html><head><meta charset="utf-8"><base href="/shop/">'
+NO_RUNTIME = "no page started a .NET runtime, or its content security policy does not allow 'self'"
 FIRST = "Runtime method: App.Startup:First () 0x1\n"
 LATER = "Runtime method: App.Startup:Later () 0x1\n"
 
@@ -172,7 +173,7 @@ def test_an_app_that_exits_before_the_write_at_method(site, idle_browser):
 @pytest.mark.parametrize(
     "actions, reason",
     [
-        (["progress"], "no page started a .NET runtime"),
+        (["progress"], NO_RUNTIME),
         (["start", "progress"], "the app was still running new methods; give a longer --timeout"),
     ],
 )
@@ -194,7 +195,7 @@ def test_a_configured_method_that_does_not_exist(client):
 def test_ctrl_c_with_no_page(client):
     client.tool.send_signal(signal.SIGINT)
     assert client.tool.wait() == 1
-    assert "no profile: no page started a .NET runtime" in client.tool.stderr.read()
+    assert f"no profile: {NO_RUNTIME}" in client.tool.stderr.read()
 
 
 @pytest.mark.parametrize(
@@ -203,6 +204,7 @@ def test_ctrl_c_with_no_page(client):
         ("App.Startup::First", "App.Startup:First ()"),
         ("Startup:Generic", "App.Startup:Generic<App.Money> ()"),
         ("App.Startup:Receive(int)", "App.Startup:Receive (int)"),
+        ("Box::Open", "App.Box`1<int>:Open ()"),
         ("App.Outer+Middle+Inner:Deep", "App.Outer/Middle/Inner:Deep (Dictionary,int[,])"),
     ],
 )
@@ -218,7 +220,11 @@ def test_ways_to_write_a_method(site, written, name):
     [
         ("--write-at App.Startup::Frist", 1, "has no method Frist (the nearest is First)"),
         ("--write-at App.Start::First", 1, "no type App.Start"),
-        ("--write-at App.Startup::First(int)", 1, "no First of App.Startup takes (int)"),
+        (
+            "--write-at App.Startup::First(int)",
+            1,
+            "no First of App.Startup takes (int); there is ()",
+        ),
         ("--write-at First", 2, "Namespace.Class::Method"),
         ("--headless", 1, "needs a browser, and PATH has none of chromium"),
         ("--headless --browser firefly", 1, "the browser firefly: command not found"),
@@ -232,6 +238,11 @@ def test_ways_to_write_a_method(site, written, name):
 def test_a_mistake_is_named(site, flags, status, message):
     result = jitwick("browser", site, *flags.split(), env={"PATH": str(site)}, status=status)
     assert message in result.stderr
+
+
+def test_a_recording_is_not_replaced(site):
+    shutil.copy(SAMPLES / "v1-java.jwk", "t.jwk")
+    assert "would replace a recording" in jitwick("browser", site, "-o", "t.jwk", status=2).stderr
 
 
 def test_a_folder_that_cannot_be_recorded(site):

@@ -140,6 +140,8 @@ def test_leaks_and_their_paths(mono, program, suspend):
     assert (top["growth_count"], top["growth_bytes"]) == (5000, 120000)
     assert top["path"] == ["static Cache.entries", "List<Entry>._items", "Entry"]
     assert found["System.Byte[]"]["path"][-2:] == ["Entry.Payload", "Byte[]"]
+    # It rises three times in five steps, and falls twice.
+    assert found["Flicker"]["steadiness_percent"] == 20
     assert found["Pinned"]["path"] == ["GC handle", "Pinned"]
     assert found["OnStack"]["path"] == ["stack of thread Main", "OnStack"]
     assert found["Listener"]["path"][0] == "static Leak.Changed"
