@@ -249,7 +249,7 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
 
 Report *reporter_finish(Reporter *reporter, GError **error)
 {
-    if (reporter->query->skips_untimed_views)
+    if (reporter->is_summary)
         skip_untimed_views(reporter);
     if (!check_events(reporter, error) || !selection_check(reporter->selection, error) ||
         !check_threads(reporter, error))

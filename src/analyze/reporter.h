@@ -20,8 +20,6 @@ typedef struct {
     gboolean keeps_empty_views;
     /* A summary then has all the rows of every view but the trees. */
     gboolean wants_every_list;
-    /* A summary then does without the views that a time range cannot be applied to. */
-    gboolean skips_untimed_views;
     EventSink listener; /* gets the events as the views do */
 } Query;
 

@@ -45,7 +45,6 @@ Survey *survey_new(const char *name, const Query *query, gboolean is_to_be_compa
                             .raw_times = query->raw_times,
                             .keeps_empty_views = is_to_be_compared,
                             .wants_every_list = !is_to_be_compared,
-                            .skips_untimed_views = TRUE,
                             .listener = {batches, listen_in, survey}};
     survey->trees = tree_analysis_start(&(ViewContext){survey->profile});
     survey->trees->keeps_threads_apart = TRUE;

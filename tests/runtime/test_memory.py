@@ -163,6 +163,7 @@ def test_one_snapshot_shows_no_leaks_and_says_why(system_mono, program):
 def test_filters_that_the_data_cannot_honour(system_mono, program):
     record("heap,alloc", system_mono, program("Leak"))
     assert {row["snapshot"] for row in report("heap", "--snapshot", "2")["rows"]} == {2}
+    assert said(report("summary", "--from", "1ms"), "the alloc view is left out")
     for flags, message in [
         (["--view", "heap", "--thread", "Main"], "of whole processes"),
         (["--view", "heap", "--snapshot", "99"], "no snapshot 99"),

@@ -117,7 +117,8 @@ PROPERTY(compressed_calls)
     for (size_t i = 0; i < count; i++) {
         guint64 anchor = 0;
         guint32 method = 0;
-        next = words_get_method(words_get_anchor(next, last, &anchor), last, &method);
+        next = next ? words_get_anchor(next, last, &anchor) : NULL;
+        next = next ? words_get_method(next, last, &method) : NULL;
         assert_true(anchor == anchors[i] && method == methods[i]);
     }
     assert_ptr_equal(next, last);
