@@ -7,7 +7,6 @@ using System.Runtime.CompilerServices;
 namespace App
 {
     struct Money { }
-    class Box<T> { void Open() { } }
 
     class Outer
     {
@@ -56,4 +55,6 @@ namespace App
             return 4;
         }
     }
+
+    class Box<T> { void Open() { } }
 }
