@@ -413,7 +413,7 @@ def test_themes_follow_the_system_unless_one_is_chosen(browser, traces):
     browser.open(traces / "leak.html")
     light = ground()
     browser.do("emulateMedia", {"colorScheme": "dark"})
-    assert ground() != light
+    wait_until(lambda: ground() != light)
     browser.click("#theme")
     browser.press("4")
     assert ground() == light and browser.settings() == {"tab": "heap", "theme": "light"}
