@@ -196,25 +196,13 @@ static guint64 keep(Parser *parser, guint64 detail)
     return detail;
 }
 
-/* The lengths of a stack's frames are hard to predict, so this has no branch that depends on one.
- */
-static inline guint64 take_frame(Parser *parser)
-{
-    guint64 bytes = parser->end - parser->next >= WORD_SIZE ? word_at(parser->next) : MORE_BITS;
-    if (G_UNLIKELY(!(~bytes & MORE_BITS)))
-        return take_method(parser);
-    guint size = size_to_first(~bytes & MORE_BITS);
-    parser->next += size;
-    return parser->method += signed_bits(join_septets(bytes), 0, 7 * size);
-}
-
 static inline void keep_stack(Parser *parser, gboolean is_there)
 {
     guint64 count = keep(parser, is_there ? take_count(parser) : 0);
     /* A copy, which the details that are written cannot alias. There is room for all of them. */
     Parser local = *parser;
     for (guint64 i = 0; i < count; i++)
-        local.detail[i] = take_frame(&local);
+        local.detail[i] = take_method(&local);
     local.detail += local.has_failed ? 0 : count;
     *parser = local;
 }
