@@ -1,4 +1,5 @@
-// TinyCalls.java loop|recursion CALLS THREADS: each thread makes about that many calls of a few instructions.
+// TinyCalls.java loop|recursion CALLS THREADS EARLIER: each thread makes about that many calls of a few
+// instructions. EARLIER thread ids are used up first.
 public class TinyCalls {
     static volatile long sink;
 
@@ -14,6 +15,8 @@ public class TinyCalls {
     public static void main(String[] arguments) throws Exception {
         boolean recurses = arguments[0].equals("recursion");
         long rounds = Long.parseLong(arguments[1]) / 21_891;
+        for (int skipped = Integer.parseInt(arguments[3]); skipped > 0; skipped--)
+            new Thread();
         Thread[] threads = new Thread[Integer.parseInt(arguments[2])];
         for (int i = 0; i < threads.length; i++) {
             threads[i] = new Thread(() -> {

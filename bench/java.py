@@ -9,11 +9,12 @@ AGENT = BUILD / "lib" / "jitwick" / "libjitwick-jvmti.so"
 BY_METHOD_ENTRY = f"-agentpath:{AGENT}=entries.json,method-entry,dump_on_shutdown"
 
 
-def compare_tiny_calls(tools: Path, shape: str, threads: int) -> None:
+def compare_tiny_calls(tools: Path, shape: str, threads: int, earlier: int = 0) -> None:
     calls, few = 1_000_000_000, 5_000_000
 
     def program(count: int, *options: str) -> Command:
-        return [str(tools / "java"), *options, "TinyCalls", shape, str(count), str(threads)]
+        numbers = map(str, (count, threads, earlier))
+        return [str(tools / "java"), *options, "TinyCalls", shape, *numbers]
 
     commands = {
         "alone": program(calls),
@@ -21,7 +22,8 @@ def compare_tiny_calls(tools: Path, shape: str, threads: int) -> None:
         "MethodEntry, fewer calls": program(few, BY_METHOD_ENTRY),
     }
     alone, ours, by_events = (cost.cpu for cost in interleave(commands, rounds=3).values())
-    result(f"counts: slowdown of a {shape}, {threads} thread(s)", ours / alone, "x", 1.4, 1.1)
+    who = f"{threads} thread(s)" + (f" after {earlier}" if earlier else "")
+    result(f"counts: slowdown of a {shape}, {who}", ours / alone, "x", 1.4, 1.1)
     result("the same for MethodEntry", by_events * calls / few / alone)
 
 
@@ -32,6 +34,7 @@ def java_counts() -> None:
         for shape in ("loop", "recursion"):
             for threads in (1, 2):
                 compare_tiny_calls(tools, shape, threads)
+            compare_tiny_calls(tools, shape, 1, earlier=500)
 
 
 def javac(tools: Path, output: str, *vm_options: str) -> Command:

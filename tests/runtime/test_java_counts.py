@@ -60,10 +60,19 @@ def test_method_entry_gives_the_same_counts(java, classes):
     assert said(report("calls"), "MethodEntry")
 
 
-@pytest.mark.parametrize("kind", ["plain", "colliding", "churn"])
+@pytest.mark.parametrize("kind", ["plain", "colliding", "churn", "straddling"])
 def test_threads_lose_no_call(java, classes, kind):
     record("counts", java, "-cp", classes, "Threads", kind)
     assert calls()["Threads.work(int)"] == 20_000_000
+
+
+def test_the_agents_own_threads_are_not_counted(java, classes):
+    def calls_of_threads(events):
+        record(events, java, "-cp", classes, "Threads", "plain", flags=["--include", "java.lang.*"])
+        return {name: n for name, n in calls().items() if ".ThreadGroup." in name}
+
+    # The agent joins the VM to name sampled methods.
+    assert calls_of_threads("counts,samples") == calls_of_threads("counts") != {}
 
 
 def test_method_entry_loses_no_call_on_threads(system_java, classes):

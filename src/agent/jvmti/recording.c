@@ -6,7 +6,6 @@
 #include "agent/core/session.h"
 #include "agent/core/snapshot_plan.h"
 #include "agent/core/status.h"
-#include "agent/jvmti/counts/counter_pages.h"
 #include "agent/jvmti/counts/counting.h"
 #include "agent/jvmti/counts/gathering.h"
 #include "agent/jvmti/gc_events.h"
@@ -117,12 +116,6 @@ static void wait_for_round(void)
     sem_timedwait(&wake, &deadline);
 }
 
-static JNIEnv *join_vm(void)
-{
-    counter_pages_ignore_thread();
-    return vm_attach_helper();
-}
-
 static void leave_vm(void)
 {
     if (vm_jni())
@@ -133,7 +126,7 @@ static void do_round(void)
 {
     bool is_abandoned = recording.options->spool_folder && !session_recorder_lives();
     bool is_over = recording.is_attach && (is_abandoned || !status_is_recording());
-    JNIEnv *jni = is_over || records(EVENT_SAMPLES | EVENT_HEAP) ? join_vm() : NULL;
+    JNIEnv *jni = is_over || records(EVENT_SAMPLES | EVENT_HEAP) ? counting_attach_helper() : NULL;
     if (is_over && jni)
         detach(jni);
     else
@@ -158,7 +151,7 @@ static void *do_rounds(void *unused)
 static const char *serve(const char *(*job)(JNIEnv *jni))
 {
     pthread_mutex_lock(&work);
-    JNIEnv *jni = recording.options ? join_vm() : NULL;
+    JNIEnv *jni = recording.options ? counting_attach_helper() : NULL;
     const char *failure = jni ? job(jni) : "its VM is shutting down";
     leave_vm();
     pthread_mutex_unlock(&work);

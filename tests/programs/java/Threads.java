@@ -21,6 +21,8 @@ public class Threads {
         // Ids that are 1,024 apart share a place in the agent's table.
         for (int i = 1; kind.equals("colliding") && i < 1024; i++)
             new Thread();
+        // Those up to 127 count in another way.
+        while (kind.equals("straddling") && new Thread().getId() < 122);
         Thread thread = new Thread(job) {
             @Override public long getId() { return 1; }
         };

@@ -19,7 +19,8 @@ enum {
     MISS = CURRENT_THREAD + 4,
     HIT = MISS + 4,
     ID_OFFSET = HIT + 4,
-    TABLE = ID_OFFSET + 2,
+    ROWS = ID_OFFSET + 2,
+    TABLE = ROWS + 2,
     NO_PAGE = TABLE + 2,
     INITIALISER_NAME = NO_PAGE + 2,
     CODE = INITIALISER_NAME + 2,
@@ -38,11 +39,24 @@ enum {
 #define NAME_OF(member) ((member) + 2)
 #define WITH(opcode, operand) opcode, (operand) >> 8, (operand)&0xff
 #define U WITH(OP_GETSTATIC, FIELD)
+/* Jumps over the code that follows `opcode`. */
+#define UNLESS(opcode, ...) WITH(opcode, 3 + sizeof((uint8_t[]){__VA_ARGS__})), __VA_ARGS__
+#define ADD_ONE_AND_RETURN                                                                        \
+    U, OP_ACONST_NULL, OP_LLOAD_3, U, OP_ACONST_NULL, OP_LLOAD_3,                                 \
+        WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LCONST_1, OP_LADD, WITH(OP_INVOKEVIRTUAL, PUT_LONG), \
+        OP_RETURN
 
 /* clang-format off */
 static const uint8_t hit[] = {
     U, WITH(OP_INVOKESTATIC, CURRENT_THREAD), WITH(OP_LDC2_W, ID_OFFSET),
     WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LSTORE_1,
+
+    OP_ILOAD_0, OP_BIPUSH, ROW_COUNTER_BITS, OP_IUSHR, UNLESS(OP_IFNE,
+    OP_LLOAD_1, WITH(OP_SIPUSH, ROW_THREADS), OP_I2L, OP_LCMP, UNLESS(OP_IFGE,
+    OP_LLOAD_1, OP_LCONST_0, OP_LCMP, UNLESS(OP_IFLE,
+        OP_LLOAD_1, OP_BIPUSH, ROW_COUNTER_BITS + 3, OP_LSHL,
+        OP_ILOAD_0, OP_BIPUSH, 3, OP_ISHL, OP_I2L, WITH(OP_LDC2_W, ROWS), OP_LADD, OP_LADD,
+        OP_LSTORE_3, ADD_ONE_AND_RETURN))),
 
     U, OP_ACONST_NULL,
     OP_LLOAD_1, OP_L2I, WITH(OP_SIPUSH, COUNTER_SLOTS - 1), OP_IAND,
@@ -51,14 +65,11 @@ static const uint8_t hit[] = {
     WITH(OP_INVOKEVIRTUAL, GET_LONG), WITH(OP_LDC2_W, NO_PAGE), OP_LADD, OP_LSTORE_3,
 
     U, OP_ACONST_NULL, OP_LLOAD_3, WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LLOAD_1, OP_LCMP,
-    WITH(OP_IFEQ, 9), OP_LLOAD_1, OP_ILOAD_0, WITH(OP_INVOKESTATIC, MISS), OP_RETURN,
+    UNLESS(OP_IFEQ, OP_LLOAD_1, OP_ILOAD_0, WITH(OP_INVOKESTATIC, MISS), OP_RETURN),
 
     OP_LLOAD_3, OP_ILOAD_0, WITH(OP_SIPUSH, PAGE_COUNTERS - 1), OP_IAND, OP_BIPUSH, 3, OP_ISHL,
     OP_BIPUSH, offsetof(CounterPage, counts), OP_IADD, OP_I2L, OP_LADD, OP_LSTORE_3,
-
-    U, OP_ACONST_NULL, OP_LLOAD_3,
-    U, OP_ACONST_NULL, OP_LLOAD_3, WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LCONST_1, OP_LADD,
-    WITH(OP_INVOKEVIRTUAL, PUT_LONG), OP_RETURN,
+    ADD_ONE_AND_RETURN,
 };
 
 static const uint8_t initialiser[] = {
@@ -84,7 +95,7 @@ static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
         {MISS_CLASS, COUNTER_MISS, COUNTER_MISS_DESCRIPTOR},
         {THIS, COUNTER_METHOD, "(I)V"},
     };
-    const uint64_t numbers[] = {places->id_offset, places->table, places->no_page};
+    const uint64_t numbers[] = {places->id_offset, places->rows, places->table, places->no_page};
     const char *const texts[] = {"<clinit>", "()V", "Code", "RuntimeVisibleAnnotations",
                                  "Ljdk/internal/vm/annotation/Hidden;"};
     out = put_number(out, CONSTANT_COUNT, 2);

@@ -3,12 +3,16 @@
  *
  *     public static void hit(int counter) {
  *         long thread = U.getLong(Thread.currentCarrierThread(), ID_OFFSET);
+ *         if (counter < ROW_COUNTERS && thread < ROW_THREADS && thread > 0) {
+ *             increment(&rows[thread][counter]);
+ *             return;
+ *         }
  *         long page = NO_PAGE + U.getLong(null, &table[thread % SLOTS][counter / PAGE_COUNTERS]);
  *         if (U.getLong(null, page) != thread) { Miss.miss(thread, counter); return; }
- *         page += &counts[counter % PAGE_COUNTERS];
- *         U.putLong(null, page, U.getLong(null, page) + 1);
+ *         increment(page + &counts[counter % PAGE_COUNTERS]);
  *     }
  *
+ * `increment` stands for a getLong and a putLong.
  * All that it calls is native, so it cannot recurse, and the compilers make plain loads of it. */
 #pragma once
 
@@ -32,6 +36,7 @@ enum {
 typedef struct {
     bool has_virtual_threads;
     uint64_t id_offset; /* of Thread.tid; getId() can be overridden */
+    uintptr_t rows;
     uintptr_t table;
     uintptr_t no_page;
 } CounterPlaces;

@@ -23,6 +23,8 @@ const CounterPage no_counter_page = {NO_OWNER};
 static AGENT_THREAD_LOCAL CountingThread *own;
 static AGENT_THREAD_LOCAL bool ignores_own;
 static pthread_key_t exit_key;
+static uint64_t *rows;
+static bool ignores_row[ROW_THREADS];
 static int64_t *table;
 
 /* Java code may still look at a page that has changed hands, so none is ever unmapped. */
@@ -42,10 +44,10 @@ static CounterPage **pages_of(const CountingThread *thread)
     return thread->pages.bytes;
 }
 
-static void add_page(uint64_t *totals, size_t group, const CounterPage *page)
+static void add_counts(uint64_t *totals, size_t group, const uint64_t counts[PAGE_COUNTERS])
 {
     for (size_t i = 0; i < PAGE_COUNTERS; i++)
-        totals[group * PAGE_COUNTERS + i] += __atomic_load_n(&page->counts[i], __ATOMIC_RELAXED);
+        totals[group * PAGE_COUNTERS + i] += __atomic_load_n(&counts[i], __ATOMIC_RELAXED);
 }
 
 static int64_t entry_for(const CounterPage *page)
@@ -70,7 +72,7 @@ static void on_thread_exit(void *state)
         CounterPage *page = pages_of(thread)[group];
         if (!page)
             continue;
-        add_page(of_ended_threads.bytes, group, page);
+        add_counts(of_ended_threads.bytes, group, page->counts);
         leave_table(page);
         *page = (CounterPage){NO_OWNER, .next_free = free_pages};
         free_pages = page;
@@ -94,16 +96,25 @@ bool counter_pages_start(void)
     return !error;
 }
 
+static void *map_sparse(size_t size)
+{
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (bytes == MAP_FAILED)
+        return NULL;
+    /* A huge page would fill 2 MB for each entry. */
+    madvise(bytes, size, MADV_NOHUGEPAGE);
+    return bytes;
+}
+
+uint64_t *counter_pages_rows(void)
+{
+    return rows ? rows : (rows = map_sparse(sizeof(uint64_t[ROW_THREADS][ROW_COUNTERS])));
+}
+
 int64_t *counter_pages_table(void)
 {
-    void *bytes =
-        table ? table
-              : mmap(NULL, sizeof(int64_t[COUNTER_SLOTS][COUNTER_GROUPS]), PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    /* It is sparse, and a huge page would fill 2 MB of it for each entry. */
-    if (bytes != MAP_FAILED)
-        madvise(table = bytes, sizeof(int64_t[COUNTER_SLOTS][COUNTER_GROUPS]), MADV_NOHUGEPAGE);
-    return table;
+    return table ? table : (table = map_sparse(sizeof(int64_t[COUNTER_SLOTS][COUNTER_GROUPS])));
 }
 
 static CountingThread *enlist(void)
@@ -174,6 +185,22 @@ void counter_pages_ignore_thread(void)
     ignores_own = true;
 }
 
+void counter_pages_ignore_row(int64_t thread_id)
+{
+    if (thread_id > 0 && thread_id < ROW_THREADS)
+        __atomic_store_n(&ignores_row[thread_id], true, __ATOMIC_RELAXED);
+}
+
+static void add_row(uint64_t *totals, size_t groups, const uint64_t *row)
+{
+    for (size_t group = 0; group < groups && group < ROW_COUNTERS / PAGE_COUNTERS; group++) {
+        const uint64_t *counts = row + group * PAGE_COUNTERS;
+        /* Most were never written, and this is the quickest way to tell. */
+        if (memcmp(counts, no_counter_page.counts, sizeof no_counter_page.counts) != 0)
+            add_counts(totals, group, counts);
+    }
+}
+
 bool counter_pages_sum(Pages *totals, uint32_t count)
 {
     size_t groups = count / PAGE_COUNTERS + 1;
@@ -185,9 +212,13 @@ bool counter_pages_sum(Pages *totals, uint32_t count)
     for (const CountingThread *thread = threads; has_room && thread; thread = thread->next) {
         for (size_t group = 0; group < groups && group < group_count(thread); group++) {
             if (pages_of(thread)[group])
-                add_page(totals->bytes, group, pages_of(thread)[group]);
+                add_counts(totals->bytes, group, pages_of(thread)[group]->counts);
         }
     }
     agent_unlock();
+    for (size_t row = 1; has_room && rows && row < ROW_THREADS; row++) {
+        if (!__atomic_load_n(&ignores_row[row], __ATOMIC_RELAXED))
+            add_row(totals->bytes, groups, rows + row * ROW_COUNTERS);
+    }
     return has_room;
 }

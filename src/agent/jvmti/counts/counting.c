@@ -33,6 +33,15 @@ void counting_begin(JNIEnv *jni, const AgentOptions *options)
         method_entry_begin();
 }
 
+JNIEnv *counting_attach_helper(void)
+{
+    counter_pages_ignore_thread();
+    JNIEnv *jni = vm_attach_helper();
+    if (jni)
+        injection_ignore_thread(jni);
+    return jni;
+}
+
 void counting_end(JNIEnv *jni)
 {
     if (rewrites)

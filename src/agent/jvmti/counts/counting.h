@@ -10,5 +10,7 @@ const char *counting_prepare(const AgentOptions *options);
 bool counting_rewrites(void);
 /* A failure stops the recording. `options` must last. */
 void counting_begin(JNIEnv *jni, const AgentOptions *options);
+/* As vm_attach_helper, but the Java code that the thread runs is not counted. */
+JNIEnv *counting_attach_helper(void);
 /* Puts the original code back. */
 void counting_end(JNIEnv *jni);

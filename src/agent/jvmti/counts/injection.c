@@ -13,6 +13,8 @@ enum {
     FIRST_WITH_VIRTUAL_THREADS = 19,
 };
 
+static jfieldID thread_id_field;
+
 bool injection_prepare(void)
 {
     return vm.java_version >= OLDEST_JAVA &&
@@ -35,16 +37,18 @@ static bool find_places(JNIEnv *jni, CounterPlaces *places)
     jmethodID offset_of = instance ? JNI(GetMethodID, unsafe, "objectFieldOffset",
                                          "(Ljava/lang/Class;Ljava/lang/String;)J")
                                    : NULL;
-    jstring field = offset_of ? JNI(NewStringUTF, "tid") : NULL;
+    thread_id_field = offset_of ? JNI(GetFieldID, thread, "tid", "J") : NULL;
+    jstring field = thread_id_field ? JNI(NewStringUTF, "tid") : NULL;
     if (vm_has_thrown(jni))
         return false;
     jobject the_unsafe = JNI(GetStaticObjectField, unsafe, instance);
     *places = (CounterPlaces){
         .has_virtual_threads = vm.java_version >= FIRST_WITH_VIRTUAL_THREADS,
         .id_offset = (uint64_t)JNI(CallLongMethod, the_unsafe, offset_of, thread, field),
+        .rows = (uintptr_t)counter_pages_rows(),
         .table = (uintptr_t)counter_pages_table(),
         .no_page = (uintptr_t)&no_counter_page};
-    return !vm_has_thrown(jni) && places->table;
+    return !vm_has_thrown(jni) && places->rows && places->table;
 }
 
 /* Looking a method up initialises its class, which must be over before any code is counted. */
@@ -163,6 +167,15 @@ void injection_begin(JNIEnv *jni)
     retransform_loaded(jni, ALL_WANTED);
     /* Those that were past the hook when it was set, but not loaded yet. */
     retransform_loaded(jni, THOSE_MISSED);
+}
+
+void injection_ignore_thread(JNIEnv *jni)
+{
+    jthread thread;
+    if (!thread_id_field || !JVMTI(GetCurrentThread, &thread))
+        return;
+    counter_pages_ignore_row(JNI(GetLongField, thread, thread_id_field));
+    JNI(DeleteLocalRef, thread);
 }
 
 void injection_end(JNIEnv *jni)

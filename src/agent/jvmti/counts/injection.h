@@ -7,4 +7,5 @@
 /* False where classes cannot be rewritten. */
 bool injection_prepare(void);
 void injection_begin(JNIEnv *jni);
+void injection_ignore_thread(JNIEnv *jni);
 void injection_end(JNIEnv *jni);
