@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* So that a busy process does not keep the recorder from passing signals on. */
@@ -71,13 +72,19 @@ gboolean nettrace_drain_adopt(NettraceDrain *drain, const char *path)
 static gboolean copy_pieces(OpenSpool *spool, const char *path, gboolean is_finished,
                             TraceWriter *writer, guint64 *moved, GError **error)
 {
+    struct stat status;
+    if (fstat(spool->fd, &status) != 0)
+        return fail_errno(error, path);
     g_autofree guint8 *piece = g_malloc(NETTRACE_PIECE_SIZE);
     for (guint count = 0; is_finished || count < MOST_PIECES_OF_A_STEP; count++) {
-        ssize_t size = pread(spool->fd, piece, NETTRACE_PIECE_SIZE,
-                             (off_t)spool->next.sequence * NETTRACE_PIECE_SIZE);
+        off_t offset = (off_t)spool->next.sequence * NETTRACE_PIECE_SIZE;
+        /* Only the last piece may be short. */
+        if (!is_finished && status.st_size < offset + NETTRACE_PIECE_SIZE)
+            break;
+        ssize_t size = pread(spool->fd, piece, NETTRACE_PIECE_SIZE, offset);
         if (size < 0)
             return fail_errno(error, path);
-        if (size == 0 || (size < NETTRACE_PIECE_SIZE && !is_finished))
+        if (size == 0)
             break;
         if (!trace_writer_add(writer, spool->next, (const void *[CHUNK_LANES]){piece},
                               (guint32[CHUNK_LANES]){(guint32)size}, error))

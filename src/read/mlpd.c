@@ -39,14 +39,20 @@ static gsize depth_after_leaving(const MethodId *stack, gsize depth, MethodId me
     return depth;
 }
 
-/* Takes the calls from `event` on, and returns the first event that is none. Whether one enters or
- * leaves is hard to predict, so the usual cases share one way. */
+/* Each needs room on its thread's stack, which a file of many threads keeps for all of them. */
+enum {
+    MOST_CALLS_AT_ONCE = 512
+};
+
+/* Takes calls from `event` on, and returns the first event that it did not take. Whether one enters
+ * or leaves is hard to predict, so the usual cases share one way. */
 static const MlpdEvent *take_calls(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                                    const MlpdEvent *end, CallBuffer *calls)
 {
     gsize depth = thread->depth;
     gsize deepest = reader->deepest_calls;
     gint64 time_ns = thread->calls_ns;
+    end = event + MIN(end - event, MOST_CALLS_AT_ONCE);
     MethodId *stack = dense_reserve(thread->stack, (guint)(depth + (gsize)(end - event) + 1));
     for (; event < end && event->kind <= MLPD_LEAVE; event++) {
         MethodId method = mlpd_names_method(reader->names, event->subject);

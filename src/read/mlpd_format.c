@@ -105,36 +105,6 @@ static inline guint64 take_bits(Parser *parser, guint *bits)
     return 0;
 }
 
-/* Numbers can also be read from a word of eight bytes at once. */
-#define WORD_SIZE 8
-#define MORE_BITS G_GUINT64_CONSTANT(0x8080808080808080)
-
-static inline guint64 word_at(const guint8 *bytes)
-{
-    guint64 word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-/* `ends` has the high bit of each byte that ends a number. */
-static inline guint size_to_first(guint64 ends)
-{
-    return (guint)__builtin_ctzll(ends) / 8 + 1;
-}
-
-static inline guint64 signed_bits(guint64 word, guint from, guint to)
-{
-    return (guint64)((gint64)(word << (64 - to)) >> (64 - to + from));
-}
-
-/* The seven low bits of each byte, side by side. */
-static inline guint64 join_septets(guint64 bytes)
-{
-    bytes = (bytes & 0x007f007f007f007f) | (bytes & 0x7f007f007f007f00) >> 1;
-    bytes = (bytes & 0x00003fff00003fff) | (bytes & 0x3fff00003fff0000) >> 2;
-    return (bytes & 0x000000000fffffff) | (bytes & 0x0fffffff00000000) >> 4;
-}
-
 static inline guint64 take_number(Parser *parser)
 {
     return take_bits(parser, &(guint){0});
@@ -422,6 +392,36 @@ static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
         skip_event(parser, code);
         return FALSE;
     }
+}
+
+/* Numbers can also be read from a word of eight bytes at once. */
+#define WORD_SIZE 8
+#define MORE_BITS G_GUINT64_CONSTANT(0x8080808080808080)
+
+static inline guint64 word_at(const guint8 *bytes)
+{
+    guint64 word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* `ends` has the high bit of each byte that ends a number. */
+static inline guint size_to_first(guint64 ends)
+{
+    return (guint)__builtin_ctzll(ends) / 8 + 1;
+}
+
+static inline guint64 signed_bits(guint64 word, guint from, guint to)
+{
+    return (guint64)((gint64)(word << (64 - to)) >> (64 - to + from));
+}
+
+/* The seven low bits of each byte, side by side. */
+static inline guint64 join_septets(guint64 bytes)
+{
+    bytes = (bytes & 0x007f007f007f007f) | (bytes & 0x7f007f007f007f00) >> 1;
+    bytes = (bytes & 0x00003fff00003fff) | (bytes & 0x3fff00003fff0000) >> 2;
+    return (bytes & 0x000000000fffffff) | (bytes & 0x0fffffff00000000) >> 4;
 }
 
 /* Calls outnumber all else. Their kinds and lengths are as good as random, so no branch here

@@ -20,21 +20,16 @@ typedef struct {
     MethodId method;
 } Code;
 
-static GHashTable *new_table(void)
-{
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-}
-
 MlpdNames *mlpd_names_new(const MlpdCursor *reader, const MlpdHeader *header)
 {
     MlpdNames *names = g_new0(MlpdNames, 1);
     names->profile = reader->input->profile;
     names->scout = mlpd_cursor_make(reader->input, header, TRUE);
     names->reader = reader;
-    names->methods = new_table();
-    names->classes = new_table();
-    names->vtables = new_table();
-    names->thread_names = new_table();
+    names->methods = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    names->classes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    names->vtables = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    names->thread_names = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     names->code = address_tree_new();
     return names;
 }

@@ -50,18 +50,13 @@ struct ClrNames {
     guint64 naming; /* changes when an address may have gone to another method */
 };
 
-static GHashTable *new_table(GDestroyNotify free_entry)
-{
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, free_entry, NULL);
-}
-
 ClrNames *clr_names_new(Symbols *symbols)
 {
     ClrNames *names = g_new(ClrNames, 1);
     ClrModules *modules = clr_modules_new();
     *names = (ClrNames){symbols,
-                        new_table(g_free),
-                        new_table(g_free),
+                        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
                         modules,
                         clr_types_new(symbols, modules),
                         address_tree_new(),
