@@ -1,8 +1,13 @@
 """Times of calls and compiles. Sleeps give lower bounds, and the upper bounds are relations that
 hold however slow the machine is."""
 
+import os
+import struct
+from collections import defaultdict
+from pathlib import Path
+
 import pytest
-from support import MS, calls, jitwick, paths, record, report, rows, said
+from support import MS, calls, chunks, jitwick, paths, record, report, rows, said
 
 
 @pytest.mark.parametrize("flags", [[], ["--exact-times"]])
@@ -25,6 +30,20 @@ def test_work_is_not_confused_with_the_waits_between(system_mono, program, calls
     worked_ns = int(record("calls", system_mono, program("Frames"), calls_a_frame, frames).stdout)
     found = rows("calls", "--raw-times")
     assert found["Frames:Work (int)"]["total_ns"] == pytest.approx(worked_ns, rel=0.1)
+
+
+def test_a_preempted_thread_is_not_taken_for_a_slow_one(system_mono, program):
+    one_processor = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    record("calls", *one_processor, system_mono, program("Crowd"))
+    data, by_thread = Path("t.jwk").read_bytes(), defaultdict(list)
+    for chunk in chunks():
+        if chunk.kind == 3:
+            sequence, time_unit = struct.unpack_from("<44xI8xI", data, chunk.offset)
+            by_thread[chunk.thread].append((sequence, time_unit == 0))
+    busy = [[is_ticked for _, is_ticked in sorted(c)] for c in by_thread.values() if len(c) > 20]
+    assert len(busy) == 8
+    assert sum(map(sum, busy)) > 0.5 * sum(map(len, busy))
+    assert not any(are_ticked[-1] for are_ticked in busy)
 
 
 def test_the_profilers_cost_is_taken_out(system_mono, program):

@@ -18,12 +18,19 @@ bool call_clock_wants_change(const CallClock *clock)
 
 void call_clock_forgive_waits(CallClock *clock)
 {
-    clock->waits = clock_thread_waits();
+    clock->absence.waits = clock_thread_absence().waits;
 }
 
 void call_clock_end_chunk(CallClock *clock)
 {
-    clock->has_waited = clock_thread_waits() != clock->waits;
+    ThreadAbsence absence = clock_thread_absence();
+    clock->has_waited = absence.waits != clock->absence.waits;
+    /* With more busy threads than processors, each is preempted for milliseconds at a time. That
+     * does not make its calls rare. */
+    int64_t away_ns = absence.away_ns - clock->absence.away_ns;
+    clock->absence = absence;
+    clock->preempted_ns = away_ns > 0 && !clock->has_waited ? (uint64_t)away_ns : 0;
+    clock->slow_ns -= clock->preempted_ns < clock->slow_ns ? clock->preempted_ns : clock->slow_ns;
     clock->is_behind = clock->is_ticked && (clock->has_waited || call_clock_wants_change(clock) ||
                                             clock_ns() > clock->anchor_ns + STARVED_NS);
 }
@@ -36,7 +43,8 @@ void call_clock_start_chunk(CallClock *clock, uint32_t last_steps, bool may_tick
         label->base_ns = clock->anchor_ns;
         return;
     }
-    bool is_dense = clock_ns() - clock->chunk_start_ns < (uint64_t)last_steps * DENSE_GAP_NS;
+    bool is_dense = clock_ns() - clock->chunk_start_ns <
+                    (uint64_t)last_steps * DENSE_GAP_NS + clock->preempted_ns;
     if (clock->has_waited && (clock->is_ticked || clock->dense_steps < 0))
         clock->dense_steps = -PENALTY_STEPS;
     else if (clock->has_waited || clock->is_ticked || !is_dense)

@@ -16,8 +16,9 @@ typedef struct {
 
     uint64_t anchor_ns;
     uint64_t chunk_start_ns;
-    int64_t dense_steps; /* timed exactly since the last wait; negative as a penalty */
-    long waits;          /* of the thread, when the chunk began */
+    int64_t dense_steps;   /* timed exactly since the last wait; negative as a penalty */
+    ThreadAbsence absence; /* when the last chunk ended */
+    uint64_t preempted_ns; /* in the chunk that ends */
     bool has_waited;
     bool is_behind;
     uint32_t step_at_tick;

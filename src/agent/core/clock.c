@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -39,10 +40,14 @@ uint64_t clock_process_cpu_ns(void)
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-long clock_thread_waits(void)
+ThreadAbsence clock_thread_absence(void)
 {
-    struct rusage usage;
-    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : 0;
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    struct timeval cpu;
+    timeradd(&usage.ru_utime, &usage.ru_stime, &cpu);
+    return (ThreadAbsence){
+        usage.ru_nvcsw, (int64_t)clock_ns() - (cpu.tv_sec * INT64_C(1000000) + cpu.tv_usec) * 1000};
 }
 
 /* The kernel keeps time by the TSC only if it runs evenly and agrees between processors. */

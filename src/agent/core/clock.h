@@ -22,8 +22,13 @@ static inline clockid_t clock_of_thread(pid_t id)
     return (clockid_t)(~(unsigned)id << 3 | 6);
 }
 
-/* How often the calling thread has blocked. */
-long clock_thread_waits(void);
+typedef struct {
+    long waits;      /* how often it has blocked */
+    int64_t away_ns; /* grows while it does not run; right to within a tick of the scheduler */
+} ThreadAbsence;
+
+/* Of the calling thread. Its exact CPU clock is not used, since reading that invites preemption. */
+ThreadAbsence clock_thread_absence(void);
 
 /* Spins for a tenth of a millisecond to measure the counter. Needed before any of the below. */
 void clock_calibrate(void);
