@@ -39,40 +39,47 @@ static gsize depth_after_leaving(const MethodId *stack, gsize depth, MethodId me
     return depth;
 }
 
-/* Each needs room on its thread's stack, which a file of many threads keeps for all of them. */
-enum {
-    MOST_CALLS_AT_ONCE = 512
-};
-
-/* Takes calls from `event` on, and returns the first event that it did not take. Whether one enters
- * or leaves is hard to predict, so the usual cases share one way. */
+/* Takes calls from `event` on, as many as `calls` has room for, and returns the first event that it
+ * did not take. Whether one enters or leaves is hard to predict, so both go one way. */
 static const MlpdEvent *take_calls(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                                    const MlpdEvent *end, CallBuffer *calls)
 {
+    /* Copies, which the stores below cannot be taken to change. */
+    MlpdNames *names = reader->names;
+    const guint64 start_ns = reader->header.start_ns;
     gsize depth = thread->depth;
     gsize deepest = reader->deepest_calls;
+    gsize count = calls->count;
     gint64 time_ns = thread->calls_ns;
-    end = event + MIN(end - event, MOST_CALLS_AT_ONCE);
+    MethodId method = METHOD_NONE;
+    gboolean leaves_another = FALSE;
+    end = event + MIN((gsize)(end - event), BATCH_CAPACITY - count);
     MethodId *stack = dense_reserve(thread->stack, (guint)(depth + (gsize)(end - event) + 1));
     for (; event < end && event->kind <= MLPD_LEAVE; event++) {
-        MethodId method = mlpd_names_method(reader->names, event->subject);
-        time_ns = MAX(time_ns, mlpd_reader_time(reader, event->time_ns));
+        method = mlpd_names_method(names, event->subject);
+        time_ns = MAX(time_ns, MIN((gint64)(event->time_ns - start_ns), LARGEST_AMOUNT));
         MethodId if_entering = -(MethodId)(event->kind == MLPD_ENTER);
         if (G_UNLIKELY((stack[depth] ^ method) & ~if_entering)) {
-            for (gsize left = depth_after_leaving(stack + 1, depth, method); depth > left; depth--)
-                call_buffer_add(calls, time_ns, METHOD_NONE);
-            continue;
+            leaves_another = TRUE;
+            break;
         }
         stack[depth + 1] = method;
         depth += (gsize)(if_entering & 2) - 1;
         deepest = MAX(deepest, depth);
-        call_buffer_add(calls, time_ns, method & if_entering);
+        calls->times_ns[count] = time_ns;
+        calls->methods[count++] = method & if_entering;
     }
+    calls->count = count;
+    if (count == BATCH_CAPACITY)
+        call_buffer_flush(calls);
+    gsize left = leaves_another ? depth_after_leaving(stack + 1, depth, method) : depth;
+    for (; depth > left; depth--)
+        call_buffer_add(calls, time_ns, METHOD_NONE);
     thread->depth = (guint)depth;
     thread->calls_ns = time_ns;
     reader->deepest_calls = deepest;
     reader->events |= EVENT_CALLS;
-    return event;
+    return event + leaves_another;
 }
 
 static void close_calls(void *data, void *same, void *state)
