@@ -16,15 +16,19 @@ def compare_tiny_calls(tools: Path, shape: str, threads: int, earlier: int = 0) 
         numbers = map(str, (count, threads, earlier))
         return [str(tools / "java"), *options, "TinyCalls", shape, *numbers]
 
-    commands = {
-        "alone": program(calls),
-        "jitwick counts": record("counts", "tiny.jwk", program(calls)),
-        "MethodEntry, fewer calls": program(few, BY_METHOD_ENTRY),
-    }
-    alone, ours, by_events = (cost.cpu for cost in interleave(commands, rounds=3).values())
+    counted = record("counts", "tiny.jwk", program(calls))
+    # Two threads must run side by side, or they could not get in each other's way.
+    if threads == 1:
+        slowdown = slowdowns(program(calls), {"jitwick counts": counted}, rounds=5)[
+            "jitwick counts"
+        ]
+    else:
+        alone, ours = interleave({"alone": program(calls), "jitwick counts": counted}, 7).values()
+        slowdown = ours.cpu / alone.cpu
     who = f"{threads} thread(s)" + (f" after {earlier}" if earlier else "")
-    result(f"counts: slowdown of a {shape}, {who}", ours / alone, "x", 1.4, 1.1)
-    result("the same for MethodEntry", by_events * calls / few / alone)
+    result(f"counts: slowdown of a {shape}, {who}", slowdown, "x", 1.4, 1.1)
+    by_events = run(program(few, BY_METHOD_ENTRY)).cpu * calls / few
+    result("the same for MethodEntry", by_events / run(program(calls)).cpu)
 
 
 def java_counts() -> None:
