@@ -160,7 +160,7 @@ static int32_t take_reference(Decoder *decoder, AotKind kind)
     const AotRecord *record = found ? decoder->profile->records[(*found)->index] : NULL;
     if (!record || record->kind != kind)
         refuse(decoder, offset, "no %s with id %d is defined before this", names[kind], wanted.id);
-    else if (record->nesting >= AOT_MOST_NESTING)
+    else if (kind == AOT_INSTANCE && record->nesting >= AOT_MOST_NESTING)
         refuse(decoder, offset, "generic arguments nest deeper than %d", AOT_MOST_NESTING);
     return record ? record->index : AOT_NONE;
 }

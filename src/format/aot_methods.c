@@ -11,7 +11,9 @@ static AotVerdict judge_arguments(const GenericArguments *arguments, int nesting
 {
     AotVerdict verdict = AOT_HELD;
     for (size_t i = 0; verdict == AOT_HELD && i < arguments->count; i++)
-        verdict = judge_type(arguments->types[i], nesting + 1);
+        verdict = arguments->types[i] && nesting < AOT_MOST_NESTING
+                      ? judge_type(arguments->types[i], nesting + 1)
+                      : AOT_PAST_LIMIT;
     return verdict;
 }
 
@@ -19,7 +21,7 @@ static AotVerdict judge_type(const TypeIdentity *type, int nesting)
 {
     if (type && type->shape != TYPE_NAMED)
         return type->shape == TYPE_PARAMETER ? AOT_SHARED : AOT_OVER_ARRAY;
-    if (!type || !type->image || !*type->image->mvid || nesting > AOT_MOST_NESTING)
+    if (!type || !type->image || !*type->image->mvid)
         return AOT_GENERATED;
     return judge_arguments(&type->arguments, nesting);
 }
@@ -87,4 +89,9 @@ void aot_describe_omissions(const size_t verdicts[AOT_VERDICT_COUNT], char *text
                  "; the format cannot hold %zu more (%zu wrappers or dynamic, %zu shared generic, "
                  "%zu generic over arrays or pointers)",
                  total, verdicts[AOT_GENERATED], verdicts[AOT_SHARED], verdicts[AOT_OVER_ARRAY]);
+    size_t length = strlen(text);
+    if (verdicts[AOT_PAST_LIMIT])
+        snprintf(text + length, size - length,
+                 "; left out %zu with generic arguments that are too many or too deep",
+                 verdicts[AOT_PAST_LIMIT]);
 }

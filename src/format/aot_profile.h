@@ -61,6 +61,7 @@ typedef enum {
     AOT_GENERATED, /* a wrapper, a dynamic method, or in a dynamic assembly */
     AOT_SHARED,    /* over a type parameter, such as T_REF */
     AOT_OVER_ARRAY,
+    AOT_PAST_LIMIT, /* its generic arguments are too many, or nest too deep */
     AOT_VERDICT_COUNT,
 } AotVerdict;
 

@@ -10,8 +10,8 @@ static const struct {
     [JITTED_WRAPPER] = {"wrapper",
                         "the runtime's wrappers, which Mono precompiles only in full AOT"},
     [JITTED_DYNAMIC] = {"dynamic", "code that the program makes as it runs"},
-    [JITTED_OVER_ARRAY] = {"over-array",
-                           "generic instances over arrays or pointers, which no profile can name"},
+    [JITTED_OVER_ARRAY] =
+        {"over-array", "generic instances that no profile can name, as over arrays or pointers"},
     [JITTED_NO_HOLDER] =
         {"no-holder",
          "generic instances that Mono would put only in an image that loads too early for them"},

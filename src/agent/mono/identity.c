@@ -45,8 +45,9 @@ static size_t add_arguments(Field *fields, TypeArguments arguments, unsigned nes
     size_t count = arguments.count;
     fields[0] = field_number(count);
     for (size_t i = 0; i < count; i++) {
-        MonoClass *argument = mono_class_from_mono_type(arguments.types[i]);
-        fields[1 + i] = field_number(describe_type(argument, nesting + 1));
+        MonoType *type = arguments.types[i];
+        fields[1 + i] =
+            field_number(type ? describe_type(mono_class_from_mono_type(type), nesting + 1) : 0);
     }
     return 1 + count;
 }

@@ -56,9 +56,11 @@ TypeShape reflect_shape(MonoClass *type)
 
 static TypeArguments arguments_of(const GenericInstance *instance)
 {
-    return instance && instance->count <= MOST_GENERIC_ARGUMENTS
-               ? (TypeArguments){instance->count, instance->arguments}
-               : (TypeArguments){0};
+    /* With none at all, an instance would pass for its definition. */
+    static MonoType *const unknown[] = {NULL};
+    if (instance && instance->count > MOST_GENERIC_ARGUMENTS)
+        return (TypeArguments){1, unknown};
+    return instance ? (TypeArguments){instance->count, instance->arguments} : (TypeArguments){0};
 }
 
 TypeArguments reflect_type_arguments(MonoClass *type)

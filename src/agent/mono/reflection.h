@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    MonoType *const *types;
+    MonoType *const *types; /* in place of too many, one that is NULL */
 } TypeArguments;
 
 void reflect_type_name(MonoClass *type, TypeName *name);

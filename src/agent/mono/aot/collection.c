@@ -19,6 +19,11 @@ static AotProfile profile;
 static AotTokens tokens;
 static size_t verdicts[AOT_VERDICT_COUNT];
 
+/* Pair<T, T> doubles them at every level. */
+enum {
+    MOST_TYPES_OF_A_METHOD = 4096
+};
+
 typedef struct Described {
     struct Described *next;
     TypeIdentity type;
@@ -39,8 +44,9 @@ static Described *new_description(Descriptions *all)
 {
     if (all->used < sizeof all->first / sizeof *all->first)
         return &all->first[all->used++];
-    Described *new = malloc(sizeof *new);
+    Described *new = all->used < MOST_TYPES_OF_A_METHOD ? malloc(sizeof *new) : NULL;
     if (new) {
+        all->used++;
         new->next = all->more;
         all->more = new;
     }
@@ -52,8 +58,10 @@ static const TypeIdentity *describe_type(MonoClass *type, unsigned nesting, Desc
 static GenericArguments describe_arguments(TypeArguments arguments, const TypeIdentity **room,
                                            unsigned nesting, Descriptions *all)
 {
-    for (size_t i = 0; i < arguments.count; i++)
-        room[i] = describe_type(mono_class_from_mono_type(arguments.types[i]), nesting + 1, all);
+    for (size_t i = 0; i < arguments.count; i++) {
+        MonoType *type = arguments.types[i];
+        room[i] = type ? describe_type(mono_class_from_mono_type(type), nesting + 1, all) : NULL;
+    }
     return (GenericArguments){arguments.count, room};
 }
 
