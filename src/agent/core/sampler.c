@@ -12,9 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A timer that is due while it is being set fires then, and not at a tick. */
 enum {
-    SOONEST_EXPIRY_NS = 20000
+    /* A timer that is due while it is being set fires then, and not at a tick. */
+    SOONEST_EXPIRY_NS = 20000,
+    /* Fewer frames are walked well within a tick. */
+    LONG_WALK_FRAMES = 2048,
 };
 
 static const AgentOptions *settings;
@@ -90,6 +92,21 @@ void sampler_close_thread(ThreadSampler *sampler)
     pages_release(&sampler->stack.fields);
 }
 
+static uint64_t own_cpu_ns(void)
+{
+    struct timespec time = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* The timer runs during a walk too, so a walk that outlasts it would follow itself forever. The
+ * clock costs a system call, so only a walk that comes after a long one is timed. */
+static uint64_t end_of_rest_ns(const ThreadSampler *sampler)
+{
+    uint64_t now_ns = own_cpu_ns();
+    return sampler->walk_start_ns ? now_ns + 3 * (now_ns - sampler->walk_start_ns) : now_ns;
+}
+
 bool sampler_begin(ThreadSampler *sampler, const void *interrupted)
 {
     if (!sampler->signal || (settings->wall_clock && !sampler->wall.is_signalled))
@@ -99,7 +116,12 @@ bool sampler_begin(ThreadSampler *sampler, const void *interrupted)
         sampler->wall.walk_start_ns = clock_ns();
     } else {
         long missed = syscall(SYS_timer_getoverrun, sampler->timer);
-        sampler->missed = missed > 0 ? (uint64_t)missed : 0;
+        sampler->missed += missed > 0 ? (uint64_t)missed : 0;
+        sampler->walk_start_ns = sampler->rest_until_ns ? own_cpu_ns() : 0;
+        if (sampler->walk_start_ns < sampler->rest_until_ns) {
+            sampler->missed++;
+            return false;
+        }
     }
     stack_record_clear(&sampler->stack);
     return true;
@@ -116,9 +138,13 @@ static void write_sample(ThreadSampler *sampler, uint64_t more, ThreadActivity a
 
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity)
 {
+    bool is_long = sampler->stack.count > LONG_WALK_FRAMES;
     write_sample(sampler, sampler->missed, activity);
+    sampler->missed = 0;
     if (settings->wall_clock)
         wall_sampler_note_sample(&sampler->wall);
+    else
+        sampler->rest_until_ns = is_long ? end_of_rest_ns(sampler) : 0;
 }
 
 void sampler_repeat(ThreadSampler *sampler, uint64_t samples)

@@ -18,6 +18,9 @@ typedef struct {
     volatile int signal; /* 0 while the thread is not sampled */
     int timer;
     uint64_t missed;
+    /* On the thread's CPU clock; 0 unless the last walk was long. */
+    uint64_t walk_start_ns;
+    uint64_t rest_until_ns;
     WallState wall;
 } ThreadSampler;
 
