@@ -18,9 +18,9 @@ enum {
     NAME_AT = 30,
 };
 
-/* Class-Path is in the first section; a signed jar's digests, which follow, can be long. */
+/* One more than the limit, to tell a section that goes past it. */
 enum {
-    MOST_BYTES = 1 << 20
+    MOST_BYTES = JAR_LONGEST_SECTION + 1
 };
 
 static gsize header_number(const guint8 *header, guint offset, guint width)
@@ -68,13 +68,29 @@ static char *read_manifest(const char *jar)
     return text;
 }
 
-char **jar_class_path(const char *jar)
+/* Unfolded, with a line feed before each line. A signed jar's digests, which follow, can be long.
+ */
+static GString *first_section(const char *manifest, gboolean *is_cut)
+{
+    GString *text = g_string_new(NULL);
+    const char *line = manifest;
+    for (gsize length; (length = strcspn(line, "\r\n")) > 0;) {
+        if (*line == ' ')
+            g_string_append_len(text, line + 1, (gssize)length - 1);
+        else
+            g_string_append_len(g_string_append_c(text, '\n'), line, (gssize)length);
+        line += length;
+        line += *line == '\r';
+        line += *line == '\n';
+    }
+    *is_cut = line - manifest > JAR_LONGEST_SECTION;
+    return text;
+}
+
+char **jar_class_path(const char *jar, gboolean *is_cut)
 {
     g_autofree char *manifest = read_manifest(jar);
-    g_autoptr(GString) text = g_string_new("\n");
-    g_string_append(text, manifest);
-    g_string_replace(text, "\r\n", "\n", 0);
-    g_string_replace(text, "\n ", "", 0);
+    g_autoptr(GString) text = first_section(manifest, is_cut);
     const char *key = "\nClass-Path: ";
     const char *line = strcasestr(text->str, key);
     line = line ? line + strlen(key) : "";

@@ -3,5 +3,10 @@
 
 #include <glib.h>
 
-/* The absolute paths in its Class-Path. None if the jar cannot be read. */
-char **jar_class_path(const char *jar);
+enum {
+    JAR_LONGEST_SECTION = 1 << 20
+};
+
+/* The absolute paths in its Class-Path. None if the jar cannot be read. `is_cut` says that the
+ * manifest's first section is too long, so that some may be missing. */
+char **jar_class_path(const char *jar, gboolean *is_cut);

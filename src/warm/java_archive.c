@@ -1,6 +1,7 @@
 #include "warm/java_archive.h"
 
 #include "model/error.h"
+#include "warm/jar_manifest.h"
 #include "warm/java_words.h"
 
 #include <glib/gstdio.h>
@@ -101,6 +102,11 @@ gboolean java_archive_choose(JavaArchive *archive, GError **error)
     archive->recipe = archive->knows_aot && !directory && !meddles ? &aot_cache : &class_data;
     archive->path = g_build_filename(archive->runner->folder->images, archive->recipe->file, NULL);
     warn_of_escaped_paths(archive);
+    if (archive->paths->half_read_jar)
+        runner_warn(archive->runner,
+                    "%s: only the first %d MiB of its manifest is read, so `run` may not notice a "
+                    "change to a jar of its Class-Path",
+                    archive->paths->half_read_jar, JAR_LONGEST_SECTION >> 20);
     if (directory)
         runner_warn(archive->runner,
                     "%s is a directory, and the JVM archives no class from one, nor from what "

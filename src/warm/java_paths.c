@@ -28,7 +28,10 @@ static void add_class_source(JavaPaths *paths, const char *path, GHashTable *see
 
 static void follow_manifest(JavaPaths *paths, const char *jar, GHashTable *seen)
 {
-    g_auto(GStrv) entries = jar_class_path(jar);
+    gboolean is_cut;
+    g_auto(GStrv) entries = jar_class_path(jar, &is_cut);
+    if (is_cut && !paths->half_read_jar)
+        paths->half_read_jar = g_strdup(jar);
     for (char **entry = entries; *entry; entry++)
         add_class_source(paths, *entry, seen);
 }
@@ -106,4 +109,5 @@ void java_paths_clear(JavaPaths *paths)
         g_string_free(paths->files, TRUE);
     g_free(paths->directory);
     g_free(paths->archivable_path);
+    g_free(paths->half_read_jar);
 }

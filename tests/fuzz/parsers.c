@@ -159,7 +159,7 @@ static void parse_class_file(const guint8 *bytes, size_t size)
 
 static void parse_jar(const guint8 *bytes, size_t size)
 {
-    g_strfreev(jar_class_path(as_file(bytes, size)));
+    g_strfreev(jar_class_path(as_file(bytes, size), &(gboolean){0}));
 }
 
 static void parse_agent_options(const guint8 *bytes, size_t size)

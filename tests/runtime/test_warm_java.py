@@ -183,6 +183,21 @@ def test_a_directory_in_a_manifest(java, classes):
     assert (done.stdout, done.stderr) == (PLAIN, "") and "java.util.jar.Manifest" in done.archived
 
 
+def test_a_manifest_that_is_too_long_to_follow(system_java, classes):
+    def make_padded(path, size, last_lines):
+        room = size - len(f"Main-Class: {APP}\r\n{last_lines}")
+        lines = "Padding: " + "a" * (room % 64 + 53) + "\r\n"
+        lines += f" {'a' * 61}\r\n" * (room // 64 - 1)
+        later_section = "\r\nName: a\r\nDigest: b\r\n"
+        make_jar(path, classes, [APP], lines + last_lines + later_section, deflate=True)
+
+    make_padded("app.jar", 1 << 20, "Class-Path: longer.jar\r\n")
+    make_padded("longer.jar", (1 << 20) + 1, "Class-Path: library.jar\r\n")
+    make_jar("library.jar", classes, [LIBRARY])
+    (warning,) = warm(system_java, "-jar", "app.jar")["warnings"]
+    assert "longer.jar: only the first 1 MiB of its manifest" in warning
+
+
 def test_a_source_file_with_classes_in_the_current_directory(java_25, classes):
     shutil.copytree(classes / "warm", "warm")
     main = f"public static void main(String[] a) throws Exception {{ {APP}.main(a); }}"
