@@ -44,6 +44,11 @@ enum {
     UNQUESTIONED_SIZE = 256 << 20,
 };
 
+/* Every format is tried on this much first, so that one is not searched whole for another. */
+enum {
+    HEAD_SIZE = 1 << 20
+};
+
 /* Gzip is undone on the way; anything else is copied as it is. */
 static gboolean copy_to_end(gzFile from, int to, const Input *input, GError **error)
 {
@@ -90,18 +95,28 @@ static gboolean replace_with_copy(Input *input, GError **error)
     return copied;
 }
 
+static const InputFormat *recognise(const guint8 *bytes, size_t size)
+{
+    for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(formats); i++) {
+        if (formats[i].recognises(bytes, size))
+            return &formats[i];
+    }
+    return NULL;
+}
+
 static const InputFormat *format_of(const Input *input, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(input->fd, FALSE, error);
     if (!file)
         return NULL;
     size_t size = g_mapped_file_get_length(file);
+    const guint8 *bytes = (const guint8 *)g_mapped_file_get_contents(file);
+    const InputFormat *format = size > HEAD_SIZE ? recognise(bytes, HEAD_SIZE) : NULL;
+    if (format || (format = recognise(bytes, size)))
+        return format;
     g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(formats); i++) {
-        if (formats[i].recognises((const guint8 *)g_mapped_file_get_contents(file), size))
-            return &formats[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i].description);
-    }
     if (size == 0)
         fail(error, "%s: the file is empty", input->name);
     else
