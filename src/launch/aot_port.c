@@ -34,7 +34,7 @@ static gboolean ask(int fd, guint16 port, GByteArray *bytes)
         return FALSE;
     guint8 block[1 << 16];
     ssize_t size;
-    while ((size = recv(fd, block, sizeof block, 0)) > 0 && bytes->len < LARGEST_PROFILE)
+    while ((size = recv(fd, block, sizeof block, 0)) > 0 && size <= LARGEST_PROFILE - bytes->len)
         g_byte_array_append(bytes, block, (guint)size);
     if (size != 0)
         errno = size > 0 ? EFBIG : errno == EAGAIN ? ETIMEDOUT : errno;
@@ -47,15 +47,17 @@ GByteArray *aot_port_fetch(guint16 port, gboolean through_adb, GError **error)
         return NULL;
     GByteArray *bytes = g_byte_array_new();
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const char *cause = fd < 0 || !ask(fd, port, bytes) ? g_strerror(errno)
-                        : bytes->len == 0               ? "it sent nothing"
-                                                        : NULL;
+    int cause = fd >= 0 && ask(fd, port, bytes) ? 0 : errno;
     if (fd >= 0)
         close(fd);
-    if (cause) {
+    if (!cause && bytes->len > 0)
+        return bytes;
+    g_byte_array_unref(bytes);
+    if (cause == EFBIG)
+        fail(error, "127.0.0.1:%u: it sent over %d MiB, which is too much for an AOT profile", port,
+             LARGEST_PROFILE >> 20);
+    else
         fail(error, "127.0.0.1:%u: %s; the program must be running with the recorder's port=%u",
-             port, cause, port);
-        g_clear_pointer(&bytes, g_byte_array_unref);
-    }
-    return bytes;
+             port, cause ? g_strerror(cause) : "it sent nothing", port);
+    return NULL;
 }

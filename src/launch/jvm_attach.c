@@ -107,8 +107,10 @@ static gboolean judge_reply(pid_t pid, char *reply, GError **error)
 gboolean jvm_attach(pid_t pid, const char *agent_options, GError **error)
 {
     if (strlen(agent_options) > LONGEST_ARGUMENT)
-        return fail(error, "the patterns and the trace's path are too long: a JVM takes %d bytes",
-                    LONGEST_ARGUMENT);
+        return fail(error,
+                    "the patterns and the trace's path are too long: they make %zu bytes of "
+                    "options, and a JVM takes %d",
+                    strlen(agent_options), LONGEST_ARGUMENT);
     int fd = open_socket(pid, error);
     if (fd < 0)
         return FALSE;

@@ -25,6 +25,7 @@ struct ClrCollector {
     ClrProcess *process;
     GSequence *queue;
     guint64 arrivals;
+    gint64 forced_until_ns;       /* events up to this time left because the queue was full */
     GHashTable *other_suspenders; /* the threads that are stopping the program for other reasons */
 
     gboolean is_paused;
@@ -179,6 +180,7 @@ void clr_collector_advance(ClrCollector *collector, gint64 time_ns)
         g_sequence_remove(g_sequence_get_begin_iter(collector->queue));
     }
     if (time_ns == G_MAXINT64) {
+        collector->forced_until_ns = 0;
         end_snapshot(collector, FALSE);
         collector->is_paused = FALSE;
     }
@@ -231,12 +233,21 @@ void clr_collector_take(ClrCollector *collector, const ClrEvent *event)
 {
     if (!belongs_in_queue(collector, event))
         return;
+    if (event->time_ns < collector->forced_until_ns) {
+        profile_loss(
+            collector->process->input->profile,
+            "%s: events are too far out of order, so collections and snapshots may be wrong",
+            collector->process->stream->stream.source->name);
+        collector->forced_until_ns = 0;
+    }
     gsize size = fields_left(&event->payload);
     Queued *queued = g_malloc(sizeof *queued + size);
     *queued = (Queued){event->kind, event->time_ns, collector->arrivals++,
                        event->payload.pointer_size, size};
     memcpy(queued->payload, event->payload.next, size);
     g_sequence_insert_sorted(collector->queue, queued, compare_queued, NULL);
-    if (g_sequence_get_length(collector->queue) > LONGEST_QUEUE)
-        clr_collector_advance(collector, first_queued(collector)->time_ns);
+    if (g_sequence_get_length(collector->queue) > LONGEST_QUEUE) {
+        collector->forced_until_ns = first_queued(collector)->time_ns;
+        clr_collector_advance(collector, collector->forced_until_ns);
+    }
 }

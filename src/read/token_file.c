@@ -72,11 +72,17 @@ gboolean token_file_read(const char *name, const guint8 *bytes, gsize size, Asse
                             name, word);
             continue;
         }
-        guint64 token;
+        guint64 token = 0;
         const MethodIdentity *method =
             g_ascii_string_to_unsigned(word, 10, 0, G_MAXUINT32, &token, NULL)
                 ? assembly_method(assembly, (guint32)token)
                 : NULL;
+        if (!method && *assembly_method_name(assembly, (guint32)token))
+            return fail(error,
+                        "%s: byte %zu, line %u: the signature of %.200s in %s is damaged, or too "
+                        "long or deep",
+                        name, offset, number, assembly_method_name(assembly, (guint32)token),
+                        assembly_identity(assembly)->path);
         if (!method)
             return fail(error, "%s: byte %zu, line %u: '%.20s' is not the token of a method in %s",
                         name, offset, number, word, assembly_identity(assembly)->path);
