@@ -4,8 +4,9 @@ import gzip
 import io
 import struct
 from collections import namedtuple
+from pathlib import Path
 
-from support import SAMPLES
+from support import MS, SAMPLES
 
 # `Known idle=3 spell split=600 alloc=2000000 throw=7 collect=2 obey` on .NET 10 with all events,
 # and after it three heap snapshots, each taken after a `leak`.
@@ -194,3 +195,25 @@ def write_6(stream, kinds, threads, stack_block, event_block, last_sequences):
         [struct.pack("<3I", 0, 6, 1)]
         + [struct.pack("<I", kind << 24 | len(content)) + content for kind, content in blocks]
     )
+
+
+def save(data):
+    Path("t.nettrace").write_bytes(data)
+    return "t.nettrace"
+
+
+def made_up(streams, events, version=4, **changes):
+    """Events as (id, thread, milliseconds, payload), in the order of the file."""
+    start, counts, made = struct.unpack_from("<Q", streams[0].clock, 16)[0], {}, []
+    for id, thread, ms, payload, *stack in events:
+        counts[thread] = counts.get(thread, 0) + 1
+        head = thread, thread, counts[thread], start + ms * MS, False
+        made.append(Event(RUNTIME, id, *head, b"".join(stack), payload))
+    return save(
+        write(streams[0]._replace(events=made, **changes), version, compressed=version == 6)
+    )
+
+
+def method_load(handle, address, type, name, signature="void  ()"):
+    fields = struct.pack("<3Q3I", handle, 1, address, 100, 0x06000001, 0x188)
+    return fields + utf16(type) + utf16(name) + utf16(signature)

@@ -112,6 +112,27 @@ def test_uploads_need_the_token_and_are_limited(site, client):
     assert "Gone:Method (): no type Gone" in said and "1 method, 50.0% of those" in said
 
 
+def test_a_page_that_sends_too_many_methods(client):
+    Path("data.aotprofile").write_text("old")
+    for first in 0, 500_000:
+        numbers = range(first, first + 500_000)
+        client.send("progress", log="".join(f"Runtime method: A:m{n} ()\n" for n in numbers))
+    assert client.request("/").status == 200
+    client.send("progress", log=FIRST)
+    assert client.tool.wait() == 1 and "more than 1000000 methods" in client.tool.stderr.read()
+    assert Path("data.aotprofile").read_text() == "old"
+
+
+def test_the_runtime_is_looked_for_three_folders_down(site):
+    (site / "a/b").mkdir(parents=True)
+    (site / "_framework").rename(site / "a/b/_framework")
+    with serving(site, "--port", "0"):
+        pass
+    (site / "a/b/c").mkdir()
+    (site / "a/b/_framework").rename(site / "a/b/c/_framework")
+    assert "no dotnet.native.wasm" in jitwick("browser", site, "--port", "0", status=1).stderr
+
+
 def test_the_usual_port_gives_way_and_a_given_one_does_not(site):
     is_free = not run("ss", "-Hltn", "sport = :8000").stdout
     with serving(site) as (_, first), serving(site) as (_, second):

@@ -172,3 +172,42 @@ def test_the_number_of_a_generic_parameter_costs_no_memory(system_mono):
     data[table + 1 : table + 10 * count : 10] = [1024 >> 8] * count
     Path("Many.dll").write_bytes(data)
     run("prlimit", f"--data={100 << 20}", JITWICK, "aot", "show", tokens, "--assemblies", ".")
+
+
+def test_the_limits_of_names_and_signatures(system_mono):
+    def generic(count):
+        return f"<{','.join(f'T{number}' for number in range(count))}>(!!{count - 1})"
+
+    def pointers(types):
+        """Mono spells each as *(), so the text stays short. The method's own void counts too."""
+        sizes = [4094] * 15 + [types - 1 - 15 * 4096 - 2]
+        return f"({','.join('method void *(' + ','.join(['bool'] * n) + ')' for n in sizes)})"
+
+    within = {
+        "Deep": f"(int32{'[]' * 127})",
+        "Many": pointers(65536),
+        "Long": f"({','.join(['int32'] * 16383)})",
+        "Generic": generic(1025),
+    }
+    past = {
+        "Deeper": f"(int32{'[]' * 128})",
+        "More": pointers(65537),
+        "Longer": f"({','.join(['int32'] * 16384)})",
+        "MoreGeneric": generic(1026),
+    }
+    methods = "".join(
+        f".method static void {name}{rest} {{ ret }}\n" for name, rest in {**within, **past}.items()
+    )
+    Path("L.il").write_text(f".assembly L {{}} .class N.{'a' * 4097} {{ {methods} }}")
+    run("ilasm", "-dll", "L.il")
+    mvid, first = mvid_of("L.dll"), 0x06000001
+    tokens = write_tokens("L", mvid, range(first, first + len(within)))
+    shown = jitwick("aot", "show", tokens, "--assemblies", ".", "--format", "json").stdout
+    assert [(row["type"], row["name"]) for row in json.loads(shown)["methods"]] == [
+        ("N." + "a" * 4096, name) for name in within
+    ]
+    for token, name in enumerate(past, first + len(within)):
+        refused = jitwick(
+            "aot", "show", write_tokens("L", mvid, [token]), "--assemblies", ".", status=1
+        )
+        assert f"the signature of {name} in" in refused.stderr

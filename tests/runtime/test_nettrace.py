@@ -6,7 +6,17 @@ import struct
 from pathlib import Path
 
 import pytest
-from nettrace_support import RUNTIME, SAMPLE, Event, parse, stored_sample, utf16, write
+from nettrace_support import (
+    RUNTIME,
+    SAMPLE,
+    made_up,
+    method_load,
+    parse,
+    save,
+    stored_sample,
+    utf16,
+    write,
+)
 from support import MS, SAMPLES, jitwick, report, rows, said
 
 VIEWS = "jit samples tree alloc alloc-sites exceptions gc heap leaks".split()
@@ -15,26 +25,6 @@ VIEWS = "jit samples tree alloc alloc-sites exceptions gc heap leaks".split()
 @pytest.fixture(scope="module")
 def streams():
     return parse(stored_sample())
-
-
-def save(data):
-    Path("t.nettrace").write_bytes(data)
-    return "t.nettrace"
-
-
-def made_up(streams, events, **changes):
-    """Events as (id, thread, milliseconds, payload), in the order of the file."""
-    start, counts, made = struct.unpack_from("<Q", streams[0].clock, 16)[0], {}, []
-    for id, thread, ms, payload, *stack in events:
-        counts[thread] = counts.get(thread, 0) + 1
-        head = thread, thread, counts[thread], start + ms * MS, False
-        made.append(Event(RUNTIME, id, *head, b"".join(stack), payload))
-    return save(write(streams[0]._replace(events=made, **changes), 4))
-
-
-def method_load(handle, address, type, name, signature="void  ()"):
-    fields = struct.pack("<3Q3I", handle, 1, address, 100, 0x06000001, 0x188)
-    return fields + utf16(type) + utf16(name) + utf16(signature)
 
 
 def test_the_stored_trace_has_the_known_answers():

@@ -206,6 +206,24 @@ def test_from_a_profile_with_no_run(mono, source):
     assert any(name.startswith(SPANNING) for name in left) == (source == "tokens")
 
 
+def test_a_failed_commit_leaves_the_old_folder_whole(system_mono):
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in Path("fast").rglob("*")}
+
+    program = build_shop("app")
+    warm(system_mono, program)
+    # The launcher is committed last, and a file cannot take the place of a directory.
+    os.rename("fast/run", "fast/aside")
+    os.mkdir("fast/run")
+    before = contents()
+    done = jitwick("warm", "-o", "fast", *QUICK, "--", system_mono, program, "rare", status=1)
+    assert "fast/run: Is a directory" in done.stderr and contents() == before
+    os.rmdir("fast/run")
+    os.rename("fast/aside", "fast/run")
+    left = jitted("fast/run", "rare")
+    assert "Shop:Rare ()" in left and "Shop:First ()" not in left
+
+
 def test_a_stale_profile_and_that_of_another_program(system_mono, program):
     by_hand(system_mono, "jitwick-aot:output=p", build_shop("app"))
     result = warm(system_mono, build_shop("app", "-d:CHANGED"), flags=[*QUICK, "--profile", "p"])
@@ -333,6 +351,7 @@ def test_what_is_refused(system_mono):
     for arguments, status, message in [
         (["-o", "taken", "--", system_mono, program], 1, "warm did not make it"),
         (["-o", "a:b", "--", system_mono, program], 1, "cannot hold : or ;"),
+        (["-o", "f", "--runs", 10001, "--", system_mono, program], 2, "--runs takes at most 10000"),
         (["-o", "f", "--", system_mono, "text.exe"], 1, "text.exe: not an assembly"),
         (["-o", "f", "--", system_mono, "absent.exe"], 1, "No such file"),
         (["-o", "f", "--", system_mono, "--interpreter", program], 2, "--interpreter"),
