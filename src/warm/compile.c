@@ -7,10 +7,13 @@
 #include "warm/layout.h"
 #include "write/aot_file.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 typedef struct {
     const Compilation *compilation;
@@ -18,6 +21,7 @@ typedef struct {
     GMutex mutex;     /* over the rest, and the remarks */
     guint started;
     guint finished;
+    char *lack_of_room;
 } Pool;
 
 /* Tools run in a folder of their own with plain relative names, since the compiler's options have
@@ -26,6 +30,8 @@ typedef struct {
     Pool *pool;
     PlannedImage *image;
     char *folder;
+    /* For the compiler's output. It checks no write, so on a full disk it would leave holes. */
+    int memory_file;
 } Job;
 
 gboolean compile_check_tools(GError **error)
@@ -45,10 +51,22 @@ char *compile_image_path(const WarmFolder *folder, const PlannedImage *image)
                        WARM_IMAGE_SUFFIX, NULL);
 }
 
-static void end_with_parent(void *unused)
+static void prepare_tool(void *job)
 {
-    (void)unused;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    fcntl(((const Job *)job)->memory_file, F_SETFD, 0);
+}
+
+/* The line of a message that says so, or NULL. */
+static const char *find_lack_of_room(const char *message)
+{
+    static const int causes[] = {ENOSPC, EDQUOT, EFBIG};
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < G_N_ELEMENTS(causes); i++)
+        found = strstr(message, g_strerror(causes[i]));
+    while (found && found > message && found[-1] != '\n')
+        found--;
+    return found;
 }
 
 static gboolean run_tool(const Job *job, const char *title, char **command, GError **error)
@@ -56,18 +74,20 @@ static gboolean run_tool(const Job *job, const char *title, char **command, GErr
     g_auto(GStrv) environment = program_environment(job->pool->compilation->folder->images);
     environment = g_environ_setenv(environment, "TMPDIR", job->folder, TRUE);
     environment = g_environ_setenv(environment, "MONO_DEBUG", "no-gdb-backtrace", FALSE);
+    environment = g_environ_setenv(environment, "LANGUAGE", "C", TRUE);
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
     g_autoptr(GError) cause = NULL;
     int status;
-    if (!g_spawn_sync(job->folder, command, environment, G_SPAWN_SEARCH_PATH, end_with_parent, NULL,
-                      &output, &complaint, &status, error))
+    if (!g_spawn_sync(job->folder, command, environment, G_SPAWN_SEARCH_PATH, prepare_tool,
+                      (void *)job, &output, &complaint, &status, error))
         return FALSE;
     if (g_spawn_check_wait_status(status, &cause))
         return TRUE;
     g_strstrip(complaint);
-    complaint[strcspn(complaint, "\n")] = '\0';
-    return fail(error, "%s failed: %.300s", title, *complaint ? complaint : cause->message);
+    const char *line = find_lack_of_room(complaint);
+    line = line ? line : *complaint ? complaint : cause->message;
+    return fail(error, "%s failed: %.*s", title, (int)MIN(strcspn(line, "\n"), 300), line);
 }
 
 static gboolean affects_code(const char *option)
@@ -125,8 +145,11 @@ static gboolean make_image(const Job *job, GError **error)
     g_autofree char *compiled = g_build_filename(job->folder, "compiled.s", NULL);
     g_autofree char *ordered = g_build_filename(job->folder, "ordered.s", NULL);
     g_autofree char *linked = compile_image_path(compilation->folder, image);
-    if ((g_mkdir(job->folder, 0777) != 0 && !fail_errno(error, job->folder)) ||
-        !aot_file_write(&image->profile, image->result.name, profile, error) ||
+    g_autofree char *in_memory = g_strdup_printf("/proc/self/fd/%d", job->memory_file);
+    if (job->memory_file < 0 || g_mkdir(job->folder, 0777) != 0 ||
+        symlink(in_memory, compiled) != 0)
+        return fail_errno(error, job->folder);
+    if (!aot_file_write(&image->profile, image->result.name, profile, error) ||
         (!run_compiler(job, TRUE, NULL) && !run_compiler(job, FALSE, error)))
         return FALSE;
     g_autoptr(Layout) layout = layout_read(compiled, image, error);
@@ -156,12 +179,17 @@ static void *work(void *data)
     const Compilation *compilation = pool->compilation;
     for (guint index; (index = (guint)g_atomic_int_add(&pool->started, 1)) < pool->queue->len;) {
         g_autofree char *folder = g_strdup_printf("%s/%u", compilation->folder->draft, index);
-        Job job = {pool, pool->queue->pdata[index], folder};
+        Job job = {pool, pool->queue->pdata[index], folder,
+                   memfd_create("compiled.s", MFD_CLOEXEC)};
         g_autoptr(GError) cause = NULL;
         if (!make_image(&job, &cause))
             job.image->result.failure = g_strdup(cause->message);
         folder_remove(folder);
+        if (job.memory_file >= 0)
+            close(job.memory_file);
         g_mutex_lock(&pool->mutex);
+        if (cause && !pool->lack_of_room && find_lack_of_room(cause->message))
+            pool->lack_of_room = g_strdup(cause->message);
         compilation->tell(
             "[%u/%u] %s: %s", ++pool->finished, pool->queue->len, job.image->result.name,
             cause ? cause->message : phrase_counted(job.image->result.methods, "method").text);
@@ -183,7 +211,7 @@ static int compare_efforts(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
-void compile_images(const Compilation *compilation, GPtrArray *images)
+gboolean compile_images(const Compilation *compilation, GPtrArray *images, GError **error)
 {
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
     g_ptr_array_extend(queue, images, NULL, NULL);
@@ -196,4 +224,6 @@ void compile_images(const Compilation *compilation, GPtrArray *images)
     for (guint i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
     g_mutex_clear(&pool.mutex);
+    g_autofree char *lack_of_room = pool.lack_of_room;
+    return !lack_of_room || fail(error, "%s", lack_of_room);
 }

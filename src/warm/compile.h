@@ -15,6 +15,6 @@ typedef struct {
 } Compilation;
 
 gboolean compile_check_tools(GError **error);
-/* An image that cannot be made gets a failure in its result. */
-void compile_images(const Compilation *compilation, GPtrArray *images);
+/* An image that cannot be made gets a failure in its result. Only a full disk fails them all. */
+gboolean compile_images(const Compilation *compilation, GPtrArray *images, GError **error);
 char *compile_image_path(const WarmFolder *folder, const PlannedImage *image);

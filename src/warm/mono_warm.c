@@ -225,9 +225,10 @@ gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResul
         !write_manifest(plan, &program, &folder, NULL, error))
         return FALSE;
     request->tell("precompiling %s", phrase_counted(plan_images(plan)->len, "image").text);
-    compile_images(&(Compilation){&program, &folder, sources->profile, request->orders,
-                                  request->jobs, request->tell},
-                   plan_images(plan));
+    if (!compile_images(&(Compilation){&program, &folder, sources->profile, request->orders,
+                                       request->jobs, request->tell},
+                        plan_images(plan), error))
+        return FALSE;
     *result = (WarmResult){request->folder};
     if (!measure_loading(&mono, plan, error))
         return FALSE;

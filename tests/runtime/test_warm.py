@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import JITWICK, ROOT, build_shop, by_hand, jitwick, record, rows, run, start
+from support import JITWICK, ROOT, build_shop, by_hand, isolated, jitwick, record, rows, run, start
 
 QUICK = ["--scope", "used", "--no-measure"]
 SPANNING = "Stock:Same<System.Collections.Generic.KeyValuePair`2<Price, Item>>"
@@ -222,6 +222,19 @@ def test_a_failed_commit_leaves_the_old_folder_whole(system_mono):
     os.rename("fast/aside", "fast/run")
     left = jitted("fast/run", "rare")
     assert "Shop:Rare ()" in left and "Shop:First ()" not in left
+
+
+def test_a_full_disk_leaves_the_old_folder_whole(system_mono):
+    program = build_shop("app")
+    warm(system_mono, program)
+    os.mkdir("disk")
+    # With room for the small images, but not for the code of corlib.
+    script = """mount -t tmpfs -o size=$(($(du -sk fast | cut -f1) + 600))k none disk &&
+        cp -a fast disk && ! "$@" && diff -r fast disk/fast"""
+    command = [JITWICK, "warm", "-o", "disk/fast", *QUICK, "--", system_mono, program]
+    result = run(*isolated("-m"), "sh", "-c", script, "sh", *command)
+    assert "precompiling" in result.stderr
+    assert "No space left on device" in result.stderr.splitlines()[-1]
 
 
 def test_a_stale_profile_and_that_of_another_program(system_mono, program):
