@@ -56,5 +56,8 @@ gboolean recording_finish(Recorder *recorder, const ChildEnd *end, gboolean quie
         say("recorded %s in %s; see `jitwick report %s`",
             phrase_counted(result->processes, "process").text,
             phrase_bytes((gint64)result->trace_size).text, is_plain ? path : quoted);
+    if (result->old_trace)
+        say("the recording is incomplete, so the file that it replaced is kept as %s",
+            result->old_trace);
     return cause == NULL;
 }

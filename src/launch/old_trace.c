@@ -55,9 +55,21 @@ gboolean old_trace_restore(OldTrace *old)
     return is_restored;
 }
 
-void old_trace_drop(OldTrace *old)
+char *old_trace_retire(OldTrace *old)
 {
-    if (old->path)
-        g_unlink(old->aside);
+    g_autofree char *folder = old->path ? g_path_get_dirname(old->aside) : NULL;
+    char *retired = folder ? g_build_filename(folder, "replaced", NULL) : NULL;
+    if (retired && g_rename(old->aside, retired) != 0) {
+        g_free(retired);
+        retired = g_strdup(old->aside);
+    }
     forget(old);
+    return retired;
+}
+
+void old_trace_drop(const char *retired)
+{
+    g_autofree char *folder = g_path_get_dirname(retired);
+    g_unlink(retired);
+    g_rmdir(folder);
 }

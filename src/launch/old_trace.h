@@ -1,5 +1,5 @@
-/* The file that a new trace replaces. It waits in a folder until an agent has started, so that a
- * mistyped command costs nothing. */
+/* The file that a new trace replaces. It waits in a folder, so that neither a mistyped command
+ * nor a full disk costs it. */
 #pragma once
 
 #include <glib.h>
@@ -13,4 +13,6 @@ typedef struct {
 gboolean old_trace_set_aside(OldTrace *old, const char *path, GError **error);
 /* After either of these, nothing waits. The first returns whether anything was put back. */
 gboolean old_trace_restore(OldTrace *old);
-void old_trace_drop(OldTrace *old);
+/* Once an agent has started: gives it a name that is never put back. Returns that, or NULL. */
+char *old_trace_retire(OldTrace *old);
+void old_trace_drop(const char *retired);

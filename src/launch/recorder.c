@@ -21,6 +21,7 @@ struct Recorder {
     guint64 run;
     char *folder;
     OldTrace old;
+    char *retired; /* the old trace, until the new one is known to be whole */
     GPtrArray *previous_spools;
     GHashTable *drains; /* path -> SpoolDrain */
     NettraceDrain *dotnet;
@@ -28,6 +29,7 @@ struct Recorder {
     guint failed_processes; /* their agents made a spool and could not start it */
     guint wait_ms;
     gboolean has_failed;
+    gboolean agent_gave_up;
     Series *series; /* NULL if there is one trace */
 };
 
@@ -49,7 +51,9 @@ static void drop_previous(Recorder *recorder)
     for (guint i = 0; i < recorder->previous_spools->len; i++)
         g_unlink(recorder->previous_spools->pdata[i]);
     g_ptr_array_set_size(recorder->previous_spools, 0);
-    old_trace_drop(&recorder->old);
+    if (recorder->retired)
+        old_trace_drop(recorder->retired);
+    g_clear_pointer(&recorder->retired, g_free);
 }
 
 /* Leaves things as they were before the recorder was made. Returns whether there was a trace. */
@@ -100,6 +104,7 @@ void recorder_free(Recorder *recorder)
     trace_writer_free(recorder->writer);
     g_clear_pointer(&recorder->series, series_free);
     g_free(recorder->folder);
+    g_free(recorder->retired);
     old_trace_restore(&recorder->old);
     g_free(recorder);
 }
@@ -146,7 +151,12 @@ static void find_new_spools(Recorder *recorder)
         recorder->processes += drain != NULL;
         recorder->failed_processes += drain == NULL;
     }
-    if (recorder->processes + recorder->failed_processes > 0)
+    if (recorder->processes + recorder->failed_processes == 0)
+        return;
+    if (!recorder->retired)
+        recorder->retired = old_trace_retire(&recorder->old);
+    /* A series promises a bounded disk. */
+    if (recorder->series)
         drop_previous(recorder);
 }
 
@@ -158,6 +168,7 @@ static gboolean drain_spools(Recorder *recorder, guint64 *moved, GError **error)
         gboolean is_dead = !spool_drain_owner_lives(drain);
         if (!spool_drain_step(drain, recorder->writer, is_dead, moved, error))
             return FALSE;
+        recorder->agent_gave_up |= spool_drain_agent_gave_up(drain);
         if (is_dead) {
             g_unlink(path);
             g_hash_table_iter_remove(&drains);
@@ -227,6 +238,9 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
                   : 0,
         trace_writer_size(recorder->writer), nettrace_drain_unrecorded(recorder->dotnet)};
     result->keeps_previous = result->processes == 0 && withdraw(recorder);
+    if (result->processes && succeeded && !recorder->failed_processes && !recorder->agent_gave_up)
+        drop_previous(recorder);
+    result->old_trace = recorder->retired;
     /* This fails, as it should, if any spool is left. */
     g_rmdir(recorder->folder);
     if (!succeeded || result->still_running || recorder->failed_processes)

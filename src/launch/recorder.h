@@ -12,6 +12,7 @@ typedef struct {
     guint64 trace_size;
     guint unrecorded_dotnet; /* processes that were given no events */
     gboolean keeps_previous;
+    const char *old_trace; /* where that is kept, if the new one was cut short; else NULL */
     /* Of a series, whose finished parts together have the size above. */
     guint parts;
     const char *latest_part; /* NULL unless the last part was given its name */

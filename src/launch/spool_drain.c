@@ -16,6 +16,7 @@ struct SpoolDrain {
     SpoolMap *map;
     /* How much of which chunk of names is in the trace already. */
     ChunkLabel names;
+    gboolean agent_gave_up;
 
     /* These are NULL unless the trace is cut into parts. */
     CarriedNames *carried;
@@ -55,6 +56,11 @@ gboolean spool_drain_owner_lives(const SpoolDrain *drain)
     return spool_map_owner_lives(drain->map);
 }
 
+gboolean spool_drain_agent_gave_up(const SpoolDrain *drain)
+{
+    return drain->agent_gave_up;
+}
+
 guint64 spool_drain_process(const SpoolDrain *drain)
 {
     return drain->names.process;
@@ -74,6 +80,14 @@ static gboolean write_chunk(TraceWriter *writer, const ChunkHeader *chunk, guint
                             (guint32[]){chunk->length[0] - skip, chunk->length[1]}, error);
 }
 
+static gboolean tell_of_trouble(RecordCursor names)
+{
+    guint64 tag = 0;
+    for (RecordCursor fields; tag != RECORD_TROUBLE && record_next(&names, &tag, &fields);)
+        continue;
+    return tag == RECORD_TROUBLE;
+}
+
 static gboolean write_names(SpoolDrain *drain, TraceWriter *writer, const ChunkHeader *chunk,
                             GError **error)
 {
@@ -87,6 +101,7 @@ static gboolean write_names(SpoolDrain *drain, TraceWriter *writer, const ChunkH
     drain->names.position = MAX(skip, chunk->length[0]);
     RecordCursor added = {chunk_lane(chunk, 0) + skip,
                           chunk_lane(chunk, 0) + drain->names.position};
+    drain->agent_gave_up |= tell_of_trouble(added);
     if (drain->carried && skip < chunk->length[0]) {
         carried_names_add(drain->carried, added);
         loose_ends_note_names(drain->loose_ends, added);

@@ -9,6 +9,8 @@ typedef struct SpoolDrain SpoolDrain;
 SpoolDrain *spool_drain_open(const char *path, guint64 run, gboolean will_be_cut);
 void spool_drain_free(SpoolDrain *drain);
 gboolean spool_drain_owner_lives(const SpoolDrain *drain);
+/* Whether what was moved says that it stopped recording, as on a full disk. */
+gboolean spool_drain_agent_gave_up(const SpoolDrain *drain);
 
 /* Moves the sealed chunks, and if the owner is dead the open ones too. Adds their bytes to `moved`.
  */

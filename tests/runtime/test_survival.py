@@ -1,6 +1,7 @@
 """The data survives the program, the recorder and the disk, and the program survives the agent."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -123,6 +124,18 @@ def test_a_full_disk(mono, program, way, size):
     summary = report("summary")
     assert not summary["complete"] and said(summary, "No space left on device")
     assert size != "2m" or 0 < calls()[WORK] < 18_000_000
+
+
+@pytest.mark.parametrize("size", ["16k", "400k"])
+def test_a_full_disk_does_not_cost_the_old_trace(system_mono, program, size):
+    os.mkdir("disk")
+    script = f"""mount -t tmpfs -o size={size} none disk && echo old >disk/t.jwk && "$@"
+        cat disk/t.jwk.d/replaced"""
+    dies = [system_mono, program("Dies"), "return", "9000000"]
+    command = profiled("record", "calls", *dies, trace="disk/t.jwk")
+    result = run(*isolated("-m"), "sh", "-c", script, "sh", *command)
+    assert result.stdout.endswith("old\n")
+    assert re.search(r"is kept as \S*/disk/t.jwk.d/replaced\n", result.stderr)
 
 
 @both_ways
