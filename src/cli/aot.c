@@ -8,6 +8,7 @@
 #include "warm/sources.h"
 #include "write/aot_file.h"
 #include "write/aot_listing.h"
+#include "write/plain.h"
 
 typedef struct {
     gboolean all;
@@ -112,7 +113,8 @@ static gboolean write_methods(const AotChoice *choice, const char *path, gboolea
     if (!aot_file_write(&out, NULL, path, error))
         return FALSE;
     if (says)
-        say("wrote %s to %s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text, path);
+        say("wrote %s to %s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text,
+            output_name(path));
     return TRUE;
 }
 

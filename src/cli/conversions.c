@@ -42,9 +42,15 @@ gboolean convert_to_trace(const Export *export, GError **error)
     if (export->inputs[1])
         return fail_usage(error, "--to jwk takes one trace");
     g_auto(Draft) draft = {0};
-    return draft_open(&draft, export->path, error) &&
-           copy_trace(export->inputs[0], export->sources.profile, draft.draft_path, error) &&
-           draft_commit(&draft, error);
+    g_autoptr(GError) cause = NULL;
+    if (!draft_open(&draft, export->path, error))
+        return FALSE;
+    if (copy_trace(export->inputs[0], export->sources.profile, draft.draft_path, &cause))
+        return draft_commit(&draft, error);
+    /* The draft's name would mean nothing to the user. */
+    return g_str_has_prefix(cause->message, draft.draft_path)
+               ? fail(error, "%s%s", export->path, cause->message + strlen(draft.draft_path))
+               : fail(error, "%s", cause->message);
 }
 
 gboolean convert_to_aot_profile(const Export *export, GError **error)
@@ -58,7 +64,7 @@ gboolean convert_to_aot_profile(const Export *export, GError **error)
         return FALSE;
     say_profile_warnings(export->sources.profile, EVENT_JIT);
     say("wrote %s to %s%s", phrase_counted((gint64)out.counts[AOT_METHOD], "method").text,
-        export->path, omissions);
+        output_name(export->path), omissions);
     return TRUE;
 }
 
@@ -159,6 +165,6 @@ gboolean convert_to_baseline_profile(const Export *export, GError **error)
         say("warning: left out %s that no rule can name",
             phrase_counted(profile.unwritable, "method").text);
     say("wrote %s, %s of them hot, to %s", phrase_counted(profile.rules, "method").text,
-        phrase_count(profile.hot).text, export->path);
+        phrase_count(profile.hot).text, output_name(export->path));
     return TRUE;
 }

@@ -52,7 +52,8 @@ typedef struct {
 
 static gboolean write_stacks(const Export *export, StacksWriter write, GError **error)
 {
-    return viewer_export_stacks(export->viewer, export->inputs, export->path, write, error);
+    return viewer_export_stacks(export->viewer, export->inputs, export->path, write,
+                                write == folded_write, error);
 }
 
 static gboolean write_pprof(const Export *export, GError **error)

@@ -111,7 +111,7 @@ static void say_what_was_written(const StackSet *set, const char *path)
 }
 
 gboolean viewer_export_stacks(const ViewerArguments *arguments, char **inputs, const char *path,
-                              StacksWriter write, GError **error)
+                              StacksWriter write, gboolean repeats_names, GError **error)
 {
     int chosen = arguments->view ? choose_name("view", arguments->view, &weighings->name,
                                                WEIGHING_COUNT, sizeof *weighings, error)
@@ -122,7 +122,8 @@ gboolean viewer_export_stacks(const ViewerArguments *arguments, char **inputs, c
     g_autoptr(StackSet) set =
         read_stacks(arguments, arguments->view ? &weighings[chosen] : NULL, inputs, profile, error);
     g_auto(Draft) draft = {0};
-    if (!set || !draft_open(&draft, path, error))
+    if (!set || !stack_set_check_size(set, repeats_names, error) ||
+        !draft_open(&draft, path, error))
         return FALSE;
     write(set, draft.file);
     if (!draft_commit(&draft, error))

@@ -42,6 +42,6 @@ typedef void (*StacksWriter)(const StackSet *set, FILE *file);
 
 void viewer_export_add_help(GString *help);
 gboolean viewer_export_stacks(const ViewerArguments *arguments, char **inputs, const char *path,
-                              StacksWriter write, GError **error);
+                              StacksWriter write, gboolean repeats_names, GError **error);
 gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs, const char *path,
                                 GError **error);

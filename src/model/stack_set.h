@@ -56,4 +56,7 @@ static inline StackNode *stack_set_node(const StackSet *set, guint32 node)
 
 /* Replaces `frames`, of guint32, with those of a stack, innermost first. Returns its thread. */
 guint32 stack_set_walk(const StackSet *set, guint32 node, GArray *frames);
+/* Viewers' formats repeat each stack's callers, so their size goes with the square of the depth.
+ * Fails if that is out of all proportion. A frame takes its name, or else four bytes. */
+gboolean stack_set_check_size(const StackSet *set, gboolean repeats_names, GError **error);
 gint64 stack_set_total(const StackSet *set);

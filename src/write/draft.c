@@ -1,9 +1,11 @@
 #include "write/draft.h"
 
 #include "model/error.h"
+#include "write/plain.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 gboolean draft_check_target(const char *path, GError **error)
@@ -12,33 +14,61 @@ gboolean draft_check_target(const char *path, GError **error)
            fail(error, "%s: not a regular file", path);
 }
 
+/* A file with no name is gone however the process ends. Not every file system has them. */
+static int create(Draft *draft)
+{
+    g_autofree char *folder = g_path_get_dirname(draft->target);
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    draft->is_nameless = fd >= 0;
+    draft->draft_path = fd >= 0 ? g_strdup_printf("/proc/self/fd/%d", fd)
+                                : g_strconcat(draft->target, ".XXXXXX", NULL);
+    return fd >= 0 ? fd : g_mkstemp_full(draft->draft_path, O_WRONLY | O_CLOEXEC, 0666);
+}
+
 gboolean draft_open(Draft *draft, const char *path, GError **error)
 {
     if (g_str_equal(path, "-")) {
-        *draft = (Draft){stdout, "standard output"};
+        *draft = (Draft){stdout, output_name(path)};
         return TRUE;
     }
     if (!draft_check_target(path, error))
         return FALSE;
-    g_autofree char *draft_path = g_strconcat(path, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(draft_path, O_WRONLY | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return fail_errno(error, path);
-    *draft = (Draft){fdopen(fd, "w"), path, g_steal_pointer(&draft_path)};
-    return draft->file || fail_errno(error, path);
+    char *real = realpath(path, NULL);
+    *draft = (Draft){.path = path, .target = real ? real : g_strdup(path)};
+    int fd = create(draft);
+    if (fd >= 0 && (draft->file = fdopen(fd, "w")))
+        return TRUE;
+    fail_errno(error, path);
+    g_clear_pointer(&draft->draft_path, g_free);
+    return FALSE;
+}
+
+static gboolean give_name(Draft *draft)
+{
+    g_autofree char *name = g_strdup_printf("%s.%06x", draft->target, g_random_int() >> 8);
+    if (linkat(AT_FDCWD, draft->draft_path, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+        return FALSE;
+    g_free(draft->draft_path);
+    draft->draft_path = g_steal_pointer(&name);
+    draft->is_nameless = FALSE;
+    return TRUE;
 }
 
 gboolean draft_commit(Draft *draft, GError **error)
 {
+    if (!draft->target)
+        return finish_standard_output(error);
     if (fflush(draft->file) != 0 || ferror(draft->file))
         return fail_errno(error, draft->path);
-    if (!draft->draft_path)
-        return TRUE;
-    /* Else a crash of the machine could leave neither the old file nor the new. */
-    if (g_file_test(draft->path, G_FILE_TEST_EXISTS) && fsync(fileno(draft->file)) != 0 &&
-        errno != EINVAL)
-        return fail_errno(error, draft->path);
-    if (fclose(g_steal_pointer(&draft->file)) != 0 || g_rename(draft->draft_path, draft->path) != 0)
+    struct stat old;
+    if (stat(draft->target, &old) == 0) {
+        fchmod(fileno(draft->file), old.st_mode & 0777);
+        /* Else a crash of the machine could leave neither the old file nor the new. */
+        if (fsync(fileno(draft->file)) != 0 && errno != EINVAL)
+            return fail_errno(error, draft->path);
+    }
+    if ((draft->is_nameless && !give_name(draft)) || fclose(g_steal_pointer(&draft->file)) != 0 ||
+        g_rename(draft->draft_path, draft->target) != 0)
         return fail_errno(error, draft->path);
     g_clear_pointer(&draft->draft_path, g_free);
     return TRUE;
@@ -46,9 +76,10 @@ gboolean draft_commit(Draft *draft, GError **error)
 
 void draft_clear(Draft *draft)
 {
-    if (!draft->draft_path)
-        return;
-    g_clear_pointer(&draft->file, fclose);
-    g_unlink(draft->draft_path);
+    if (draft->target)
+        g_clear_pointer(&draft->file, fclose);
+    if (draft->draft_path && !draft->is_nameless)
+        g_unlink(draft->draft_path);
     g_clear_pointer(&draft->draft_path, g_free);
+    g_clear_pointer(&draft->target, g_free);
 }

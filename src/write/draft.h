@@ -7,14 +7,16 @@
 typedef struct {
     FILE *file;
     const char *path;
-    char *draft_path; /* NULL for standard output */
+    char *target;     /* `path` with links followed; NULL for standard output */
+    char *draft_path; /* by which it can be opened again */
+    gboolean is_nameless;
 } Draft;
 
 /* Fails if a draft would replace a folder, a pipe or a device. */
 gboolean draft_check_target(const char *path, GError **error);
 /* "-" is standard output. */
 gboolean draft_open(Draft *draft, const char *path, GError **error);
-/* Fails if any write did. */
+/* Fails if any write did, but for a closed pipe. The old file's mode is kept. */
 gboolean draft_commit(Draft *draft, GError **error);
 /* Removes a draft that was not committed. */
 void draft_clear(Draft *draft);

@@ -70,6 +70,11 @@ void write_json_value(FILE *file, json_t *value)
     json_decref(value);
 }
 
+const char *output_name(const char *path)
+{
+    return g_str_equal(path, "-") ? "standard output" : path;
+}
+
 gboolean write_file(const char *path, const char *bytes, gsize size, GError **error)
 {
     if (g_str_equal(path, "-"))

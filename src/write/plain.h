@@ -24,3 +24,5 @@ gboolean write_file(const char *path, const char *bytes, gsize size, GError **er
 void write_json_value(FILE *file, json_t *value);
 /* Flushes it. A reader that has gone, as `head` does, is no error. */
 gboolean finish_standard_output(GError **error);
+/* For a message. */
+const char *output_name(const char *path);

@@ -210,3 +210,10 @@ def test_the_options_of_an_attach(system_java, classes):
             tool.send_signal(signal.SIGINT)
             assert tool.wait() == 0
         assert calls()["Server.always()"] == 7
+
+
+def test_exports_of_stacks_whose_size_goes_with_the_square_of_the_depth(system_mono, program):
+    record("calls", system_mono, program("Descent"), 20_000, flags=["--exact-times"])
+    for format in "folded", "speedscope", "pprof":
+        refusal = jitwick("export", "t.jwk", "--to", format, "-o", "out", status=1).stderr
+        assert "the stacks are so deep" in refusal and not Path("out").exists()

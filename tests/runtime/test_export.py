@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import signal
 from collections import Counter
 from pathlib import Path
 
@@ -266,13 +267,43 @@ def test_a_refusal_names_its_cause_and_leaves_the_old_file(flags, status, messag
     assert os.listdir() == ["out"] and Path("out").read_text() == "old"
 
 
-@pytest.mark.parametrize("format", ["pprof", "speedscope", "folded", "chrome"])
+@pytest.mark.parametrize("format", ["pprof", "speedscope", "folded", "chrome", "jwk"])
 def test_a_failed_write_leaves_the_old_file(trace, format):
     Path("out").write_text("old")
     command = [JITWICK, "export", trace, "--to", format, "-o", "out"]
     result = run("sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh", *command, status=1)
     assert "out: File too large" in result.stderr
     assert os.listdir() == ["out"] and Path("out").read_text() == "old"
+
+
+def test_a_killed_export_leaves_nothing_behind(trace):
+    try:
+        os.close(os.open(".", os.O_TMPFILE | os.O_RDWR))
+    except OSError:
+        pytest.skip("this file system has no nameless files")
+    Path("out").write_text("old")
+    command = [JITWICK, "export", trace, "--to", "chrome", "-o", "out"]
+    run("prlimit", "--fsize=100", "--core=0", *command, status=128 + signal.SIGXFSZ)
+    assert os.listdir() == ["out"] and Path("out").read_text() == "old"
+
+
+@pytest.mark.parametrize("command", [["view"], ["export", "--to", "jwk"]])
+def test_a_replaced_file_keeps_its_mode_and_its_link(trace, command):
+    Path("private").touch(0o600)
+    Path("link").symlink_to("private")
+    jitwick(*command, trace, "-o", "link")
+    assert Path("link").is_symlink() and sorted(os.listdir()) == ["link", "private"]
+    assert os.stat("private").st_mode & 0o777 == 0o600 and os.stat("private").st_size > 1000
+
+
+@pytest.mark.parametrize("format", ["pprof", "speedscope", "folded", "chrome"])
+def test_a_closed_pipe_is_no_error_where_its_signal_is_ignored(trace, format):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [JITWICK, "export", trace, "--to", format, "-o", "-"]
+    result = run(*command, stdout=writer, restore_signals=False)
+    os.close(writer)
+    assert "pipe" not in result.stderr
 
 
 @pytest.mark.parametrize("command", [["view"], ["export", "--to", "folded"]])
