@@ -64,9 +64,10 @@ include(src/write/pprof.cmake)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(jitwick ${cli_sources})
 target_link_libraries(jitwick PRIVATE warm browser)
-target_compile_definitions(jitwick PRIVATE JITWICK_VERSION="${PROJECT_VERSION}")
 add_executable(jit-times src/cli/jit_times/main.c)
 target_link_libraries(jit-times PRIVATE read analyze write)
+set_property(TARGET jitwick jit-times APPEND
+             PROPERTY COMPILE_DEFINITIONS JITWICK_VERSION="${PROJECT_VERSION}")
 install(TARGETS jitwick jit-times RUNTIME DESTINATION bin)
 include(share/package.cmake)
 

@@ -8,6 +8,7 @@ import os
 import pty
 import struct
 import termios
+from pathlib import Path
 
 import pytest
 from support import JITWICK, SAMPLES, calls, jitwick, record, report, rows, run, start
@@ -143,6 +144,8 @@ def test_names_stay_text(mono, program):
 
 def test_help_and_version():
     assert "trace format 1" in jitwick("--version").stdout
+    version = jitwick("--version").stdout.split()[1]
+    assert run(Path(JITWICK).with_name("jit-times"), "--version").stdout.split()[-1] == version
     assert "--include PATTERN" in jitwick("record", "--help").stdout
     assert "callers" in jitwick("help", "report").stdout
     assert "did you mean 'report'?" in jitwick("reprot", status=2).stderr

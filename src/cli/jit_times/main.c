@@ -23,6 +23,7 @@ static const char help[] =
     "  -m, --method=REGEX  only methods whose names have a match; may be repeated\n"
     "      --launch=N      only the Nth launch in the file; by default all are added up\n"
     "  -v, --verbose       explain what is odd in the file\n"
+    "      --version       print the version\n"
     "  -h, --help, -?      print this\n";
 
 enum {
@@ -188,6 +189,8 @@ static void say_remarks(const Profile *profile, const Arguments *arguments)
 
 static gboolean run(int argc, char **argv, GError **error)
 {
+    if (argc == 2 && g_str_equal(argv[1], "--version"))
+        return puts("jit-times (jitwick) " JITWICK_VERSION) >= 0;
     g_autoptr(GPtrArray) patterns = g_ptr_array_new();
     Arguments arguments = {'s', patterns};
     if (!parse_arguments(argc, argv, &arguments, error))
