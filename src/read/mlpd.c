@@ -57,6 +57,7 @@ static const MlpdEvent *take_calls(MlpdReader *reader, MlpdThread *thread, const
     MethodId *stack = dense_reserve(thread->stack, (guint)(depth + (gsize)(end - event) + 1));
     for (; event < end && event->kind <= MLPD_LEAVE; event++) {
         method = mlpd_names_method(names, event->subject);
+        /* As mlpd_reader_time, with the last time as the lower bound. */
         time_ns = MAX(time_ns, MIN((gint64)(event->time_ns - start_ns), LARGEST_AMOUNT));
         MethodId if_entering = -(MethodId)(event->kind == MLPD_ENTER);
         if (G_UNLIKELY((stack[depth] ^ method) & ~if_entering)) {
