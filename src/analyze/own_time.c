@@ -14,7 +14,8 @@ typedef struct {
 } Aside;
 
 typedef struct {
-    gint64 removed; /* in 256ths of a nanosecond */
+    guint64 removed_cost; /* in 256ths of a nanosecond */
+    gint64 removed_asides_ns;
     gint64 last_ns;
     gint64 depth;    /* counted from the outermost aside */
     Aside innermost; /* depth 0 if there is none */
@@ -27,7 +28,7 @@ struct OwnTime {
     EventSink next;
     GArray *threads; /* ThreadClock */
     gint64 events;
-    gint64 event_cost; /* their sum, in 256ths of a nanosecond */
+    guint64 event_cost; /* their sum, in 256ths of a nanosecond */
     gint64 aside_ns[METHOD_FIRST_NAMED];
 };
 
@@ -68,9 +69,10 @@ static gboolean track_aside(OwnTime *stage, ThreadClock *clock, gint64 time_ns, 
     gboolean was_aside = clock->depth == clock->innermost.depth && clock->depth > 0;
     if (was_aside) {
         gint64 elapsed_ns = time_ns - clock->last_ns;
-        stage->aside_ns[clock->innermost.method] += elapsed_ns;
+        gint64 *sum_ns = &stage->aside_ns[clock->innermost.method];
+        *sum_ns = MIN(*sum_ns + elapsed_ns, LARGEST_AMOUNT);
         if (!stage->keep_raw || clock->innermost.method == METHOD_PAUSED)
-            clock->removed += elapsed_ns * (1 << FRACTION_BITS);
+            clock->removed_asides_ns += elapsed_ns;
     }
     clock->last_ns = time_ns;
     clock->depth += method != METHOD_NONE ? 1 : -1;
@@ -99,12 +101,13 @@ static gboolean adjust_plain_batch(ThreadClock *clock, gint64 cost, const Batch 
     if (has_aside)
         return FALSE;
     gint64 *times_ns = batch->calls.times_ns;
-    guint64 removed = (guint64)clock->removed;
+    guint64 removed = clock->removed_cost;
+    gint64 asides_ns = clock->removed_asides_ns;
     for (size_t i = 0; i < count; i++) {
         removed += (guint64)cost;
-        times_ns[i] -= (gint64)(removed >> FRACTION_BITS);
+        times_ns[i] -= asides_ns + (gint64)(removed >> FRACTION_BITS);
     }
-    clock->removed = (gint64)removed;
+    clock->removed_cost = removed;
     return TRUE;
 }
 
@@ -116,8 +119,9 @@ static void adjust_any_batch(OwnTime *stage, ThreadClock *clock, gint64 cost, Ba
         if ((clock->depth > 0 || is_aside(calls->methods[i])) &&
             !track_aside(stage, clock, calls->times_ns[i], calls->methods[i]))
             continue;
-        clock->removed += cost;
-        calls->times_ns[kept] = calls->times_ns[i] - (clock->removed >> FRACTION_BITS);
+        clock->removed_cost += (guint64)cost;
+        calls->times_ns[kept] = calls->times_ns[i] - clock->removed_asides_ns -
+                                (gint64)(clock->removed_cost >> FRACTION_BITS);
         calls->methods[kept++] = calls->methods[i];
     }
     batch->count = kept;
@@ -131,7 +135,7 @@ static void adjust_calls(OwnTime *stage, Batch *batch)
     if (!adjust_plain_batch(clock, removed_cost, batch))
         adjust_any_batch(stage, clock, removed_cost, batch);
     stage->events += (gint64)batch->count * batch->calls.weight;
-    stage->event_cost += (gint64)batch->count * cost;
+    stage->event_cost += batch->count * (guint64)cost;
 }
 
 static void consume(void *state, Batch *batch)
@@ -151,7 +155,7 @@ void own_time_remark(const OwnTime *stage)
 {
     if (stage->events == 0 || (stage->event_cost == 0 && stage->aside_ns[METHOD_COMPILER] == 0))
         return;
-    gint64 cost_ns = stage->event_cost >> FRACTION_BITS;
+    gint64 cost_ns = (gint64)(stage->event_cost >> FRACTION_BITS);
     profile_remark(stage->profile, REMARK_NOTE, EVENT_CALLS,
                    "Times of calls %s the profiler's own cost (%s an event, %s in all) and "
                    "compiling (%s)%s.",

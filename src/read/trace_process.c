@@ -55,10 +55,8 @@ void trace_process_free(TraceProcess *process)
 
 gint64 trace_process_time(TraceProcess *process, guint64 monotonic_ns)
 {
-    /* Thirty years: far beyond any run, and far from overflowing. */
-    const guint64 longest = G_GUINT64_CONSTANT(1) << 60;
     guint64 elapsed = monotonic_ns > process->origin_ns ? monotonic_ns - process->origin_ns : 0;
-    gint64 time_ns = (gint64)MIN(elapsed, longest);
+    gint64 time_ns = (gint64)MIN(elapsed, LARGEST_AMOUNT);
     process->process->end_ns = MAX(process->process->end_ns, time_ns);
     return time_ns;
 }

@@ -57,6 +57,16 @@ TEST(cost_and_compiling_are_taken_out)
     assert_rows(raw, times, "main 1 150 210, a 1 40 40, cctor 1 20 20");
 }
 
+TEST(the_longest_compile_is_taken_out_whole)
+{
+    g_autofree char *script =
+        g_strdup_printf("0:main 10:jit %" G_GINT64_FORMAT ": %" G_GINT64_FORMAT ":",
+                        LARGEST_AMOUNT - 5, LARGEST_AMOUNT);
+    g_autoptr(Scenario) scenario = scenario_new(query_for("calls"));
+    play(scenario, 0, 0, script);
+    assert_rows(scenario, times, "main 1 15 15");
+}
+
 TEST(a_range_clips_times_and_counts_what_began_in_it)
 {
     Query query = query_for("calls");
@@ -117,6 +127,7 @@ int main(void)
         cmocka_unit_test(recursion_counts_once_in_a_total),
         cmocka_unit_test(interleaved_threads_are_not_recursion),
         cmocka_unit_test(cost_and_compiling_are_taken_out),
+        cmocka_unit_test(the_longest_compile_is_taken_out_whole),
         cmocka_unit_test(a_range_clips_times_and_counts_what_began_in_it),
         cmocka_unit_test(a_range_inside_one_call_has_that_call),
         cmocka_unit_test(the_tree_is_depth_first_with_heavy_siblings_first),
