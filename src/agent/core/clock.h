@@ -14,6 +14,8 @@ typedef struct {
 
 extern UnitClock unit_clock __attribute__((visibility("hidden")));
 
+/* In nanoseconds; 0 if there is no such clock, as for a thread that has ended. */
+uint64_t clock_read(clockid_t clock);
 uint64_t clock_ns(void);
 uint64_t clock_process_cpu_ns(void);
 /* As pthread_getcpuclockid encodes it, for a thread that is known only by its id. */

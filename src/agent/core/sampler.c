@@ -92,18 +92,11 @@ void sampler_close_thread(ThreadSampler *sampler)
     pages_release(&sampler->stack.fields);
 }
 
-static uint64_t own_cpu_ns(void)
-{
-    struct timespec time = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 /* The timer runs during a walk too, so a walk that outlasts it would follow itself forever. The
  * clock costs a system call, so only a walk that comes after a long one is timed. */
 static uint64_t end_of_rest_ns(const ThreadSampler *sampler)
 {
-    uint64_t now_ns = own_cpu_ns();
+    uint64_t now_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
     return sampler->walk_start_ns ? now_ns + 3 * (now_ns - sampler->walk_start_ns) : now_ns;
 }
 
@@ -117,7 +110,7 @@ bool sampler_begin(ThreadSampler *sampler, const void *interrupted)
     } else {
         long missed = syscall(SYS_timer_getoverrun, sampler->timer);
         sampler->missed += missed > 0 ? (uint64_t)missed : 0;
-        sampler->walk_start_ns = sampler->rest_until_ns ? own_cpu_ns() : 0;
+        sampler->walk_start_ns = sampler->rest_until_ns ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
         if (sampler->walk_start_ns < sampler->rest_until_ns) {
             sampler->missed++;
             return false;

@@ -58,13 +58,6 @@ static Schedule read_schedule(pid_t id)
                       waits ? strtol(waits + strlen(label), NULL, 10) : -1};
 }
 
-static uint64_t cpu_ns_of(pid_t id)
-{
-    struct timespec time = {0};
-    clock_gettime(clock_of_thread(id), &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 static void repeat_sample(ThreadSampler *sampler, uint64_t ticks)
 {
     if (ticks)
@@ -87,7 +80,7 @@ static void visit(AgentThread *thread, void *elapsed_ticks)
     if (state->is_signalled ? now_ns < state->signalled_ns + PATIENCE_NS
                             : now_ns < state->rest_until_ns)
         return;
-    uint64_t cpu_ns = cpu_ns_of(thread->id);
+    uint64_t cpu_ns = clock_read(clock_of_thread(thread->id));
     if (!state->stays_put || cpu_ns != state->cpu_ns) {
         if (state->stays_put)
             repeat_sample(sampler, state->due - 1);
