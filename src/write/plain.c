@@ -77,12 +77,11 @@ const char *output_name(const char *path)
 
 gboolean write_file(const char *path, const char *bytes, gsize size, GError **error)
 {
-    if (g_str_equal(path, "-"))
-        return fwrite(bytes, 1, size, stdout) == size || finish_standard_output(error);
     g_auto(Draft) draft = {0};
-    return draft_open(&draft, path, error) &&
-           (fwrite(bytes, 1, size, draft.file) == size || fail_errno(error, path)) &&
-           draft_commit(&draft, error);
+    if (!draft_open(&draft, path, error))
+        return FALSE;
+    fwrite(bytes, 1, size, draft.file);
+    return draft_commit(&draft, error);
 }
 
 gboolean finish_standard_output(GError **error)
