@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import BUILD, ROOT, run, unavailable
+from support import BUILD, ROOT, record, run, unavailable
+from view_support import page_of
 
 
 @pytest.fixture(autouse=True)
@@ -91,4 +92,23 @@ def classes(tmp_path_factory, system_java):
     folder = tmp_path_factory.mktemp("classes")
     sources = (ROOT / "tests" / "programs" / "java").glob("*.java")
     run(system_java.with_name("javac"), "-g", "-encoding", "UTF-8", "-d", folder, *sources)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def traces(tmp_path_factory, system_mono, program):
+    """For the tests of `view`. Each has its page beside it."""
+    folder = tmp_path_factory.mktemp("traces")
+    stacks = "jit,calls,gc,alloc,alloc-stacks,exceptions"
+    runs = {
+        "allocs": (stacks, program("Allocs"), "2000"),
+        "more": (stacks, program("Allocs"), "3000"),
+        "leak": ("heap,freed,gc", program("Leak")),
+        "compiler": ("calls", "/usr/lib/mono/4.5/mcs.exe", folder / "a.cs"),
+    }
+    source = Path(__file__).parents[1] / "programs" / "Leak.cs"
+    (folder / "a.cs").write_bytes(source.read_bytes())
+    for name, (events, *command) in runs.items():
+        record(events, system_mono, *command, trace=folder / name)
+        page_of(folder / name)
     return folder
