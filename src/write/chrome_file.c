@@ -59,25 +59,44 @@ static gint64 file_time(const ChromeFile *out, gint64 time_ns)
     return MAX(cell_sum(out->offset_ns, time_ns), 0);
 }
 
+/* A viewer adds start and length as doubles, and drops a slice that then crosses another by a
+ * rounding error. Ties round to even, so only an even double can be arrived at from every start. */
+static double viewers_time(gint64 ns)
+{
+    union {
+        double microseconds;
+        guint64 bits;
+    } time = {(double)ns / 1000};
+    time.bits &= ~(guint64)1;
+    return time.microseconds;
+}
+
+static void write_all_digits(ChromeFile *out, double microseconds)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    fputs(g_ascii_dtostr(digits, sizeof digits, microseconds), out->file);
+}
+
 static void begin_event(ChromeFile *out, const ChromeTrack *track, char phase, const char *name,
                         gint64 file_ns)
 {
     fprintf(out->file, "%s\n{\"ph\":\"%c\",%s,\"name\":%s,\"ts\":", out->event_count++ ? "," : "",
             phase, track->place, json_quote(out->quoted, name));
-    write_microseconds(out, file_ns);
+    if (phase != 'X' || viewers_time(file_ns) == (double)file_ns / 1000)
+        write_microseconds(out, file_ns);
+    else
+        write_all_digits(out, viewers_time(file_ns));
 }
 
-/* A viewer adds start and length as doubles, and drops a slice that then ends after its parent by a
- * rounding error. So the length gets all the digits that it takes to arrive at the end. */
+/* With all the digits that it takes to arrive at the end. */
 static void write_length(ChromeFile *out, gint64 start_ns, gint64 end_ns)
 {
-    double start = (double)start_ns / 1000;
-    double end = (double)end_ns / 1000;
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    double start = viewers_time(start_ns);
+    double end = viewers_time(end_ns);
     if (start + (double)(end_ns - start_ns) / 1000 == end)
         write_microseconds(out, end_ns - start_ns);
     else
-        fputs(g_ascii_dtostr(digits, sizeof digits, end - start), out->file);
+        write_all_digits(out, end - start);
 }
 
 static void write_slice(ChromeFile *out, const ChromeTrack *track, const Slice *slice)

@@ -214,6 +214,19 @@ def test_devtools_draws_every_event(trace):
     assert sum(add_up("gc", lambda slice: slice["dur"] * 1000).values()) == sum(pauses) > 0
 
 
+def test_devtools_keeps_slices_that_meet_whatever_the_rounding():
+    edges = [0, 1000, 36_376_857, 188_376_857, 192_376_857, 731_000_001, 5_731_000_003]
+    lines = [
+        f"JIT method {mark}: A:M{i} () elapsed: {ns // 10**9}s:{ns // 10**6 % 1000}::{ns % 10**6}\n"
+        for i, pair in enumerate(zip(edges, edges[1:]))
+        for mark, ns in zip([" begin", "  done"], pair)
+    ]
+    Path("methods.txt").write_text("".join(lines))
+    tracks = node("devtools.js", export("methods.txt", "chrome"))
+    drawn = {s["name"]: round(s["dur"] * 1000) for track in tracks for s in track["slices"]}
+    assert drawn == {f"A:M{i} ()": b - a for i, (a, b) in enumerate(zip(edges, edges[1:]))}
+
+
 def test_a_timeline_lays_its_inputs_end_to_end(trace):
     jitwick("export", trace, trace, "--to", "chrome", "--view", "jit", "-o", "out")
     slices = [slice for track in node("devtools.js", "out") for slice in track["slices"]]
