@@ -17,6 +17,10 @@ install() {
 }
 
 install mono-6.12 'mono=6.12'
+install jdk-8 'openjdk=8'
+install jdk-21 'openjdk=21'
 install jdk-25 'openjdk=25'
 install dotnet-6 'dotnet-runtime=6'
+install dotnet-8 'dotnet-runtime=8'
+install dotnet-9 'dotnet-runtime=9'
 install dotnet-10 'dotnet-sdk=10'
