@@ -1,17 +1,14 @@
 """Recording .NET, attaching to it and taking its heap snapshots, on real runtimes."""
 
-import contextlib
-import json
 import os
 import shutil
 import signal
 from pathlib import Path
 
 import pytest
+from dotnet_support import finish, framework, has_sampled, home, obeying, version_of
 from support import (
-    BUILD,
     JITWICK,
-    ROOT,
     chunks,
     jitwick,
     paths,
@@ -22,81 +19,10 @@ from support import (
     run,
     said,
     start,
-    unavailable,
     wait_until,
 )
 
 LEAK_PATH = ["static Known.shelf", "Shelf", "List<Entry>", "Entry"]
-
-
-def home(version):
-    folder = BUILD / "runtimes" / f"dotnet-{version}" / "lib" / "dotnet"
-    return folder if folder.exists() else unavailable(f".NET {version} needs micromamba")
-
-
-def framework(version):
-    return next(home(version).glob("shared/Microsoft.NETCore.App/*"))
-
-
-@pytest.fixture(scope="session")
-def known(tmp_path_factory):
-    """Compiled by Roslyn against the older runtime, so that it runs on both."""
-    output = tmp_path_factory.mktemp("dotnet") / "Known.dll"
-    names = "Private.CoreLib Runtime Console Diagnostics.Process ComponentModel.Primitives".split()
-    run(
-        home(10) / "dotnet",
-        next(home(10).glob("sdk/*/Roslyn/bincore/csc.dll")),
-        *("-nologo", "-noconfig", "-optimize", "-unsafe", f"-out:{output}"),
-        *(f"-r:{framework(6)}/System.{name}.dll" for name in names),
-        ROOT / "tests" / "programs" / "Known.cs",
-    )
-    options = {
-        "framework": {"name": "Microsoft.NETCore.App", "version": "6.0.0"},
-        "rollForward": "Major",
-        "configProperties": {"System.Globalization.Invariant": True},
-    }
-    output.with_suffix(".runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
-    return output
-
-
-@pytest.fixture(autouse=True)
-def sockets_in_scratch_folder(tmp_path, monkeypatch):
-    """A runtime that is killed leaves its socket behind."""
-    (tmp_path / "tmp").mkdir()
-    monkeypatch.setattr("support.ENVIRONMENT", {**os.environ, "TMPDIR": str(tmp_path / "tmp")})
-
-
-@pytest.fixture
-def app(known):
-    return [home(10) / "dotnet", known]
-
-
-@pytest.fixture(params=[6, 10])
-def any_app(request, known):
-    return [home(request.param) / "dotnet", known]
-
-
-@contextlib.contextmanager
-def obeying(*command, **options):
-    """Gives the process, the program's own id, and a function that has it do something."""
-    with start(*command, "obey", **options) as process:
-
-        def do(mode):
-            print(mode, file=process.stdin, flush=True)
-            assert process.stdout.readline() == "done\n"
-
-        yield process, int(process.stdout.readline()), do
-
-
-def finish(process):
-    stderr = process.communicate("")[1]
-    assert process.returncode == 0, stderr
-    return stderr
-
-
-def has_sampled(method):
-    result = jitwick("report", "t.jwk", "--view", "samples", "--format", "tsv", status=None)
-    return method in result.stdout
 
 
 def test_methods_are_spelled_as_on_mono(any_app, program, system_mono):
@@ -171,7 +97,7 @@ def test_the_rate_and_the_wall_clock(any_app):
     record("samples", *any_app, "idle=1", "sleep=300", flags=["--wall-clock", "--rate", "50"])
     result = report("samples")
     assert "Known:Idle ()" in {row["method"] for row in result["rows"]}
-    is_old = "dotnet-6" in str(any_app[0])
+    is_old = version_of(any_app) < 10
     assert said(result, "`--rate` had no effect") == is_old
     assert said(result, "1000 Hz asked" if is_old else "50 Hz asked")
 
@@ -304,7 +230,7 @@ def test_attach_says_why_it_cannot(app):
     with obeying(*app, env={"DOTNET_EnableDiagnostics": "0"}) as (_, pid, _):
         for command in ["attach", pid], ["ctl", pid, "heap"]:
             assert "has no diagnostic socket" in jitwick(*command, status=1).stderr
-    assert os.listdir() == ["tmp"]
+    assert not os.listdir()
 
 
 def test_children_through_a_script_and_the_exit_status(app):
@@ -390,7 +316,7 @@ def test_events_that_the_runtime_drops(app):
     assert 0 < result["rows"][0]["count"] < 10000
 
 
-def test_a_self_contained_program(known):
+def test_a_self_contained_program(app):
     """As `dotnet publish` lays one out: the host, with the name of its program, beside the rest."""
     host = next(home(10).glob("sdk/*/AppHostTemplate/apphost")).read_bytes()
     blank = b"c3ab8ff13720e8ad9047dd39466b3c8974e592c2fa383d4a3960714caef0c4f2"
@@ -402,7 +328,7 @@ def test_a_self_contained_program(known):
         *home(10).glob("host/*/*/*"),
     ]:
         Path(file.name).symlink_to(file)
-    shutil.copy(known, ".")
+    shutil.copy(app[1], ".")
     assert "calls cannot be recorded on .NET" in record("calls", "./Known", status=2).stderr
     record("jit", "./Known", "spell", env={"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"})
     assert "Shop.Cart:Add (int,string)" in rows("jit")
@@ -429,4 +355,4 @@ def test_what_dotnet_cannot_do_is_an_error(flags, message):
 def test_doctor_and_a_host_that_runs_nothing():
     assert "needs no agent" in jitwick("doctor", env={"PATH": str(home(10))}).stdout
     result = record("jit", home(10) / "dotnet", "--list-runtimes")
-    assert ".NET ended before it ran a program" in result.stderr and os.listdir() == ["tmp"]
+    assert ".NET ended before it ran a program" in result.stderr and not os.listdir()
