@@ -2,7 +2,7 @@
  * allocated or threw them. */
 #include "analyze/by_type.h"
 
-#include "analyze/view.h"
+#include "analyze/hot_spot.h"
 #include "model/phrase.h"
 
 enum {
@@ -124,20 +124,32 @@ static void finish(void *state, Table *table)
     table->whole = table_sum(table, table->share_column);
 }
 
+static gboolean rests_on_few_samples(const Cell *top, const Profile *profile)
+{
+    return (guint64)top[BYTES].number / FEWEST_SAMPLES_OF_A_FINDING < profile->bytes_per_stack;
+}
+
 static void summarise_types(const Table *table, Findings *findings)
 {
     const Cell *top = view_top_row(table, BYTES);
-    findings_add(findings, "%s took %s; %s of that is %s.",
-                 phrase_counted(table_sum(table, COUNT), "allocation").text,
-                 phrase_bytes(table->whole).text,
-                 phrase_share(top[BYTES].number, table->whole).text, top[TYPE].text);
+    if (findings->profile->has_sampled_types && rests_on_few_samples(top, findings->profile))
+        findings_add(findings, "Allocations took roughly %s, too few samples to rank their types.",
+                     phrase_bytes(table->whole).text);
+    else
+        findings_add(findings, "%s took %s; %s of that is %s.",
+                     phrase_counted(table_sum(table, COUNT), "allocation").text,
+                     phrase_bytes(table->whole).text,
+                     phrase_share(top[BYTES].number, table->whole).text, top[TYPE].text);
 }
 
 static void summarise_sites(const Table *table, Findings *findings)
 {
     const Cell *top = view_top_row(table, BYTES);
-    findings_add(findings, "%s allocates most: %s of %s.", top[METHOD].text,
-                 phrase_bytes(top[BYTES].number).text, top[TYPE].text);
+    if (rests_on_few_samples(top, findings->profile))
+        findings_add(findings, "There are too few samples of allocations to rank their sites.");
+    else
+        findings_add(findings, "%s allocates most: %s of %s.", top[METHOD].text,
+                     phrase_bytes(top[BYTES].number).text, top[TYPE].text);
 }
 
 static void summarise_throws(const Table *table, Findings *findings)

@@ -1,7 +1,6 @@
 /* The samples view: how many samples found each method running, and how many on the stack. */
-#include "analyze/view.h"
+#include "analyze/hot_spot.h"
 #include "model/dense.h"
-#include "model/phrase.h"
 
 enum {
     METHOD,
@@ -25,7 +24,8 @@ typedef struct {
 } MethodSamples;
 
 typedef struct {
-    const Symbols *symbols;
+    Symbols *symbols;
+    HotSpots *hot_spots; /* NULL outside a summary */
     GArray *methods;
     guint64 sample;
 } Samples;
@@ -33,7 +33,9 @@ typedef struct {
 static void *start(const ViewContext *context)
 {
     Samples *samples = g_new(Samples, 1);
-    *samples = (Samples){context->profile->symbols, dense_new(MethodSamples), 0};
+    Symbols *symbols = context->profile->symbols;
+    *samples = (Samples){symbols, context->is_for_summary ? hot_spots_new(symbols) : NULL,
+                         dense_new(MethodSamples)};
     return samples;
 }
 
@@ -42,6 +44,8 @@ static void consume(void *state, Batch *batch)
     Samples *samples = state;
     const StackEvent *stack = batch->stack;
     samples->sample++;
+    if (samples->hot_spots)
+        hot_spots_add(samples->hot_spots, stack);
     for (size_t i = 0; i < stack->depth; i++) {
         MethodSamples *method = dense_at(samples->methods, MethodSamples, stack->frames[i]);
         method->self += i == 0 ? stack->count : 0;
@@ -65,6 +69,10 @@ static void finish(void *state, Table *table)
             table_add_row(table, ROW_NONE, row);
     }
     g_array_unref(samples->methods);
+    if (samples->hot_spots) {
+        g_autofree char *headline = hot_spots_finish(samples->hot_spots);
+        table->headline = symbols_text(samples->symbols, headline, -1);
+    }
     table->title = "Sampled methods";
     table->sort_column = table->share_column = SELF;
     table->whole = table_sum(table, SELF);
@@ -72,10 +80,7 @@ static void finish(void *state, Table *table)
 
 static void summarise(const Table *table, Findings *findings)
 {
-    const Cell *top = view_top_row(table, SELF);
-    findings_add(findings, "%s is where most samples fell: %s of %s.", top[METHOD].text,
-                 phrase_share(top[SELF].number, table->whole).text,
-                 phrase_count(table->whole).text);
+    findings_add(findings, "%s", table->headline);
 }
 
 const View samples_view = {

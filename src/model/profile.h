@@ -69,7 +69,8 @@ typedef struct {
     gboolean samples_wall_clock;
     gboolean has_waiting_samples; /* apart from the others, in any recording */
     guint64 bytes_per_stack;
-    gint64 start_unix_ns; /* of the earliest recording that says; else 0 */
+    gboolean has_sampled_types; /* allocations by type come from those samples too */
+    gint64 start_unix_ns;       /* of the earliest recording that says; else 0 */
     PartsRead parts;
 } Profile;
 

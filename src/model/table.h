@@ -66,7 +66,8 @@ typedef struct {
     guint share_column;
     gint64 whole;
 
-    guint finding_count; /* of its report's findings, which come in the order of the tables */
+    const char *headline; /* a finding that needs more than the rows hold; else NULL */
+    guint finding_count;  /* of its report's findings, which come in the order of the tables */
 
     /* Set by table_arrange. */
     GArray *order;       /* guint32: the rows to show */

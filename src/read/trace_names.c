@@ -146,6 +146,7 @@ static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
 static void learn_allocation_settings(TraceProcess *process, RecordCursor *fields)
 {
     process->input->profile->bytes_per_stack = process->bytes_per_stack = record_number(fields);
+    process->input->profile->has_sampled_types |= trace_process_is_jvm(process);
 }
 
 static void learn_filter(TraceProcess *process, RecordCursor *fields)
