@@ -12,6 +12,7 @@
 #define KEYWORD_GC UINT64_C(0x1)
 #define KEYWORD_LOADER UINT64_C(0x8)
 #define KEYWORD_JIT UINT64_C(0x10)
+#define KEYWORD_CONTENTION UINT64_C(0x4000)
 #define KEYWORD_EXCEPTIONS UINT64_C(0x8000)
 #define KEYWORD_TYPES UINT64_C(0x80000)
 #define KEYWORD_HEAP_DUMP UINT64_C(0x100000)
@@ -39,15 +40,18 @@ EventPipeConfig dotnet_config(guint32 settings)
          * details and types are the arguments of generic methods, and tell nested types apart. */
         {EVENT_JIT | EVENT_ALLOC | stacks, LEVEL_VERBOSE,
          KEYWORD_JIT | KEYWORD_METHOD_DETAILS | KEYWORD_TYPES | KEYWORD_TYPE_NAMES},
+        /* A thread that is blocked on a lock looks like one that runs the locking method. */
+        {EVENT_SAMPLES, LEVEL_INFORMATIONAL, KEYWORD_CONTENTION},
         {EVENT_GC, LEVEL_INFORMATIONAL, KEYWORD_GC},
         /* Before .NET 10 there are only the collector's ticks. */
         {EVENT_ALLOC, LEVEL_VERBOSE, KEYWORD_ALLOCATION_SAMPLES | KEYWORD_GC},
         {EVENT_EXCEPTIONS, LEVEL_INFORMATIONAL, KEYWORD_EXCEPTIONS},
     };
+    /* The rundown names the stacks of compiles too, which tell those that tracing caused. */
     EventPipeConfig config = {{{RUNTIME_PROVIDER, KEYWORD_LOADER, LEVEL_INFORMATIONAL},
                                {SAMPLE_PROVIDER, 0, LEVEL_INFORMATIONAL}},
                               settings & EVENT_SAMPLES ? 2 : 1,
-                              (settings & stacks) != 0};
+                              (settings & (stacks | EVENT_JIT)) != 0};
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
         if (settings & needs[i].events) {
             config.providers->keywords |= needs[i].keywords;

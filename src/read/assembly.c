@@ -11,6 +11,9 @@ enum {
     MOST_GENERIC_PARAMETERS = 1024,
     FIELD_IS_STATIC = 0x10,
     FIELD_IS_CONSTANT = 0x40,
+    /* In the low bits of coded indices. */
+    MEMBER_IS_METHOD = 1,
+    PARENT_IS_TYPE_REF = 1,
 };
 
 struct Assembly {
@@ -304,6 +307,37 @@ char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const
 Span assembly_method_code(const Assembly *assembly, guint32 token)
 {
     return metadata_code(&assembly->metadata, token - METHOD_TOKEN_BASE);
+}
+
+const char *assembly_imported_function(const Assembly *assembly, guint32 token)
+{
+    const Metadata *metadata = &assembly->metadata;
+    guint64 member = (guint64)(token - METHOD_TOKEN_BASE) << 1 | MEMBER_IS_METHOD;
+    /* The table is sorted by member. */
+    for (guint32 low = 1, high = metadata->rows[TABLE_IMPORT] + 1; low < high;) {
+        guint32 row = low + (high - low) / 2;
+        guint32 found = metadata_number(metadata, IMPORT_MEMBER, row);
+        if (found == member)
+            return metadata_text(metadata, IMPORT_NAME, row);
+        if (found < member)
+            low = row + 1;
+        else
+            high = row;
+    }
+    return NULL;
+}
+
+char *assembly_referenced_method(const Assembly *assembly, guint32 token)
+{
+    const Metadata *metadata = &assembly->metadata;
+    guint32 row = token - ((guint32)TABLE_MEMBER_REF << 24);
+    guint32 parent = metadata_number(metadata, MEMBER_REF_PARENT, row);
+    if ((parent & 7) != PARENT_IS_TYPE_REF)
+        return NULL;
+    return g_strdup_printf("%.*s.%.*s:%.*s", LONGEST_TYPE_NAME,
+                           metadata_text(metadata, TYPE_REF_NAMESPACE, parent >> 3),
+                           LONGEST_TYPE_NAME, metadata_text(metadata, TYPE_REF_NAME, parent >> 3),
+                           LONGEST_TYPE_NAME, metadata_text(metadata, MEMBER_REF_NAME, row));
 }
 
 const TypeIdentity *assembly_types(Assembly *assembly, guint32 *count)

@@ -30,6 +30,11 @@ char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const
                                   char *const *of_method);
 /* Its instructions; empty if it has none. */
 Span assembly_method_code(const Assembly *assembly, guint32 token);
+/* The native function that a method stands for; NULL if it is an ordinary method. */
+const char *assembly_imported_function(const Assembly *assembly, guint32 token);
+/* As "Namespace.Type:Method". NULL unless the token is of a method in another assembly, whose type
+ * is not generic. */
+char *assembly_referenced_method(const Assembly *assembly, guint32 token);
 
 /* Its definitions, side by side. */
 const TypeIdentity *assembly_types(Assembly *assembly, guint32 *count);

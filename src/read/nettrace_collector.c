@@ -14,6 +14,7 @@ enum {
 
 typedef struct {
     ClrEventKind kind;
+    guint64 tid;
     gint64 time_ns;
     guint64 arrival;
     guint pointer_size;
@@ -21,15 +22,23 @@ typedef struct {
     guint8 payload[];
 } Queued;
 
+/* A thread's request to stop the program. Only that thread's restart ends it. */
+typedef struct {
+    gboolean is_open;
+    guint64 tid;
+    gint64 start_ns;
+} Suspension;
+
 struct ClrCollector {
     ClrProcess *process;
     GSequence *queue;
     guint64 arrivals;
-    gint64 forced_until_ns;       /* events up to this time left because the queue was full */
-    GHashTable *other_suspenders; /* the threads that are stopping the program for other reasons */
+    gint64 forced_until_ns; /* events up to this time left because the queue was full */
+    GHashTable *suspenders; /* the threads that are stopping the program for a collection */
 
-    gboolean is_paused;
-    gint64 pause_start_ns;
+    Suspension current;
+    Suspension next;      /* it was asked for before the current one ended */
+    gint64 last_event_ns; /* of the current one */
     PauseEvent pause;
     gint64 background_collection;
     gint64 collection; /* the latest to start */
@@ -44,7 +53,7 @@ ClrCollector *clr_collector_new(ClrProcess *process)
 {
     ClrCollector *collector = g_new(ClrCollector, 1);
     *collector = (ClrCollector){
-        process, g_sequence_new(g_free), .other_suspenders = g_hash_table_new(NULL, NULL),
+        process, g_sequence_new(g_free), .suspenders = g_hash_table_new(NULL, NULL),
         .heap = clr_heap_new(process->input->profile->symbols, clr_names_types(process->names)),
         .snapshot_collection = -1};
     return collector;
@@ -53,7 +62,7 @@ ClrCollector *clr_collector_new(ClrProcess *process)
 void clr_collector_free(ClrCollector *collector)
 {
     g_sequence_free(collector->queue);
-    g_hash_table_unref(collector->other_suspenders);
+    g_hash_table_unref(collector->suspenders);
     clr_heap_free(collector->heap);
     g_free(collector);
 }
@@ -121,6 +130,14 @@ static gint64 heap_bytes(Fields *payload)
     return (gint64)MIN(bytes, LARGEST_AMOUNT);
 }
 
+static void start_pause(ClrCollector *collector, Suspension suspension)
+{
+    collector->current = suspension;
+    collector->next.is_open = FALSE;
+    collector->last_event_ns = suspension.start_ns;
+    collector->pause = (PauseEvent){collector->collection, PAUSE_UNKNOWN, .heap_bytes = CELL_NULL};
+}
+
 static void end_pause(ClrCollector *collector, gint64 time_ns)
 {
     PauseEvent *pause = &collector->pause;
@@ -128,24 +145,48 @@ static void end_pause(ClrCollector *collector, gint64 time_ns)
     if (pause->kind == PAUSE_UNKNOWN && collector->background_collection)
         *pause = (PauseEvent){collector->background_collection, PAUSE_CONCURRENT_END,
                               .heap_bytes = pause->heap_bytes, .generation = OLDEST_GENERATION};
-    pause->pause_ns = MAX(time_ns - collector->pause_start_ns, 0);
-    if (collector->is_paused && clr_process_wants(collector->process, EVENT_GC, BATCH_PAUSE))
+    pause->pause_ns = MAX(time_ns - collector->current.start_ns, 0);
+    if (clr_process_wants(collector->process, EVENT_GC, BATCH_PAUSE))
         send(collector, (Batch){BATCH_PAUSE, .count = 1, .pause = pause,
-                                .time_ns = collector->pause_start_ns});
-    collector->is_paused = FALSE;
+                                .time_ns = collector->current.start_ns});
+    collector->next.start_ns = MAX(collector->next.start_ns, time_ns);
+    start_pause(collector, collector->next);
+}
+
+static gboolean is_of_thread(const Suspension *suspension, guint64 tid)
+{
+    return suspension->is_open && suspension->tid == tid;
+}
+
+/* A restart can be dropped, or be written after the next pause has begun. The pause then ends at
+ * the last that was seen of it. */
+static void take_suspension(ClrCollector *collector, const Queued *event)
+{
+    gboolean is_current = is_of_thread(&collector->current, event->tid);
+    gboolean is_next = is_of_thread(&collector->next, event->tid);
+    if (event->kind == CLR_SUSPENDING ? is_current : is_next)
+        end_pause(collector, collector->last_event_ns);
+    if (event->kind == CLR_SUSPENDING) {
+        collector->next = (Suspension){TRUE, event->tid, event->time_ns};
+        if (!collector->current.is_open)
+            start_pause(collector, collector->next);
+    } else if (is_current || is_next) {
+        collector->last_event_ns = event->time_ns;
+        if (event->kind == CLR_RESTARTED)
+            end_pause(collector, event->time_ns);
+    }
 }
 
 static void take_in_order(ClrCollector *collector, const Queued *event)
 {
     Fields payload = {event->payload, event->payload + event->size, event->pointer_size};
-    if (event->kind == CLR_SUSPENDING) {
-        if (collector->is_paused)
-            return;
-        collector->is_paused = TRUE;
-        collector->pause_start_ns = event->time_ns;
-        collector->pause =
-            (PauseEvent){collector->collection, PAUSE_UNKNOWN, .heap_bytes = CELL_NULL};
-    } else if (event->kind == CLR_GC_START) {
+    if (event->kind == CLR_SUSPENDING || event->kind == CLR_SUSPENDED ||
+        event->kind == CLR_RESTARTED) {
+        take_suspension(collector, event);
+        return;
+    }
+    collector->last_event_ns = event->time_ns;
+    if (event->kind == CLR_GC_START) {
         end_snapshot(collector, FALSE);
         start_collection(collector, &payload);
     } else if (event->kind == CLR_GC_END) {
@@ -154,12 +195,10 @@ static void take_in_order(ClrCollector *collector, const Queued *event)
             return;
         collector->background_collection = 0;
         /* The server collector can announce a background collection, and then block after all. */
-        if (collector->pause.kind == PAUSE_CONCURRENT_STEP && collector->is_paused)
+        if (collector->pause.kind == PAUSE_CONCURRENT_STEP && collector->current.is_open)
             collector->pause.kind = PAUSE_MAJOR;
     } else if (event->kind == CLR_HEAP_STATS) {
         collector->pause.heap_bytes = heap_bytes(&payload);
-    } else if (event->kind == CLR_RESTARTED) {
-        end_pause(collector, event->time_ns);
     } else {
         if (!clr_heap_is_started(collector->heap))
             collector->walk_start_ns = event->time_ns;
@@ -182,7 +221,12 @@ void clr_collector_advance(ClrCollector *collector, gint64 time_ns)
     if (time_ns == G_MAXINT64) {
         collector->forced_until_ns = 0;
         end_snapshot(collector, FALSE);
-        collector->is_paused = FALSE;
+        collector->next.is_open = FALSE;
+        /* A program that ran out of memory dies in its last collection. */
+        if (collector->current.is_open && collector->pause.kind != PAUSE_UNKNOWN)
+            end_pause(collector, collector->last_event_ns);
+        collector->current.is_open = FALSE;
+        g_hash_table_remove_all(collector->suspenders);
     }
 }
 
@@ -208,12 +252,13 @@ static gboolean belongs_in_queue(ClrCollector *collector, const ClrEvent *event)
     void *thread = GSIZE_TO_POINTER((gsize)event->tid);
     switch (event->kind) {
     case CLR_SUSPENDING:
-        if (suspends_to_collect(event->payload))
-            return TRUE;
-        g_hash_table_add(collector->other_suspenders, thread);
-        return FALSE;
+        g_hash_table_remove(collector->suspenders, thread);
+        return suspends_to_collect(event->payload) &&
+               g_hash_table_add(collector->suspenders, thread);
+    case CLR_SUSPENDED:
+        return g_hash_table_contains(collector->suspenders, thread);
     case CLR_RESTARTED:
-        return !g_hash_table_remove(collector->other_suspenders, thread);
+        return g_hash_table_remove(collector->suspenders, thread);
     case CLR_GC_START:
     case CLR_GC_END:
     case CLR_HEAP_STATS:
@@ -242,8 +287,9 @@ void clr_collector_take(ClrCollector *collector, const ClrEvent *event)
     }
     gsize size = fields_left(&event->payload);
     Queued *queued = g_malloc(sizeof *queued + size);
-    *queued = (Queued){event->kind, event->time_ns, collector->arrivals++,
-                       event->payload.pointer_size, size};
+    *queued = (Queued){
+        event->kind, event->tid, event->time_ns, collector->arrivals++, event->payload.pointer_size,
+        size};
     memcpy(queued->payload, event->payload.next, size);
     g_sequence_insert_sorted(collector->queue, queued, compare_queued, NULL);
     if (g_sequence_get_length(collector->queue) > LONGEST_QUEUE) {

@@ -42,6 +42,7 @@ static void end_compile(ClrProcess *process, const ClrEvent *event, const ClrCod
     while (depth > 0 && open[depth - 1].handle != code->handle)
         depth--;
     gint64 start_ns = event->time_ns;
+    gboolean is_ours = depth > 0 && open[depth - 1].is_ours;
     if (depth-- > 0) {
         clr_compiles_close(process, thread, depth + 1);
         start_ns = MIN(open[depth].start_ns, event->time_ns);
@@ -55,7 +56,20 @@ static void end_compile(ClrProcess *process, const ClrEvent *event, const ClrCod
                 MIN(open[depth - 1].inner_ns + compile.total_ns, LARGEST_AMOUNT);
         g_array_set_size(thread->compiles, depth);
     }
-    send(process, thread, &compile, start_ns);
+    if (!is_ours) {
+        send(process, thread, &compile, start_ns);
+        return;
+    }
+    process->our_compiles++;
+    process->our_compiles_ns = MIN(process->our_compiles_ns + compile.self_ns, LARGEST_AMOUNT);
+}
+
+static gboolean is_for_tracing(ClrProcess *process, const ClrEvent *event)
+{
+    ClrStack *stack = event->stack;
+    if (stack)
+        clr_names_resolve(process->names, stack);
+    return stack && clr_tracing_count_frames(process, event, stack->frames, stack->depth) > 0;
 }
 
 void clr_compiles_take(ClrProcess *process, ClrEvent *event)
@@ -67,7 +81,8 @@ void clr_compiles_take(ClrProcess *process, ClrEvent *event)
             end_compile(process, event, &code);
     } else if (is_wanted) {
         ClrThread *thread = clr_process_thread(process, event);
-        OpenCompile open = {fields_number(&event->payload, 8), event->time_ns};
+        OpenCompile open = {fields_number(&event->payload, 8), event->time_ns,
+                            .is_ours = is_for_tracing(process, event)};
         if (thread->compiles->len == MOST_OPEN_COMPILES)
             clr_compiles_close(process, thread, 0);
         g_array_append_val(thread->compiles, open);

@@ -169,7 +169,7 @@ static void visit_row(Walk *walk, const Row *row, ClrEventKind kind)
                       .payload = row->payload};
     if (!walk->is_wrapped && !identify_thread(walk, row->thread, &event))
         return;
-    if (!walk->visitor.is_survey && row->stack)
+    if (row->stack)
         event.stack = g_hash_table_lookup(walk->stacks, GUINT_TO_POINTER(row->stack));
     walk->visitor.visit(walk->visitor.state, &event);
     walk->result.malformed += (guint)event.payload.is_short;
@@ -227,8 +227,6 @@ static void take_stacks(Walk *walk, Fields *fields)
     for (guint32 left = fields_word(fields); left > 0 && !fields->is_short; left--, id++) {
         Fields addresses = fields_part(fields, fields_word(fields));
         guint32 count = (guint32)(fields_left(&addresses) / fields->pointer_size);
-        if (walk->visitor.is_survey)
-            continue;
         ClrStack *stack =
             g_malloc(sizeof *stack + count * sizeof(guint64) + (count + 1) * sizeof(MethodId));
         *stack = (ClrStack){count, .frames = (MethodId *)(stack->addresses + count)};

@@ -18,6 +18,7 @@ typedef enum {
     CLR_GC_END = OF_RUNTIME + 2,
     CLR_RESTARTED = OF_RUNTIME + 3,
     CLR_HEAP_STATS = OF_RUNTIME + 4,
+    CLR_SUSPENDED = OF_RUNTIME + 8,
     CLR_SUSPENDING = OF_RUNTIME + 9,
     CLR_ALLOCATION_TICK = OF_RUNTIME + 10,
     CLR_TYPES = OF_RUNTIME + 15,
@@ -28,14 +29,17 @@ typedef enum {
     CLR_STATIC_ROOTS = OF_RUNTIME + 38,
     CLR_METHOD_DETAILS = OF_RUNTIME + 72,
     CLR_THROW = OF_RUNTIME + 80,
+    CLR_CONTENTION = OF_RUNTIME + 81,
     CLR_METHOD_LOAD = OF_RUNTIME + 143,
     CLR_METHOD_UNLOAD = OF_RUNTIME + 144,
     CLR_COMPILE_START = OF_RUNTIME + 145,
     CLR_MODULE_LOAD = OF_RUNTIME + 152,
     CLR_VERSION = OF_RUNTIME + 187,
+    CLR_CODE_MAP = OF_RUNTIME + 190,
     CLR_ALLOCATION_SAMPLE = OF_RUNTIME + 303,
     CLR_METHOD_AT_START = OF_RUNDOWN + 143,
     CLR_METHOD_AT_END = OF_RUNDOWN + 144,
+    CLR_CODE_MAP_AT_END = OF_RUNDOWN + 150,
     CLR_MODULE_AT_START = OF_RUNDOWN + 153,
     CLR_MODULE_AT_END = OF_RUNDOWN + 154,
     CLR_VERSION_AT_END = OF_RUNDOWN + 187,
@@ -65,7 +69,7 @@ typedef struct {
 typedef struct {
     void (*visit)(void *state, ClrEvent *event);
     void *state;
-    /* Of two walks, the first: it reports damage, and leaves the stacks out. */
+    /* Of two walks, the first: it reports damage. */
     gboolean is_survey;
 } ClrVisitor;
 

@@ -1,7 +1,5 @@
 #include "read/nettrace_modules.h"
 
-#include "read/assembly.h"
-
 enum {
     MODULE_IS_DYNAMIC = 0x4,
     TYPE_TOKEN_BASE = 0x02000000,
@@ -71,13 +69,17 @@ static Assembly *assembly_of(Module *module)
     return module->assembly;
 }
 
+Assembly *clr_modules_assembly(ClrModules *modules, guint64 module, guint32 token, const char *name)
+{
+    Assembly *assembly = assembly_of(g_hash_table_lookup(modules->by_handle, &module));
+    return assembly && g_str_equal(assembly_method_name(assembly, token), name) ? assembly : NULL;
+}
+
 const MethodIdentity *clr_modules_method(ClrModules *modules, guint64 module, guint32 token,
                                          const char *name)
 {
-    Assembly *assembly = assembly_of(g_hash_table_lookup(modules->by_handle, &module));
-    return assembly && g_str_equal(assembly_method_name(assembly, token), name)
-               ? assembly_method(assembly, token)
-               : NULL;
+    Assembly *assembly = clr_modules_assembly(modules, module, token, name);
+    return assembly ? assembly_method(assembly, token) : NULL;
 }
 
 static const char *innermost_name(const TypeIdentity *type)

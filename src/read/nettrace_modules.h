@@ -2,7 +2,7 @@
  * of a static field; the files tell, if they are still where they ran from. */
 #pragma once
 
-#include "format/identity.h"
+#include "read/assembly.h"
 #include "read/nettrace_fields.h"
 
 typedef struct ClrModules ClrModules;
@@ -15,6 +15,8 @@ void clr_modules_learn(ClrModules *modules, Fields *payload);
 /* "" if there is no such module. */
 const char *clr_modules_path(const ClrModules *modules, guint64 module);
 /* Each is NULL unless the definition with this token has this name. */
+Assembly *clr_modules_assembly(ClrModules *modules, guint64 module, guint32 token,
+                               const char *name);
 const MethodIdentity *clr_modules_method(ClrModules *modules, guint64 module, guint32 token,
                                          const char *name);
 const TypeIdentity *clr_modules_type(ClrModules *modules, guint64 module, guint32 token,

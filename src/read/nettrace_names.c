@@ -37,6 +37,7 @@ typedef struct {
     guint64 start;
     guint64 size;
     KnownMethod *method;
+    CompileTier tier;
 } CodeRange;
 
 struct ClrNames {
@@ -94,6 +95,7 @@ static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
     known.key = hash_bytes(texts, known.size, known.handle);
     *code = (ClrCode){known.handle, METHOD_UNRESOLVED, (guint32)range.size,
                       (flags & METHOD_IS_JITTED) != 0, tiers[flags >> TIER_SHIFT & 7]};
+    range.tier = code->tier;
     range.method = g_hash_table_lookup(names->methods, &known.key);
     if (!range.method && !payload->is_short) {
         *(range.method = g_malloc(sizeof known + known.size)) = known;
@@ -199,11 +201,34 @@ static MethodId id_of(ClrNames *names, KnownMethod *known)
     return known ? known->id : METHOD_UNRESOLVED;
 }
 
-static KnownMethod *method_at(const ClrNames *names, guint64 address)
+static const CodeRange *range_at(const ClrNames *names, guint64 address)
 {
     const CodeRange *range = address_tree_find(names->loaded_code, address);
-    range = range ? range : address_tree_find(names->all_code, address);
+    return range ? range : address_tree_find(names->all_code, address);
+}
+
+static KnownMethod *method_at(const ClrNames *names, guint64 address)
+{
+    const CodeRange *range = range_at(names, address);
     return range ? range->method : NULL;
+}
+
+ClrPlace clr_names_place(ClrNames *names, guint64 address)
+{
+    const CodeRange *range = range_at(names, address);
+    if (!range)
+        return (ClrPlace){0};
+    const KnownMethod *known = range->method;
+    Fields texts = {known->texts, known->texts + known->size};
+    fields_utf16(&texts);
+    g_autofree char *name = fields_text(&texts);
+    return (ClrPlace){
+        .start = range->start,
+        .assembly = clr_modules_assembly(names->modules, known->module, known->token, name),
+        .token = known->token,
+        .is_unoptimised = range->tier >= TIER_MINIMAL && range->tier <= TIER_0_COUNTED,
+        .is_hot = range->tier >= TIER_1_OSR && range->tier <= TIER_1,
+    };
 }
 
 ClrCode clr_names_follow(ClrNames *names, ClrEvent *event)

@@ -15,6 +15,15 @@ typedef struct {
     CompileTier tier;
 } ClrCode;
 
+/* The code that an address lies in. */
+typedef struct {
+    guint64 start;
+    Assembly *assembly; /* NULL unless the method's definition was found */
+    guint32 token;
+    gboolean is_unoptimised; /* so nothing is inlined in it */
+    gboolean is_hot;         /* it was compiled again for being busy */
+} ClrPlace;
+
 ClrNames *clr_names_new(Symbols *symbols);
 void clr_names_free(ClrNames *names);
 
@@ -25,6 +34,8 @@ int clr_names_learn(ClrNames *names, ClrEvent *event);
 ClrCode clr_names_follow(ClrNames *names, ClrEvent *event);
 /* Sets its frames, unless they are up to date. */
 void clr_names_resolve(ClrNames *names, ClrStack *stack);
+/* All zeros if it lies in none. */
+ClrPlace clr_names_place(ClrNames *names, guint64 address);
 /* METHOD_UNRESOLVED if there was none. */
 MethodId clr_names_method(ClrNames *names, guint64 handle);
 ClrTypes *clr_names_types(const ClrNames *names);

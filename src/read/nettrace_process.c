@@ -1,6 +1,7 @@
 #include "read/nettrace_process.h"
 
 #include "model/phrase.h"
+#include "read/nettrace_version.h"
 
 static void free_thread(void *thread)
 {
@@ -20,6 +21,10 @@ ClrProcess *clr_process_new(const Input *input, gint64 pid)
     process->process->pid = pid;
     process->process->runtime = ".NET";
     process->collector = clr_collector_new(process);
+    process->history = clr_history_new();
+    process->roles = clr_roles_new(input->profile->symbols);
+    process->call_sites = clr_call_sites_new(process->names);
+    process->changed_frames = g_array_new(FALSE, FALSE, sizeof(MethodId));
     return process;
 }
 
@@ -75,10 +80,20 @@ gboolean clr_process_keeps_waiting(const ClrProcess *process)
 
 static void take_version(ClrProcess *process, Fields *payload)
 {
-    fields_bytes(payload, 12);
-    guint major = (guint)fields_number(payload, 2);
-    g_autofree char *text = g_strdup_printf(".NET %u.%u", major, (guint)fields_number(payload, 2));
-    process->process->runtime = symbols_text(process->input->profile->symbols, text, -1);
+    g_autofree char *name = clr_version_of_runtime(payload);
+    process->process->runtime = symbols_text(process->input->profile->symbols, name, -1);
+}
+
+/* A session that began late and ended with no rundown has no event that describes the runtime. */
+static void take_version_from_module(ClrProcess *process, Fields payload)
+{
+    if (!g_str_equal(process->process->runtime, ".NET"))
+        return;
+    fields_bytes(&payload, 24);
+    g_autofree char *path = fields_text(&payload);
+    g_autofree char *name = clr_version_of_path(path);
+    if (name)
+        process->process->runtime = symbols_text(process->input->profile->symbols, name, -1);
 }
 
 static void take_command(ClrProcess *process, Fields *payload)
@@ -92,6 +107,11 @@ static void survey(void *state, ClrEvent *event)
     ClrProcess *process = state;
     gint64 time_ns = process->stream->start_ns + event->time_ns;
     process->process->end_ns = MAX(process->process->end_ns, time_ns);
+    clr_tracing_learn(process, event);
+    if (process->input->sink->wanted & BATCH_SAMPLE) {
+        clr_history_learn(process->history, event, time_ns);
+        clr_call_sites_learn(process->call_sites, event);
+    }
     switch (event->kind) {
     case CLR_SAMPLE:
         process->found |= EVENT_SAMPLES;
@@ -119,6 +139,8 @@ static void survey(void *state, ClrEvent *event)
         take_command(process, &event->payload);
         return;
     default:
+        if (event->kind == CLR_MODULE_LOAD)
+            take_version_from_module(process, event->payload);
         process->found |= event->kind == CLR_METHOD_LOAD ? EVENT_JIT : 0;
         process->has_rundown |= event->kind == CLR_METHOD_AT_END;
         process->has_system_events |= event->kind == OF_THE_SYSTEM;
@@ -137,6 +159,7 @@ WalkResult clr_process_add(ClrProcess *process, const ClrStream *added)
     process->found = 0;
     WalkResult result =
         nettrace_walk(process->input, &added->stream, (ClrVisitor){survey, process, TRUE});
+    clr_history_settle(process->history);
     ClrStream stream = *added;
     stream.settings = added->settings == NETTRACE_AS_FOUND ? process->found : added->settings;
     g_array_append_val(process->streams, stream);
@@ -160,6 +183,8 @@ static void replay(void *state, ClrEvent *event)
         clr_collector_advance(process->collector, event->time_ns);
     switch (event->kind) {
     case CLR_SAMPLE:
+        clr_samples_take(process, event);
+        return;
     case CLR_ALLOCATION_SAMPLE:
     case CLR_ALLOCATION_TICK:
     case CLR_THROW:
@@ -191,8 +216,10 @@ static void replay_stream(ClrProcess *process, const ClrStream *stream)
         profile->samples_wall_clock = clr_process_keeps_waiting(process);
         profile->has_waiting_samples = TRUE;
     }
-    if (stream->settings & EVENT_ALLOC)
+    if (stream->settings & EVENT_ALLOC) {
         profile->bytes_per_stack = CLR_BYTES_PER_ALLOCATION_EVENT;
+        profile->has_sampled_types = TRUE;
+    }
     if (nettrace_walk(process->input, &stream->stream, (ClrVisitor){replay, process}).malformed)
         profile_loss(profile, "%s: some events are malformed, and are left out",
                      stream->stream.source->name);
@@ -211,6 +238,10 @@ gint64 clr_process_finish(ClrProcess *process)
     process->input->profile->events |= process->process->events;
     gint64 end_ns = process->process->end_ns;
     clr_collector_free(process->collector);
+    clr_history_free(process->history);
+    clr_roles_free(process->roles);
+    clr_call_sites_free(process->call_sites);
+    g_array_unref(process->changed_frames);
     g_hash_table_unref(process->recompile_votes);
     g_hash_table_unref(process->threads);
     g_array_unref(process->streams);

@@ -2,7 +2,8 @@
  * all are walked again at the finish, when every name is known. */
 #pragma once
 
-#include "read/nettrace_names.h"
+#include "read/nettrace_call_sites.h"
+#include "read/nettrace_history.h"
 
 /* Beside the settings of format/nettrace.h. */
 enum {
@@ -20,6 +21,7 @@ typedef struct {
     guint64 handle;
     gint64 start_ns;
     gint64 inner_ns;
+    gboolean is_ours; /* tracing needed it, and not the program */
 } OpenCompile;
 
 typedef struct {
@@ -28,18 +30,24 @@ typedef struct {
     GArray *compiles;   /* OpenCompile */
     guint64 outside_at; /* where it called out of managed code, at its last sample; else 0 */
     guint returns;      /* samples since then that found it at that place */
+    gint64 round;       /* of its last sample */
 } ClrThread;
 
 typedef struct {
     gint64 running;
-    gint64 outside; /* of managed code */
+    gint64 waiting;
     gint64 failed;
     gint64 unresolved;
-    /* Those of the first thread that was sampled give the rate. */
-    guint64 tid;
+    gint64 ours;
+    gint64 guessed; /* to be waiting, with no name to go by */
+    gint64 in_long_native_calls;
+    MethodId long_native_caller;
+    /* A round samples every thread. */
     gint64 rounds;
     gint64 first_ns;
     gint64 last_ns;
+    gint64 late_ns; /* by which the rounds are behind, less the ones that count as missed */
+    guint32 missed; /* before the latest */
 } ClrSamples;
 
 typedef struct ClrCollector ClrCollector;
@@ -52,6 +60,11 @@ typedef struct {
     GHashTable *threads;
     GHashTable *recompile_votes; /* tid -> its recompiles less its other compiles */
     ClrCollector *collector;
+    ClrHistory *history;
+    ClrRoles *roles;
+    ClrCallSites *call_sites;
+    GArray *changed_frames; /* MethodId */
+    guint64 tracing_root;   /* the outermost address while tracing was set up; else 0 */
 
     /* Of the stream that is being walked. */
     const ClrStream *stream;
@@ -66,6 +79,8 @@ typedef struct {
     gboolean has_system_events;
     ClrSamples samples;
     gint64 unended_compiles;
+    gint64 our_compiles;
+    gint64 our_compiles_ns;
     gint64 lost_snapshots;
     gint64 untyped_objects;
 } ClrProcess;
@@ -88,6 +103,12 @@ gboolean clr_process_keeps_waiting(const ClrProcess *process);
 void clr_compiles_take(ClrProcess *process, ClrEvent *event);
 void clr_compiles_close(ClrProcess *process, ClrThread *thread, guint depth);
 void clr_stacks_take(ClrProcess *process, ClrEvent *event);
+void clr_stacks_send(ClrProcess *process, const ClrEvent *event, BatchKind kind, StackEvent sent);
+void clr_samples_take(ClrProcess *process, ClrEvent *event);
+void clr_tracing_learn(ClrProcess *process, const ClrEvent *event);
+/* How many of the innermost of these frames, which are the event's, only set up tracing. */
+gsize clr_tracing_count_frames(ClrProcess *process, const ClrEvent *event, const MethodId *frames,
+                               gsize depth);
 void clr_remarks_add(const ClrProcess *process);
 
 ClrCollector *clr_collector_new(ClrProcess *process);

@@ -2,6 +2,25 @@
 #include "model/phrase.h"
 #include "read/nettrace_process.h"
 
+/* Where a sample's stack did not settle whether its thread ran or waited. */
+static void remark_on_doubts(const ClrProcess *process, const char *who)
+{
+    Profile *profile = process->input->profile;
+    const ClrSamples *samples = &process->samples;
+    if (samples->guessed)
+        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "In %s, %s had no name or assembly to tell by, and count as waiting because "
+                       "the thread stayed in one place or ran no named method. Shorter waits in "
+                       "such places count as running.",
+                       who, phrase_counted(samples->guessed, "sample").text);
+    if (samples->in_long_native_calls)
+        profile_remark(profile, REMARK_WARNING, EVENT_SAMPLES,
+                       "%s of %s are of long native calls, such as from %s; they count as running, "
+                       "but .NET does not record whether such a call computes or blocks",
+                       phrase_counted(samples->in_long_native_calls, "sample").text, who,
+                       symbols_method(profile->symbols, samples->long_native_caller)->name);
+}
+
 static void remark_on_samples(const ClrProcess *process, const char *who)
 {
     Profile *profile = process->input->profile;
@@ -19,15 +38,21 @@ static void remark_on_samples(const ClrProcess *process, const char *who)
     profile_remark(
         profile, REMARK_NOTE, EVENT_SAMPLES,
         "%s of %s: %u Hz asked, %.0f Hz achieved; %s failed, %s unresolved. %s found a thread "
-        "waiting, in native code or in the runtime, and are %s.",
-        phrase_counted(samples->running + samples->outside, "sample").text, who,
+        "waiting, and are %s.",
+        phrase_counted(samples->running + samples->waiting, "sample").text, who,
         profile->sample_rate, 1e9 * (double)(samples->rounds - 1) / (double)span_ns,
         phrase_count(samples->failed).text, phrase_count(samples->unresolved).text,
-        phrase_count(samples->outside).text,
-        keeps_waiting ? "counted for the method that called" : "left out; `--waiting` adds them");
+        phrase_count(samples->waiting).text,
+        keeps_waiting ? "counted for the method that waited" : "left out; `--waiting` adds them");
+    if (!keeps_waiting)
+        remark_on_doubts(process, who);
+    if (samples->ours)
+        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "(profiler) is the runtime's setting up of tracing.");
     profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
                    ".NET samples a thread where it can next be stopped, so a short method's time "
-                   "may go to its caller.");
+                   "may go to its caller. Native code counts for the method that called it, and "
+                   "no samples are taken during a collection's pause.");
 }
 
 static void remark_on_losses(const ClrProcess *process, const char *who)
@@ -48,6 +73,12 @@ static void remark_on_losses(const ClrProcess *process, const char *who)
         profile_remark(profile, REMARK_NOTE, EVENT_JIT,
                        "In %s, %s had no end, as after a failure, and no time is counted for that.",
                        who, phrase_counted(process->unended_compiles, "compile").text);
+    if (process->our_compiles)
+        profile_remark(profile, REMARK_NOTE, EVENT_JIT,
+                       "In %s, setting up tracing caused %s, of %s in all. That is the profiler's "
+                       "work, and is left out.",
+                       who, phrase_counted(process->our_compiles, "compile").text,
+                       phrase_duration(process->our_compiles_ns).text);
     if (process->lost_snapshots)
         profile_loss(profile, "%s has %s with parts missing, left out", who,
                      phrase_counted(process->lost_snapshots, "heap snapshot").text);

@@ -1,12 +1,8 @@
-/* The events that are about their stack: samples, allocations and throws. */
+/* The events that are about their stack: allocations and throws. */
 #include "read/byte_sampling.h"
 #include "read/nettrace_process.h"
 
 enum {
-    SAMPLE_OUTSIDE = 1,
-    SAMPLE_MANAGED = 2,
-    /* On a busy machine, a thread can be held over several. */
-    MOST_SAMPLES_OF_A_RETURN = 4,
     SMALLEST_OBJECT = 8,
 };
 
@@ -17,67 +13,35 @@ static gboolean is_cast_helper(const ClrProcess *process, MethodId method)
                             "System.Runtime.CompilerServices.CastHelpers:");
 }
 
-/* Returns its innermost frame. */
-static MethodId send_with_stack(ClrProcess *process, const ClrEvent *event, BatchKind kind,
-                                StackEvent sent)
+void clr_stacks_send(ClrProcess *process, const ClrEvent *event, BatchKind kind, StackEvent sent)
 {
-    static const MethodId unwalked = METHOD_UNWALKED;
-    ClrStack *stack = event->stack;
-    if (stack) {
-        gboolean is_new = stack->naming == 0;
-        clr_names_resolve(process->names, stack);
-        for (guint32 i = 0; is_new && i < stack->depth; i++) {
-            process->has_unresolved_frames |= stack->frames[i] == METHOD_UNRESOLVED;
-            process->has_cut_stacks |= stack->frames[i] == METHOD_CUT;
-        }
-        sent.frames = stack->frames;
-        sent.depth = stack->depth;
-        while (kind != BATCH_SAMPLE && sent.depth > 1 && is_cast_helper(process, *sent.frames)) {
-            sent.frames++;
-            sent.depth--;
-        }
-    }
-    if (sent.depth == 0 && kind == BATCH_SAMPLE) {
-        sent.frames = &unwalked;
-        sent.depth = 1;
+    for (gsize i = 0; i < sent.depth; i++) {
+        process->has_unresolved_frames |= sent.frames[i] == METHOD_UNRESOLVED;
+        process->has_cut_stacks |= sent.frames[i] == METHOD_CUT;
     }
     sink_send(process->input->sink, (Batch){kind, clr_process_thread(process, event)->id, 1,
                                             .stack = &sent, .time_ns = event->time_ns});
-    return sent.depth ? sent.frames[0] : METHOD_NONE;
 }
 
-/* A thread that wakes while the others are stopped for a sample is held where it returns, and the
- * runtime then calls it managed. With many idle threads, those samples outnumber the true ones. */
-static guint32 true_state(ClrThread *thread, const ClrStack *stack, guint32 state)
+static void send_with_stack(ClrProcess *process, const ClrEvent *event, BatchKind kind,
+                            StackEvent sent)
 {
-    guint64 address = stack && stack->address_count ? stack->addresses[0] : 0;
-    if (state == SAMPLE_MANAGED && address && address == thread->outside_at &&
-        thread->returns++ < MOST_SAMPLES_OF_A_RETURN)
-        return SAMPLE_OUTSIDE;
-    thread->outside_at = state == SAMPLE_OUTSIDE ? address : 0;
-    thread->returns = 0;
-    return state;
-}
-
-static void take_sample(ClrProcess *process, ClrEvent *event)
-{
-    ClrSamples *samples = &process->samples;
-    if (samples->rounds == 0) {
-        samples->tid = event->tid;
-        samples->first_ns = event->time_ns;
+    static const MethodId profiler = METHOD_PROFILER;
+    ClrStack *stack = event->stack;
+    if (stack) {
+        clr_names_resolve(process->names, stack);
+        sent.frames = stack->frames;
+        sent.depth = stack->depth;
     }
-    if (samples->tid == event->tid) {
-        samples->rounds++;
-        samples->last_ns = event->time_ns;
+    if (clr_tracing_count_frames(process, event, sent.frames, sent.depth) > 0) {
+        sent.frames = &profiler;
+        sent.depth = 1;
     }
-    guint32 state =
-        true_state(clr_process_thread(process, event), event->stack, fields_word(&event->payload));
-    ++*(state == SAMPLE_MANAGED   ? &samples->running
-        : state == SAMPLE_OUTSIDE ? &samples->outside
-                                  : &samples->failed);
-    if (state == SAMPLE_MANAGED || (state == SAMPLE_OUTSIDE && clr_process_keeps_waiting(process)))
-        samples->unresolved += send_with_stack(process, event, BATCH_SAMPLE,
-                                               (StackEvent){.count = 1}) == METHOD_UNRESOLVED;
+    while (sent.depth > 1 && is_cast_helper(process, *sent.frames)) {
+        sent.frames++;
+        sent.depth--;
+    }
+    clr_stacks_send(process, event, kind, sent);
 }
 
 static TypeId take_type(ClrProcess *process, Fields *payload)
@@ -128,10 +92,7 @@ static void take_allocation(ClrProcess *process, ClrEvent *event)
 
 void clr_stacks_take(ClrProcess *process, ClrEvent *event)
 {
-    if (event->kind == CLR_SAMPLE) {
-        if (clr_process_wants(process, EVENT_SAMPLES, BATCH_SAMPLE))
-            take_sample(process, event);
-    } else if (event->kind != CLR_THROW) {
+    if (event->kind != CLR_THROW) {
         if (clr_process_wants(process, EVENT_ALLOC, BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK))
             take_allocation(process, event);
     } else if (clr_process_wants(process, EVENT_EXCEPTIONS, BATCH_THROW)) {

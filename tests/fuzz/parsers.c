@@ -12,8 +12,10 @@
 #include "model/mono_spelling.h"
 #include "read/aot_file.h"
 #include "read/assembly_match.h"
+#include "read/il_calls.h"
 #include "read/input.h"
 #include "read/name_resolver.h"
+#include "read/nettrace_roles.h"
 #include "read/token_file.h"
 #include "warm/jar_manifest.h"
 #include "write/output.h"
@@ -126,6 +128,17 @@ static void parse_verbose_log(const guint8 *bytes, size_t size)
     g_strfreev(resolutions_describe(resolutions, G_MAXUINT));
 }
 
+static void visit_calls(const Assembly *assembly, Span code)
+{
+    Instruction instruction;
+    for (gsize at = 0; (instruction = il_instruction_at(code, at)).size; at += instruction.size) {
+        const char *function = assembly_imported_function(assembly, instruction.callee);
+        g_autofree char *method = assembly_referenced_method(assembly, instruction.callee);
+        clr_role_of_function(function ? function : "");
+        clr_role_of_method(method ? method : "");
+    }
+}
+
 static void parse_assembly(const guint8 *bytes, size_t size)
 {
     g_autoptr(Assembly) assembly = assembly_open(as_file(bytes, size), NULL);
@@ -133,7 +146,7 @@ static void parse_assembly(const guint8 *bytes, size_t size)
         const MethodIdentity *method = assembly_method(assembly, METHOD_TOKEN_BASE + row);
         if (method) {
             assembly_find_method(assembly, method);
-            assembly_method_code(assembly, method->token);
+            visit_calls(assembly, assembly_method_code(assembly, method->token));
             assembly_has_value_type(assembly, method->type);
         }
     }

@@ -12,6 +12,7 @@ from support import MS, SAMPLES
 # and after it three heap snapshots, each taken after a `leak`.
 SAMPLE = SAMPLES / "v4-dotnet-10.nettrace.gz"
 RUNTIME = "Microsoft-Windows-DotNETRuntime"
+SAMPLER = "Microsoft-DotNETCore-SampleProfiler"
 
 Stream = namedtuple("Stream", "clock pid interval_ns events")
 Event = namedtuple("Event", "provider id thread writer sequence ticks is_sorted stack payload")
@@ -203,17 +204,19 @@ def save(data):
 
 
 def made_up(streams, events, version=4, **changes):
-    """Events as (id, thread, milliseconds, payload), in the order of the file."""
+    """Events as (id, thread, milliseconds, payload), in the order of the file. An id is the
+    runtime's, or comes with its provider."""
     start, counts, made = struct.unpack_from("<Q", streams[0].clock, 16)[0], {}, []
     for id, thread, ms, payload, *stack in events:
         counts[thread] = counts.get(thread, 0) + 1
         head = thread, thread, counts[thread], start + ms * MS, False
-        made.append(Event(RUNTIME, id, *head, b"".join(stack), payload))
+        kind = id if isinstance(id, tuple) else (RUNTIME, id)
+        made.append(Event(*kind, *head, b"".join(stack), payload))
     return save(
         write(streams[0]._replace(events=made, **changes), version, compressed=version == 6)
     )
 
 
-def method_load(handle, address, type, name, signature="void  ()"):
-    fields = struct.pack("<3Q3I", handle, 1, address, 100, 0x06000001, 0x188)
+def method_load(handle, address, type, name, signature="void  ()", flags=0x188):
+    fields = struct.pack("<3Q3I", handle, 1, address, 100, 0x06000001, flags)
     return fields + utf16(type) + utf16(name) + utf16(signature)

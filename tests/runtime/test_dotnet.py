@@ -80,7 +80,7 @@ def test_the_split_of_cpu_time_and_the_tiers(any_app):
     record("jit,samples,gc", *any_app, "idle=10", "split=3000", flags=rate)
     samples = rows("samples")
     shares = {name: samples[f"Known:{name} (int)"]["total"] for name in ("Sixty", "Thirty", "Ten")}
-    whole = sum(row["self"] for row in samples.values())
+    whole = sum(shares.values())
     assert [100 * n / whole for n in shares.values()] == pytest.approx([60, 30, 10], abs=10)
     assert "Main/Do/Split/Sixty/Burn" in paths()
     assert report("samples")["warnings"] == []

@@ -6,7 +6,7 @@ import pytest
 from nettrace_support import made_up, method_load, parse, save, stored_sample, utf16, write
 from support import jitwick, report, rows, said
 
-GC_START, RESTARTED, SUSPENDING, METHOD_DETAILS, THROW, LOAD, COMPILE = 1, 3, 9, 72, 80, 143, 145
+GC_START, GC_END, SUSPENDING, METHOD_DETAILS, THROW, LOAD, COMPILE = 1, 2, 9, 72, 80, 143, 145
 UNKNOWN = 9999
 
 
@@ -62,7 +62,7 @@ def test_open_compiles(streams, depth, timed):
 def test_events_out_of_order(streams):
     started = GC_START, 7, 12, struct.pack("<4I", 5, 1, 0, 0)
     late = SUSPENDING, 7, 10, struct.pack("<2I", 1, 4)
-    events = [started, *[(RESTARTED, 7, 17, b"")] * (1 << 18), late]
+    events = [started, *[(GC_END, 7, 17, struct.pack("<I", 5))] * (1 << 18), late]
     result = report("gc", trace=made_up(streams, events, version=6))
     assert not result["complete"] and said(result, "too far out of order")
 

@@ -1,0 +1,207 @@
+#include "read/nettrace_history.h"
+
+#include "format/hash.h"
+
+enum {
+    /* A busy machine can leave long gaps between two samples, which show nothing. */
+    FEWEST_SAMPLES_OF_A_STAY = 8,
+    /* Of the samples that find a thread in a new place, a sound runtime calls far more managed. */
+    MOVES_PER_MANAGED_ONE = 50,
+};
+
+typedef struct {
+    gint64 from_ns;
+    gint64 to_ns;
+} Period;
+
+/* Samples of one thread, one after another, with one stack. */
+typedef struct {
+    guint64 stack_hash;
+    guint64 address;
+    Period period;
+    gint64 count;
+} Run;
+
+/* Everything in the tables starts with its key. */
+typedef struct {
+    guint64 tid;
+    Run run;
+    guint64 compile_handle;
+    gint64 compile_start_ns;
+    GArray *compiles; /* Period */
+    GArray *stays;
+} ThreadHistory;
+
+typedef struct {
+    guint64 address;
+    gint64 samples;
+    gint64 in_stays;
+    gboolean is_contended;
+} Place;
+
+struct ClrHistory {
+    GHashTable *threads;
+    GHashTable *places;
+    gint64 moves;
+    gint64 managed_moves;
+};
+
+static void free_thread(void *data)
+{
+    ThreadHistory *thread = data;
+    g_array_unref(thread->compiles);
+    g_array_unref(thread->stays);
+    g_free(thread);
+}
+
+ClrHistory *clr_history_new(void)
+{
+    ClrHistory *history = g_new(ClrHistory, 1);
+    *history = (ClrHistory){g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL),
+                            g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    return history;
+}
+
+void clr_history_free(ClrHistory *history)
+{
+    g_hash_table_unref(history->threads);
+    g_hash_table_unref(history->places);
+    g_free(history);
+}
+
+static ThreadHistory *thread_of(ClrHistory *history, guint64 tid)
+{
+    ThreadHistory *thread = g_hash_table_lookup(history->threads, &tid);
+    if (!thread) {
+        thread = g_new(ThreadHistory, 1);
+        *thread = (ThreadHistory){tid, .compiles = g_array_new(FALSE, FALSE, sizeof(Period)),
+                                  .stays = g_array_new(FALSE, FALSE, sizeof(Period))};
+        g_hash_table_add(history->threads, thread);
+    }
+    return thread;
+}
+
+static Place *place_of(ClrHistory *history, guint64 address)
+{
+    Place *place = g_hash_table_lookup(history->places, &address);
+    if (!place) {
+        place = g_memdup2(&(Place){address}, sizeof *place);
+        g_hash_table_add(history->places, place);
+    }
+    return place;
+}
+
+/* They stay in order, even if streams overlap. */
+static void add_period(GArray *periods, Period period)
+{
+    if (periods->len == 0 ||
+        g_array_index(periods, Period, periods->len - 1).to_ns <= period.from_ns)
+        g_array_append_val(periods, period);
+}
+
+static gboolean covers(const GArray *periods, gint64 time_ns)
+{
+    guint low = 0;
+    for (guint high = periods->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(periods, Period, middle).to_ns < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < periods->len && g_array_index(periods, Period, low).from_ns <= time_ns;
+}
+
+static void end_run(ClrHistory *history, ThreadHistory *thread)
+{
+    const Run *run = &thread->run;
+    if (run->count == 0)
+        return;
+    Place *place = place_of(history, run->address);
+    place->samples += run->count;
+    if (run->count >= FEWEST_SAMPLES_OF_A_STAY &&
+        run->period.to_ns - run->period.from_ns >= SHORTEST_STAY_NS) {
+        place->in_stays += run->count;
+        add_period(thread->stays, run->period);
+    }
+    thread->run = (Run){0};
+}
+
+static void learn_sample(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
+{
+    const ClrStack *stack = event->stack;
+    ThreadHistory *thread = thread_of(history, event->tid);
+    Fields payload = event->payload;
+    guint64 hash = hash_bytes(stack->addresses, stack->address_count * sizeof(guint64), 0);
+    if (thread->run.count == 0 || thread->run.stack_hash != hash) {
+        history->moves++;
+        history->managed_moves += fields_word(&payload) == SAMPLE_MANAGED;
+        end_run(history, thread);
+        thread->run = (Run){hash, stack->addresses[0], {time_ns}};
+    }
+    thread->run.period.to_ns = time_ns;
+    thread->run.count++;
+}
+
+/* Of nested compiles, only the innermost is kept: around it runs managed code. */
+static void learn_compile(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
+{
+    ThreadHistory *thread = thread_of(history, event->tid);
+    Fields payload = event->payload;
+    guint64 handle = fields_number(&payload, 8);
+    if (event->kind == CLR_METHOD_LOAD && handle && handle == thread->compile_handle)
+        add_period(thread->compiles, (Period){thread->compile_start_ns, time_ns});
+    thread->compile_handle = event->kind == CLR_COMPILE_START ? handle : 0;
+    thread->compile_start_ns = time_ns;
+}
+
+void clr_history_learn(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
+{
+    gboolean has_stack = event->stack && event->stack->address_count > 0;
+    if (event->kind == CLR_SAMPLE && has_stack)
+        learn_sample(history, event, time_ns);
+    else if (event->kind == CLR_CONTENTION && has_stack)
+        place_of(history, event->stack->addresses[0])->is_contended = TRUE;
+    else if (event->kind == CLR_COMPILE_START || event->kind == CLR_METHOD_LOAD)
+        learn_compile(history, event, time_ns);
+}
+
+static void settle_thread(void *thread, void *same, void *history)
+{
+    (void)same;
+    end_run(history, thread);
+}
+
+void clr_history_settle(ClrHistory *history)
+{
+    g_hash_table_foreach(history->threads, settle_thread, history);
+}
+
+gboolean clr_history_was_compiling(const ClrHistory *history, guint64 tid, gint64 time_ns)
+{
+    const ThreadHistory *thread = g_hash_table_lookup(history->threads, &tid);
+    return thread && covers(thread->compiles, time_ns);
+}
+
+gboolean clr_history_was_staying(const ClrHistory *history, guint64 tid, gint64 time_ns)
+{
+    const ThreadHistory *thread = g_hash_table_lookup(history->threads, &tid);
+    return thread && covers(thread->stays, time_ns);
+}
+
+gboolean clr_history_is_place_of_stays(const ClrHistory *history, guint64 address)
+{
+    const Place *place = g_hash_table_lookup(history->places, &address);
+    return place && 2 * place->in_stays > place->samples;
+}
+
+gboolean clr_history_is_contended(const ClrHistory *history, guint64 address)
+{
+    const Place *place = g_hash_table_lookup(history->places, &address);
+    return place && place->is_contended;
+}
+
+gboolean clr_history_trusts_flags(const ClrHistory *history)
+{
+    return history->managed_moves * MOVES_PER_MANAGED_ONE >= history->moves;
+}

@@ -1,0 +1,185 @@
+/* The runtime samples every thread, whatever it does. This tells those that run from those that
+ * wait, and gives the time of native code to the method that called it. */
+#include "read/nettrace_process.h"
+
+enum {
+    /* On a busy machine, a thread can be held over several. */
+    MOST_SAMPLES_OF_A_RETURN = 4,
+};
+
+typedef struct {
+    const ClrEvent *event;
+    gboolean is_outside;    /* of managed code, as the runtime says */
+    const MethodId *frames; /* without the stubs at the top */
+    gsize depth;
+    guint64 address; /* in the first of those */
+} Sample;
+
+/* A thread that wakes while the others are stopped for a sample is held where it returns, and the
+ * runtime then calls it managed. With many idle threads, those samples outnumber the true ones. */
+static gboolean is_outside(ClrThread *thread, const ClrStack *stack, guint32 flag)
+{
+    guint64 address = stack && stack->address_count ? stack->addresses[0] : 0;
+    if (flag == SAMPLE_MANAGED && address && address == thread->outside_at &&
+        thread->returns++ < MOST_SAMPLES_OF_A_RETURN)
+        return TRUE;
+    thread->outside_at = flag == SAMPLE_OUTSIDE ? address : 0;
+    thread->returns = 0;
+    return flag == SAMPLE_OUTSIDE;
+}
+
+/* A rundown names all but the stubs that lead to native code or to the compiler. */
+static gboolean starts_with_stub(const ClrProcess *process, const Sample *sample)
+{
+    if (sample->depth < 2 || sample->frames[1] < METHOD_FIRST_NAMED)
+        return FALSE;
+    if (sample->frames[0] == METHOD_UNRESOLVED)
+        return process->has_rundown;
+    return symbols_method(process->input->profile->symbols, sample->frames[0])->origin ==
+           METHOD_STUB;
+}
+
+static Sample look_at(ClrProcess *process, const ClrEvent *event, guint32 flag)
+{
+    ClrStack *stack = event->stack;
+    Sample sample = {event, is_outside(clr_process_thread(process, event), stack, flag)};
+    if (!stack)
+        return sample;
+    clr_names_resolve(process->names, stack);
+    sample.frames = stack->frames;
+    sample.depth = stack->depth;
+    if (starts_with_stub(process, &sample)) {
+        sample.frames++;
+        sample.depth--;
+    }
+    gsize cut = sample.depth > 0 && sample.frames[sample.depth - 1] == METHOD_CUT;
+    if (sample.depth > cut)
+        sample.address = stack->addresses[stack->address_count - (sample.depth - cut)];
+    return sample;
+}
+
+/* For a method that is not the framework's. */
+static Role role_by_code(ClrProcess *process, const Sample *sample)
+{
+    CallSite site = clr_call_sites_at(process->call_sites, sample->address);
+    gboolean waits = site.role == ROLE_WAITS;
+    if (!waits && !site.takes_lock)
+        return site.role;
+    if (waits && !site.is_rough)
+        return ROLE_WAITS;
+    /* The thread may as well be in the managed code around the call, or in a lock that is free. */
+    gboolean is_sure = clr_history_trusts_flags(process->history) && (waits || !site.is_rough);
+    return is_sure ? ROLE_WAITS : ROLE_UNKNOWN;
+}
+
+static gboolean has_named_frame(const Sample *sample)
+{
+    for (gsize i = 0; i < sample->depth; i++) {
+        if (sample->frames[i] >= METHOD_FIRST_NAMED)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* With nothing else to go by, a thread waits where it stays. */
+static gboolean seems_to_wait(ClrProcess *process, const Sample *sample, gboolean is_staying)
+{
+    /* Busy code gets compiled, and so named. What is left is the framework's idle threads. */
+    if (!has_named_frame(sample))
+        return TRUE;
+    /* A hot loop may have just one place where it can be stopped. */
+    if (!clr_history_trusts_flags(process->history) &&
+        clr_names_place(process->names, sample->address - 1).is_hot)
+        return FALSE;
+    return is_staying ||
+           clr_history_is_place_of_stays(process->history, sample->event->stack->addresses[0]);
+}
+
+static gboolean is_waiting(ClrProcess *process, const Sample *sample)
+{
+    const ClrEvent *event = sample->event;
+    if (sample->depth == 0)
+        return sample->is_outside;
+    Role role = clr_roles_of_stack(process->roles, sample->frames, sample->depth);
+    if (role == ROLE_WAITS || !sample->is_outside)
+        return role == ROLE_WAITS;
+    if (clr_history_is_contended(process->history, event->stack->addresses[0]))
+        return TRUE;
+    role = role == ROLE_UNKNOWN ? role_by_code(process, sample) : role;
+    gboolean is_staying = clr_history_was_staying(process->history, event->tid, event->time_ns);
+    if (role == ROLE_UNKNOWN) {
+        gboolean waits = seems_to_wait(process, sample, is_staying);
+        process->samples.guessed += waits;
+        return waits;
+    }
+    if (role == ROLE_CALLS_NATIVE && is_staying) {
+        process->samples.in_long_native_calls++;
+        process->samples.long_native_caller = sample->frames[0];
+    }
+    return role == ROLE_WAITS || (role == ROLE_MAY_BLOCK && is_staying);
+}
+
+/* A round samples each thread once. Returns how many rounds were due before this one and did not
+ * come: the runtime rests between rounds, and takes none while it collects. */
+static guint32 count_round(ClrProcess *process, const ClrEvent *event)
+{
+    ClrSamples *samples = &process->samples;
+    ClrThread *thread = clr_process_thread(process, event);
+    gint64 interval_ns = 1000000000 / process->input->profile->sample_rate;
+    gint64 gap_ns = event->time_ns - samples->last_ns;
+    if (samples->rounds == 0) {
+        samples->rounds++;
+        samples->first_ns = samples->last_ns = event->time_ns;
+    } else if (thread->round == samples->rounds) {
+        samples->late_ns = MAX(samples->late_ns + gap_ns - interval_ns, 0);
+        samples->missed = (guint32)MIN(samples->late_ns / interval_ns, G_MAXINT32);
+        samples->late_ns %= interval_ns;
+        samples->rounds++;
+        samples->last_ns = event->time_ns;
+    }
+    gboolean was_there = thread->round > 0 && thread->round == samples->rounds - 1;
+    thread->round = samples->rounds;
+    return was_there ? samples->missed : 0;
+}
+
+/* Puts `leaf` in place of the innermost `count` frames. The result lasts until the next call. */
+static void replace_top(ClrProcess *process, Sample *sample, gsize count, MethodId leaf)
+{
+    GArray *frames = g_array_set_size(process->changed_frames, 0);
+    g_array_append_val(frames, leaf);
+    if (sample->depth > count)
+        g_array_append_vals(frames, sample->frames + count, (guint)(sample->depth - count));
+    sample->frames = (const MethodId *)frames->data;
+    sample->depth = frames->len;
+}
+
+void clr_samples_take(ClrProcess *process, ClrEvent *event)
+{
+    if (!clr_process_wants(process, EVENT_SAMPLES, BATCH_SAMPLE))
+        return;
+    ClrSamples *samples = &process->samples;
+    guint32 missed = count_round(process, event);
+    guint32 flag = fields_word(&event->payload);
+    if (flag != SAMPLE_OUTSIDE && flag != SAMPLE_MANAGED) {
+        samples->failed++;
+        return;
+    }
+    Sample sample = look_at(process, event, flag);
+    gsize ours = clr_tracing_count_frames(process, event, sample.frames, sample.depth);
+    gboolean is_compiling = sample.is_outside &&
+                            clr_history_was_compiling(process->history, event->tid, event->time_ns);
+    gboolean waits = !ours && !is_compiling && is_waiting(process, &sample);
+    ++*(waits ? &samples->waiting : &samples->running);
+    if (waits && !clr_process_keeps_waiting(process))
+        return;
+    if (ours)
+        replace_top(process, &sample, ours, METHOD_PROFILER);
+    else if (is_compiling)
+        replace_top(process, &sample, 0, METHOD_COMPILER);
+    else if (sample.depth == 0)
+        replace_top(process, &sample, 0, METHOD_UNWALKED);
+    samples->ours += ours > 0;
+    samples->unresolved += sample.frames[0] == METHOD_UNRESOLVED;
+    clr_stacks_send(process, event, BATCH_SAMPLE,
+                    (StackEvent){sample.frames, sample.depth, .count = 1, .missed = missed});
+}
