@@ -52,6 +52,7 @@ gboolean dotnet_plan_make(const RecordArguments *arguments, DotnetPlan *plan, GE
     guint interval_ms = rate ? (HIGHEST_RATE + rate / 2) / rate : 0;
     plan->settings = events | (events & EVENT_ALLOC_STACKS ? EVENT_ALLOC : 0) |
                      (arguments->wall_clock ? NETTRACE_WALL_CLOCK : 0) |
+                     (events & EVENT_SAMPLES ? NETTRACE_HAS_CONTENTION : 0) |
                      interval_ms << NETTRACE_INTERVAL_SHIFT;
     plan->snapshot_ms = !(events & EVENT_HEAP) ? 0
                         : when                 ? (guint)strtoul(when, NULL, 10)

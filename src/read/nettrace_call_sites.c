@@ -131,24 +131,19 @@ static Statement statement_at(const CodeMap *map, guint64 code_offset)
     return statement;
 }
 
-/* What was found among some instructions. */
-typedef struct {
-    guint roles; /* a bit for each */
-    gboolean takes_lock;
-} Calls;
+/* A bit for each Role. */
+typedef guint RoleSet;
 
-static void add_reference(Calls *calls, const Assembly *assembly, guint32 token)
+static Role role_of_reference(const Assembly *assembly, guint32 token)
 {
     g_autofree char *name = assembly_referenced_method(assembly, token);
-    if (name && g_pattern_match_simple("System.Threading.Monitor:*Enter", name))
-        calls->takes_lock = TRUE;
-    else
-        calls->roles |= 1U << (name ? clr_role_of_method(name) : ROLE_UNKNOWN);
+    return name ? clr_role_of_method(name) : ROLE_UNKNOWN;
 }
 
-static void add_calls(Calls *calls, const Assembly *assembly, Span code, Statement statement,
-                      guint inlining_left)
+static RoleSet roles_of_calls(const Assembly *assembly, Span code, Statement statement,
+                              guint inlining_left)
 {
+    RoleSet roles = 0;
     Instruction instruction;
     for (gsize at = statement.from;
          at < statement.to && (instruction = il_instruction_at(code, at)).size > 0;
@@ -158,23 +153,27 @@ static void add_calls(Calls *calls, const Assembly *assembly, Span code, Stateme
         const char *function = assembly_imported_function(assembly, instruction.callee);
         Span body = assembly_method_code(assembly, instruction.callee);
         if (function)
-            calls->roles |= 1U << clr_role_of_function(function);
+            roles |= 1U << clr_role_of_function(function);
         else if (body.size == 0)
-            add_reference(calls, assembly, instruction.callee);
+            roles |= 1U << role_of_reference(assembly, instruction.callee);
         else if (inlining_left > 0 && body.size <= LARGEST_INLINED)
-            add_calls(calls, assembly, body, (Statement){0, body.size}, inlining_left - 1);
+            roles |= roles_of_calls(assembly, body, (Statement){0, body.size}, inlining_left - 1);
     }
+    return roles;
 }
 
-static Role role_of(Calls calls)
+/* Of several calls, the one that a thread is most likely to be found in. */
+static Role likeliest(RoleSet roles)
 {
-    if (calls.roles & 1U << ROLE_WAITS)
-        return calls.roles & 1U << ROLE_CALLS_NATIVE ? ROLE_MAY_BLOCK : ROLE_WAITS;
-    if (calls.roles & 1U << ROLE_MAY_BLOCK)
+    static const Role order[] = {ROLE_WAITS, ROLE_MAY_BLOCK, ROLE_CALLS_NATIVE, ROLE_LOCKS,
+                                 ROLE_UNKNOWN};
+    if ((roles & 1U << ROLE_WAITS) && (roles & 1U << ROLE_CALLS_NATIVE))
         return ROLE_MAY_BLOCK;
-    if (calls.roles & 1U << ROLE_CALLS_NATIVE)
-        return ROLE_CALLS_NATIVE;
-    return calls.roles & 1U << ROLE_UNKNOWN ? ROLE_UNKNOWN : ROLE_WORKS;
+    for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {
+        if (roles & 1U << order[i])
+            return order[i];
+    }
+    return ROLE_WORKS;
 }
 
 static CallSite read_site(const ClrCallSites *sites, guint64 address)
@@ -190,11 +189,10 @@ static CallSite read_site(const ClrCallSites *sites, guint64 address)
     Statement statement =
         map && map_fits(map, code) ? statement_at(map, address - place.start) : (Statement){0};
     gboolean is_rough = statement.to == 0;
-    Calls calls = {0};
-    add_calls(&calls, place.assembly, code, is_rough ? (Statement){0, code.size} : statement,
-              place.is_unoptimised ? 0 : DEEPEST_INLINED);
-    Role role = role_of(calls);
-    return (CallSite){role, is_rough, calls.takes_lock && role != ROLE_WAITS};
+    RoleSet roles =
+        roles_of_calls(place.assembly, code, is_rough ? (Statement){0, code.size} : statement,
+                       place.is_unoptimised ? 0 : DEEPEST_INLINED);
+    return (CallSite){likeliest(roles), is_rough};
 }
 
 CallSite clr_call_sites_at(ClrCallSites *sites, guint64 return_address)

@@ -9,7 +9,6 @@ typedef struct {
     Role role;
     /* The trace did not say where in its method the address is, so all of the method was read. */
     gboolean is_rough;
-    gboolean takes_lock; /* it is the only wait there, and mostly takes no time */
 } CallSite;
 
 typedef struct ClrCallSites ClrCallSites;

@@ -7,6 +7,8 @@ enum {
     FEWEST_SAMPLES_OF_A_STAY = 8,
     /* Of the samples that find a thread in a new place, a sound runtime calls far more managed. */
     MOVES_PER_MANAGED_ONE = 50,
+    /* The runtime's own frames, which all locks share, and the method that locks. */
+    FRAMES_OF_A_LOCK = 3,
 };
 
 typedef struct {
@@ -18,7 +20,9 @@ typedef struct {
 typedef struct {
     guint64 stack_hash;
     guint64 address;
+    guint64 lock_key;
     Period period;
+    gint64 since_ns; /* the sample before it */
     gint64 count;
 } Run;
 
@@ -26,6 +30,10 @@ typedef struct {
 typedef struct {
     guint64 tid;
     Run run;
+    gint64 first_sample_ns;
+    gint64 last_sample_ns;
+    guint64 lock_key;  /* where it is blocked; else 0 */
+    gint64 blocked_ns; /* since when */
     guint64 compile_handle;
     gint64 compile_start_ns;
     GArray *compiles; /* Period */
@@ -33,10 +41,11 @@ typedef struct {
 } ThreadHistory;
 
 typedef struct {
-    guint64 address;
+    guint64 key; /* an innermost address, or a hash of the frames of a lock */
     gint64 samples;
     gint64 in_stays;
-    gboolean is_contended;
+    double sampled_ns;
+    double blocked_ns;
 } Place;
 
 struct ClrHistory {
@@ -44,6 +53,7 @@ struct ClrHistory {
     GHashTable *places;
     gint64 moves;
     gint64 managed_moves;
+    gboolean has_contention;
 };
 
 static void free_thread(void *data)
@@ -74,18 +84,19 @@ static ThreadHistory *thread_of(ClrHistory *history, guint64 tid)
     ThreadHistory *thread = g_hash_table_lookup(history->threads, &tid);
     if (!thread) {
         thread = g_new(ThreadHistory, 1);
-        *thread = (ThreadHistory){tid, .compiles = g_array_new(FALSE, FALSE, sizeof(Period)),
+        *thread = (ThreadHistory){tid, .first_sample_ns = -1,
+                                  .compiles = g_array_new(FALSE, FALSE, sizeof(Period)),
                                   .stays = g_array_new(FALSE, FALSE, sizeof(Period))};
         g_hash_table_add(history->threads, thread);
     }
     return thread;
 }
 
-static Place *place_of(ClrHistory *history, guint64 address)
+static Place *place_of(ClrHistory *history, guint64 key)
 {
-    Place *place = g_hash_table_lookup(history->places, &address);
+    Place *place = g_hash_table_lookup(history->places, &key);
     if (!place) {
-        place = g_memdup2(&(Place){address}, sizeof *place);
+        place = g_memdup2(&(Place){key}, sizeof *place);
         g_hash_table_add(history->places, place);
     }
     return place;
@@ -112,6 +123,12 @@ static gboolean covers(const GArray *periods, gint64 time_ns)
     return low < periods->len && g_array_index(periods, Period, low).from_ns <= time_ns;
 }
 
+static guint64 hash_of(const ClrStack *stack, guint32 most_frames)
+{
+    return hash_bytes(stack->addresses, MIN(stack->address_count, most_frames) * sizeof(guint64),
+                      0);
+}
+
 static void end_run(ClrHistory *history, ThreadHistory *thread)
 {
     const Run *run = &thread->run;
@@ -119,6 +136,7 @@ static void end_run(ClrHistory *history, ThreadHistory *thread)
         return;
     Place *place = place_of(history, run->address);
     place->samples += run->count;
+    place_of(history, run->lock_key)->sampled_ns += (double)(run->period.to_ns - run->since_ns);
     if (run->count >= FEWEST_SAMPLES_OF_A_STAY &&
         run->period.to_ns - run->period.from_ns >= SHORTEST_STAY_NS) {
         place->in_stays += run->count;
@@ -132,14 +150,20 @@ static void learn_sample(ClrHistory *history, const ClrEvent *event, gint64 time
     const ClrStack *stack = event->stack;
     ThreadHistory *thread = thread_of(history, event->tid);
     Fields payload = event->payload;
-    guint64 hash = hash_bytes(stack->addresses, stack->address_count * sizeof(guint64), 0);
+    guint64 hash = hash_of(stack, stack->address_count);
+    if (thread->first_sample_ns < 0)
+        thread->first_sample_ns = thread->last_sample_ns = time_ns;
     if (thread->run.count == 0 || thread->run.stack_hash != hash) {
         history->moves++;
         history->managed_moves += fields_word(&payload) == SAMPLE_MANAGED;
         end_run(history, thread);
-        thread->run = (Run){hash, stack->addresses[0], {time_ns}};
+        thread->run = (Run){.stack_hash = hash,
+                            .address = stack->addresses[0],
+                            .lock_key = hash_of(stack, FRAMES_OF_A_LOCK),
+                            .period.from_ns = time_ns,
+                            .since_ns = thread->last_sample_ns};
     }
-    thread->run.period.to_ns = time_ns;
+    thread->run.period.to_ns = thread->last_sample_ns = time_ns;
     thread->run.count++;
 }
 
@@ -155,13 +179,31 @@ static void learn_compile(ClrHistory *history, const ClrEvent *event, gint64 tim
     thread->compile_start_ns = time_ns;
 }
 
+static void end_contention(ClrHistory *history, ThreadHistory *thread, gint64 time_ns)
+{
+    if (thread->lock_key)
+        place_of(history, thread->lock_key)->blocked_ns +=
+            (double)MAX(time_ns - thread->blocked_ns, 0);
+    thread->lock_key = 0;
+}
+
+static void start_contention(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
+{
+    ThreadHistory *thread = thread_of(history, event->tid);
+    thread->lock_key = hash_of(event->stack, FRAMES_OF_A_LOCK);
+    thread->blocked_ns = time_ns;
+    history->has_contention = TRUE;
+}
+
 void clr_history_learn(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
 {
     gboolean has_stack = event->stack && event->stack->address_count > 0;
     if (event->kind == CLR_SAMPLE && has_stack)
         learn_sample(history, event, time_ns);
     else if (event->kind == CLR_CONTENTION && has_stack)
-        place_of(history, event->stack->addresses[0])->is_contended = TRUE;
+        start_contention(history, event, time_ns);
+    else if (event->kind == CLR_CONTENTION_END)
+        end_contention(history, thread_of(history, event->tid), time_ns);
     else if (event->kind == CLR_COMPILE_START || event->kind == CLR_METHOD_LOAD)
         learn_compile(history, event, time_ns);
 }
@@ -170,6 +212,7 @@ static void settle_thread(void *thread, void *same, void *history)
 {
     (void)same;
     end_run(history, thread);
+    end_contention(history, thread, ((ThreadHistory *)thread)->last_sample_ns);
 }
 
 void clr_history_settle(ClrHistory *history)
@@ -195,10 +238,25 @@ gboolean clr_history_is_place_of_stays(const ClrHistory *history, guint64 addres
     return place && 2 * place->in_stays > place->samples;
 }
 
-gboolean clr_history_is_contended(const ClrHistory *history, guint64 address)
+gboolean clr_history_was_found_staying(const ClrHistory *history, guint64 tid, gint64 time_ns)
 {
-    const Place *place = g_hash_table_lookup(history->places, &address);
-    return place && place->is_contended;
+    const ThreadHistory *thread = g_hash_table_lookup(history->threads, &tid);
+    if (!thread || thread->stays->len == 0)
+        return FALSE;
+    Period first = g_array_index(thread->stays, Period, 0);
+    return first.from_ns == thread->first_sample_ns && time_ns <= first.to_ns;
+}
+
+gboolean clr_history_is_contended(const ClrHistory *history, const ClrStack *stack)
+{
+    guint64 key = hash_of(stack, FRAMES_OF_A_LOCK);
+    const Place *place = g_hash_table_lookup(history->places, &key);
+    return place && 2 * place->blocked_ns > place->sampled_ns;
+}
+
+gboolean clr_history_has_contention(const ClrHistory *history)
+{
+    return history->has_contention;
 }
 
 gboolean clr_history_trusts_flags(const ClrHistory *history)

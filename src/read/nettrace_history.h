@@ -26,7 +26,10 @@ gboolean clr_history_was_compiling(const ClrHistory *history, guint64 tid, gint6
 gboolean clr_history_was_staying(const ClrHistory *history, guint64 tid, gint64 time_ns);
 /* Whether most samples with this innermost address are of stays. */
 gboolean clr_history_is_place_of_stays(const ClrHistory *history, guint64 address);
-/* Whether a thread blocked on a lock there. */
-gboolean clr_history_is_contended(const ClrHistory *history, guint64 address);
+/* Whether it has stayed since its first sample, so that it may have blocked before the trace. */
+gboolean clr_history_was_found_staying(const ClrHistory *history, guint64 tid, gint64 time_ns);
+/* Whether threads were blocked on a lock for most of the time that they had such a stack. */
+gboolean clr_history_is_contended(const ClrHistory *history, const ClrStack *stack);
+gboolean clr_history_has_contention(const ClrHistory *history);
 /* Whether the flag tells managed code from the rest. In some releases it is always "outside". */
 gboolean clr_history_trusts_flags(const ClrHistory *history);

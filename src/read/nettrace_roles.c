@@ -42,8 +42,8 @@ static const struct {
     {"System.Threading.Thread:*Join*", ROLE_WAITS},
     {"System.Threading.Thread:StartCore", ROLE_WAITS},
     {"System.Threading.Monitor:*ait*", ROLE_WAITS},
-    {"System.Threading.Monitor:*nter*", ROLE_WAITS},
-    {"System.Threading.Lock:TryEnterSlow", ROLE_WAITS},
+    {"System.Threading.Monitor:*nter*", ROLE_LOCKS},
+    {"System.Threading.Lock:TryEnterSlow", ROLE_LOCKS},
     /* The loops of the framework's own threads, into which their waits can be inlined. */
     {"System.Threading.*:WorkerThreadStart", ROLE_WAITS},
     {"System.Threading.*:GateThreadStart", ROLE_WAITS},
@@ -112,63 +112,25 @@ static const struct {
     {"System.Diagnostics.Tracing.EventListener:*ableEvents", IS_OWN_LISTENER},
 };
 
-/* Whole names, in lower case, from POSIX and Windows. */
-static const char *const waiting_functions[] = {
-    "read",
-    "readv",
-    "pause",
-    "select",
-    "pselect",
-    "ppoll",
-    "connect",
-    "accept4",
-    "usleep",
-    "nanosleep",
-    "waitpid",
-    "waitid",
-    "wait4",
-    "sigwait",
-    "sigwaitinfo",
-    "sigtimedwait",
-    "sigsuspend",
-    "recvfrom",
-    "recvmsg",
-    "recvmmsg",
-    "msgrcv",
-    "semop",
-    "semtimedop",
-    "mq_receive",
-    "mq_timedreceive",
-    "flock",
-    "lockf",
-    "kevent",
-    "system",
-    "getchar",
-    "readline",
-    "getaddrinfo",
-    "gethostbyname",
-    "pthread_join",
-    "pthread_mutex_lock",
-    "io_getevents",
-    "getmessage",
-    "getmessagea",
-    "getmessagew",
-    "readconsolew",
-    "xnextevent",
-    "getqueuedcompletionstatus",
-    "getqueuedcompletionstatusex",
-    NULL,
-};
+/* Whole names, in lower case, from POSIX, X11 and Windows. */
+static const char waiting_functions[] =
+    " read readv pause select pselect ppoll connect usleep nanosleep waitpid waitid sigwait"
+    " sigwaitinfo sigtimedwait sigsuspend recvfrom recvmsg recvmmsg msgrcv semop semtimedop"
+    " mq_receive mq_timedreceive kevent system getchar readline getaddrinfo gethostbyname"
+    " pthread_join io_getevents xnextevent getmessage getmessagea getmessagew readconsolew"
+    " getqueuedcompletionstatus getqueuedcompletionstatusex ";
 /* Words of a name, such as "zmq_poll" or "WaitForSingleObject". */
-static const char *const waiting_words[] = {
-    "wait", "pwait", "timedwait", "sleep", "delay", "poll", "recv", "accept", NULL,
-};
-static const char *const blocking_words[] = {
-    "read",   "write",   "writev", "send",    "sendto",  "sendmsg",  "receive",   "connect",
-    "open",   "ioctl",   "fcntl",  "fsync",   "syscall", "lock",     "block",     "blocking",
-    "join",   "acquire", "next",   "main",    "loop",    "iterate",  "iteration", "event",
-    "events", "message", "queue",  "consume", "listen",  "dispatch", NULL,
-};
+static const char waiting_words[] = " wait pwait timedwait sleep delay poll recv accept ";
+static const char blocking_words[] =
+    " read write writev send sendto sendmsg receive connect open ioctl fcntl fsync syscall lock"
+    " flock lockf block blocking join acquire next main loop iterate iteration event events message"
+    " queue consume listen dispatch ";
+
+static gboolean is_listed(const char *list, const char *word)
+{
+    g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
+    return strstr(list, spaced) != NULL;
+}
 
 static char **words_of(const char *name)
 {
@@ -185,14 +147,14 @@ static char **words_of(const char *name)
 Role clr_role_of_function(const char *name)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (g_strv_contains(waiting_functions, lower))
+    if (is_listed(waiting_functions, lower))
         return ROLE_WAITS;
     Role role = ROLE_CALLS_NATIVE;
     g_auto(GStrv) words = words_of(name);
     for (char **word = words; *word; word++) {
-        if (g_strv_contains(waiting_words, *word))
+        if (is_listed(waiting_words, *word))
             return ROLE_WAITS;
-        role = g_strv_contains(blocking_words, *word) ? ROLE_MAY_BLOCK : role;
+        role = is_listed(blocking_words, *word) ? ROLE_MAY_BLOCK : role;
     }
     return role;
 }

@@ -10,6 +10,7 @@ typedef enum {
     ROLE_WORKS,
     ROLE_CALLS_NATIVE, /* a function whose name says nothing, which is taken for work */
     ROLE_MAY_BLOCK,    /* as a write does: it is work, unless the thread stays there */
+    ROLE_LOCKS,        /* a sample sends even a free lock down its slow path */
     ROLE_WAITS,
 } Role;
 

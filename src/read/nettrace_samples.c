@@ -62,14 +62,10 @@ static Sample look_at(ClrProcess *process, const ClrEvent *event, guint32 flag)
 static Role role_by_code(ClrProcess *process, const Sample *sample)
 {
     CallSite site = clr_call_sites_at(process->call_sites, sample->address);
-    gboolean waits = site.role == ROLE_WAITS;
-    if (!waits && !site.takes_lock)
-        return site.role;
-    if (waits && !site.is_rough)
-        return ROLE_WAITS;
-    /* The thread may as well be in the managed code around the call, or in a lock that is free. */
-    gboolean is_sure = clr_history_trusts_flags(process->history) && (waits || !site.is_rough);
-    return is_sure ? ROLE_WAITS : ROLE_UNKNOWN;
+    /* The thread may as well be in the managed code around the call. */
+    if (site.is_rough && site.role == ROLE_WAITS && !clr_history_trusts_flags(process->history))
+        return ROLE_UNKNOWN;
+    return site.is_rough && site.role == ROLE_LOCKS ? ROLE_UNKNOWN : site.role;
 }
 
 static gboolean has_named_frame(const Sample *sample)
@@ -95,6 +91,16 @@ static gboolean seems_to_wait(ClrProcess *process, const Sample *sample, gboolea
            clr_history_is_place_of_stays(process->history, sample->event->stack->addresses[0]);
 }
 
+/* At a lock that no event shows to be contended. */
+static gboolean is_blocked(ClrProcess *process, const Sample *sample, gboolean is_staying)
+{
+    const ClrEvent *event = sample->event;
+    if ((process->stream->settings & NETTRACE_HAS_CONTENTION) ||
+        clr_history_has_contention(process->history))
+        return clr_history_was_found_staying(process->history, event->tid, event->time_ns);
+    return clr_history_trusts_flags(process->history) || seems_to_wait(process, sample, is_staying);
+}
+
 static gboolean is_waiting(ClrProcess *process, const Sample *sample)
 {
     const ClrEvent *event = sample->event;
@@ -103,10 +109,12 @@ static gboolean is_waiting(ClrProcess *process, const Sample *sample)
     Role role = clr_roles_of_stack(process->roles, sample->frames, sample->depth);
     if (role == ROLE_WAITS || !sample->is_outside)
         return role == ROLE_WAITS;
-    if (clr_history_is_contended(process->history, event->stack->addresses[0]))
+    if (clr_history_is_contended(process->history, event->stack))
         return TRUE;
     role = role == ROLE_UNKNOWN ? role_by_code(process, sample) : role;
     gboolean is_staying = clr_history_was_staying(process->history, event->tid, event->time_ns);
+    if (role == ROLE_LOCKS)
+        return is_blocked(process, sample, is_staying);
     if (role == ROLE_UNKNOWN) {
         gboolean waits = seems_to_wait(process, sample, is_staying);
         process->samples.guessed += waits;

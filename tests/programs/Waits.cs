@@ -59,6 +59,8 @@ static class Idle
     public static void Sleep() => Thread.Sleep(Timeout.Infinite);
     public static void Naps() { for (;;) Thread.Sleep(2); }
     public static void Lock() { lock (Held) Keep(1); }
+    public static void Turns() { for (;;) lock (kept) Thread.Sleep(20); }
+    public static void OtherTurns() { for (;;) lock (kept) Thread.Sleep(20); }
     public static void Pulse() { var gate = new object(); lock (gate) Monitor.Wait(gate); }
     public static void Event() => new ManualResetEvent(false).WaitOne();
     public static void Semaphore() => new SemaphoreSlim(0).Wait();
@@ -97,20 +99,19 @@ static class Busy
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static void Price()
     {
-        int price = 1;
-        lock (Text)
+        for (int i = 0; i < 50000; i++)
         {
-            for (int i = 0; i < 500000; i++)
-                price = price * 31 + (price >> 3) + i;
+            lock (Text)
+                Text[0] = (byte)('a' + (Text[0] * 31 + i & 7));
         }
-        Text[0] = (byte)('a' + (price & 7));
     }
 
+    // Before .NET 9, a shorter spin has no place where it can be sampled.
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static void Spin()
     {
-        for (int i = 0; i < 10; i++)
-            Thread.SpinWait(2000);
+        for (int i = 0; i < 2; i++)
+            Thread.SpinWait(110000);
     }
 }
 

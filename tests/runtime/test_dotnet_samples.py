@@ -29,7 +29,7 @@ def test_no_way_to_wait_counts_as_running(any_dotnet, dotnet_program):
     # Its input stays open until it ends.
     with start(*command) as process:
         ways = process.stdout.read().split()
-        assert process.wait() == 0 and len(ways) == 19
+        assert process.wait() == 0 and len(ways) == 21
     first, last = [row for row in report("gc")["rows"] if row["generation"] == 2][-2:]
     part = "--from", f"{first['start_ns'] / 1e9:.3f}", "--to", f"{last['start_ns'] / 1e9:.3f}"
     running, everything = totals(*part), totals(*part, "--waiting")

@@ -6,7 +6,7 @@ import pytest
 from nettrace_support import SAMPLER, made_up, method_load, parse, stored_sample, utf16
 from support import MS, jitwick, report, rows, said
 
-CONTENTION, LOAD, COMPILE, TICK = 81, 143, 145, 10
+CONTENTION, CONTENTION_END, LOAD, COMPILE, TICK = 81, 91, 143, 145, 10
 OUTSIDE, MANAGED = 1, 2
 TIER_0, TIER_1 = 0x188, 0x208
 
@@ -60,7 +60,6 @@ BRIEF, LONG = range(1, 11), range(1, 1001, 20)
     "stack, runs",
     [
         (f"{THREADS}.Monitor:Wait", False),
-        (f"{THREADS}.Monitor:Enter_Slowpath", False),
         (f"{THREADS}.ManualResetEventSlim:Wait", False),
         (f"{THREADS}.SemaphoreSlim:WaitAsync", True),
         (f"{THREADS}.Thread:SpinWait", True),
@@ -76,6 +75,7 @@ BRIEF, LONG = range(1, 11), range(1, 1001, 20)
         ("Interop/Kernel32:GetQueuedCompletionStatusEx", False),
         ("Interop/Kernel32:WaitForSingleObject", False),
         (f"Interop/Winsock:recv {SOCKETS}.SocketPal:Receive", False),
+        ("Interop/Sys:FLock", True),
         ("Interop/ZLib:Deflate", True),
         ("Shop.Queue:WaitTime", True),
     ],
@@ -115,10 +115,25 @@ def test_a_hot_loop_with_one_place_to_stop_runs_though_every_flag_says_outside(s
     assert Trace(streams, TIER_1).sample("App:Loop App:Main", LONG).selves() == {"App:Loop": 50}
 
 
-def test_a_contended_lock_is_waiting_and_the_rest_of_its_method_is_not(streams):
-    trace = Trace(streams).sample("App:Add+5 App:Main", BRIEF).sample("App:Add+9 App:Main", [11])
-    assert trace.selves() == {"App:Add": 11}
-    assert trace.add(CONTENTION, 7, 1, bytes(3), "App:Add+5 App:Main").selves() == {"App:Add": 1}
+@pytest.mark.parametrize("lock", ["", f"{THREADS}.Monitor:Enter_Slowpath {THREADS}.Monitor:Enter"])
+@pytest.mark.parametrize("end_ms, runs", [(None, False), (9, False), (2, True)])
+def test_a_lock_is_waiting_where_it_is_mostly_contended(streams, lock, end_ms, runs):
+    stack = f"{lock} App:Add+5 App:Main"
+    trace = Trace(streams).sample(stack, BRIEF).sample(f"{lock} App:Add+9 App:Main", [11])
+    trace.add(CONTENTION, 7, 1, bytes(3), stack)
+    if end_ms:
+        trace.add(CONTENTION_END, 7, end_ms, bytes(3), "")
+    assert sum(trace.selves().values()) == 1 + 10 * runs
+
+
+def test_locks_in_a_trace_without_their_events(streams):
+    trace = Trace(streams).sample("App:Main", [0], MANAGED)
+    assert trace.sample(f"{THREADS}.Monitor:Enter App:Main", BRIEF).selves() == {"App:Main": 1}
+
+
+def test_a_thread_that_blocked_before_the_trace_began(streams):
+    trace = Trace(streams).add(CONTENTION, 8, 1, bytes(3), "App:Other")
+    assert trace.sample(f"{THREADS}.Monitor:Enter App:Main", LONG).selves() == {}
 
 
 def compile_start(handle, name):
