@@ -42,7 +42,10 @@ static void end_compile(ClrProcess *process, const ClrEvent *event, const ClrCod
     while (depth > 0 && open[depth - 1].handle != code->handle)
         depth--;
     gint64 start_ns = event->time_ns;
-    gboolean is_ours = depth > 0 && open[depth - 1].is_ours;
+    gboolean is_ours =
+        depth > 0 &&
+        (open[depth - 1].is_ours ||
+         (compile.is_in_background && clr_tracing_caused_recompile(process, event->time_ns)));
     if (depth-- > 0) {
         clr_compiles_close(process, thread, depth + 1);
         start_ns = MIN(open[depth].start_ns, event->time_ns);

@@ -102,6 +102,15 @@ static void take_command(ClrProcess *process, Fields *payload)
     process->process->command = symbols_text(process->input->profile->symbols, command, -1);
 }
 
+static void learn_names(ClrProcess *process, ClrEvent *event, gint64 time_ns)
+{
+    Fields payload = event->payload;
+    int recompiles = clr_names_learn(process->names, event);
+    vote(process, event->tid, recompiles);
+    if (recompiles > 0)
+        clr_tracing_learn_recompile(process, payload, time_ns);
+}
+
 static void survey(void *state, ClrEvent *event)
 {
     ClrProcess *process = state;
@@ -144,7 +153,7 @@ static void survey(void *state, ClrEvent *event)
         process->found |= event->kind == CLR_METHOD_LOAD ? EVENT_JIT : 0;
         process->has_rundown |= event->kind == CLR_METHOD_AT_END;
         process->has_system_events |= event->kind == OF_THE_SYSTEM;
-        vote(process, event->tid, clr_names_learn(process->names, event));
+        learn_names(process, event, time_ns);
     }
 }
 

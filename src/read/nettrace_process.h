@@ -50,6 +50,17 @@ typedef struct {
     guint32 missed; /* before the latest */
 } ClrSamples;
 
+/* What is known of the runtime's setting up of tracing. */
+typedef struct {
+    guint64 root; /* the outermost address of its stacks; else 0 */
+    gboolean began_with_process;
+    /* The first run of background compiles, all in one module. */
+    guint64 burst_module;
+    gint64 burst_end_ns;
+    gboolean burst_is_over;
+    gboolean burst_reads_attributes;
+} ClrTracing;
+
 typedef struct ClrCollector ClrCollector;
 
 typedef struct {
@@ -64,7 +75,7 @@ typedef struct {
     ClrRoles *roles;
     ClrCallSites *call_sites;
     GArray *changed_frames; /* MethodId */
-    guint64 tracing_root;   /* the outermost address while tracing was set up; else 0 */
+    ClrTracing tracing;
 
     /* Of the stream that is being walked. */
     const ClrStream *stream;
@@ -106,6 +117,9 @@ void clr_stacks_take(ClrProcess *process, ClrEvent *event);
 void clr_stacks_send(ClrProcess *process, const ClrEvent *event, BatchKind kind, StackEvent sent);
 void clr_samples_take(ClrProcess *process, ClrEvent *event);
 void clr_tracing_learn(ClrProcess *process, const ClrEvent *event);
+/* Of the load of a method that was compiled again for being busy. */
+void clr_tracing_learn_recompile(ClrProcess *process, Fields payload, gint64 time_ns);
+gboolean clr_tracing_caused_recompile(const ClrProcess *process, gint64 time_ns);
 /* How many of the innermost of these frames, which are the event's, only set up tracing. */
 gsize clr_tracing_count_frames(ClrProcess *process, const ClrEvent *event, const MethodId *frames,
                                gsize depth);

@@ -108,6 +108,7 @@ static const struct {
     {"System.Diagnostics.Tracing.*RuntimeEventSource:Initialize", STARTS_TRACING},
     {"System.Diagnostics.Tracing.*RuntimeEventSource:.c*tor", STARTS_TRACING},
     {"System.Diagnostics.Tracing.EventPipeEventProvider:Callback", STARTS_TRACING},
+    {"System.Diagnostics.Tracing.EventProvider*:*EnableCall?ack", STARTS_TRACING},
     {"System.Runtime.Loader.AssemblyLoadContext:St*AssemblyLoad", STARTS_TRACING},
     {"System.Diagnostics.Tracing.EventListener:*ableEvents", IS_OWN_LISTENER},
 };

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from nettrace_support import one_of_each_kind, parse, stored_sample, write
+from nettrace_support import SAMPLER, one_of_each_kind, parse, stored_sample, write
 from support import BUILD, ROOT, SAMPLES, build_shop, by_hand, chunks, jitwick, offline, run
 
 PROGRAMS = ROOT / "tests" / "programs"
@@ -64,6 +64,10 @@ def seed_nettrace():
     for version in (4, 6):
         few = streams[0]._replace(events=one_of_each_kind(streams[0].events))
         Path(f"version-{version}").write_bytes(write(few, version))
+    # Samples with names, a rundown and maps of code, for what tells waiting from running.
+    samples = [event for event in streams[0].events if event.provider == SAMPLER][:60]
+    names = [event for event in streams[0].events if event.id in (143, 150, 152)][-80:]
+    Path("samples").write_bytes(write(streams[0]._replace(events=samples + names), 6, True))
 
 
 def seed_methods_txt():

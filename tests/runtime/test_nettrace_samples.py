@@ -6,7 +6,7 @@ import pytest
 from nettrace_support import SAMPLER, made_up, method_load, parse, stored_sample, utf16
 from support import MS, jitwick, report, rows, said
 
-CONTENTION, CONTENTION_END, LOAD, COMPILE, TICK = 81, 91, 143, 145, 10
+CONTENTION, CONTENTION_END, LOAD, COMPILE, MODULE, TICK = 81, 91, 143, 145, 152, 10
 OUTSIDE, MANAGED = 1, 2
 TIER_0, TIER_1 = 0x188, 0x208
 
@@ -167,6 +167,25 @@ def test_the_set_up_is_found_in_a_killed_run_that_has_no_names(streams):
     add_compile(trace, 2, "InvokeStub_EventAttribute.set_Level", 3, 4, "?+2 ?+50")
     add_compile(trace, 3, "Work", 5, 6, "?+3 ?+60")
     assert list(rows("jit", trace=trace.save())) == ["A:Work ()"]
+
+
+@pytest.mark.parametrize(
+    "is_attached, type, left",
+    [
+        (True, "System.Reflection.CustomAttribute", ["Late"]),
+        (True, "System.Linq.Enumerable", ["First", "Second", "Late"]),
+        (False, "System.Reflection.CustomAttribute", ["First", "Second", "Late"]),
+    ],
+)
+def test_the_recompiles_that_follow_an_attach_are_ours(streams, is_attached, type, left):
+    events = (
+        [] if is_attached else [(MODULE, 7, 0, bytes(24) + utf16("System.Private.CoreLib.dll"))]
+    )
+    for ms, names in [(200, ("S", "First")), (300, (type, "Second")), (900, ("S", "Late"))]:
+        events.append((COMPILE, 8, ms, compile_start(ms, names[1])))
+        events.append((LOAD, 8, ms + 1, method_load(ms, 1000 * ms, *names, flags=TIER_1)))
+    compiled = rows("jit", trace=made_up(streams, events))
+    assert {name.split(":")[1] for name in compiled} == {f"{name} ()" for name in left}
 
 
 def test_a_sample_stands_for_the_rounds_that_the_runtime_missed(streams):
