@@ -27,7 +27,7 @@ static const Option options[] = {
     {"startup", 0, OPTION_VALUE, offsetof(Arguments, startup), "TIME",
      "for baseline-prof: how long start-up took (default: until `ctl PID mark`)"},
     {"hot", 0, OPTION_VALUE, offsetof(Arguments, hot), "CALLS",
-     "for baseline-prof: the calls that make a method hot (default: 100)"},
+     "for baseline-prof: the calls that make a method hot after start-up (default: 100)"},
     {0},
 };
 

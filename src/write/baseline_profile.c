@@ -36,7 +36,9 @@ BaselineProfile baseline_profile_make(const Symbols *symbols, const GArray *tota
             profile.unwritable++;
             continue;
         }
-        gboolean is_hot = total->calls >= hot_calls;
+        /* ART compiles only what is hot: S alone just orders the DEX file. So its own profiler, and
+         * Android's tools, mark all of start-up hot. */
+        gboolean is_hot = total->ran_in_startup || total->calls >= hot_calls;
         g_tree_insert(rules, g_steal_pointer(&subject),
                       g_strconcat(is_hot ? "H" : "", total->ran_in_startup ? "S" : "",
                                   total->ran_after_startup ? "P" : "", NULL));
