@@ -84,24 +84,36 @@ static int open_socket(pid_t pid, GError **error)
     return fd;
 }
 
-static gboolean judge_reply(pid_t pid, char *reply, GError **error)
+/* The first line has the JVM's own result. The second has the agent's, which Java 8 gives as a bare
+ * number. G_MAXULONG if the agent did not run. */
+static gulong result_of_agent(const char *reply)
 {
     static const char lead[] = "return code: ";
+    const char *code = reply + strcspn(reply, "\n");
+    code = strstr(code, lead) ? strstr(code, lead) + strlen(lead) : code + (*code != '\0');
+    return g_ascii_isdigit(*code) ? strtoul(code, NULL, 10) : G_MAXULONG;
+}
+
+static gboolean judge_reply(pid_t pid, char *reply, GError **error)
+{
     static const char *const causes[] = {
         [ATTACH_BUSY] = "it is already being recorded",
         [ATTACH_FAILED] = "the agent could not start recording; its stderr has the cause",
         [ATTACH_UNSUPPORTED] = "its VM cannot give these events; its stderr has the cause",
     };
-    const char *code = strstr(reply, lead);
-    gulong result = code ? strtoul(code + strlen(lead), NULL, 10) : G_MAXULONG;
+    gulong result = result_of_agent(reply);
     if (result == ATTACH_DONE)
         return TRUE;
     if (result < G_N_ELEMENTS(causes))
         return fail(error, "process %d: %s", (int)pid, causes[result]);
-    /* After a line with a number, the JVM's own words. */
+    if (!*reply)
+        return fail(error, "process %d ended before it answered", (int)pid);
+    /* After a line with a number, the JVM's own words. Java 8 has none. */
     char *words = g_strstrip(g_strdelimit(reply + strcspn(reply, "\n"), "\n", ' '));
-    return fail(error, "process %d did not load the agent: %s", (int)pid,
-                *words ? words : "it ended before it answered");
+    g_autofree char *agent = agent_path(JVM_AGENT);
+    return *words ? fail(error, "process %d did not load the agent: %s", (int)pid, words)
+                  : fail(error, "process %d cannot load %s; check that it can read that path",
+                         (int)pid, agent);
 }
 
 gboolean jvm_attach(pid_t pid, const char *agent_options, GError **error)
