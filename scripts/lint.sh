@@ -18,6 +18,7 @@ may_include format format
 may_include agent/core format
 may_include agent/mono 'agent/core|format'
 may_include agent/jvmti 'agent/core|format'
+may_include agent/preload format
 may_include model format
 for folder in read analyze write; do
     may_include "$folder" 'model|format'

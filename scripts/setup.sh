@@ -37,6 +37,8 @@ test  jq               command -v jq
 test  gcc-aarch64-linux-gnu command -v aarch64-linux-gnu-gcc
 test  libc6-dev-arm64-cross echo '#include <stdio.h>' | aarch64-linux-gnu-gcc -E -
 test  qemu-user        command -v qemu-aarch64
+test  musl-tools       command -v musl-gcc
+test  libc6-i386       test -e /lib/ld-linux.so.2
 test  mono-xbuild      command -v xbuild
 test  mono-utils       command -v mprof-report
 test  libmono-profiler test -e "$(pkg-config --variable=libdir mono-2)/libmono-profiler-log.so"

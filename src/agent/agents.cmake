@@ -33,6 +33,25 @@ function(add_agent_alias name alias)
   install(FILES ${link} DESTINATION lib/jitwick)
 endfunction()
 
+# It is built the same way whatever the build's flags; see preload/interposing.h. It is not linked
+# to libc, so that its symbols ask for no version. Older glibcs have dlopen in libdl.
+function(add_preloaded_library)
+  file(GLOB sources CONFIGURE_DEPENDS src/agent/preload/*.c)
+  add_library(jitwick-preload MODULE ${sources} src/format/archive_options.c
+    src/format/bystander.c src/format/preloading.c src/format/program_kind.c)
+  target_include_directories(jitwick-preload SYSTEM PRIVATE ${JVMTI_INCLUDE_DIRS})
+  target_compile_options(jitwick-preload PRIVATE
+    -O2 -fno-lto -fno-sanitize=all -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS)
+  target_link_options(jitwick-preload PRIVATE -nostdlib -fno-sanitize=all LINKER:--no-as-needed
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/agent/preload/exports.map)
+  target_link_libraries(jitwick-preload PRIVATE -l:libdl.so.2)
+  set(link ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libjitwick-preload-may-precede-libasan.so)
+  add_custom_command(TARGET jitwick-preload POST_BUILD BYPRODUCTS ${link}
+    COMMAND ${CMAKE_COMMAND} -E create_symlink libjitwick-preload.so ${link})
+  install(TARGETS jitwick-preload LIBRARY DESTINATION lib/jitwick)
+  install(FILES ${link} DESTINATION lib/jitwick)
+endfunction()
+
 if(MONO_FOUND)
   file(GLOB profiler_sources CONFIGURE_DEPENDS src/agent/mono/*.c)
   add_mono_agent(jitwick ${profiler_sources})
@@ -57,6 +76,9 @@ if(JVMTI_HEADERS)
   add_agent(jitwick-jvmti jvmti ${jvmti_sources})
   target_link_libraries(jitwick-jvmti PRIVATE class_files)
   target_include_directories(jitwick-jvmti SYSTEM PRIVATE ${JVMTI_INCLUDE_DIRS})
+  if(NOT ANDROID AND (CMAKE_CROSSCOMPILING OR CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$"))
+    add_preloaded_library()
+  endif()
 else()
   message(WARNING "No JDK (openjdk-17-jdk-headless) has jvmti.h, so the Java agent is not built")
 endif()

@@ -19,8 +19,20 @@ static ChildEnd record_until_end(const Child *child, Recorder *recorder, const D
     return end;
 }
 
+static char *explain_no_agent(char **command, const char *program, Notices *notices)
+{
+    const char *const *hints = notices_of_kind(notices, NOTICE_MAYBE_MISSED);
+    if (*hints)
+        return g_strjoinv("; ", (char **)hints);
+    if (jdk_is_launcher(program))
+        return g_strdup("the launcher ended before it made a JVM, or is not built for glibc");
+    if (dotnet_is_launcher(program))
+        return g_strdup(".NET ended before it ran a program, or could not create its trace");
+    return mono_explain_no_agent(command, program);
+}
+
 static void conclude(Recorder *recorder, const ChildEnd *end, char **command, const char *program,
-                     const GError *dotnet_refusal, gboolean quiet)
+                     const GError *dotnet_refusal, Notices *notices, gboolean quiet)
 {
     RecorderResult result;
     if (!recording_finish(recorder, end, quiet, &result))
@@ -28,14 +40,14 @@ static void conclude(Recorder *recorder, const ChildEnd *end, char **command, co
     if (result.unrecorded_dotnet && dotnet_refusal)
         say("%s of .NET ran unrecorded: %s",
             phrase_counted(result.unrecorded_dotnet, "process").text, dotnet_refusal->message);
+    const char *const *unrecorded = notices_of_kind(notices, NOTICE_UNRECORDED);
+    gboolean is_explained = result.unrecorded_dotnet || *unrecorded;
+    for (; *unrecorded; unrecorded++)
+        say("%s", *unrecorded);
     if (result.processes > 0)
         return;
-    g_autofree char *reason =
-        jdk_is_launcher(program) ? g_strdup("the JVM ended before it had started")
-        : dotnet_is_launcher(program)
-            ? g_strdup(".NET ended before it ran a program, or could not create its trace")
-            : mono_explain_no_agent(command, program);
-    if (!result.unrecorded_dotnet)
+    g_autofree char *reason = explain_no_agent(command, program, notices);
+    if (!is_explained)
         say("nothing was recorded, because no agent loaded: %s", reason);
     if (result.keeps_previous)
         say("%s is the same as before", recorder_path(recorder));
@@ -77,8 +89,6 @@ static int run(const void *parsed, char **command, GError **error)
         g_propagate_error(error, g_steal_pointer(&not_found));
         return 0;
     }
-    /* A JVM says on stderr that it got the agent, which could upset a Mono program that runs one.
-     */
     gboolean has_jvm_agent = !is_mono && jvm_check_agent(is_java ? error : NULL);
     gboolean has_mono_agent =
         mono_check_agent(is_java || is_dotnet || has_jvm_agent ? NULL : error);
@@ -89,12 +99,13 @@ static int run(const void *parsed, char **command, GError **error)
     g_autoptr(Recorder) recorder = recording_start(output, rotation, &cause);
     g_auto(GStrv) environment = g_get_environ();
     g_auto(GStrv) words = g_strdupv(command);
+    g_autoptr(Notices) notices = notices_new();
     if (recorder) {
         recorder_add_agent_options(recorder, agent_options);
         if (has_mono_agent)
             environment = mono_add_agent(environment, agent_options->str);
         if (has_jvm_agent)
-            jvm_add_agent(&words, &environment, program, agent_options->str);
+            jvm_add_agent(&words, &environment, program, agent_options->str, notices);
         environment = dotnet_add_tracing(environment, recorder_folder(recorder),
                                          recorder_run(recorder), plan.settings);
     } else {
@@ -108,7 +119,7 @@ static int run(const void *parsed, char **command, GError **error)
     }
     ChildEnd end = record_until_end(&child, recorder, &plan);
     if (recorder)
-        conclude(recorder, &end, command, program, dotnet_refusal, arguments->quiet);
+        conclude(recorder, &end, command, program, dotnet_refusal, notices, arguments->quiet);
     return end.status;
 }
 

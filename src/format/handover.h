@@ -3,8 +3,9 @@
 
 /* Holds the options of every agent under a recorder. */
 #define HANDOVER_VARIABLE "JITWICK_RECORD"
-/* Holds JAVA_TOOL_OPTIONS for the children of a JVM that got its agent on the command line. */
-#define HANDOVER_JAVA_VARIABLE "JITWICK_JAVA_TOOL_OPTIONS"
+/* For the preloaded library: the folder of the agents, and where notices go (see bystander.h). */
+#define HANDOVER_AGENTS_VARIABLE "JITWICK_AGENTS"
+#define HANDOVER_NOTICES_VARIABLE "JITWICK_NOTICES"
 
 /* What Agent_OnAttach returns. Its words go to the stderr of the VM, where nobody may be looking.
  */
@@ -16,6 +17,12 @@ typedef enum {
 } AttachResult;
 
 #define JVM_AGENT "libjitwick-jvmti.so"
+/* The agent's entry for a JVM that has just started without it. It takes the JavaVM. */
+#define JVM_LATE_START "jitwick_start_late"
+/* A link to the preloaded library. AddressSanitizer ends a program whose first library does not
+ * have libasan.so in its name, lest that replace malloc, which ours does not. It also ends one that
+ * has mapped a second file of such a name, which a link avoids. */
+#define PRELOAD_NAME "libjitwick-preload-may-precede-libasan.so"
 #define DEFAULT_TRACE_NAME "jitwick.jwk"
 
 enum {

@@ -1,58 +1,59 @@
 #include "launch/jvm.h"
 
 #include "format/handover.h"
+#include "format/preloading.h"
 #include "launch/agents.h"
-#include "launch/jdk.h"
 #include "model/error.h"
 
 #include <string.h>
 
-#define TOOL_OPTIONS "JAVA_TOOL_OPTIONS"
-
 gboolean jvm_check_agent(GError **error)
 {
-    g_autofree char *path = agent_path(JVM_AGENT);
-    if (!agent_exists(JVM_AGENT))
+    const char *missing = !agent_exists(JVM_AGENT)      ? JVM_AGENT
+                          : !agent_exists(PRELOAD_NAME) ? PRELOAD_NAME
+                                                        : NULL;
+    g_autofree char *path = agent_path(missing ? missing : JVM_AGENT);
+    if (missing)
         return fail(error, "the Java agent is missing: %s; install a JDK and build jitwick again",
                     path);
-    if (strpbrk(path, "=\""))
-        return fail(error, "%s: an agent's path cannot hold = or \" so move jitwick elsewhere",
+    if (strpbrk(path, "=:;"))
+        return fail(error, "%s: an agent's path cannot hold = : or ; so move jitwick elsewhere",
                     path);
     return TRUE;
 }
 
-static char *agent_option(void)
+typedef struct {
+    char **command;
+    char **environment;
+} Copies;
+
+static int copy_start(const ProgramStart *program, void *copies)
 {
-    g_autofree char *path = agent_path(JVM_AGENT);
-    return g_strconcat("-agentpath:", path, NULL);
+    *(Copies *)copies = (Copies){.command = g_strdupv((char **)program->arguments),
+                                 .environment = g_strdupv((char **)program->environment)};
+    return 0;
 }
 
 void jvm_add_agent(char ***command, char ***environment, const char *path,
-                   const char *agent_options)
+                   const char *agent_options, const Notices *notices)
 {
-    g_autofree char *option = agent_option();
-    const char *old = g_environ_getenv(*environment, TOOL_OPTIONS);
-    g_autofree char *all = g_strconcat("\"", option, "\"", old ? " " : NULL, old, NULL);
-    gboolean is_launcher = jdk_is_launcher(path);
-    *environment = g_environ_setenv(*environment, HANDOVER_VARIABLE, agent_options, TRUE);
-    *environment = g_environ_setenv(*environment,
-                                    is_launcher ? HANDOVER_JAVA_VARIABLE : TOOL_OPTIONS, all, TRUE);
-    if (!is_launcher)
-        return;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autofree char *vm_option = jdk_vm_option(path, option);
-    g_strv_builder_add(words, **command);
-    g_strv_builder_add(words, vm_option);
-    g_strv_builder_addv(words, (const char **)*command + 1);
-    g_strfreev(*command);
-    *command = g_strv_builder_end(words);
+    g_autofree char *folder = agents_folder();
+    g_auto(GStrv) words = *command;
+    g_auto(GStrv) settings = g_environ_setenv(*environment, HANDOVER_VARIABLE, agent_options, TRUE);
+    settings = g_environ_setenv(settings, HANDOVER_AGENTS_VARIABLE, folder, TRUE);
+    settings = g_environ_setenv(settings, HANDOVER_NOTICES_VARIABLE, notices_token(notices), TRUE);
+    Copies copies;
+    preloading_start(&(ProgramStart){.file = path, .arguments = words, .environment = settings},
+                     copy_start, &copies);
+    *command = copies.command;
+    *environment = copies.environment;
 }
 
 /* The agent says that it cannot record to this file, and so writes nothing. */
 char *jvm_try(const char *path, gboolean *loads_agent)
 {
-    g_autofree char *option = agent_option();
-    g_autofree char *failing = g_strconcat(option, "=output=/dev/null", NULL);
+    g_autofree char *agent = agent_path(JVM_AGENT);
+    g_autofree char *failing = g_strconcat("-agentpath:", agent, "=output=/dev/null", NULL);
     char *command[] = {(char *)path, "-version", NULL, NULL};
     g_autofree char *banner = NULL;
     g_autofree char *messages = NULL;

@@ -1,13 +1,12 @@
 /* How a JVM is made to load the agent when it starts. */
 #pragma once
 
-#include <glib.h>
+#include "launch/notices.h"
 
 gboolean jvm_check_agent(GError **error);
-/* Replaces `*command`, whose program is at `path`, and `*environment`. A launcher of the JDK gets
- * an option. Any other JVM, behind a script or in a child process, gets it through the environment,
- * and says so on its stderr. */
+/* Replaces `*command`, whose program is at `path`, and `*environment`, so that every program of the
+ * command preloads the library that gives a JVM the agent. See agent/preload/interposing.h. */
 void jvm_add_agent(char ***command, char ***environment, const char *path,
-                   const char *agent_options);
+                   const char *agent_options, const Notices *notices);
 /* Starts the java at `path` with no program. Returns its version, or NULL if it does not answer. */
 char *jvm_try(const char *path, gboolean *loads_agent);

@@ -76,9 +76,12 @@ def test_the_agents_need_only_libc_and_export_only_their_entries(arm_build):
     for agent in agents:
         text = run("readelf", "--wide", "--dynamic", "--dyn-syms", agent).stdout
         assert all(
-            name.startswith(("libc.", "ld-")) for name in re.findall(r"NEEDED.*\[(.*)\]", text)
+            name.startswith(("libc.", "libdl.", "ld-"))
+            for name in re.findall(r"NEEDED.*\[(.*)\]", text)
         )
         exported = re.findall(r"GLOBAL +DEFAULT +\d+ (\w+)", text)
-        assert exported and all(
-            name.startswith(("Agent_On", "mono_profiler_init")) for name in exported
-        )
+        entries = ("Agent_On", "jitwick_start_late", "mono_profiler_init")
+        if "preload" in agent.name:
+            assert "VERNEED" not in text and "@@" not in text, "see preload/interposing.h"
+            entries = ("dlsym", "exec", "posix_spawn", "JNI_CreateJavaVM")
+        assert exported and all(name.startswith(entries) for name in exported)

@@ -39,6 +39,12 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
     recording_end_with_vm(jni);
 }
 
+static void JNICALL on_class_ready(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
+{
+    if (options->events & EVENT_SAMPLES)
+        on_class_prepare(jvmti, jni, thread, class);
+}
+
 static void on_process_exit(void)
 {
     recording_end_with_vm(NULL);
@@ -51,7 +57,7 @@ static const jvmtiEventCallbacks callbacks = {
     .ThreadEnd = on_thread_end,
     .ClassFileLoadHook = on_class_file,
     .ClassLoad = on_class_load,
-    .ClassPrepare = on_class_prepare,
+    .ClassPrepare = on_class_ready,
     .MethodEntry = on_method_entry,
     .CompiledMethodLoad = on_compiled,
     .DataDumpRequest = on_dump_request,
@@ -104,17 +110,24 @@ static AttachResult prepare(JavaVM *java, const char *text)
     return ATTACH_DONE;
 }
 
+static AttachResult start_in_live_vm(JavaVM *java, const char *text, bool is_attach)
+{
+    AttachResult result = prepare(java, text);
+    if (result != ATTACH_DONE)
+        return result;
+    JNIEnv *jni = vm_jni();
+    JNI(PushLocalFrame, 32);
+    result = begin(jni, is_attach);
+    JNI(PopLocalFrame, NULL);
+    return result;
+}
+
 /* Anything but JNI_OK would keep the program from starting. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *java, char *typed, void *reserved)
 {
     (void)reserved;
     static bool is_loaded;
     const char *from_recorder = getenv(HANDOVER_VARIABLE);
-    const char *for_children = getenv(HANDOVER_JAVA_VARIABLE);
-    if (for_children) {
-        setenv("JAVA_TOOL_OPTIONS", for_children, true);
-        unsetenv(HANDOVER_JAVA_VARIABLE);
-    }
     if ((is_loaded || from_recorder) && typed && *typed)
         agent_say("'%s' is left out: this process is already being recorded%s", typed,
                   from_recorder ? " by `jitwick record`" : "");
@@ -133,12 +146,15 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *java, char *typed, void *reserved)
         agent_say("an attach is refused: this process is already being recorded");
         return ATTACH_BUSY;
     }
-    AttachResult result = prepare(java, typed ? typed : "");
-    if (result != ATTACH_DONE)
-        return (jint)result;
-    JNIEnv *jni = vm_jni();
-    JNI(PushLocalFrame, 32);
-    result = begin(jni, true);
-    JNI(PopLocalFrame, NULL);
-    return (jint)result;
+    return (jint)start_in_live_vm(java, typed ? typed : "", true);
+}
+
+/* JVM_LATE_START, for the preloaded library. */
+JNIEXPORT AttachResult jitwick_start_late(JavaVM *java);
+
+AttachResult jitwick_start_late(JavaVM *java)
+{
+    const char *from_recorder = getenv(HANDOVER_VARIABLE);
+    return from_recorder && !recording_is_on() ? start_in_live_vm(java, from_recorder, false)
+                                               : ATTACH_BUSY;
 }
