@@ -3,6 +3,7 @@
 #include "agent/jvmti/abilities.h"
 #include "agent/jvmti/counts/class_hook.h"
 #include "agent/jvmti/counts/method_entry.h"
+#include "agent/jvmti/counts/old_intrinsics.h"
 #include "agent/jvmti/gc_events.h"
 #include "agent/jvmti/recording.h"
 #include "agent/jvmti/sample_events.h"
@@ -43,6 +44,7 @@ static void JNICALL on_class_ready(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
 {
     if (options->events & EVENT_SAMPLES)
         on_class_prepare(jvmti, jni, thread, class);
+    old_intrinsics_on_class_prepare(jni, class);
 }
 
 static void on_process_exit(void)

@@ -4,16 +4,20 @@
 #include "agent/core/lock.h"
 #include "agent/core/names.h"
 #include "agent/core/pages.h"
+#include "format/hash.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static KeyMap numbers_by_method;
+static KeyMap types_by_signature;
 static Pages unnamed; /* jmethodID */
 static _Atomic size_t unnamed_count;
 
 void naming_begin(void)
 {
     key_map_forget_all(&numbers_by_method);
+    key_map_forget_all(&types_by_signature);
     unnamed_count = 0;
 }
 
@@ -29,17 +33,28 @@ uint32_t naming_add_method(const JvmMethod *method, bool is_bridge)
     return names_intern(RECORD_JVM_METHOD, fields, FIELD_COUNT(fields));
 }
 
-uint32_t naming_add_type(jclass class)
+OFF_THE_HOT_PATH static uint32_t intern_type(const char *signature)
 {
-    char *signature = vm_class_signature(class);
-    if (!signature)
-        return 0;
     char *name = jvm_type_name(signature);
     Field fields[] = {field_number(0),  field_text(name),
                       field_number(0),  field_text(NULL),
                       field_text(NULL), field_number(*signature == '[' ? TYPE_ARRAY : TYPE_NAMED)};
     uint32_t number = names_intern(RECORD_TYPE, fields, FIELD_COUNT(fields));
     free(name);
+    return number;
+}
+
+/* By its signature, since a class has no lasting address, and reading a tag takes a lock of the
+ * VM's. */
+uint32_t naming_add_type(jclass class)
+{
+    char *signature = vm_class_signature(class);
+    if (!signature)
+        return 0;
+    uint64_t key = hash_bytes(signature, strlen(signature), 0) | 1;
+    uint32_t number = key_map_get(&types_by_signature, key).id;
+    if (!number && (number = intern_type(signature)))
+        key_map_put(&types_by_signature, key, (KeyValue){.id = number});
     vm_free(signature);
     return number;
 }

@@ -1,6 +1,6 @@
 #include "agent/jvmti/perf_counters.h"
 
-#include "agent/jvmti/vm.h"
+#include "agent/jvmti/vm_structs.h"
 
 #include <string.h>
 
@@ -19,22 +19,11 @@ typedef struct {
     int32_t data_offset;
 } Entry;
 
-/* Through the table that HotSpot exports for debuggers. */
 static const Prologue *find_prologue(void)
 {
-    char *const *table = vm_symbol("gHotSpotVMStructs");
-    const uint64_t *stride = vm_symbol("gHotSpotVMStructEntryArrayStride");
-    const uint64_t *type = vm_symbol("gHotSpotVMStructEntryTypeNameOffset");
-    const uint64_t *field = vm_symbol("gHotSpotVMStructEntryFieldNameOffset");
-    const uint64_t *address = vm_symbol("gHotSpotVMStructEntryAddressOffset");
-    if (!table || !stride || !type || !field || !address)
-        return NULL;
-    for (const char *row = *table; *(char *const *)(row + *type); row += *stride) {
-        if (strcmp(*(char *const *)(row + *type), "PerfMemory") == 0 &&
-            strcmp(*(char *const *)(row + *field), "_prologue") == 0)
-            return **(Prologue * *const *)(row + *address);
-    }
-    return NULL;
+    VmField field;
+    return vm_structs_find("PerfMemory", "_prologue", &field) ? *(Prologue *const *)field.address
+                                                              : NULL;
 }
 
 const volatile int64_t *perf_counter_find(const char *name)

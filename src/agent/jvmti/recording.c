@@ -13,11 +13,11 @@
 #include "agent/jvmti/naming.h"
 #include "agent/jvmti/sample_events.h"
 #include "agent/jvmti/thread_events.h"
+#include "agent/jvmti/vm_facts.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <string.h>
 
 enum {
     MS = 1000000,
@@ -200,23 +200,15 @@ static const char *on_detach_request(void)
     return serve(detach);
 }
 
-static bool start_session(const AgentOptions *options, bool is_attach)
+static bool start_session(JNIEnv *jni, const AgentOptions *options, bool is_attach)
 {
-    char *name = NULL;
-    char *version = NULL;
-    JVMTI(GetSystemProperty, "java.vm.name", &name);
-    JVMTI(GetSystemProperty, "java.vm.version", &version);
+    VmVersion version = vm_version(jni);
     bool rewrites = (options->events & EVENT_COUNTS) && counting_rewrites();
-    RuntimeFacts runtime = {name && strcmp(name, "Dalvik") == 0 ? "ART" : "Java", version,
+    RuntimeFacts runtime = {vm_is_art() ? "ART" : "Java", version.text,
                             PROCESS_IS_JVM | (rewrites ? PROCESS_REWRITES_CLASSES : 0) |
                                 (is_attach ? PROCESS_WAS_ATTACHED : 0) |
                                 (vm.is_limited ? PROCESS_KEEPS_PRECOMPILED : 0)};
-    if (version)
-        version[strcspn(version, "+-")] = '\0';
-    bool has_started = session_start(options, &runtime);
-    vm_free(name);
-    vm_free(version);
-    return has_started;
+    return session_start(options, &runtime);
 }
 
 static void listen_to_vm(JNIEnv *jni, const AgentOptions *options)
@@ -243,7 +235,7 @@ bool recording_begin(JNIEnv *jni, const AgentOptions *options, bool is_attach)
     static bool has_semaphore;
     has_semaphore = has_semaphore || sem_init(&wake, 0, 0) == 0;
     pthread_mutex_lock(&work);
-    bool has_started = start_session(options, is_attach);
+    bool has_started = start_session(jni, options, is_attach);
     if (has_started) {
         recording.options = options;
         recording.is_attach = is_attach;

@@ -9,6 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A stack of up to this many frames is taken without allocating. */
+enum {
+    USUAL_FRAMES = 256
+};
+
 static const AgentOptions *settings;
 
 /* `thread` is the calling one, or NULL for it. */
@@ -40,16 +45,26 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     vm_leave_callback();
 }
 
+/* Returns false if there may be more than `room` frames. */
+static bool read_frames(jvmtiFrameInfo *frames, jint room, jint *count)
+{
+    if (!JVMTI(GetStackTrace, NULL, 0, room, frames, count))
+        *count = 0;
+    return *count < room;
+}
+
 static void take_stack(JNIEnv *jni, StackRecord *stack)
 {
     jint most = (jint)settings->most_frames + 1; /* one more shows that it is cut */
-    jvmtiFrameInfo *frames = malloc((size_t)most * sizeof *frames);
-    jint count = 0;
-    if (frames && JVMTI(GetStackTrace, NULL, 0, most, frames, &count)) {
-        for (jint i = 0; i < count; i++)
-            stack_record_add_method(stack, naming_method(frames[i].method));
-    }
-    free(frames);
+    jvmtiFrameInfo usual[USUAL_FRAMES];
+    jvmtiFrameInfo *deep = NULL;
+    jint count;
+    if (!read_frames(usual, most < USUAL_FRAMES ? most : USUAL_FRAMES, &count) && count < most &&
+        (deep = malloc((size_t)most * sizeof *deep)))
+        read_frames(deep, most, &count);
+    for (jint i = 0; i < count; i++)
+        stack_record_add_method(stack, naming_method((deep ? deep : usual)[i].method));
+    free(deep);
     naming_catch_up(jni);
 }
 

@@ -1,12 +1,10 @@
 #include "agent/jvmti/vm.h"
 
 #include "agent/core/helper_thread.h"
-#include "agent/core/status.h"
 #include "agent/jvmti/classes/class_file.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 enum {
     /* All that ART offers an app that was not started as fully debuggable. */
@@ -17,7 +15,6 @@ enum {
 Vm vm;
 
 static _Atomic uint64_t events_on; /* a bit for each, from JVMTI_MIN_EVENT_TYPE_VAL */
-static atomic_uint running_callbacks;
 
 jvmtiEnv *vm_new_environment(void)
 {
@@ -35,6 +32,9 @@ bool vm_connect(JavaVM *java)
     if (!(vm.jvmti || (vm.jvmti = vm_new_environment())) || !JVMTI(GetVersionNumber, &version))
         return false;
     vm.java_version = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    /* JVMTI has had Java's number only since 9. */
+    if (vm.java_version == 1 && vm_symbol("gHotSpotVMStructs"))
+        vm.java_version = 8;
     return true;
 }
 
@@ -116,27 +116,6 @@ void vm_free(void *memory)
         JVMTI(Deallocate, memory);
 }
 
-bool vm_enter_callback(void)
-{
-    running_callbacks++;
-    atomic_thread_fence(memory_order_seq_cst);
-    if (status_is_recording())
-        return true;
-    running_callbacks--;
-    return false;
-}
-
-void vm_leave_callback(void)
-{
-    running_callbacks--;
-}
-
-void vm_wait_for_callbacks(void)
-{
-    while (running_callbacks > 0)
-        usleep(1000);
-}
-
 char *vm_class_signature(jclass class)
 {
     char *signature = NULL;
@@ -174,8 +153,8 @@ void vm_method_clear(JNIEnv *jni, VmMethod *method)
 
 bool vm_loader_is_of_jdk(JNIEnv *jni, jobject loader, const char *name)
 {
-    static const char *const made_by_reflection[] = {"jdk/internal/reflect/", "jdk/proxy",
-                                                     "com/sun/proxy/"};
+    static const char *const made_by_reflection[] = {
+        "jdk/internal/reflect/", "sun/reflect/Generated", "jdk/proxy", "com/sun/proxy/"};
     for (size_t i = 0; loader && i < sizeof made_by_reflection / sizeof *made_by_reflection; i++) {
         if (strncmp(name, made_by_reflection[i], strlen(made_by_reflection[i])) == 0)
             return true;
@@ -186,7 +165,8 @@ bool vm_loader_is_of_jdk(JNIEnv *jni, jobject loader, const char *name)
     char *signature = vm_class_signature(kind);
     bool is_platform =
         signature &&
-        strcmp(signature, "Ljdk/internal/loader/ClassLoaders$PlatformClassLoader;") == 0;
+        (strcmp(signature, "Ljdk/internal/loader/ClassLoaders$PlatformClassLoader;") == 0 ||
+         strcmp(signature, "Lsun/misc/Launcher$ExtClassLoader;") == 0);
     vm_free(signature);
     JNI(DeleteLocalRef, kind);
     return is_platform;

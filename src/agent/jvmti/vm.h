@@ -1,6 +1,7 @@
 /* The VM that the agent is in, and what all its parts ask of it. */
 #pragma once
 
+#include "agent/jvmti/callbacks.h"
 #include "format/jvm_names.h"
 
 #include <jvmti.h>
@@ -9,7 +10,7 @@
 typedef struct {
     JavaVM *java;
     jvmtiEnv *jvmti;
-    int java_version; /* that of its JVMTI, which is 1 up to Java 8 and on ART */
+    int java_version; /* 8 stands for any HotSpot up to that, and ART has 1 */
     bool is_limited;  /* ART then promises no events from precompiled code */
 } Vm;
 
@@ -44,13 +45,6 @@ bool vm_listen(jvmtiEvent event, bool is_on);
 void vm_let_go(void);
 /* For what JVMTI returned, which may be NULL. */
 void vm_free(void *memory);
-
-/* A callback that writes to the trace does so between these, unless the first returns false. They
- * are safe in a signal handler. */
-bool vm_enter_callback(void);
-void vm_leave_callback(void);
-/* After recording has stopped. */
-void vm_wait_for_callbacks(void);
 
 typedef struct {
     JvmMethod names;

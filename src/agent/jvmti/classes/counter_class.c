@@ -34,6 +34,8 @@ enum {
     PUBLIC_STATIC = 0x09,
     PRIVATE_STATIC_FINAL = 0x1a,
     JAVA_5 = 49, /* the last version that needs no stack map */
+    FIRST_WITH_PUBLIC_HIDDEN = 13,
+    FIRST_WITH_VIRTUAL_THREADS = 19,
 };
 
 #define NAME_OF(member) ((member) + 2)
@@ -77,27 +79,44 @@ static const uint8_t initialiser[] = {
 };
 /* clang-format on */
 
+#define UNSAFE_NAMES(class) \
+    .unsafe_class = class, .unsafe_type = "L" class ";", .get_unsafe_descriptor = "()L" class ";"
+
+JdkNames counter_class_jdk_names(int java_version)
+{
+    if (java_version <= 8)
+        return (JdkNames){UNSAFE_NAMES("sun/misc/Unsafe"),
+                          .hidden_annotation = "Ljava/lang/invoke/LambdaForm$Hidden;",
+                          .current_thread = "currentThread"};
+    return (JdkNames){UNSAFE_NAMES("jdk/internal/misc/Unsafe"),
+                      .hidden_annotation = java_version < FIRST_WITH_PUBLIC_HIDDEN
+                                               ? "Ljava/lang/invoke/LambdaForm$Hidden;"
+                                               : "Ljdk/internal/vm/annotation/Hidden;",
+                      .current_thread = java_version < FIRST_WITH_VIRTUAL_THREADS
+                                            ? "currentThread"
+                                            : "currentCarrierThread"};
+}
+
 static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
 {
     const char *const classes[] = {COUNTER_CLASS, COUNTER_MISS_CLASS, "java/lang/Object",
-                                   "java/lang/Thread", UNSAFE_CLASS};
+                                   "java/lang/Thread", places->jdk.unsafe_class};
     const struct {
         uint32_t owner;
         const char *name;
         const char *descriptor;
     } members[] = {
-        {THIS, "U", "L" UNSAFE_CLASS ";"},
-        {UNSAFE, "getUnsafe", "()L" UNSAFE_CLASS ";"},
+        {THIS, "U", places->jdk.unsafe_type},
+        {UNSAFE, "getUnsafe", places->jdk.get_unsafe_descriptor},
         {UNSAFE, "getLong", "(Ljava/lang/Object;J)J"},
         {UNSAFE, "putLong", "(Ljava/lang/Object;JJ)V"},
-        {THREAD, places->has_virtual_threads ? "currentCarrierThread" : "currentThread",
-         "()Ljava/lang/Thread;"},
+        {THREAD, places->jdk.current_thread, "()Ljava/lang/Thread;"},
         {MISS_CLASS, COUNTER_MISS, COUNTER_MISS_DESCRIPTOR},
         {THIS, COUNTER_METHOD, "(I)V"},
     };
     const uint64_t numbers[] = {places->id_offset, places->rows, places->table, places->no_page};
     const char *const texts[] = {"<clinit>", "()V", "Code", "RuntimeVisibleAnnotations",
-                                 "Ljdk/internal/vm/annotation/Hidden;"};
+                                 places->jdk.hidden_annotation};
     out = put_number(out, CONSTANT_COUNT, 2);
     for (uint32_t i = 0; i < sizeof classes / sizeof *classes; i++)
         out = put_class_constants(out, THIS + 2 * i, classes[i]);
@@ -151,9 +170,9 @@ size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS
     return (size_t)(put_number(at, 0, 2) - out); /* no attributes */
 }
 
-size_t counter_class_make_miss(uint8_t out[COUNTER_CLASS_MOST_BYTES])
+size_t counter_class_make_miss(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
 {
-    uint8_t *at = put_number(put_head(out, &(CounterPlaces){0}, MISS_CLASS), 0, 2); /* no fields */
+    uint8_t *at = put_number(put_head(out, places, MISS_CLASS), 0, 2); /* no fields */
     at = put_annotations(
         put_member(put_number(at, 1, 2), PUBLIC_STATIC | ACCESS_NATIVE, NAME_OF(MISS), 1));
     return (size_t)(put_number(at, 0, 2) - out);

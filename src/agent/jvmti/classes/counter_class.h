@@ -16,7 +16,6 @@
  * All that it calls is native, so it cannot recurse, and the compilers make plain loads of it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,14 +26,24 @@
 #define COUNTER_MISS_CLASS "jitwick/Miss"
 #define COUNTER_MISS "miss"
 #define COUNTER_MISS_DESCRIPTOR "(JI)V"
-#define UNSAFE_CLASS "jdk/internal/misc/Unsafe"
 
 enum {
     COUNTER_CLASS_MOST_BYTES = 2048
 };
 
+/* The JDK's internal names that the class uses, which differ between versions. */
 typedef struct {
-    bool has_virtual_threads;
+    const char *unsafe_class;
+    const char *unsafe_type;
+    const char *get_unsafe_descriptor;
+    const char *hidden_annotation;
+    const char *current_thread;
+} JdkNames;
+
+JdkNames counter_class_jdk_names(int java_version);
+
+typedef struct {
+    JdkNames jdk;
     uint64_t id_offset; /* of Thread.tid; getId() can be overridden */
     uintptr_t rows;
     uintptr_t table;
@@ -42,4 +51,4 @@ typedef struct {
 } CounterPlaces;
 
 size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES]);
-size_t counter_class_make_miss(uint8_t out[COUNTER_CLASS_MOST_BYTES]);
+size_t counter_class_make_miss(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES]);

@@ -6,19 +6,25 @@
 #include "agent/jvmti/counts/class_hook.h"
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
+#include "agent/jvmti/counts/old_intrinsics.h"
 
 enum {
-    /* The first with the Unsafe that the counter needs. ART, which takes no class files, says 1. */
-    OLDEST_JAVA = 11,
-    FIRST_WITH_VIRTUAL_THREADS = 19,
+    OLDEST_JAVA = 8, /* ART, which takes no class files, says 1 */
+    FIRST_WITH_MODULES = 9,
 };
 
 static jfieldID thread_id_field;
 
+static bool claim_retransform(void)
+{
+    return vm_add(&(jvmtiCapabilities){.can_retransform_classes = 1});
+}
+
 bool injection_prepare(void)
 {
-    return vm.java_version >= OLDEST_JAVA &&
-           vm_add(&(jvmtiCapabilities){.can_retransform_classes = 1});
+    /* Java 8 gives up its class archive if this is claimed before it has started, and under
+     * -Xshare:on it exits. So that waits for injection_begin. */
+    return vm.java_version == OLDEST_JAVA || (vm.java_version > OLDEST_JAVA && claim_retransform());
 }
 
 static void JNICALL miss(JNIEnv *jni, jclass owner, jlong thread_id, jint counter)
@@ -30,24 +36,25 @@ static void JNICALL miss(JNIEnv *jni, jclass owner, jlong thread_id, jint counte
 
 static bool find_places(JNIEnv *jni, CounterPlaces *places)
 {
+    JdkNames jdk = counter_class_jdk_names(vm.java_version);
     jclass thread = JNI(FindClass, "java/lang/Thread");
-    jclass unsafe = thread ? JNI(FindClass, UNSAFE_CLASS) : NULL;
-    jfieldID instance =
-        unsafe ? JNI(GetStaticFieldID, unsafe, "theUnsafe", "L" UNSAFE_CLASS ";") : NULL;
-    jmethodID offset_of = instance ? JNI(GetMethodID, unsafe, "objectFieldOffset",
-                                         "(Ljava/lang/Class;Ljava/lang/String;)J")
-                                   : NULL;
+    jclass unsafe = thread ? JNI(FindClass, jdk.unsafe_class) : NULL;
+    jfieldID instance = unsafe ? JNI(GetStaticFieldID, unsafe, "theUnsafe", jdk.unsafe_type) : NULL;
+    jmethodID offset_of =
+        instance ? JNI(GetMethodID, unsafe, "objectFieldOffset", "(Ljava/lang/reflect/Field;)J")
+                 : NULL;
     thread_id_field = offset_of ? JNI(GetFieldID, thread, "tid", "J") : NULL;
-    jstring field = thread_id_field ? JNI(NewStringUTF, "tid") : NULL;
+    jobject field =
+        thread_id_field ? JNI(ToReflectedField, thread, thread_id_field, JNI_FALSE) : NULL;
     if (vm_has_thrown(jni))
         return false;
     jobject the_unsafe = JNI(GetStaticObjectField, unsafe, instance);
-    *places = (CounterPlaces){
-        .has_virtual_threads = vm.java_version >= FIRST_WITH_VIRTUAL_THREADS,
-        .id_offset = (uint64_t)JNI(CallLongMethod, the_unsafe, offset_of, thread, field),
-        .rows = (uintptr_t)counter_pages_rows(),
-        .table = (uintptr_t)counter_pages_table(),
-        .no_page = (uintptr_t)&no_counter_page};
+    *places =
+        (CounterPlaces){.jdk = jdk,
+                        .id_offset = (uint64_t)JNI(CallLongMethod, the_unsafe, offset_of, field),
+                        .rows = (uintptr_t)counter_pages_rows(),
+                        .table = (uintptr_t)counter_pages_table(),
+                        .no_page = (uintptr_t)&no_counter_page};
     return !vm_has_thrown(jni) && places->rows && places->table;
 }
 
@@ -67,15 +74,16 @@ static bool define_counter_class(JNIEnv *jni)
     if (!find_places(jni, &places))
         return false;
     uint8_t bytes[COUNTER_CLASS_MOST_BYTES];
-    jclass holder =
-        define(jni, bytes, counter_class_make_miss(bytes), COUNTER_MISS, COUNTER_MISS_DESCRIPTOR);
+    jclass holder = define(jni, bytes, counter_class_make_miss(&places, bytes), COUNTER_MISS,
+                           COUNTER_MISS_DESCRIPTOR);
     jclass counter = define(jni, bytes, counter_class_make(&places, bytes), COUNTER_METHOD, "(I)V");
     if (!holder || !counter)
         return false;
     JNINativeMethod native = {COUNTER_MISS, COUNTER_MISS_DESCRIPTOR, (void *)miss};
     JNI(RegisterNatives, holder, &native, 1);
     return !vm_has_thrown(jni) &&
-           JVMTI(AddModuleReads, JNI(GetModule, counter), JNI(GetModule, holder));
+           (vm.java_version < FIRST_WITH_MODULES ||
+            JVMTI(AddModuleReads, JNI(GetModule, counter), JNI(GetModule, holder)));
 }
 
 /* A class that the VM cannot link has no methods to list, and none that can run. */
@@ -121,11 +129,18 @@ typedef enum {
     THOSE_REWRITTEN,
 } Choice;
 
+/* Such as the glue around a lambda. Its name ends in a number, after a dot or, up to Java 14, a
+ * slash. Java 8 says that it can rewrite one, and then crashes. */
+static bool is_hidden(const char *signature)
+{
+    const char *last = strrchr(signature, '/');
+    return strchr(signature, '.') || (last && last[1 + strspn(last + 1, "0123456789")] == ';');
+}
+
 static bool is_chosen(JNIEnv *jni, jclass class, const char *signature, Choice choice)
 {
     ClassFate fate = class_hook_fate(signature);
-    if (*signature != 'L' || strchr(signature, '.') || /* an array, or hidden */
-        class_hook_is_ours(signature))
+    if (*signature != 'L' || is_hidden(signature) || class_hook_is_ours(signature))
         return false;
     if (choice == THOSE_REWRITTEN)
         return fate == CLASS_REWRITTEN;
@@ -159,7 +174,7 @@ void injection_begin(JNIEnv *jni)
 {
     static bool has_counter_class;
     has_counter_class = has_counter_class || define_counter_class(jni);
-    if (!has_counter_class || !class_hook_begin(jni) ||
+    if (!has_counter_class || !claim_retransform() || !class_hook_begin(jni) ||
         !vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true)) {
         status_fail("the VM did not take the class that counts calls", 0);
         return;
@@ -167,6 +182,7 @@ void injection_begin(JNIEnv *jni)
     retransform_loaded(jni, ALL_WANTED);
     /* Those that were past the hook when it was set, but not loaded yet. */
     retransform_loaded(jni, THOSE_MISSED);
+    old_intrinsics_begin(jni);
 }
 
 void injection_ignore_thread(JNIEnv *jni)
@@ -180,6 +196,7 @@ void injection_ignore_thread(JNIEnv *jni)
 
 void injection_end(JNIEnv *jni)
 {
+    old_intrinsics_end();
     vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
     retransform_loaded(jni, THOSE_REWRITTEN);
 }

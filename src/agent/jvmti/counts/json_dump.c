@@ -5,6 +5,7 @@
 #include "agent/core/quiet_write.h"
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
+#include "format/bystander.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Counters are never cleared, and these are what earlier recordings left in them. */
@@ -71,13 +73,49 @@ static int descriptor_named(const char *path)
                                               : -1;
 }
 
+static const char *after_spaces(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+/* As this agent, Android's, or a tool such as jq writes it. Android's appends one dump to another.
+ */
+bool json_dump_recognises(const char *text)
+{
+    static const char first_key[] = "\"class_name\"";
+    text = after_spaces(text);
+    if (*text != '[')
+        return false;
+    text = after_spaces(text + 1);
+    if (*text == ']')
+        return *after_spaces(text + 1) == '\0' || json_dump_recognises(text + 1);
+    return *text == '{' && strncmp(after_spaces(text + 1), first_key, strlen(first_key)) == 0;
+}
+
+/* A slip such as -agentpath:LIBRARY=app.jar must not cost that file. */
+static bool may_replace(const char *path)
+{
+    struct stat old;
+    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
+        return true;
+    char start[256] = "";
+    int fd = bystander_open(path);
+    if (fd < 0)
+        return false;
+    bool is_dump = read(fd, start, sizeof start - 1) > 0 && json_dump_recognises(start);
+    close(fd);
+    return is_dump;
+}
+
 /* With no text, it only tries whether it could. */
 static bool deliver(const char *path, const char *text, size_t size)
 {
     int fd = descriptor_named(path);
     const char *failure = NULL;
     if (fd < 0)
-        failure = output_file_write(path, text, size);
+        failure = may_replace(path)
+                      ? output_file_write(path, text, size)
+                      : "it holds something other than counts; remove it, or name another file";
     else if (fcntl(fd, F_GETFL) < 0 || !quiet_write(fd, text, size))
         failure = strerror(errno);
     if (failure)

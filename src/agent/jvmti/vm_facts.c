@@ -1,0 +1,68 @@
+#include "agent/jvmti/vm_facts.h"
+
+#include "format/archive_options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool vm_is_art(void)
+{
+    char *name = NULL;
+    bool is_art = JVMTI(GetSystemProperty, "java.vm.name", &name) && strcmp(name, "Dalvik") == 0;
+    vm_free(name);
+    return is_art;
+}
+
+static VmVersion version_from(const char *text)
+{
+    VmVersion version;
+    snprintf(version.text, sizeof version.text, "%.*s", (int)strcspn(text, "+-"), text);
+    return version;
+}
+
+/* Up to Java 8 the VM has a number of its own, such as 25.472, and JVMTI shows only that. */
+static VmVersion version_of_class_library(JNIEnv *jni)
+{
+    jclass holder = JNI(FindClass, "sun/misc/Version");
+    jfieldID field =
+        holder ? JNI(GetStaticFieldID, holder, "java_version", "Ljava/lang/String;") : NULL;
+    jstring value = vm_has_thrown(jni) ? NULL : JNI(GetStaticObjectField, holder, field);
+    const char *text = value ? JNI(GetStringUTFChars, value, NULL) : NULL;
+    VmVersion version = version_from(text ? text : "1.8");
+    if (text)
+        JNI(ReleaseStringUTFChars, value, text);
+    return version;
+}
+
+VmVersion vm_version(JNIEnv *jni)
+{
+    if (vm.java_version == 8)
+        return version_of_class_library(jni);
+    char *text = NULL;
+    VmVersion version =
+        version_from(JVMTI(GetSystemProperty, "java.vm.version", &text) ? text : "");
+    vm_free(text);
+    return version;
+}
+
+bool vm_writes_archive(JNIEnv *jni)
+{
+    /* It has them from every source: the command, the environment, files and the image. */
+    jobjectArray (*get_options)(JNIEnv * jni);
+    *(void **)&get_options = vm_symbol("JVM_GetVmArguments");
+    jobjectArray options = get_options ? get_options(jni) : NULL;
+    if (!get_options || vm_has_thrown(jni) || !options)
+        return false;
+    bool writes = false;
+    for (jsize i = 0; !writes && i < JNI(GetArrayLength, options); i++) {
+        jstring option = JNI(GetObjectArrayElement, options, i);
+        const char *text = vm_has_thrown(jni) ? NULL : JNI(GetStringUTFChars, option, NULL);
+        if (text) {
+            writes = archive_writing_by_option(text) != ARCHIVE_NOT_WRITTEN;
+            JNI(ReleaseStringUTFChars, option, text);
+        }
+        JNI(DeleteLocalRef, option);
+    }
+    JNI(DeleteLocalRef, options);
+    return writes;
+}
