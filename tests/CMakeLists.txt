@@ -17,6 +17,12 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
+# The tests link it to each JDK themselves. This is for the linters.
+if(JVMTI_HEADERS)
+  add_library(embeds_jvm OBJECT programs/embeds_jvm.c)
+  target_include_directories(embeds_jvm SYSTEM PRIVATE ${JVMTI_INCLUDE_DIRS})
+endif()
+
 if(MONO_FOUND)
   foreach(name host list_methods)
     add_test_program(${name} programs/${name}.c ${MONO_LINK_LIBRARIES})

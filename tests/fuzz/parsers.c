@@ -1,10 +1,12 @@
 /* libFuzzer's way into every parser. FUZZ_PARSER names one; run.py makes the seeds. */
 #include "agent/core/options.h"
 #include "agent/jvmti/classes/rewrite.h"
+#include "agent/jvmti/counts/json_dump.h"
 #include "agent/jvmti/simple_profile.h"
 #include "agent/mono/aot/settings.h"
 #include "analyze/reporter.h"
 #include "analyze/view.h"
+#include "format/archive_options.h"
 #include "format/trace.h"
 #include "model/aot_names.h"
 #include "model/arrange.h"
@@ -184,6 +186,13 @@ static void parse_agent_options(const guint8 *bytes, size_t size)
     aot_settings_parse(text);
 }
 
+static void parse_jvm_options(const guint8 *bytes, size_t size)
+{
+    archive_writing_by_text((const char *)bytes, size);
+    g_autofree char *text = g_strndup((const char *)bytes, size);
+    json_dump_recognises(text);
+}
+
 static const struct {
     const char *name;
     void (*parse)(const guint8 *bytes, size_t size);
@@ -197,6 +206,7 @@ static const struct {
     {"class", parse_class_file},
     {"jar", parse_jar},
     {"options", parse_agent_options},
+    {"jvm-options", parse_jvm_options},
 };
 
 static int chosen;

@@ -125,6 +125,11 @@ def seed_options():
         Path(str(number)).write_text(text)
 
 
+def seed_jvm_options():
+    Path("options").write_text("# a\n-Da='b c' \"-XX:ArchiveClassesAtExit=d\" -J-Xshare:dump @e")
+    Path("dump").write_text('[]\n[ {"class_name":')
+
+
 # A format, the parser in parsers.c that takes it, and what makes its seeds.
 FORMATS = {
     "trace": ("trace", seed_trace),
@@ -139,6 +144,7 @@ FORMATS = {
     "class": ("class", seed_class),
     "jar": ("jar", seed_jar),
     "options": ("options", seed_options),
+    "jvm-options": ("jvm-options", seed_jvm_options),
 }
 
 

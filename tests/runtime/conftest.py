@@ -15,6 +15,8 @@ from dotnet_support import (  # noqa: F401
 from support import BUILD, ROOT, record, run, unavailable
 from view_support import page_of
 
+PROGRAMS_FOR_JAVA_8 = "Allocs Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
+
 
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
@@ -82,15 +84,41 @@ def system_java():
     return Path(javac).resolve().with_name("java")
 
 
+def installed_java(version, home):
+    path = BUILD / "runtimes" / f"jdk-{version}" / home / "bin" / "java"
+    return path if path.exists() else unavailable(f"JDK {version} needs micromamba")
+
+
+@pytest.fixture(scope="session")
+def java_8():
+    return installed_java(8, ".")
+
+
+@pytest.fixture(scope="session")
+def java_21():
+    return installed_java(21, "lib/jvm")
+
+
 @pytest.fixture(scope="session")
 def java_25():
-    path = BUILD / "runtimes" / "jdk-25" / "lib" / "jvm" / "bin" / "java"
-    return path if path.exists() else unavailable("JDK 25 needs micromamba")
+    return installed_java(25, "lib/jvm")
 
 
-@pytest.fixture(scope="session", params=["system_java", "java_25"])
+@pytest.fixture(scope="session", params=["java_8", "system_java", "java_21", "java_25"])
 def java(request):
     """The JDK's other tools are beside it."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session", params=["system_java", "java_21", "java_25"])
+def modern_java(request):
+    """For what Java 8 lacks: modules, ZGC, sampled allocations and most class archives."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session", params=["java_8", "java_25"])
+def oldest_or_newest_java(request):
+    """For a slow test, in which the versions between add little."""
     return request.getfixturevalue(request.param)
 
 
@@ -98,8 +126,11 @@ def java(request):
 def classes(tmp_path_factory, system_java):
     """The folder that tests/programs/java is compiled into."""
     folder = tmp_path_factory.mktemp("classes")
-    sources = (ROOT / "tests" / "programs" / "java").glob("*.java")
-    run(system_java.with_name("javac"), "-g", "-encoding", "UTF-8", "-d", folder, *sources)
+    javac = [system_java.with_name("javac"), "-g", "-encoding", "UTF-8", "-d", folder]
+    sources = set((ROOT / "tests" / "programs" / "java").glob("*.java"))
+    for_every_jdk = {source for source in sources if source.stem in PROGRAMS_FOR_JAVA_8}
+    run(*javac, "--release", "8", *for_every_jdk)
+    run(*javac, "-cp", folder, *(sources - for_every_jdk))
     return folder
 
 

@@ -5,13 +5,27 @@ import json
 import struct
 from pathlib import Path
 
-from support import AGENTS, start
+from support import AGENTS, isolated, start
 
 AGENT = AGENTS / "libjitwick-jvmti.so"
 
 
 def agent(options):
     return f"-agentpath:{AGENT}={options}"
+
+
+def is_java_8(java):
+    return any(Path(java).resolve().parents[1].glob("jre/lib/rt.jar"))
+
+
+def events_of(java, events):
+    """Java 8 does not sample allocations."""
+    return events.replace(",alloc-stacks", "") if is_java_8(java) else events
+
+
+def hiding(folder):
+    """A prefix that runs a command in a sandbox where the folder is empty."""
+    return [*isolated("-m"), "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', folder]
 
 
 def dumped(path="c.json"):
@@ -82,7 +96,7 @@ class ClassWriter:
 
     def write(self):
         types = struct.pack(">HHH", 1, self.type(self.name), self.type("java/lang/Object"))
-        head = struct.pack(">IIH", 0xCAFEBABE, 55, len(self.constants) + 1)
+        head = struct.pack(">IIH", 0xCAFEBABE, 52, len(self.constants) + 1)
         members = struct.pack(">HHH", 0, 0, len(self.methods)) + b"".join(self.methods)
         data = head + b"".join(self.constants) + types + members + bytes(2)
         Path(f"{self.name}.class").write_bytes(data)

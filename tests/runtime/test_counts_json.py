@@ -60,6 +60,35 @@ def test_each_sigquit_replaces_the_file_and_the_end_does_not(java, classes):
     assert Path("c.json").is_symlink() and Path("real.json").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.parametrize(
+    "old, is_replaced",
+    [
+        ("", True),
+        (f"[\n  {ENTRY % 1}\n]".replace("{", "{\n    "), True),
+        (f"[][{ENTRY % 1}]", True),
+        ("PK\3\4", False),
+        ('[{"name":"settings"}]', False),
+        (f"[main] a log\n[{ENTRY % 1}]", False),
+    ],
+)
+def test_a_dump_replaces_only_a_dump_and_keeps_its_mode(system_java, classes, old, is_replaced):
+    path = Path("app.jar")
+    path.write_text(old)
+    path.chmod(0o640)
+    options = agent("app.jar,dump_on_shutdown,include=Server")
+    result = run(system_java, options, "-cp", classes, "Server", umask=0o077)
+    assert result.stdout == "ready\n" and path.stat().st_mode & 0o777 == 0o640
+    assert ("Server;" in path.read_text()) if is_replaced else path.read_text() == old
+    assert ("app.jar: it holds something other than counts" in result.stderr) != is_replaced
+
+
+def test_a_file_that_the_program_puts_there_is_not_replaced(system_java, classes):
+    with server(system_java, agent("c.json,dump_on_shutdown"), "-cp", classes) as process:
+        Path("c.json").write_text("results")
+        assert "something other than counts" in process.finish()
+    assert Path("c.json").read_text() == "results"
+
+
 def test_the_end_of_main_dumps_while_the_vm_lives(system_java):
     Path("Stays.java").write_text(
         "class Stays { public static void main(String[] words) {"
@@ -102,10 +131,10 @@ def test_only_a_forbidden_draft_has_the_file_written_in_place(system_java, class
 
     # Its draft's name is too long, which stands in for a full disk.
     longest = Path("c" * 255)
-    longest.write_text("old")
-    assert "File name too long" in dump(longest).stderr and longest.read_text() == "old"
+    longest.write_text("[]")
+    assert "File name too long" in dump(longest).stderr and longest.read_text() == "[]"
     Path("closed").mkdir()
-    Path("closed/c.json").write_text("old")
+    Path("closed/c.json").write_text("[]")
     Path("closed").chmod(0o555)
     inode = Path("closed/c.json").stat().st_ino
     as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
@@ -131,11 +160,11 @@ def test_a_bad_option_is_a_message_and_the_vm_lives(system_java, classes, option
     assert cause in result.stderr and result.stdout
 
 
-def test_it_loads_by_jcmd(java, classes):
-    with server(java, "-cp", classes) as process:
+def test_it_loads_by_jcmd(modern_java, classes):
+    with server(modern_java, "-cp", classes) as process:
         process.do("always 5")
         library, options = agent("c.json,dump_on_shutdown")[len("-agentpath:") :].split("=")
-        run(java.with_name("jcmd"), process.pid, "JVMTI.agent_load", library, options)
+        run(modern_java.with_name("jcmd"), process.pid, "JVMTI.agent_load", library, options)
         process.do("always 7")
         process.finish()
     assert dumped()[ALWAYS]["count"] == 7
@@ -210,23 +239,23 @@ def baseline(*flags, trace="t.jwk"):
     ], result.stderr
 
 
-def test_a_baseline_profile_by_a_mark_and_by_time(java, classes):
+def test_a_baseline_profile_by_a_mark_and_by_time(system_java, classes):
     started = time.monotonic()
-    with server(*record_command("counts", java, "-cp", classes)) as process:
+    with server(*record_command("counts", system_java, "-cp", classes)) as process:
         process.do("early 99", "always 50")
         jitwick("ctl", process.pid, "mark")
         startup = f"{time.monotonic() - started + 0.1:.2f}"
         time.sleep(0.5)
         process.do("always 50", "late 1")
         process.finish()
-    expected = ["LServer;", "HSPLServer;->always()V", "SLServer;->early()V", "PLServer;->late()V"]
+    expected = ["LServer;", "HSPLServer;->always()V", "HSLServer;->early()V", "PLServer;->late()V"]
     assert baseline()[0] == baseline("--startup", startup)[0] == expected
-    assert "SLServer;->late()V" in baseline("--startup", "1h")[0]
-    assert "HSLServer;->early()V" in baseline("--hot", "99")[0]
+    assert "HSLServer;->late()V" in baseline("--startup", "1h")[0]
+    assert "HPLServer;->late()V" in baseline("--hot", "1")[0]
 
     jitwick("export", "t.jwk", "--to", "counts-json", "-o", "c.json")
     lines, warning = baseline(trace="c.json")
-    assert "SLServer;->late()V" in lines and "end of start-up is not known" in warning
+    assert "HSLServer;->late()V" in lines and "end of start-up is not known" in warning
     timed = ["export", "c.json", "--to", "baseline-prof", "-o", "b", "--startup", "1"]
     assert "counts in JSON have none" in jitwick(*timed, status=1).stderr
 

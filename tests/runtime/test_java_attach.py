@@ -2,12 +2,13 @@
 
 import contextlib
 import os
+import re
 import signal
 from pathlib import Path
 
 import pytest
-from java_support import AGENT, agent, dumped, server
-from support import BUILD, JITWICK, calls, jitwick, report, rows, run, start, wait_until
+from java_support import AGENT, agent, dumped, events_of, hiding, server
+from support import AGENTS, BUILD, JITWICK, calls, jitwick, report, rows, run, start, wait_until
 
 
 @contextlib.contextmanager
@@ -53,7 +54,7 @@ def test_the_original_code_comes_back(java, classes):
             process.finish()
         compiled = Path("compiled.log").read_text()
         assert f"method='Server {method}" in compiled
-        assert ("name='java.lang.JitwickCounter'" in compiled) == is_instrumented
+        assert bool(re.search("name='java.lang.JitwickCounter'", compiled)) == is_instrumented
 
 
 def test_every_event_works_on_attach_and_nothing_is_left(java, classes):
@@ -62,14 +63,16 @@ def test_every_event_works_on_attach_and_nothing_is_left(java, classes):
         files = [os.readlink(fd) for fd in Path(f"/proc/{process.pid}/fd").iterdir()]
         return agent_threads(process), ".spool" in maps, any(".spool" in f for f in files)
 
+    events = events_of(java, "counts,samples,alloc-stacks,gc,jit")
+    exact = ["--exact-stacks"] if "alloc" in events else []
     with server(java, "-cp", classes) as process:
         for _ in range(2):
-            with attached(process, "counts,samples,alloc-stacks,gc,jit", "--exact-stacks"):
+            with attached(process, events, *exact):
                 process.do("spin 400", "collect 1", "leak 6")
                 jitwick("ctl", process.pid, "heap")
             assert report("summary")["complete"]
             assert rows("samples")["Server.spin(long)"]["total"] > 10
-            assert rows("alloc", key="type")["Server$Session"]["count"] > 0
+            assert not exact or rows("alloc", key="type")["Server$Session"]["count"] > 0
             assert rows("heap", key="type")["Server$Session"]["count"] in (6000, 12000)
             assert "major" in rows("gc", key="kind") and rows("jit")
             wait_until(lambda: leftovers() == ([], False, False))
@@ -157,3 +160,20 @@ def test_an_attach_that_cannot_count_fails(system_java, classes):
         assert "could not start recording" in result.stderr
         process.do("always 1")
         assert "did not take the class" in process.finish()
+
+
+def test_lambdas_that_exist_already_are_unharmed(java, classes):
+    """Java 8 offers to rewrite their classes, and crashes if it is asked to."""
+    with server(java, "-cp", classes) as process:
+        process.do("lambda 1")
+        with attached(process, "counts", "--include", "*"):
+            process.do("lambda 5")
+        process.do("lambda 1")
+        process.finish()
+    assert calls()["Server.late()"] == 5
+
+
+def test_an_agent_that_the_jvm_cannot_see_is_named(java, classes):
+    with server(*hiding(AGENTS), java, "-cp", classes) as process:
+        assert str(AGENT) in jitwick("attach", process.pid, status=1).stderr
+        process.do("always 1")

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from java_support import ClassWriter, agent, dumped, server
+from java_support import ClassWriter, agent, dumped, is_java_8, server
 from support import (
     BUILD,
     calls,
@@ -42,9 +42,10 @@ KNOWN = {
 NATIVE = {"shop.Counts.neverBound()": None}
 
 
-@pytest.mark.parametrize("option", ["-Xmixed", "-XX:TieredStopAtLevel=1", "-XX:+UseZGC"])
+@pytest.mark.parametrize("option", ["-Xmixed", "-XX:TieredStopAtLevel=1", None])
 def test_counts_are_exact_and_the_program_is_the_same(java, classes, option):
-    command = [java, option, "-cp", classes, "shop.Counts", "7"]
+    concurrent = "-XX:+UseConcMarkSweepGC" if is_java_8(java) else "-XX:+UseZGC"
+    command = [java, option or concurrent, "-cp", classes, "shop.Counts", "7"]
     alone = run(*command, status=7)
     recorded = record("counts", *command, flags=["-q"], status=7)
     assert (recorded.stdout, recorded.stderr) == (alone.stdout, "")
@@ -54,8 +55,14 @@ def test_counts_are_exact_and_the_program_is_the_same(java, classes, option):
     assert result["processes"][0]["command"] == " ".join(map(str, command))
 
 
-def test_method_entry_gives_the_same_counts(java, classes):
-    run(java, agent("counts,method-entry,output=t.jwk"), "-cp", classes, "shop.Counts")
+def test_method_entry_gives_the_same_counts(oldest_or_newest_java, classes):
+    run(
+        oldest_or_newest_java,
+        agent("counts,method-entry,output=t.jwk"),
+        "-cp",
+        classes,
+        "shop.Counts",
+    )
     assert {name: count for name, count in calls().items() if "$$Lambda" not in name} == KNOWN
     assert said(report("calls"), "MethodEntry")
 
@@ -82,9 +89,11 @@ def test_method_entry_loses_no_call_on_threads(system_java, classes):
 
 
 @pytest.mark.parametrize("flags", [[], ["--include", "*"]])
-def test_virtual_threads_lose_no_call(java_25, classes, flags):
+@pytest.mark.parametrize("jdk", ["java_21", "java_25"])
+def test_virtual_threads_lose_no_call(request, jdk, classes, flags):
+    java = request.getfixturevalue(jdk)
     carriers = "-Djdk.virtualThreadScheduler.parallelism=8"
-    record("counts", java_25, carriers, "-cp", classes, "Threads", "virtual", flags=flags)
+    record("counts", java, carriers, "-cp", classes, "Threads", "virtual", flags=flags)
     assert calls()["Threads.work(int)"] == 20_000_000
 
 
@@ -94,7 +103,7 @@ def test_loaders_add_up_and_are_unloaded(java, classes, how):
     assert calls()["Loaders$Plugin.step()"] == 5000
 
 
-def test_counts_stay_exact_past_65536_methods(java):
+def test_counts_stay_exact_past_65536_methods(oldest_or_newest_java):
     main, expected = ClassWriter("Many"), {}
     for part in range(14):
         writer = ClassWriter(f"Part{part}")
@@ -106,7 +115,7 @@ def test_counts_stay_exact_past_65536_methods(java):
         writer.write()
     main.add_main(b"".join(main.call(f"Part{part}", "all") for part in range(14)))
     main.write()
-    record("counts", java, "Many")
+    record("counts", oldest_or_newest_java, "Many")
     assert {name: count for name, count in calls().items() if re.search(r"\.m\d", name)} == expected
 
 
@@ -152,10 +161,11 @@ def test_patterns_choose_what_is_counted(java, classes):
     assert not said(report("calls"), "classes of the JDK were left out")
 
 
-def test_every_class_of_the_jdk_verifies_once_rewritten(java, classes):
-    options = ["-Xverify:all", "-Xshare:off", "--add-modules", "ALL-SYSTEM", "-cp", classes]
-    result = run(java, agent("c.json,dump_on_shutdown"), *options, "LinkAll")
-    assert int(result.stdout) > 20_000 and "jitwick" not in result.stderr
+def test_every_class_of_the_jdk_verifies_once_rewritten(oldest_or_newest_java, classes):
+    modules = [] if is_java_8(oldest_or_newest_java) else ["--add-modules", "ALL-SYSTEM"]
+    options = ["-Xverify:all", "-Xshare:off", *modules, "-cp", classes]
+    result = run(oldest_or_newest_java, agent("c.json,dump_on_shutdown"), *options, "LinkAll")
+    assert int(result.stdout) > 19_000 and "jitwick" not in result.stderr
     entries = dumped()
     refused = {
         entry["class_name"]
@@ -239,8 +249,8 @@ def test_a_pause_leaves_calls_out(java, classes):
         process.finish()
 
 
-def test_scripts_tools_and_children_are_recorded(java, classes):
-    line = shlex.join(map(str, [java, "-cp", classes, "shop.Counts"]))
+def test_scripts_tools_and_children_are_recorded(oldest_or_newest_java, classes):
+    line = shlex.join(map(str, [oldest_or_newest_java, "-cp", classes, "shop.Counts"]))
     record("counts", "sh", "-c", f"{line}; {line}", env={"JAVA_TOOL_OPTIONS": "-Xmx64m"})
     assert calls()["shop.Counts.fibonacci(int)"] == 2 * 21891
 
@@ -248,9 +258,9 @@ def test_scripts_tools_and_children_are_recorded(java, classes):
         "class Parent { public static void main(String[] words) throws Exception {"
         " new ProcessBuilder(words).inheritIO().start().waitFor(); } }"
     )
-    record("counts", java.with_name("javac"), "Parent.java")
+    record("counts", oldest_or_newest_java.with_name("javac"), "Parent.java")
     assert calls()["com.sun.tools.javac.Main.main(java.lang.String[])"] == 1
-    record("counts", java, "Parent", *shlex.split(line))
+    record("counts", oldest_or_newest_java, "Parent", *shlex.split(line))
     assert calls() == KNOWN | NATIVE | {"Parent.main(java.lang.String[])": 1}
 
 

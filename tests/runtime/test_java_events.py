@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from java_support import server
-from support import SAMPLES, calls, jitwick, record, record_command, report, rows, said
+from java_support import events_of, is_java_8, server
+from support import SAMPLES, calls, jitwick, record, record_command, report, rows, run, said
 
 ALL = "jit,counts,samples,alloc-stacks,gc,heap"
 
@@ -28,8 +28,9 @@ def test_the_wall_clock_shows_waiting(java, classes):
 
 def test_the_default_events_on_a_real_program(java):
     source = Path(__file__).parents[1] / "programs" / "java"
-    compiler = [java.with_name("javac"), "-encoding", "UTF-8", "-d", "out"]
-    jitwick("record", "-o", "t.jwk", "--", *compiler, *source.glob("*.java"))
+    compiler = [java.with_name("javac"), "-encoding", "UTF-8", "-d", "."]
+    programs = [source / f"{name}.java" for name in ("Counts", "Hazards", "Server", "Threads")]
+    jitwick("record", "-o", "t.jwk", "--", *compiler, *programs)
     samples = report("samples")
     found = {row["method"]: row for row in samples["rows"]}
     assert samples["complete"] and found["(JIT compiler)"]["total"] > 0
@@ -44,8 +45,8 @@ def test_the_default_events_on_a_real_program(java):
     assert compiled["self_ns"] is None and compiled["total_ns"] is None
 
 
-def test_allocations_are_scaled_and_marked(java, classes):
-    record("alloc-stacks", java, "-cp", classes, "Allocs", "4000000")
+def test_allocations_are_scaled_and_marked(modern_java, classes):
+    record("alloc-stacks", modern_java, "-cp", classes, "Allocs", "4000000")
     types = rows("alloc", key="type")
     assert types["Allocs$Order"]["count"] == pytest.approx(32e6, rel=0.1)
     assert types["Allocs$Order"]["bytes"] == pytest.approx(32 * 32e6, rel=0.1)
@@ -56,29 +57,32 @@ def test_allocations_are_scaled_and_marked(java, classes):
     assert said(report("alloc"), "estimates") and said(report("alloc-sites"), "estimates")
 
 
-def test_exact_stacks_take_every_allocation(java, classes):
-    record("alloc-stacks", java, "-cp", classes, "Allocs", "4000", flags=["--exact-stacks"])
+def test_exact_stacks_take_every_allocation(modern_java, classes):
+    record("alloc-stacks", modern_java, "-cp", classes, "Allocs", "4000", flags=["--exact-stacks"])
     assert rows("alloc", key="type")["Allocs$Order"]["count"] == 32000
     assert not said(report("alloc"), "estimates")
-    record("alloc", java, "-cp", classes, "Allocs", "40000")
+    record("alloc", modern_java, "-cp", classes, "Allocs", "40000")
     assert "Allocs$Order" in rows("alloc", key="type")
     jitwick("report", "t.jwk", "--view", "alloc-sites", status=1)
 
 
 @pytest.mark.parametrize("collector", ["G1", "Serial", "Parallel"])
 def test_pauses_are_those_of_the_vms_own_log(java, classes, collector):
-    options = [f"-XX:+Use{collector}GC", "-Xmx64m", "-Xlog:gc:file=gc.log"]
+    log = "-Xloggc:gc.log" if is_java_8(java) else "-Xlog:gc:file=gc.log"
+    options = [f"-XX:+Use{collector}GC", "-Xmx64m", log]
     record("gc", java, *options, "-cp", classes, "Allocs", "1000000")
     # The pause for System.gc() can hold a minor collection and then the major one.
-    logged = re.findall(r"Pause (Full|Young(?! \(System))", Path("gc.log").read_text())
+    logged = re.findall(
+        r"(?:Pause |: \[)(Full|(?:Young|GC)(?! \(System))", Path("gc.log").read_text()
+    )
     expected = [int(kind == "Full") for kind in logged]
     pauses = report("gc")["rows"]
     assert [pause["generation"] for pause in pauses] == expected and len(expected) > 3
     assert all(0 < pause["heap_bytes"] < 65 << 20 and pause["pause_ns"] > 0 for pause in pauses)
 
 
-def test_the_steps_of_a_concurrent_collector_are_not_called_collections(java, classes):
-    record("gc", java, "-XX:+UseZGC", "-Xmx64m", "-cp", classes, "Allocs", "1000000")
+def test_the_steps_of_a_concurrent_collector_are_not_called_collections(modern_java, classes):
+    record("gc", modern_java, "-XX:+UseZGC", "-Xmx64m", "-cp", classes, "Allocs", "1000000")
     pauses = report("gc")["rows"]
     assert {(row["kind"], row["generation"]) for row in pauses} == {
         ("in a concurrent collection", None)
@@ -94,6 +98,7 @@ def test_without_the_vms_counters_a_pause_has_no_generation(system_java, classes
 
 @pytest.mark.parametrize("collector", ["G1", "Z"])
 def test_a_leak_is_found_with_its_path(java, classes, collector):
+    collector = "ConcMarkSweep" if collector == "Z" and is_java_8(java) else collector
     command = [java, f"-XX:+Use{collector}GC", "-cp", classes]
     with server(*record_command("heap", *command, flags=["--snapshots", "ondemand"])) as process:
         for _ in range(4):
@@ -126,7 +131,7 @@ def test_snapshots_are_taken_when_asked_for(system_java, classes, when, counts):
 def test_every_event_at_once(java, classes, kind):
     for _ in range(int(os.environ.get("STRESS_RUNS", 1))):
         command = [java, "-Xmn2m", "-cp", classes, "Threads", kind]
-        result = record(ALL, *command, flags=["-q", "--include", "*"])
+        result = record(events_of(java, ALL), *command, flags=["-q", "--include", "*"])
         assert result.stdout + result.stderr == ""
         assert calls()["Threads.work(int)"] == 20_000_000 and report("summary")["complete"]
 
@@ -134,7 +139,25 @@ def test_every_event_at_once(java, classes, kind):
 def test_a_stored_trace_of_java_keeps_its_start_up_mark():
     trace = SAMPLES / "v1-java.jwk"
     rules = jitwick("export", trace, "--to", "baseline-prof", "-o", "-").stdout
-    assert "\nSLServer;->early()V\n" in rules and "\nHPLServer;->spin(J)V\n" in rules
+    assert "\nHSLServer;->early()V\n" in rules and "\nHPLServer;->spin(J)V\n" in rules
+
+
+def test_the_version_is_the_one_that_java_gives(java, classes):
+    (version,) = re.findall(r'version "([\d._]+)', run(java, "-version").stderr)
+    record("gc", java, "-cp", classes, "Server")
+    assert report("summary")["processes"][0]["runtime"] == f"Java {version}"
+
+
+def test_java_8_says_that_it_gives_no_allocations(java_8, classes):
+    result = record("alloc,gc", java_8, "-cp", classes, "Allocs", "1")
+    assert "'alloc' is left out" in result.stderr and report("gc")["rows"]
+
+
+def test_a_deep_allocation_has_all_its_frames(system_java, classes):
+    command = [system_java, "-cp", classes, "Descent", "600"]
+    record("alloc-stacks", *command, flags=["--exact-stacks"])
+    folded = jitwick("export", "t.jwk", "--to", "folded", "-o", "-").stdout
+    assert max(line.count("Descent.descend") for line in folded.splitlines()) == 601
 
 
 def test_doctor_tries_java(system_java):

@@ -143,9 +143,9 @@ def test_threads_and_processes_come_and_go(system_mono, program):
     assert len(parts()) > 2 and add_up("calls", "calls")["Churn:Work ()"] == 1800
 
 
-def test_the_parts_of_a_jvm_add_up(java, classes):
+def test_the_parts_of_a_jvm_add_up(modern_java, classes):
     events = "counts,samples,alloc-stacks,gc"
-    command = record_command(events, java, "-cp", classes, flags=["--rotate", "200ms"])
+    command = record_command(events, modern_java, "-cp", classes, flags=["--rotate", "200ms"])
     with server(*command) as process:
         for _ in range(3):
             process.do("always 100000", "spin 100", "leak 5", "collect 1")

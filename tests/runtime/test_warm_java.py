@@ -51,6 +51,12 @@ def launch(*arguments, launcher="fast/run", env=None, **options):
     return done
 
 
+@pytest.fixture(scope="module")
+def java(modern_java):
+    """Java 8 cannot archive a program's classes."""
+    return modern_java
+
+
 def best_kind(java):
     return (
         "aot-cache"
@@ -160,8 +166,9 @@ def test_wildcards_an_argument_file_and_heap_options(java, classes):
     done = launch()
     assert (done.stdout, done.stderr) == (run(java, "@options", APP).stdout, "")
     assert "a\tb c#" in done.stdout and "java.util.jar.Manifest" in done.archived
-    # JDK 17 passes over a jar with a space in its path.
-    assert (APP not in done.archived) == any("has a space" in text for text in result["warnings"])
+    # JDK 17 passes over a jar with a space in its path, and so do the earlier updates of 21.
+    is_warned = any("has a space" in text for text in result["warnings"])
+    assert is_warned == (result["archive"] == "class-data") and (is_warned or APP in done.archived)
     make_jar("my $lib/b.jar", classes, [])
     assert "b.jar has changed" in launch().stderr
 

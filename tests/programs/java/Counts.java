@@ -45,7 +45,7 @@ public class Counts {
             @Checked({"a", "b"}) String cast = (@Checked String) text;
             return cast.length();
         } catch (@Checked NullPointerException e) {
-            return e.getStackTrace()[0].getLineNumber() + e.getMessage().hashCode();
+            return e.getStackTrace()[0].getLineNumber() + String.valueOf(e.getMessage()).hashCode();
         }
     }
 

@@ -1,6 +1,8 @@
 // Habits that rewriting could upset. The argument names one, and it prints "ok" if all is as usual.
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.security.Permission;
 
 @SuppressWarnings({"removal", "deprecation"})
@@ -29,14 +31,15 @@ public class Hazards {
     }
 
     // An object that waits to be finalised survives its first collection.
-    static boolean finalizer() {
-        PhantomReference<Plain> gone = new PhantomReference<>(new Plain(), new ReferenceQueue<>());
+    static boolean finalizer() throws Exception {
+        ReferenceQueue<Plain> queue = new ReferenceQueue<>();
+        PhantomReference<Plain> gone = new PhantomReference<>(new Plain(), queue);
         System.gc();
-        return gone.refersTo(null);
+        return queue.remove(30_000) == gone;
     }
 
     static boolean sandbox() throws Exception {
-        byte[] bytes = Hazards.class.getResourceAsStream("Hazards$Guest.class").readAllBytes();
+        byte[] bytes = Files.readAllBytes(Paths.get(Hazards.class.getResource("Hazards$Guest.class").toURI()));
         ((Runnable) new Sandbox().admit(bytes).getConstructor().newInstance()).run();
         return true;
     }

@@ -1,24 +1,26 @@
 // Links, and so verifies, every class of the JDK's image. Prints each failure, and then how many passed.
-import java.lang.module.ModuleReader;
-import java.lang.module.ResolvedModule;
+import java.net.URI;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 
 public class LinkAll {
     public static void main(String[] arguments) throws Exception {
+        Path jar = Paths.get(System.getProperty("java.home"), "lib", "rt.jar");
+        Path root = Files.exists(jar) ? FileSystems.newFileSystem(jar, (ClassLoader) null).getPath("/")
+                                      : FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules");
         int linked = 0;
-        for (ResolvedModule resolved : ModuleLayer.boot().configuration().modules()) {
-            Module module = ModuleLayer.boot().findModule(resolved.name()).orElseThrow();
-            try (ModuleReader reader = resolved.reference().open()) {
-                for (String file : (Iterable<String>) reader.list()::iterator) {
-                    if (!file.endsWith(".class") || file.equals("module-info.class"))
-                        continue;
-                    try {
-                        String name = file.substring(0, file.length() - 6).replace('/', '.');
-                        Class.forName(module, name).getDeclaredConstructors();
-                        linked++;
-                    } catch (LinkageError e) {
-                        System.out.println(file + ": " + e);
-                    }
-                }
+        for (Path path : (Iterable<Path>) Files.walk(root)::iterator) {
+            String file = path.toString().replaceFirst("^(/modules/[^/]*)?/", "");
+            if (!file.endsWith(".class") || file.equals("module-info.class"))
+                continue;
+            try {
+                String name = file.substring(0, file.length() - 6).replace('/', '.');
+                Class.forName(name, false, LinkAll.class.getClassLoader()).getDeclaredConstructors();
+                linked++;
+            } catch (LinkageError e) {
+                System.out.println(file + ": " + e);
             }
         }
         new java.awt.Point().translate(1, 1);

@@ -51,6 +51,7 @@ public class Server {
                 case "early": early(); break;
                 case "always": always(); break;
                 case "late": late(); break;
+                case "lambda": ((Runnable) Server::late).run(); break;
                 case "leak": leak(); break;
                 case "spin": spin(1); break;
                 case "collect": System.gc(); break;
