@@ -12,6 +12,8 @@ enum {
     /* The runtime walks no further. */
     MOST_FRAMES = 100,
     MOST_GENERIC_ARGUMENTS = 64,
+    /* An entry has no size. But a method on a stack was entered, so it is the nearest one below. */
+    LONGEST_PRECOMPILED_METHOD = 256 << 10,
 };
 
 /* Everything in the tables starts with its key. */
@@ -30,6 +32,8 @@ typedef struct {
     guint64 handle;
     KnownMethod *method;
     guint32 argument_count;
+    guint32 token;
+    guint64 module;
     guint64 arguments[];
 } Instance;
 
@@ -48,6 +52,7 @@ struct ClrNames {
     ClrTypes *types;
     GTree *all_code;
     GTree *loaded_code;
+    GTree *entries; /* of precompiled methods */
     guint64 naming; /* changes when an address may have gone to another method */
 };
 
@@ -62,6 +67,7 @@ ClrNames *clr_names_new(Symbols *symbols)
                         clr_types_new(symbols, modules),
                         address_tree_new(),
                         address_tree_new(),
+                        address_tree_new(),
                         1};
     return names;
 }
@@ -74,7 +80,25 @@ void clr_names_free(ClrNames *names)
     clr_modules_free(names->modules);
     g_tree_unref(names->all_code);
     g_tree_unref(names->loaded_code);
+    g_tree_unref(names->entries);
     g_free(names);
+}
+
+/* Reads the type, the name and the signature. NULL if they are cut short. */
+static KnownMethod *take_method(ClrNames *names, KnownMethod known, Fields *payload)
+{
+    const guint8 *texts = payload->next;
+    for (int i = 0; i < 3; i++)
+        fields_utf16(payload);
+    known.size = (gsize)(payload->next - texts);
+    known.key = hash_bytes(texts, known.size, known.handle);
+    KnownMethod *method = g_hash_table_lookup(names->methods, &known.key);
+    if (!method && !payload->is_short) {
+        *(method = g_malloc(sizeof known + known.size)) = known;
+        memcpy(method->texts, texts, known.size);
+        g_hash_table_add(names->methods, method);
+    }
+    return method;
 }
 
 static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
@@ -88,19 +112,14 @@ static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
     known.token = fields_word(payload);
     guint32 flags = fields_word(payload);
     known.is_dynamic = flags & METHOD_IS_DYNAMIC;
-    const guint8 *texts = payload->next;
-    for (int i = 0; i < 3; i++)
-        fields_utf16(payload);
-    known.size = (gsize)(payload->next - texts);
-    known.key = hash_bytes(texts, known.size, known.handle);
     *code = (ClrCode){known.handle, METHOD_UNRESOLVED, (guint32)range.size,
                       (flags & METHOD_IS_JITTED) != 0, tiers[flags >> TIER_SHIFT & 7]};
     range.tier = code->tier;
-    range.method = g_hash_table_lookup(names->methods, &known.key);
-    if (!range.method && !payload->is_short) {
-        *(range.method = g_malloc(sizeof known + known.size)) = known;
-        memcpy(range.method->texts, texts, known.size);
-        g_hash_table_add(names->methods, range.method);
+    range.method = take_method(names, known, payload);
+    /* Its entry may have come first, which says less. */
+    if (range.method) {
+        range.method->module = known.module;
+        range.method->token = known.token;
     }
     return range;
 }
@@ -130,13 +149,32 @@ static int learn_code(ClrNames *names, ClrEvent *event)
     return event->kind != CLR_METHOD_LOAD ? 0 : is_promoted ? 1 : -1;
 }
 
-static void learn_generic_arguments(ClrNames *names, Fields *payload)
+/* The method's details come just before. A method that has no precompiled code has the address 0.
+ */
+static void learn_entry(ClrNames *names, Fields *payload)
+{
+    KnownMethod known = {.handle = fields_number(payload, 8)};
+    Fields after_texts = *payload;
+    for (int i = 0; i < 3; i++)
+        fields_utf16(&after_texts);
+    CodeRange range = {fields_number(&after_texts, 8), LONGEST_PRECOMPILED_METHOD};
+    const Instance *details = g_hash_table_lookup(names->instances, &known.handle);
+    known.module = details ? details->module : 0;
+    known.token = details ? details->token : 0;
+    if (range.start && (range.method = take_method(names, known, payload)))
+        address_tree_put(names->entries, &range, sizeof range);
+}
+
+static void learn_details(ClrNames *names, Fields *payload)
 {
     guint64 handle = fields_number(payload, 8);
-    fields_bytes(payload, 12);
+    guint64 module = clr_types_module(names->types, fields_number(payload, 8));
+    guint32 token = fields_word(payload);
     guint32 count = fields_word(payload);
-    fields_number(payload, 8);
+    guint64 module_of_instance = fields_number(payload, 8);
     Instance *instance = add_instance(names, handle, count <= MOST_GENERIC_ARGUMENTS ? count : 0);
+    instance->token = token;
+    instance->module = module ? module : module_of_instance;
     for (guint32 i = 0; i < instance->argument_count; i++)
         instance->arguments[i] = fields_number(payload, 8);
 }
@@ -145,7 +183,9 @@ int clr_names_learn(ClrNames *names, ClrEvent *event)
 {
     ClrEventKind kind = event->kind;
     if (kind == CLR_METHOD_DETAILS)
-        learn_generic_arguments(names, &event->payload);
+        learn_details(names, &event->payload);
+    else if (kind == CLR_PRECOMPILED_ENTRY)
+        learn_entry(names, &event->payload);
     else if (kind == CLR_TYPES)
         clr_types_learn(names->types, &event->payload);
     else if (kind == CLR_MODULE_LOAD || kind == CLR_MODULE_AT_START || kind == CLR_MODULE_AT_END)
@@ -204,7 +244,8 @@ static MethodId id_of(ClrNames *names, KnownMethod *known)
 static const CodeRange *range_at(const ClrNames *names, guint64 address)
 {
     const CodeRange *range = address_tree_find(names->loaded_code, address);
-    return range ? range : address_tree_find(names->all_code, address);
+    range = range ? range : address_tree_find(names->all_code, address);
+    return range ? range : address_tree_find(names->entries, address);
 }
 
 static KnownMethod *method_at(const ClrNames *names, guint64 address)

@@ -85,13 +85,14 @@ static void take_version(ClrProcess *process, Fields *payload)
 }
 
 /* A session that began late and ended with no rundown has no event that describes the runtime. */
-static void take_version_from_module(ClrProcess *process, Fields payload)
+static void take_version_from_load(ClrProcess *process, ClrEventKind kind, Fields payload)
 {
     if (!g_str_equal(process->process->runtime, ".NET"))
         return;
-    fields_bytes(&payload, 24);
-    g_autofree char *path = fields_text(&payload);
-    g_autofree char *name = clr_version_of_path(path);
+    fields_bytes(&payload, kind == CLR_MODULE_LOAD ? 24 : 28);
+    g_autofree char *text = fields_text(&payload);
+    g_autofree char *name =
+        kind == CLR_MODULE_LOAD ? clr_version_of_path(text) : clr_version_of_assembly(text);
     if (name)
         process->process->runtime = symbols_text(process->input->profile->symbols, name, -1);
 }
@@ -148,10 +149,11 @@ static void survey(void *state, ClrEvent *event)
         take_command(process, &event->payload);
         return;
     default:
-        if (event->kind == CLR_MODULE_LOAD)
-            take_version_from_module(process, event->payload);
+        if (event->kind == CLR_MODULE_LOAD || event->kind == CLR_ASSEMBLY_LOAD)
+            take_version_from_load(process, event->kind, event->payload);
         process->found |= event->kind == CLR_METHOD_LOAD ? EVENT_JIT : 0;
-        process->has_rundown |= event->kind == CLR_METHOD_AT_END;
+        process->has_rundown |=
+            event->kind == CLR_METHOD_AT_END || event->kind == CLR_PRECOMPILED_ENTRY;
         process->has_system_events |= event->kind == OF_THE_SYSTEM;
         learn_names(process, event, time_ns);
     }

@@ -81,7 +81,7 @@ typedef struct {
     const ClrStream *stream;
     EventSet found;
 
-    gboolean has_rundown;
+    gboolean has_rundown; /* or the entries of precompiled methods, which name them too */
     gboolean has_heap_walk;
     gboolean has_allocation_samples;
     gboolean has_unsized_allocations;

@@ -101,6 +101,12 @@ char *clr_types_full_name(ClrTypes *types, guint64 handle)
     return type ? with_outer_types(types, handle, type->name) : g_strdup("?");
 }
 
+guint64 clr_types_module(const ClrTypes *types, guint64 handle)
+{
+    const KnownType *type = g_hash_table_lookup(types->by_handle, &handle);
+    return type ? type->module : 0;
+}
+
 static TypeId add_type(ClrTypes *types, const char *name)
 {
     g_autofree char *spelled = dotnet_spell_type(name);

@@ -13,6 +13,8 @@ void clr_types_learn(ClrTypes *types, Fields *payload);
 
 /* As reflection writes it, or ? if it is not known. The caller frees it. */
 char *clr_types_full_name(ClrTypes *types, guint64 handle);
+/* The module that defines it; 0 if it is not known. */
+guint64 clr_types_module(const ClrTypes *types, guint64 handle);
 TypeId clr_types_id(ClrTypes *types, guint64 handle);
 /* `handle` is 0 if the event has none. */
 TypeId clr_types_named(ClrTypes *types, guint64 handle, Span utf16);

@@ -26,6 +26,18 @@ char *clr_version_of_path(const char *path)
     return *end == '.' ? spell(major, g_ascii_strtoull(end + 1, NULL, 10), "") : NULL;
 }
 
+char *clr_version_of_assembly(const char *full_name)
+{
+    const char *start = "System.Private.CoreLib, Version=";
+    if (!g_str_has_prefix(full_name, start))
+        return NULL;
+    char *end;
+    guint64 major = g_ascii_strtoull(full_name + strlen(start), &end, 10);
+    return major >= FIRST_PLAIN_VERSION && *end == '.'
+               ? spell(major, g_ascii_strtoull(end + 1, NULL, 10), "")
+               : NULL;
+}
+
 char *clr_version_of_runtime(Fields *payload)
 {
     fields_number(payload, 2);

@@ -7,3 +7,5 @@
 char *clr_version_of_runtime(Fields *payload);
 /* From the path of a file of the shared framework; NULL for any other path. */
 char *clr_version_of_path(const char *path);
+/* From the full name of the core library, which a self-contained program has too; else NULL. */
+char *clr_version_of_assembly(const char *full_name);
