@@ -5,6 +5,8 @@
 #include "model/error.h"
 #include "write/warm_result.h"
 
+#include <unistd.h>
+
 enum {
     USUAL_RUNS = 7,
     MOST_RUNS = 10000,
@@ -12,12 +14,14 @@ enum {
 
 typedef struct {
     char *folder;
+    gboolean forces;
     char **profiles;
     char **assemblies;
     char *duration;
     char *scope;
     gboolean keeps_order;
     char *jobs;
+    gboolean measures;
     char *runs;
     gboolean skips_measuring;
     char *format;
@@ -25,6 +29,8 @@ typedef struct {
 
 static const Option options[] = {
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, folder), "DIR", "the folder to write"},
+    {"force", 0, OPTION_FLAG, offsetof(Arguments, forces), NULL,
+     "replace the folder's `run` and `images` even if warm did not make them"},
     {"profile", 0, OPTION_LIST, offsetof(Arguments, profiles), "FILE",
      "Mono: take the methods from an AOT profile, a trace or token files"},
     {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
@@ -37,10 +43,12 @@ static const Option options[] = {
      "Mono: leave methods in the compiler's order"},
     {"jobs", 'j', OPTION_VALUE, offsetof(Arguments, jobs), "N",
      "Mono: compile N images at once (default: one for each processor)"},
+    {"measure", 0, OPTION_FLAG, offsetof(Arguments, measures), NULL,
+     "time the program before and after, which runs it 16 more times"},
     {"runs", 0, OPTION_VALUE, offsetof(Arguments, runs), "N",
-     "time N runs before and N after (default: 7)"},
+     "measure, with N runs before and N after (default: 7)"},
     {"no-measure", 0, OPTION_FLAG, offsetof(Arguments, skips_measuring), NULL,
-     "run the program only to record it"},
+     "do not ask on a terminal whether to measure"},
     {"format", 0, OPTION_VALUE, offsetof(Arguments, format), "text|json",
      "the form of the output (default: text)"},
     {0},
@@ -57,6 +65,23 @@ static const char *option_for_mono(const Arguments *arguments)
                                     : NULL;
 }
 
+/* A job in the background would be stopped by reading. */
+static gboolean can_ask(void)
+{
+    return isatty(STDERR_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
+}
+
+/* Byte by byte, so that what follows the line is left for the program. */
+static gboolean ask_yes_or_no(const char *question)
+{
+    fprintf(stderr, "jitwick: %s [y/N] ", question);
+    g_autoptr(GString) answer = g_string_new(NULL);
+    for (char byte; read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n';)
+        g_string_append_c(answer, g_ascii_tolower(byte));
+    g_strstrip(answer->str);
+    return g_str_equal(answer->str, "y") || g_str_equal(answer->str, "yes");
+}
+
 static gboolean parse_request(const Arguments *arguments, char **command, WarmRequest *request,
                               GError **error)
 {
@@ -68,23 +93,27 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
     if (option_for_mono(arguments) && warm_is_for_java(command))
         return fail_usage(error, "%s is only for Mono, and %s starts a JVM",
                           option_for_mono(arguments), command[0]);
-    if (arguments->runs && arguments->skips_measuring)
-        return fail_usage(error, "--runs and --no-measure contradict each other");
+    gboolean measures = arguments->measures || arguments->runs;
+    if (measures && arguments->skips_measuring)
+        return fail_usage(error, "%s and --no-measure contradict each other",
+                          arguments->runs ? "--runs" : "--measure");
+    gboolean asks = !measures && !arguments->skips_measuring && !arguments->duration && can_ask();
     if (arguments->profiles ? arguments->duration != NULL : arguments->assemblies != NULL)
         return fail_usage(error,
                           "--assemblies is only for --profile, and --duration only without it");
     int scope = choose_name("scope", arguments->scope ? arguments->scope : "auto", scopes,
                             G_N_ELEMENTS(scopes), sizeof *scopes, error);
-    *request = (WarmRequest){arguments->folder,
-                             command,
-                             arguments->profiles,
-                             arguments->assemblies,
-                             0,
-                             (Scope)scope,
-                             !arguments->keeps_order,
-                             g_get_num_processors(),
-                             arguments->skips_measuring ? 0 : USUAL_RUNS,
-                             say};
+    *request = (WarmRequest){.folder = arguments->folder,
+                             .forces = arguments->forces,
+                             .command = command,
+                             .profiles = arguments->profiles,
+                             .assemblies = arguments->assemblies,
+                             .scope = (Scope)scope,
+                             .orders = !arguments->keeps_order,
+                             .jobs = g_get_num_processors(),
+                             .runs = measures || asks ? USUAL_RUNS : 0,
+                             .ask = asks ? ask_yes_or_no : NULL,
+                             .tell = say};
     return scope >= 0 &&
            parse_duration("--duration", arguments->duration, &request->duration_ns, error) &&
            (!arguments->jobs ||

@@ -11,7 +11,7 @@
 #define WARM_IMAGE_SYMBOL "jitwick_image"
 #define WARM_IMAGE_NAME_SYMBOL "jitwick_image_name" /* of its assembly; writable */
 #define WARM_LOAD_LOG "load.log"
-#define WARM_LOG_LOADED "jitwick loaded: " /* and a path */
+#define WARM_LOG_TAKEN "jitwick taken: " /* and the name of an image */
 
 typedef struct {
     uint64_t size;

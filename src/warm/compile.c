@@ -75,6 +75,8 @@ static gboolean run_tool(const Job *job, const char *title, char **command, GErr
     environment = g_environ_setenv(environment, "TMPDIR", job->folder, TRUE);
     environment = g_environ_setenv(environment, "MONO_DEBUG", "no-gdb-backtrace", FALSE);
     environment = g_environ_setenv(environment, "LANGUAGE", "C", TRUE);
+    environment =
+        g_environ_setenv(environment, WARM_COMPILED_VARIABLE, job->image->result.path, TRUE);
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
     g_autoptr(GError) cause = NULL;
@@ -96,7 +98,15 @@ static gboolean affects_code(const char *option)
                                 option, 0, 0);
 }
 
-static gboolean run_compiler(const Job *job, gboolean with_help, GError **error)
+/* Corlib runs precompiled anyway, so to behave as before it must be compiled as it was. */
+static gboolean imitates_jit(const Job *job)
+{
+    const Program *program = job->pool->compilation->program;
+    return !g_str_equal(job->image->result.path, program->corlib) ||
+           program_installed_image_size(program, program->corlib) == 0;
+}
+
+static gboolean run_compiler(const Job *job, gboolean spans, GError **error)
 {
     const Program *program = job->pool->compilation->program;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -108,11 +118,14 @@ static gboolean run_compiler(const Job *job, gboolean with_help, GError **error)
             keeps_lines |= g_str_has_prefix(*option, "--debug");
         }
     }
-    /* Without our module, only this keeps a library's code from outliving the library. */
-    g_strv_builder_add(words, with_help ? WARM_OPTION : "-O=-inline");
+    g_autofree char *module = g_strconcat(WARM_OPTION ":", spans ? WARM_TASK_SPAN "," : "",
+                                          imitates_jit(job) ? WARM_TASK_NOTES : "", NULL);
+    g_strv_builder_add(words, module);
+    /* A direct call would skip the callee's gate, and its class's static constructor. */
     g_autofree char *request = g_strconcat(
         "--aot=static,asmonly,outfile=compiled.s,profile=profile", keeps_lines ? "" : ",nodebug",
-        job->image->result.is_whole ? "" : ",profile-only", NULL);
+        job->image->result.is_whole ? "" : ",profile-only",
+        imitates_jit(job) ? ",no-direct-calls" : "", NULL);
     g_strv_builder_add_many(words, request, job->image->result.path, NULL);
     g_auto(GStrv) command = g_strv_builder_end(words);
     return run_tool(job, "Mono's compiler", command, error);
@@ -137,6 +150,22 @@ static gboolean lost_spanning_instances(const PlannedImage *image)
     return g_hash_table_size(image->spanning) > 0;
 }
 
+static gboolean read_notes(const Job *job, Notes *notes, GError **error)
+{
+    g_autofree char *path = g_build_filename(job->folder, WARM_TASK_NOTES, NULL);
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    g_file_get_contents(path, &bytes, &size, NULL);
+    if (!notes_parse(notes, bytes, size, error))
+        return FALSE;
+    for (guint i = 0; i < notes->paths->len; i++) {
+        const char *needed = notes->paths->pdata[i];
+        if (g_path_is_absolute(needed) && !strchr(needed, '\n'))
+            g_ptr_array_add(job->image->needed, g_strdup(needed));
+    }
+    return TRUE;
+}
+
 static gboolean make_image(const Job *job, GError **error)
 {
     const Compilation *compilation = job->pool->compilation;
@@ -152,7 +181,11 @@ static gboolean make_image(const Job *job, GError **error)
     if (!aot_file_write(&image->profile, image->result.name, profile, error) ||
         (!run_compiler(job, TRUE, NULL) && !run_compiler(job, FALSE, error)))
         return FALSE;
-    g_autoptr(Layout) layout = layout_read(compiled, image, error);
+    g_auto(Notes) notes = {0};
+    if (imitates_jit(job) && !read_notes(job, &notes, error))
+        return FALSE;
+    g_autoptr(Layout) layout =
+        layout_read(compiled, imitates_jit(job) ? &notes : NULL, image, error);
     if (!layout)
         return FALSE;
     if (lost_spanning_instances(image))

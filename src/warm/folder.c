@@ -40,15 +40,30 @@ gboolean warm_folder_write_launcher(const WarmFolder *folder, const char *body, 
     return g_file_set_contents_full(path, script, -1, G_FILE_SET_CONTENTS_NONE, 0777, error);
 }
 
+/* Whether the entry is absent, or is a file that starts as `pattern` says. */
+static gboolean is_absent_or_like(const WarmFolder *folder, const char *name, const char *pattern)
+{
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    g_autofree char *text = NULL;
+    return !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) ||
+           (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            g_file_get_contents(path, &text, NULL, NULL) &&
+            g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_ANCHORED, 0));
+}
+
 /* The first of the entries, or of the files among the images, that is not ours; or NULL. */
 static char *find_foreign_file(const WarmFolder *folder)
 {
-    g_autofree char *launcher = g_build_filename(folder->path, WARM_LAUNCHER, NULL);
-    g_autofree char *script = NULL;
-    if (g_file_get_contents(launcher, &script, NULL, NULL) && !strstr(script, LAUNCHER_MARK))
+    if (!is_absent_or_like(folder, WARM_LAUNCHER, "#!/bin/sh\n\\Q" LAUNCHER_MARK "\\E"))
         return g_strdup(WARM_LAUNCHER);
-    gboolean is_ours = script != NULL;
+    if (!is_absent_or_like(folder, WARM_JITTED_LIST, "[\\d,]+ methods?: |$"))
+        return g_strdup(WARM_JITTED_LIST);
+    g_autofree char *launcher = g_build_filename(folder->path, WARM_LAUNCHER, NULL);
+    gboolean is_ours = g_file_test(launcher, G_FILE_TEST_EXISTS);
     g_autofree char *images = g_build_filename(folder->path, WARM_IMAGES, NULL);
+    if (access(images, F_OK) == 0 &&
+        (!g_file_test(images, G_FILE_TEST_IS_DIR) || access(images, R_OK) != 0))
+        return g_strdup(WARM_IMAGES);
     g_autoptr(GPtrArray) names = folder_list(images);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
@@ -99,7 +114,7 @@ static void start_sweeper(WarmFolder *folder)
     folder->lifeline = ends[1];
 }
 
-gboolean warm_folder_open(WarmFolder *folder, const char *path, GError **error)
+gboolean warm_folder_open(WarmFolder *folder, const char *path, gboolean forces, GError **error)
 {
     *folder = (WarmFolder){path_absolute(path), .lock = -1,
                            .is_new = !g_file_test(path, G_FILE_TEST_EXISTS)};
@@ -111,16 +126,36 @@ gboolean warm_folder_open(WarmFolder *folder, const char *path, GError **error)
         return fail_errno(error, path);
     if (flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return fail(error, "%s: another `jitwick warm` is writing it", path);
-    g_autofree char *foreign = find_foreign_file(folder);
+    g_autofree char *foreign = forces ? NULL : find_foreign_file(folder);
     if (foreign)
         return fail(error,
-                    "%s/%s is there already, and warm did not make it; choose another folder", path,
-                    foreign);
+                    "%s/%s is there already, and warm did not make it; choose another folder, "
+                    "or replace it with --force",
+                    path, foreign);
     folder->draft = g_build_filename(folder->path, ".jitwick-draft", NULL);
     folder->images = g_build_filename(folder->draft, WARM_IMAGES, NULL);
     folder_remove(folder->draft);
     start_sweeper(folder);
-    return g_mkdir_with_parents(folder->images, 0777) == 0 || fail_errno(error, path);
+    /* The draft holds the program's arguments and output. */
+    return (g_mkdir(folder->draft, 0700) == 0 && g_mkdir(folder->images, 0777) == 0) ||
+           fail_errno(error, path);
+}
+
+/* A new entry gives others no more than the old launcher did. */
+static gboolean narrow_modes(const WarmFolder *folder, GError **error)
+{
+    g_autofree char *launcher = g_build_filename(folder->path, WARM_LAUNCHER, NULL);
+    GStatBuf status;
+    mode_t allowed = folder->is_private               ? S_IRWXU
+                     : g_stat(launcher, &status) == 0 ? S_IRWXU | status.st_mode
+                                                      : ACCESSPERMS;
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        g_autofree char *path = g_build_filename(folder->draft, entries[i], NULL);
+        if (g_stat(path, &status) == 0 && (status.st_mode & ~allowed & ACCESSPERMS) &&
+            g_chmod(path, status.st_mode & allowed & ACCESSPERMS) != 0)
+            return fail_errno(error, path);
+    }
+    return TRUE;
 }
 
 /* Commits the entries from `first` on, or none of them. Old files are moved aside and never written
@@ -148,7 +183,7 @@ gboolean warm_folder_commit(const WarmFolder *folder, GError **error)
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    gboolean committed = commit_from(folder, 0, error);
+    gboolean committed = narrow_modes(folder, error) && commit_from(folder, 0, error);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return committed;
 }

@@ -13,12 +13,14 @@ typedef struct {
     char *images; /* the draft's */
     int lock;
     gboolean is_new;
-    GPid sweeper; /* removes the draft if this process is killed; or 0 */
-    int lifeline; /* whose closing wakes the sweeper */
+    gboolean is_private; /* what is committed is for its owner alone */
+    GPid sweeper;        /* removes the draft if this process is killed; or 0 */
+    int lifeline;        /* whose closing wakes the sweeper */
 } WarmFolder;
 
-/* The result needs clearing even after a failure. */
-gboolean warm_folder_open(WarmFolder *folder, const char *path, GError **error);
+/* Unless it `forces`, it fails where a commit would replace what is not ours. The result needs
+ * clearing even after a failure. */
+gboolean warm_folder_open(WarmFolder *folder, const char *path, gboolean forces, GError **error);
 /* Appends each word, quoted for the shell, after a space. */
 void script_add_words(GString *script, char *const *words);
 /* `body` is shell text, in which $here is the launcher's own path. */

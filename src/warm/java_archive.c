@@ -78,14 +78,19 @@ static void warn_of_escaped_paths(const JavaArchive *archive)
     }
 }
 
-/* These can change classes that an AOT cache has already linked. */
-static gboolean meddles_with_loading(const JavaCommand *command)
+static gboolean has_own_loader(const JavaCommand *command)
 {
     for (guint i = 0; i < command->options->len; i++) {
         if (g_str_has_prefix(command->options->pdata[i], "-Djava.system.class.loader="))
             return TRUE;
     }
-    return command->agents->len > 0;
+    return FALSE;
+}
+
+/* These can change classes that an AOT cache has already linked. */
+static gboolean meddles_with_loading(const JavaCommand *command)
+{
+    return has_own_loader(command) || command->agents->len > 0;
 }
 
 gboolean java_archive_choose(JavaArchive *archive, GError **error)
@@ -159,10 +164,29 @@ static gboolean build_and_verify(const JavaArchive *archive, const JavaCommand *
     if (!built)
         return FALSE;
     g_autofree char *use = g_strconcat(recipe->use, archive->path, NULL);
+    /* Without the program's own loader, its main class may not be found. */
+    JavaCommand checked = *whole;
+    const char *only_start = "--dry-run";
+    if (has_own_loader(archive->command)) {
+        checked.class_path = whole->jar ? whole->jar : whole->class_path;
+        checked.jar = NULL;
+        only_start = "-version";
+    }
     g_autofree char *started =
-        ask_jvm(archive, whole, (const char *[]){recipe->insist, use, "--dry-run", NULL},
+        ask_jvm(archive, &checked, (const char *[]){recipe->insist, use, only_start, NULL},
                 "the JVM could not start the program with the archive", was_refused, error);
     return started != NULL;
+}
+
+/* Those that make a starting JVM run the program's code, open a port, or write over what the
+ * recorded run wrote. An archive depends on none of them. */
+static gboolean acts_at_start(const char *option)
+{
+    return g_regex_match_simple(
+        "^(-D(java\\.system\\.class\\.loader|java\\.security\\.manager=(?!(dis)?allow$)|"
+        "java\\.nio\\.file\\.spi\\.|com\\.sun\\.management)|-Xlog|-splash:|"
+        "-XX:(StartFlightRecording|LogFile|On\\w*Error))",
+        option, G_REGEX_RAW, 0);
 }
 
 gboolean java_archive_build(const JavaArchive *archive, GError **error)
@@ -175,6 +199,17 @@ gboolean java_archive_build(const JavaArchive *archive, GError **error)
             g_ptr_array_add(stand_ins, "--add-modules=java.instrument");
     }
     whole.agents = stand_ins;
+    g_autoptr(GPtrArray) passive = g_ptr_array_new();
+    for (guint i = 0; i < whole.options->len; i++) {
+        const char *option = whole.options->pdata[i];
+        if (!acts_at_start(option))
+            g_ptr_array_add(passive, (char *)option);
+        else if (g_str_has_prefix(option, "-Dcom.sun.management"))
+            g_ptr_array_add(stand_ins, "--add-modules=jdk.management.agent");
+        else if (g_str_has_prefix(option, "-XX:StartFlightRecording"))
+            g_ptr_array_add(stand_ins, "--add-modules=jdk.jfr");
+    }
+    whole.options = passive;
     JavaCommand dumped = whole;
     if (archive->paths->archivable_path)
         dumped.class_path = archive->paths->archivable_path;

@@ -80,8 +80,10 @@ gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResul
     g_auto(JavaCommand) command = {0};
     g_auto(WarmFolder) folder = {0};
     if (!java_command_parse(&command, request->command, error) ||
-        !warm_folder_open(&folder, request->folder, error))
+        !warm_folder_open(&folder, request->folder, request->forces, error))
         return FALSE;
+    g_auto(GStrv) kept = java_command_words(&command, NULL, NULL);
+    warm_guard_options(request, &folder, kept);
     g_auto(JavaPaths) paths;
     java_paths_survey(&paths, &command);
     g_auto(GStrv) as_installed = java_command_words(&command, NULL, command.arguments);
@@ -93,6 +95,7 @@ gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResul
         java_archive_choose(&archive, error) ? java_launcher_stamp(&archive, error) : NULL;
     if (!stamp)
         return FALSE;
+    guint runs = timing_choose_runs(request);
     request->tell("recording one run of the program; Ctrl-C ends it and goes on");
     RunResult recording;
     if (!java_archive_record(&archive, &recording, error))
@@ -106,7 +109,7 @@ gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResul
     *result = (WarmResult){request->folder, .archive = archive.recipe->kind,
                            .archive_file = archive.recipe->file, .after.bytes = status.st_size};
     return java_launcher_write(&archive, stamp, status.st_size, error) &&
-           (!timing_announce(&runner, request, &recording) ||
-            measure(&archive, request->runs, &recording, result, error)) &&
+           (!timing_announce(&runner, request, runs, &recording) ||
+            measure(&archive, runs, &recording, result, error)) &&
            warm_folder_commit(&folder, error);
 }

@@ -28,10 +28,13 @@ typedef struct {
     const char *end;
     guint rank;
     guint position; /* in the compiler's order */
+    guint index;    /* by which Mono knows it */
+    MethodNote note;
 } Block;
 
 struct Layout {
     GMappedFile *file;
+    const Notes *notes;
     const char *start;
     const char *end;
     GArray *blocks;
@@ -68,31 +71,43 @@ static const char *add_block(Layout *layout, const char *label, PlannedImage *im
     char *key = is_instance ? block_key_of_instance(symbol, (gsize)(symbol_end - symbol))
                             : block_key_of_row((guint32)index + 1);
     guint rank = GPOINTER_TO_UINT(g_hash_table_lookup(image->ranks, key));
-    Block block = {start_of_block(layout, label), end,
-                   rank          ? rank
-                   : is_instance ? RANK_OF_OTHER_INSTANCE
-                                 : RANK_UNUSED,
-                   layout->blocks->len};
+    MethodNote note = layout->notes ? notes_find(layout->notes, key) : (MethodNote){0};
+    Block block = {start_of_block(layout, label),
+                   end,
+                   note.needs_jit ? RANK_UNUSED
+                   : rank         ? rank
+                   : is_instance  ? RANK_OF_OTHER_INSTANCE
+                                  : RANK_UNUSED,
+                   layout->blocks->len,
+                   (guint)index,
+                   note};
     if (block.position == 0)
         layout->first_block = layout->after_blocks = block.start;
     layout->is_contiguous &= block.start && block.start == layout->after_blocks;
     layout->after_blocks = end;
     g_array_append_val(layout->blocks, block);
-    g_hash_table_add(image->compiled, key);
-    image->result.methods++;
-    image->result.instances += is_instance != FALSE;
+    JitReason reason = note.needs_jit ? JITTED_WOULD_DIFFER
+                       : note.needs   ? JITTED_LOADS_ASSEMBLY
+                                      : JITTED_IMAGE_UNUSED;
+    g_hash_table_insert(image->compiled, key, GUINT_TO_POINTER(reason));
+    image->result.methods += !note.needs_jit;
+    image->result.instances += is_instance && !note.needs_jit;
     return end;
 }
 
-Layout *layout_read(const char *path, PlannedImage *image, GError **error)
+Layout *layout_read(const char *path, const Notes *notes, PlannedImage *image, GError **error)
 {
     GMappedFile *file = g_mapped_file_new(path, FALSE, error);
     if (!file)
         return NULL;
     const char *text = g_mapped_file_get_contents(file);
     Layout *layout = g_new(Layout, 1);
-    *layout = (Layout){file, text, text + g_mapped_file_get_length(file),
-                       g_array_new(FALSE, FALSE, sizeof(Block)), .is_contiguous = TRUE};
+    *layout = (Layout){file,
+                       notes,
+                       text,
+                       text + g_mapped_file_get_length(file),
+                       g_array_new(FALSE, FALSE, sizeof(Block)),
+                       .is_contiguous = TRUE};
     for (const char *at = text; (at = skip_past(at, layout->end, "\n.Lm_"));)
         at = add_block(layout, at, image);
     return layout;
@@ -124,21 +139,96 @@ static void write_span(const char *start, const char *end, FILE *file)
     fwrite(start, 1, (size_t)(end - start), file);
 }
 
-/* The loader changes the name under which Mono has the image, so that must be writable. */
-static gboolean write_tail(const char *start, const char *end, FILE *file)
+/* `start` is at the table of the methods' code. An entry that points to the table itself means that
+ * the image lacks the method. Returns how far it has written. */
+static const char *write_without_jit_only(const Layout *layout, const char *start, FILE *file)
 {
-    const char *name = skip_past(start, end, "\nassembly_name:\n");
+    g_autoptr(GHashTable) left_out = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < layout->blocks->len; i++) {
+        const Block *block = &g_array_index(layout->blocks, Block, i);
+        if (block->note.needs_jit)
+            g_hash_table_add(left_out, GUINT_TO_POINTER(block->index));
+    }
+    while (g_hash_table_size(left_out) > 0) {
+        const char *number = skip_past(start, layout->end, " .Lm_");
+        const char *next_line = skip_past(number, layout->end, "\n");
+        if (!next_line)
+            return NULL;
+        if (g_hash_table_remove(left_out, GUINT_TO_POINTER(g_ascii_strtoull(number, NULL, 16)))) {
+            write_span(start, number - strlen(".Lm_"), file);
+            fputs("method_addresses\n", file);
+        } else {
+            write_span(start, next_line, file);
+        }
+        start = next_line;
+    }
+    return start;
+}
+
+static void write_gate(WarmGate gate, FILE *file)
+{
+    fprintf(file, ".quad %#" G_GINT64_MODIFIER "x,%" G_GUINT64_FORMAT "\n", gate.needs, gate.index);
+}
+
+/* As format/warm_gates.h lays them out. The image's id is the only run of bytes in its header. */
+static gboolean write_gates(const Layout *layout, const char *tail, FILE *file)
+{
+    const char *header = skip_past(tail, layout->end, "\nmono_aot_file_info:\n");
+    const char *id = skip_past(header, layout->end, ".byte ");
+    const char *after_id = skip_past(id, layout->end, "\n");
+    if (!after_id)
+        return FALSE;
+    const Block *blocks = (const Block *)layout->blocks->data;
+    guint gated = 0;
+    guint present = 0;
+    for (guint i = 0; i < layout->blocks->len; i++) {
+        gated += blocks[i].note.needs && !blocks[i].note.needs_jit;
+        present += !blocks[i].note.needs_jit;
+    }
+    const Notes *notes = layout->notes;
+    guint classes = notes ? notes->classes->len : 0;
+    guint assemblies = notes ? notes->mvids->len : 0;
+    fputs(".data\n.balign 8\n.globl " WARM_GATES_SYMBOL "\n" WARM_GATES_SYMBOL ":\n.byte ", file);
+    write_span(id, after_id, file);
+    fprintf(file, ".long %u,%u,%u,%u\n.quad -1\n", gated, classes, assemblies,
+            assemblies ? present : 0);
+    for (guint i = 0; i < layout->blocks->len; i++) {
+        if (blocks[i].note.needs && !blocks[i].note.needs_jit)
+            write_gate((WarmGate){blocks[i].note.needs, blocks[i].index}, file);
+    }
+    for (guint i = 0; i < classes; i++)
+        write_gate(g_array_index(notes->classes, WarmGate, i), file);
+    for (guint i = 0; i < assemblies; i++) {
+        const char *mvid = notes->mvids->pdata[i];
+        fprintf(file, ".ascii \"%s\"\n.zero %zu\n", mvid, WARM_MVID_SIZE - strlen(mvid));
+    }
+    for (guint i = 0; assemblies && i < layout->blocks->len; i++) {
+        if (!blocks[i].note.needs_jit)
+            fprintf(file, ".long %u\n", blocks[i].index);
+    }
+    return TRUE;
+}
+
+/* The loader changes the name under which Mono has the image, so that must be writable. */
+static gboolean write_tail(const Layout *layout, const char *start, FILE *file)
+{
+    const char *end = layout->end;
+    const char *table = skip_past(start, end, "\nmethod_addresses:\n");
+    if (table)
+        write_span(start, table, file);
+    const char *rest = write_without_jit_only(layout, table, file);
+    const char *name = skip_past(rest, end, "\nassembly_name:\n");
     const char *after_name = skip_past(name, end, "\n");
     if (!after_name)
         return FALSE;
-    write_span(start, name - strlen("assembly_name:\n"), file);
+    write_span(rest, name - strlen("assembly_name:\n"), file);
     write_span(after_name, end, file);
     fputs("\n.data\n.globl " WARM_IMAGE_NAME_SYMBOL "\n" WARM_IMAGE_NAME_SYMBOL
           ":\nassembly_name:\n",
           file);
     write_span(name, after_name, file);
     fputs(".globl " WARM_IMAGE_SYMBOL "\n.set " WARM_IMAGE_SYMBOL ", mono_aot_file_info\n", file);
-    return TRUE;
+    return write_gates(layout, rest, file);
 }
 
 gboolean layout_write(const Layout *layout, const char *path, GError **error)
@@ -151,7 +241,7 @@ gboolean layout_write(const Layout *layout, const char *path, GError **error)
     for (guint i = 0; has_blocks && i < layout->blocks->len; i++)
         write_span(g_array_index(layout->blocks, Block, i).start,
                    g_array_index(layout->blocks, Block, i).end, file);
-    if (!write_tail(has_blocks ? layout->after_blocks : layout->start, layout->end, file)) {
+    if (!write_tail(layout, has_blocks ? layout->after_blocks : layout->start, file)) {
         fclose(file);
         return fail(error, "this Mono's compiler writes images in a form that warm does not know");
     }

@@ -12,7 +12,7 @@
 static char *why_not_loaded(const char *log, const char *name)
 {
     g_autofree char *refusal = g_strdup_printf("AOT: module %s is unusable", name);
-    g_autofree char *acceptance = g_strdup_printf("AOT: image '%s' found.", name);
+    g_autofree char *acceptance = g_strdup_printf(WARM_LOG_TAKEN "%s\n", name);
     const char *line = strstr(log, refusal);
     if (!line)
         return strstr(log, acceptance) ? NULL : g_strdup("Mono did not load it");
@@ -20,7 +20,7 @@ static char *why_not_loaded(const char *log, const char *name)
     return g_strdup_printf("Mono says: %.*s", (int)strcspn(line, "\n"), line);
 }
 
-char *measure_read_log(const WarmFolder *folder)
+static char *read_log(const WarmFolder *folder)
 {
     g_autofree char *path = g_build_filename(folder->images, WARM_LOAD_LOG, NULL);
     char *log;
@@ -30,7 +30,7 @@ char *measure_read_log(const WarmFolder *folder)
 /* Each log after the first is of a run that may not have needed every image, so they add up. */
 static gboolean drop_unloaded(const Runner *runner, Plan *plan, GError **error)
 {
-    g_autofree char *log = measure_read_log(runner->folder);
+    g_autofree char *log = read_log(runner->folder);
     GPtrArray *images = plan_images(plan);
     const ImageResult *failed = NULL;
     gboolean has_any = FALSE;

@@ -4,8 +4,6 @@
 #include "warm/mono_runs.h"
 #include "warm/plan.h"
 
-/* What the loader has logged so far. */
-char *measure_read_log(const WarmFolder *folder);
 /* An image that Mono will not load gets a failure, and is removed. Fails if none is left. */
 gboolean measure_loading(const MonoRuns *mono, Plan *plan, GError **error);
 /* Fails if the program ends differently with the images. If it cannot be run again as it was, that

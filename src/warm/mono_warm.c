@@ -104,23 +104,15 @@ static gboolean fill_plan(Plan *plan, const GPtrArray *methods, const Program *p
                 program->assembly);
 }
 
-/* Images load what they refer to, which the recorded run may never have needed. */
-static GPtrArray *logged_assemblies(const WarmFolder *folder)
+static void add_once(GPtrArray *paths, const char *path)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *log = measure_read_log(folder);
-    for (const char *at = log; (at = strstr(at, WARM_LOG_LOADED));) {
-        at += strlen(WARM_LOG_LOADED);
-        g_autofree char *path = g_strndup(at, strcspn(at, "\n"));
-        if (g_path_is_absolute(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-    }
-    return paths;
+    if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+        g_ptr_array_add(paths, g_strdup(path));
 }
 
-/* `also_watched` is NULL until the images are made. */
+/* Once the images are made, it also has them, and the assemblies that only their code names. */
 static gboolean write_manifest(const Plan *plan, const Program *program, const WarmFolder *folder,
-                               GPtrArray *also_watched, GError **error)
+                               gboolean has_images, GError **error)
 {
     const GPtrArray *images = plan_images(plan);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -130,13 +122,14 @@ static gboolean write_manifest(const Plan *plan, const Program *program, const W
             return fail(error, "%s: warm cannot take a path with a line break in it",
                         image->result.path);
         g_ptr_array_add(paths, g_strdup(image->result.path));
-        if (also_watched && !image->result.failure)
+        if (has_images && !image->result.failure)
             g_ptr_array_add(paths, g_strconcat(assembly_identity(image->assembly)->mvid,
                                                WARM_IMAGE_SUFFIX, NULL));
     }
-    for (guint i = 0; also_watched && i < also_watched->len; i++) {
-        if (!g_ptr_array_find_with_equal_func(paths, also_watched->pdata[i], g_str_equal, NULL))
-            g_ptr_array_add(paths, g_strdup(also_watched->pdata[i]));
+    for (guint i = 0; i < images->len; i++) {
+        const GPtrArray *needed = ((const PlannedImage *)images->pdata[i])->needed;
+        for (guint k = 0; k < needed->len; k++)
+            add_once(paths, needed->pdata[k]);
     }
     return warm_manifest_write(folder->images, program->runtime, (const char *const *)paths->pdata,
                                paths->len) ||
@@ -205,15 +198,17 @@ gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResul
     if (!assembly_set_add(sources->assemblies, (char *[]){program.assembly, program.corlib, NULL},
                           error) ||
         !assembly_set_add(sources->assemblies, request->assemblies, error) ||
-        !warm_folder_open(&folder, request->folder, error) || !copy_loader(&folder, error) ||
-        !write_launcher(&folder, &program, error))
+        !warm_folder_open(&folder, request->folder, request->forces, error) ||
+        !copy_loader(&folder, error) || !write_launcher(&folder, &program, error))
         return FALSE;
+    warm_guard_options(request, &folder, program.options);
     g_auto(GStrv) command = program_full_command(&program, (const char *[]){NULL});
     Runner runner = {&folder,           sources->profile,     "images", command,
                      program.arguments, request->duration_ns, GRACE_MS};
     runner_init(&runner);
     MonoRuns mono = {&runner, &program, sources};
     RunResult recording;
+    guint runs = timing_choose_runs(request);
     if (!request->profiles)
         request->tell("recording one run of the program; Ctrl-C ends it and goes on");
     g_autoptr(GPtrArray) methods = request->profiles
@@ -222,7 +217,7 @@ gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResul
     g_autoptr(Plan) plan =
         plan_new(&program, sources->assemblies, request->scope, !request->profiles);
     if (!methods || !fill_plan(plan, methods, &program, sources, error) ||
-        !write_manifest(plan, &program, &folder, NULL, error))
+        !write_manifest(plan, &program, &folder, FALSE, error))
         return FALSE;
     request->tell("precompiling %s", phrase_counted(plan_images(plan)->len, "image").text);
     if (!compile_images(&(Compilation){&program, &folder, sources->profile, request->orders,
@@ -232,11 +227,10 @@ gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResul
     *result = (WarmResult){request->folder};
     if (!measure_loading(&mono, plan, error))
         return FALSE;
-    g_autoptr(GPtrArray) dependencies = logged_assemblies(&folder);
     const RunResult *recorded = request->profiles ? NULL : &recording;
-    if ((timing_announce(&runner, request, recorded) &&
-         !measure_gain(&mono, plan, request->runs, recorded, result, error)) ||
-        !write_manifest(plan, &program, &folder, dependencies, error))
+    if ((timing_announce(&runner, request, runs, recorded) &&
+         !measure_gain(&mono, plan, runs, recorded, result, error)) ||
+        !write_manifest(plan, &program, &folder, TRUE, error))
         return FALSE;
     gather_images(plan, &program, result);
     return finish_draft(&folder, result, error) && warm_folder_commit(&folder, error);

@@ -54,6 +54,7 @@ static void free_image(void *data)
     g_hash_table_unref(image->ranks);
     g_hash_table_unref(image->spanning);
     g_hash_table_unref(image->compiled);
+    g_ptr_array_unref(image->needed);
     g_free(image);
 }
 
@@ -99,6 +100,7 @@ static PlannedImage *new_image(const Plan *plan, Assembly *assembly)
                             new_key_table(),
                             new_key_table(),
                             new_key_table(),
+                            g_ptr_array_new_with_free_func(g_free),
                             {identity->name, identity->path, .is_whole = is_whole}};
     return image;
 }
@@ -275,7 +277,7 @@ JitReason plan_explain(Plan *plan, const MethodIdentity *method)
     if (image->result.failure || image_of(plan, method->type->image)->result.failure)
         return JITTED_NO_IMAGE;
     if (g_hash_table_contains(image->compiled, key))
-        return JITTED_IMAGE_UNUSED;
+        return (JitReason)GPOINTER_TO_UINT(g_hash_table_lookup(image->compiled, key));
     return g_hash_table_contains(image->ranks, key) ||
                    (image->result.is_whole && !placement.is_instance)
                ? JITTED_REFUSED

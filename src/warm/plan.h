@@ -25,7 +25,8 @@ typedef struct {
     AotProfile profile;   /* what the compiler is told */
     GHashTable *ranks;    /* a block's key -> its place in the order of first use, from 1 */
     GHashTable *spanning; /* the keys of the instances that need another assembly */
-    GHashTable *compiled; /* the keys of the blocks that came out */
+    GHashTable *compiled; /* the key of each block that came out -> why it may yet be JITted */
+    GPtrArray *needed;    /* the paths of the other assemblies that its code was made from */
     ImageResult result;
 } PlannedImage;
 

@@ -5,10 +5,17 @@
 #include "model/warm_result.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MS_NS G_GINT64_CONSTANT(1000000)
 #define SECOND_NS (1000 * MS_NS)
+
+enum {
+    SHOWN_AROUND = 60 /* bytes, on each side of a difference */
+};
+
+const char *const stream_names[STREAM_COUNT] = {[STREAM_OUT] = "stdout", [STREAM_ERR] = "stderr"};
 
 void runner_init(Runner *runner)
 {
@@ -67,31 +74,49 @@ static guint64 hash_of_file(int fd)
                 : 0;
 }
 
-/* The run's stdout goes to the file at `path`; so does the stderr of one that is not the program.
- */
-static gboolean run_into(const Runner *runner, const char *path, gboolean is_program,
-                         char **command, char **environment, RunResult *result, GError **error)
+static int create_output(const char *path, GError **error)
 {
-    int output = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (output < 0)
-        return fail_errno(error, path);
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    gboolean rereads = is_program && runner->input_offset >= 0 &&
-                       lseek(STDIN_FILENO, runner->input_offset, SEEK_SET) >= 0;
-    int streams[] = {rereads ? STDIN_FILENO : nothing, output, is_program ? nothing : output};
-    gboolean ran = run_to_end(runner, command, environment, streams,
-                              is_program ? runner->limit_ns : 0, result, error);
-    result->output_hash = hash_of_file(output);
-    close(nothing);
-    close(output);
+    int fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0)
+        fail_errno(error, path);
+    return fd;
+}
+
+static char *output_path(const Runner *runner, Variant variant, Stream stream)
+{
+    return g_strdup_printf("%s/%s.%s", runner->folder->draft,
+                           variant == WARMED ? "warmed" : "installed", stream_names[stream]);
+}
+
+static gboolean run_program(const Runner *runner, Variant variant, char **command,
+                            char **environment, RunResult *result, GError **error)
+{
+    g_autofree char *out_path = output_path(runner, variant, STREAM_OUT);
+    g_autofree char *err_path = output_path(runner, variant, STREAM_ERR);
+    int out = create_output(out_path, error);
+    int err = out < 0 ? -1 : create_output(err_path, error);
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    gboolean rereads =
+        runner->input_offset >= 0 && lseek(STDIN_FILENO, runner->input_offset, SEEK_SET) >= 0;
+    gboolean ran = err >= 0 && run_to_end(runner, command, environment,
+                                          (int[]){rereads ? STDIN_FILENO : nothing, out, err},
+                                          runner->limit_ns, result, error);
+    if (ran) {
+        result->output_hashes[STREAM_OUT] = hash_of_file(out);
+        result->output_hashes[STREAM_ERR] = hash_of_file(err);
+    }
+    int opened[] = {nothing, out, err};
+    for (size_t i = 0; i < G_N_ELEMENTS(opened); i++) {
+        if (opened[i] >= 0)
+            close(opened[i]);
+    }
     return ran;
 }
 
 gboolean runner_run_silently(const Runner *runner, char **command, char **environment,
                              RunResult *result, GError **error)
 {
-    g_autofree char *path = g_build_filename(runner->folder->draft, "output", NULL);
-    return run_into(runner, path, TRUE, command, environment, result, error);
+    return run_program(runner, AS_INSTALLED, command, environment, result, error);
 }
 
 gboolean runner_time(const Runner *runner, Variant variant, RunResult *result, GError **error)
@@ -101,8 +126,38 @@ gboolean runner_time(const Runner *runner, Variant variant, RunResult *result, G
     g_strv_builder_add(words, launcher);
     g_strv_builder_addv(words, (const char **)runner->arguments);
     g_auto(GStrv) warmed = g_strv_builder_end(words);
-    return runner_run_silently(runner, variant == WARMED ? warmed : runner->command, NULL, result,
-                               error);
+    return run_program(runner, variant, variant == WARMED ? warmed : runner->command, NULL, result,
+                       error);
+}
+
+static char *read_output(const Runner *runner, Variant variant, Stream stream, gsize *size)
+{
+    g_autofree char *path = output_path(runner, variant, stream);
+    char *text;
+    *size = 0;
+    return g_file_get_contents(path, &text, size, NULL) ? text : g_strdup("");
+}
+
+static int shown_length(const char *text)
+{
+    return (int)MIN(strcspn(text, "\n"), 2 * SHOWN_AROUND);
+}
+
+char *runner_describe_difference(const Runner *runner, Stream stream)
+{
+    gsize right_size;
+    gsize wrong_size;
+    g_autofree char *right = read_output(runner, AS_INSTALLED, stream, &right_size);
+    g_autofree char *wrong = read_output(runner, WARMED, stream, &wrong_size);
+    gsize line = 1;
+    gsize start = 0;
+    for (gsize at = 0; at < MIN(right_size, wrong_size) && right[at] == wrong[at]; at++) {
+        line += right[at] == '\n';
+        start = right[at] == '\n' ? at + 1 : start + (at - start >= SHOWN_AROUND);
+    }
+    return g_strdup_printf("line %zu has \"%.*s\" in place of \"%.*s\"", line,
+                           shown_length(wrong + start), wrong + start, shown_length(right + start),
+                           right + start);
 }
 
 char *runner_ask(const Runner *runner, char **command, int *status, GError **error)
@@ -110,7 +165,15 @@ char *runner_ask(const Runner *runner, char **command, int *status, GError **err
     g_autofree char *path = g_build_filename(runner->folder->draft, "answer", NULL);
     RunResult result;
     char *answer = NULL;
-    if (!run_into(runner, path, FALSE, command, NULL, &result, error))
+    int output = create_output(path, error);
+    if (output < 0)
+        return NULL;
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    gboolean ran =
+        run_to_end(runner, command, NULL, (int[]){nothing, output, output}, 0, &result, error);
+    close(nothing);
+    close(output);
+    if (!ran)
         return NULL;
     *status = result.end.status;
     if (result.end.signal == SIGINT || result.end.signal == SIGTERM || result.end.signal == SIGHUP)

@@ -19,11 +19,19 @@ typedef struct {
     gint64 limit_ns;     /* for a measuring run; or 0 */
 } Runner;
 
+typedef enum {
+    STREAM_OUT,
+    STREAM_ERR,
+    STREAM_COUNT,
+} Stream;
+
+extern const char *const stream_names[STREAM_COUNT];
+
 typedef struct {
     ChildEnd end;
     gboolean was_stopped; /* by us, at its time limit */
     gint64 wall_ns;
-    guint64 output_hash;
+    guint64 output_hashes[STREAM_COUNT]; /* of a silent run */
 } RunResult;
 
 typedef enum {
@@ -44,6 +52,8 @@ void runner_warn_of_failure(const Runner *runner, const RunResult *recording);
 gboolean runner_run_silently(const Runner *runner, char **command, char **environment,
                              RunResult *result, GError **error);
 gboolean runner_time(const Runner *runner, Variant variant, RunResult *result, GError **error);
+/* The first line in which the latest timed runs of the two variants differ, in words. */
+char *runner_describe_difference(const Runner *runner, Stream stream);
 /* Runs a step that is not the program, with no input or time limit. Returns all that it printed.
  * An interrupt is an error. */
 char *runner_ask(const Runner *runner, char **command, int *status, GError **error);

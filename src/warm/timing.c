@@ -43,47 +43,98 @@ static RunVerdict judge(const Runner *runner, Variant variant, const RunResult *
     return RUN_UNREPEATABLE;
 }
 
+typedef struct {
+    gboolean varies;  /* between runs as installed */
+    char *difference; /* the first that a run under the launcher showed; or NULL */
+} Output;
+
+static void compare_outputs(const Runner *runner, Variant variant, const RunResult *run,
+                            const RunResult *first, Output *outputs)
+{
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
+        if (run->output_hashes[stream] == first->output_hashes[stream])
+            continue;
+        if (variant == AS_INSTALLED)
+            outputs[stream].varies = TRUE;
+        else if (!outputs[stream].difference)
+            outputs[stream].difference = runner_describe_difference(runner, stream);
+    }
+}
+
+static gboolean judge_outputs(const Runner *runner, const Output *outputs, GError **error)
+{
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
+        if (outputs[stream].varies)
+            runner_warn(runner,
+                        "the program's %s varies from run to run, so it could not show whether "
+                        "the program does the same with the %s",
+                        stream_names[stream], runner->product);
+        else if (outputs[stream].difference)
+            return fail(error,
+                        "with the %s the program printed something else on %s, so nothing is "
+                        "kept: %s",
+                        runner->product, stream_names[stream], outputs[stream].difference);
+    }
+    return TRUE;
+}
+
 /* The two take turns, so that they meet the same noise. A run as installed comes first, which tells
  * a program that cannot run twice from one that the launcher breaks. */
 gboolean timing_compare(const Runner *runner, guint runs, const RunResult *first,
                         WarmResult *result, GError **error)
 {
     g_autofree gint64 *times_ns = g_new(gint64, 2 * (gsize)runs);
-    gboolean differs[] = {[AS_INSTALLED] = FALSE, [WARMED] = FALSE};
-    for (gsize i = 0; i < 2 * (gsize)runs; i++) {
+    Output outputs[STREAM_COUNT] = {0};
+    RunVerdict verdict = RUN_AGREES;
+    for (gsize i = 0; verdict == RUN_AGREES && i < 2 * (gsize)runs; i++) {
         Variant variant = i % 2 ? WARMED : AS_INSTALLED;
         RunResult run;
-        RunVerdict verdict = runner_time(runner, variant, &run, error)
-                                 ? judge(runner, variant, &run, first->end.status, error)
-                                 : RUN_FAILED;
-        if (verdict != RUN_AGREES)
-            return verdict != RUN_FAILED;
-        times_ns[(gsize)variant * runs + i / 2] = run.wall_ns;
-        differs[variant] |= run.output_hash != first->output_hash;
+        verdict = runner_time(runner, variant, &run, error)
+                      ? judge(runner, variant, &run, first->end.status, error)
+                      : RUN_FAILED;
+        if (verdict == RUN_AGREES) {
+            times_ns[(gsize)variant * runs + i / 2] = run.wall_ns;
+            compare_outputs(runner, variant, &run, first, outputs);
+        }
     }
-    if (differs[WARMED] && !differs[AS_INSTALLED])
-        runner_warn(runner,
-                    "the program printed something else with the %s; stack traces and timings "
-                    "do differ, but compare the two before you rely on it",
-                    runner->product);
-    summarise(times_ns, runs, &result->before);
-    summarise(times_ns + runs, runs, &result->after);
-    result->runs = runs;
-    return TRUE;
+    gboolean is_sound = verdict != RUN_FAILED && judge_outputs(runner, outputs, error);
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+        g_free(outputs[stream].difference);
+    if (is_sound && verdict == RUN_AGREES) {
+        summarise(times_ns, runs, &result->before);
+        summarise(times_ns + runs, runs, &result->after);
+        result->runs = runs;
+    }
+    return is_sound;
 }
 
-gboolean timing_announce(const Runner *runner, const WarmRequest *request,
+/* Besides the timed ones, one run of each kind counts what is compiled or loaded. */
+static guint program_runs(guint runs)
+{
+    return 2 * runs + 2;
+}
+
+guint timing_choose_runs(const WarmRequest *request)
+{
+    if (!request->ask)
+        return request->runs;
+    g_autofree char *question = g_strdup_printf(
+        "measure the gain too? The program would run %u more times, side effects and all.",
+        program_runs(request->runs));
+    return request->ask(question) ? request->runs : 0;
+}
+
+gboolean timing_announce(const Runner *runner, const WarmRequest *request, guint runs,
                          const RunResult *recording)
 {
-    if (!request->runs)
+    if (!runs)
         return FALSE;
     if (recording && (recording->was_stopped || recording->end.signal)) {
         runner_warn(runner, "the gain was not measured, because the program did not end by itself");
         return FALSE;
     }
-    request->tell("measuring: the program runs %u more times, with its output hidden (--no-measure "
-                  "turns this off)",
-                  2 * request->runs + 2);
+    request->tell("measuring: the program runs %u more times, with its output hidden",
+                  program_runs(runs));
     return TRUE;
 }
 

@@ -2,10 +2,35 @@
 
 #include "launch/jdk.h"
 
+#include <string.h>
+
 gboolean warm_is_for_java(char **command)
 {
     g_autofree char *path = g_find_program_in_path(command[0]);
     return path && jdk_is_launcher(path);
+}
+
+/* An option with a value, unless that is a number, a path to code, or the runtime's own word. */
+static gboolean may_hold_secret(const char *word)
+{
+    return g_regex_match_simple("^-.*=", word, G_REGEX_RAW | G_REGEX_DOTALL, 0) &&
+           !g_regex_match_simple(
+               "^(-J)?(-XX:\\w+=[\\d.]+[kKmMgG]?$|(-O|-Djava.class.path|--(optimize|debug|gc|"
+               "runtime|"
+               "aot-path|class-path|module(-path)?|add-\\w+|enable-native-access|source))=)",
+               word, G_REGEX_RAW, 0);
+}
+
+void warm_guard_options(const WarmRequest *request, WarmFolder *folder, char *const *words)
+{
+    while (*words && !may_hold_secret(*words))
+        words++;
+    if (!*words)
+        return;
+    folder->is_private = TRUE;
+    request->tell("%s/" WARM_LAUNCHER " will hold the value of %.*s, so only you may use it; to "
+                  "share it, run `chmod -R go+rX` on the folder",
+                  request->folder, (int)strcspn(*words, "="), *words);
 }
 
 void warm_result_clear(WarmResult *result)

@@ -18,6 +18,8 @@ static const struct {
     [JITTED_NO_IMAGE] = {"no-image", "in assemblies that have no image"},
     [JITTED_NOT_PROFILED] = {"not-profiled", "not in the profile"},
     [JITTED_REFUSED] = {"refused", "left out by Mono's compiler"},
+    [JITTED_WOULD_DIFFER] = {"would-differ", "would not do quite the same if precompiled"},
+    [JITTED_LOADS_ASSEMBLY] = {"loads-assembly", "the first to need another assembly"},
     [JITTED_IMAGE_UNUSED] = {"image-unused",
                              "precompiled, but used where images are not, as in another AppDomain"},
 };
@@ -123,7 +125,9 @@ static void write_verdict(const WarmResult *result, FILE *file)
 {
     double gain = (double)result->before.median_ns / (double)MAX(result->after.median_ns, 1);
     if (!result->runs)
-        write_line(file, "Start the program with %s/" WARM_LAUNCHER ". The gain was not measured.",
+        write_line(file,
+                   "Start the program with %s/" WARM_LAUNCHER
+                   ". The gain was not measured; --measure does that.",
                    result->folder);
     else if (gain > 1 && result->after.median_ns < result->before.least_ns)
         write_line(file, "%s/" WARM_LAUNCHER " is %.1fx as fast.", result->folder, gain);

@@ -20,6 +20,7 @@
 #include "read/nettrace_roles.h"
 #include "read/token_file.h"
 #include "warm/jar_manifest.h"
+#include "warm/notes.h"
 #include "write/output.h"
 
 #include <stdlib.h>
@@ -177,6 +178,12 @@ static void parse_jar(const guint8 *bytes, size_t size)
     g_strfreev(jar_class_path(as_file(bytes, size), &(gboolean){0}));
 }
 
+static void parse_warm_notes(const guint8 *bytes, size_t size)
+{
+    g_auto(Notes) notes = {0};
+    notes_parse(&notes, (const char *)bytes, size, NULL);
+}
+
 static void parse_agent_options(const guint8 *bytes, size_t size)
 {
     g_autofree char *text = g_strndup((const char *)bytes, size);
@@ -205,6 +212,7 @@ static const struct {
     {"assembly", parse_assembly},
     {"class", parse_class_file},
     {"jar", parse_jar},
+    {"warm-notes", parse_warm_notes},
     {"options", parse_agent_options},
     {"jvm-options", parse_jvm_options},
 };

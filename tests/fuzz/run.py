@@ -113,6 +113,12 @@ def seed_jar():
     run("jar", "cfm0", "stored.jar", "manifest")
 
 
+def seed_warm_notes():
+    texts = [b"0" * 40 + b"/a.dll", b"A:B<int> ()", b"A:C ()", b"", b""]
+    notes = [struct.pack("=QIIQ", 1, kind, 1, len(text)) + text for kind, text in enumerate(texts)]
+    Path("notes").write_bytes(b"".join(notes))
+
+
 def seed_options():
     for number, text in enumerate(
         [
@@ -143,6 +149,7 @@ FORMATS = {
     "assembly": ("assembly", seed_assembly),
     "class": ("class", seed_class),
     "jar": ("jar", seed_jar),
+    "warm-notes": ("warm-notes", seed_warm_notes),
     "options": ("options", seed_options),
     "jvm-options": ("jvm-options", seed_jvm_options),
 }

@@ -105,6 +105,11 @@ static class Shop
             break;
         case "picky":
             return System.IO.File.ReadAllText("/proc/self/maps").Contains("jitwick_warm") ? 9 : 0;
+        case "tell":
+            (args[1] == "stdout" ? Console.Out : Console.Error).WriteLine(
+                "loader: " + System.IO.File.ReadAllText("/proc/self/maps").Contains("jitwick_warm") +
+                (args.Length > 2 ? " " + Guid.NewGuid() : ""));
+            break;
         case "serve":
             Console.WriteLine("serving");
             Thread.Sleep(Timeout.Infinite);

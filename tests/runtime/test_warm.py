@@ -10,7 +10,19 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support import JITWICK, ROOT, build_shop, by_hand, isolated, jitwick, record, rows, run, start
+from support import (
+    BUILD,
+    JITWICK,
+    ROOT,
+    build_shop,
+    by_hand,
+    isolated,
+    jitwick,
+    record,
+    rows,
+    run,
+    start,
+)
 
 QUICK = ["--scope", "used", "--no-measure"]
 SPANNING = "Stock:Same<System.Collections.Generic.KeyValuePair`2<Price, Item>>"
@@ -85,7 +97,11 @@ def test_why_each_method_is_still_jitted(warmed):
         for name, why in reasons.items()
         if name.startswith(("Shop", "Stock"))
     }
-    assert own == {"Stock:Pair<int, string>": "no-holder", "Stock:Pair<Item, int[]>": "over-array"}
+    assert own == {
+        "Shop:Main": "loads-assembly",
+        "Stock:Pair<int, string>": "no-holder",
+        "Stock:Pair<Item, int[]>": "over-array",
+    }
     assert all((why == "wrapper") == name.startswith("(wrapper") for name, why in reasons.items())
     listed = (warmed.run.parent / "still-jitted.txt").read_text()
     assert all(name in listed for name in reasons)
@@ -138,6 +154,16 @@ def test_nothing_outside_the_folder_is_touched(warmed):
     }
     assert outside == warmed.before
     assert sorted(os.listdir(warmed.run.parent)) == ["images", "run", "still-jitted.txt"]
+
+
+def test_a_folder_needs_nothing_of_jitwick(warmed):
+    """Which is why a folder of any version goes on running, whatever is installed later."""
+    script = 'mount -t tmpfs none "$1" && shift && exec "$@"'
+    picky = run(
+        *isolated("-m"), "sh", "-c", script, "sh", BUILD / "lib", warmed.run, "picky", status=9
+    )
+    assert picky.stderr == ""
+    assert (warmed.run.parent / "images/manifest").read_text().startswith("jitwick-warm 1\n")
 
 
 def test_a_changed_program_is_named_and_runs_right(mono):
@@ -216,7 +242,9 @@ def test_a_failed_commit_leaves_the_old_folder_whole(system_mono):
     os.rename("fast/run", "fast/aside")
     os.mkdir("fast/run")
     before = contents()
-    done = jitwick("warm", "-o", "fast", *QUICK, "--", system_mono, program, "rare", status=1)
+    done = jitwick(
+        "warm", "-o", "fast", "--force", *QUICK, "--", system_mono, program, "rare", status=1
+    )
     assert "fast/run: Is a directory" in done.stderr and contents() == before
     os.rmdir("fast/run")
     os.rename("fast/aside", "fast/run")
@@ -251,19 +279,27 @@ def test_a_stale_profile_and_that_of_another_program(system_mono, program):
 def fake_mono(mono, case):
     """A Mono whose AOT compiler behaves as `case` says, given our module."""
     Path("mono").write_text(
-        f'#!/bin/sh\ncase "$*" in --profile=jitwick_warm\\ --aot=*) {case} ;; esac\n'
+        f'#!/bin/sh\ncase "$*" in --profile=jitwick_warm:span*) {case} ;; esac\n'
         f'exec {shlex.quote(str(mono))} "$@"\n'
     )
     Path("mono").chmod(0o755)
     return "./mono"
 
 
-@pytest.mark.parametrize("case", ["shift", "kill -SEGV $$"])
+@pytest.mark.parametrize(
+    "case", ['shift; set -- --profile=jitwick_warm:notes "$@"', "kill -SEGV $$"]
+)
 def test_a_compiler_that_cannot_be_helped(system_mono, case):
     result = warm(fake_mono(system_mono, case), build_shop("app"))
     assert any(re.match("Shop: .* left to the JIT", warning) for warning in result["warnings"])
     left = jitted("fast/run")
     assert "Shop:First ()" not in left and any(name.startswith(SPANNING) for name in left)
+
+
+def test_code_that_could_not_be_checked_is_not_kept(system_mono):
+    result = warm(fake_mono(system_mono, "shift"), build_shop("app"))
+    assert [image["assembly"] for image in result["images"] if image["loads"]] == ["mscorlib"]
+    assert "did not let warm check the methods" in result["warnings"][0]
 
 
 def test_an_image_that_mono_refuses(system_mono):
@@ -328,6 +364,7 @@ def test_a_server(system_mono, flags):
         "fast",
         "--scope",
         "used",
+        "--measure",
         *flags,
         "--",
         system_mono,

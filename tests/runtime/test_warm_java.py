@@ -269,7 +269,7 @@ def test_programs_that_fail(system_java, classes):
 def test_a_server(request, classes, jdk, flags):
     make_jars(classes)
     command = [request.getfixturevalue(jdk), "-jar", "app.jar", "serve"]
-    with start(JITWICK, "warm", "-o", "fast", *flags, "--", *command) as process:
+    with start(JITWICK, "warm", "-o", "fast", "--measure", *flags, "--", *command) as process:
         while "serving" not in (line := process.stderr.readline()):
             assert line
         if not flags:

@@ -14,6 +14,7 @@ public class WarmApp {
             case "fail" -> System.exit(7);
             case "once" -> Files.createFile(Path.of("made"));
             case "picky" -> System.exit(hasOption("-XX:SharedArchiveFile") ? 9 : 0);
+            case "tell" -> System.out.println(hasOption("-XX:SharedArchiveFile"));
             case "serve" -> {
                 System.out.println("serving");
                 Thread.sleep(100_000);

@@ -6,10 +6,11 @@
  *   log        write what Mono says of images to a file
  *   verify     the same, but only open the assemblies, and run nothing
  *
- * In Mono's AOT compiler it does the work of compiler_domain.h and compiler_inlining.h. */
+ * In Mono's AOT compiler it does the work of compiler_domain.h and compiler_notes.h. */
 #include "agent/core/message.h"
 #include "agent/mono/warm/compiler_domain.h"
-#include "agent/mono/warm/compiler_inlining.h"
+#include "agent/mono/warm/compiler_notes.h"
+#include "agent/mono/warm/gates.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -122,17 +123,22 @@ static void on_assembly_loading(MonoProfiler *profiler, MonoAssembly *assembly)
     const char *name = image && !mono_image_is_dynamic(image) ? mono_image_get_name(image) : NULL;
     if (!name)
         return;
-    if (load_log) {
-        fprintf(load_log, WARM_LOG_LOADED "%s\n", mono_image_get_filename(image));
-        fflush(load_log);
-    }
     void *library =
         dlopen(in_folder(mono_image_get_guid(image), WARM_IMAGE_SUFFIX).text, RTLD_LAZY);
     pthread_mutex_lock(&serving);
     void **code = !withdraw_namesake(name) && library ? claim(library, name) : NULL;
     pthread_mutex_unlock(&serving);
-    if (code)
+    const WarmGates *gates = code ? dlsym(library, WARM_GATES_SYMBOL) : NULL;
+    if (gates && gates_add(assembly, gates))
         mono_aot_register_module(code);
+}
+
+static void on_taken(const char *name)
+{
+    if (load_log) {
+        fprintf(load_log, WARM_LOG_TAKEN "%s\n", name);
+        fflush(load_log);
+    }
 }
 
 static void on_log(const char *domain, const char *level, const char *message, mono_bool is_fatal,
@@ -141,7 +147,8 @@ static void on_log(const char *domain, const char *level, const char *message, m
     (void)domain;
     (void)level;
     (void)unused;
-    fprintf(load_log, "%s\n", message);
+    if (!gates_are_misleading_mono())
+        fprintf(load_log, "%s\n", message);
     fflush(load_log);
     if (is_fatal)
         abort(); /* as Mono's own handler does */
@@ -169,6 +176,7 @@ static void verify(MonoProfiler *profiler)
     (void)profiler;
     for (size_t i = 0; i < manifest.count; i++)
         mono_domain_assembly_open(mono_get_root_domain(), manifest.sources[i].path);
+    gates_settle();
     _exit(0);
 }
 
@@ -186,10 +194,13 @@ void mono_profiler_init_jitwick_warm(const char *description)
                   "`jitwick warm` again",
                   in_folder(WARM_MANIFEST, "").text);
     } else if (mono_jit_aot_compiling()) {
-        compiler_domain_start(profiler, &manifest);
-        compiler_inlining_start(profiler);
+        if (strstr(task, WARM_TASK_SPAN))
+            compiler_domain_start(profiler, &manifest);
+        if (strstr(task, WARM_TASK_NOTES))
+            compiler_notes_start(getenv(WARM_COMPILED_VARIABLE));
     } else if (images_are_current()) {
         mono_profiler_set_assembly_loading_callback(profiler, on_assembly_loading);
+        gates_start(profiler, on_taken);
         if (*task)
             start_log();
         if (strcmp(task, "verify") == 0)

@@ -1,0 +1,126 @@
+#include "agent/mono/warm/aot_module.h"
+
+#include <malloc.h>
+#include <mono/metadata/assembly.h>
+#include <mono/metadata/blob.h>
+#include <stdlib.h>
+#include <string.h>
+
+AotModule *aot_module_find(MonoAssembly *assembly, const WarmGates *gates)
+{
+    /* In a MonoImage, the image's id follows the pointer to its module. */
+    MonoImage *image = mono_assembly_get_image(assembly);
+    AotModule **id = memmem(image, malloc_usable_size(image), gates->image_id, WARM_IMAGE_ID_SIZE);
+    AotModule *module = id && (void *)id != image ? id[-1] : NULL;
+    if (!module || module->assembly != assembly)
+        return NULL;
+    /* In an image, Mono's tables lie between the code and our gates. */
+    const void *tables[] = {module->blob, module->class_offsets, module->instance_table};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        if ((uintptr_t)tables[i] < (uintptr_t)module->code_end ||
+            (uintptr_t)tables[i] > (uintptr_t)gates)
+            return NULL;
+    }
+    return *module->class_offsets == (uint32_t)mono_image_get_table_rows(image, MONO_TABLE_TYPEDEF)
+               ? module
+               : NULL;
+}
+
+/* The table is its number of buckets, and then entries, of which the first head the buckets. */
+typedef struct {
+    uint32_t key; /* 0 in an empty bucket */
+    uint32_t method;
+    uint32_t next; /* or 0 */
+} InstanceEntry;
+
+uint32_t *aot_module_filter_instances(const AotModule *module, const uint32_t *table)
+{
+    const InstanceEntry *entries = (const InstanceEntry *)(table + 1);
+    size_t count = *table;
+    for (size_t i = 0; i < count; i++)
+        count = entries[i].next < count ? count : (size_t)entries[i].next + 1;
+    uint32_t *filtered = calloc(1, sizeof *table + count * sizeof *entries);
+    if (!filtered)
+        return NULL;
+    *filtered = *table;
+    InstanceEntry *kept = (InstanceEntry *)(filtered + 1);
+    for (uint32_t bucket = 0; bucket < *table; bucket++) {
+        InstanceEntry *last = NULL;
+        for (uint32_t at = bucket; entries[at].key; at = entries[at].next) {
+            if (module->methods[entries[at].method] != AOT_NO_CODE) {
+                if (last)
+                    last->next = at;
+                last = &kept[last ? at : bucket];
+                *last = (InstanceEntry){entries[at].key, entries[at].method};
+            }
+            if (!entries[at].next)
+                break;
+        }
+    }
+    return filtered;
+}
+
+/* Offsets are stored in groups. This is followed by where each group starts, and by the groups: an
+ * offset, and then the step to each next one. */
+typedef struct {
+    uint32_t count;
+    uint32_t group_size;
+    uint32_t groups;
+    uint32_t start_size;
+} OffsetTable;
+
+/* Ours has groups of one, so that one store changes a class. */
+struct ClassTable {
+    OffsetTable header;
+    uint32_t starts[];
+};
+
+enum {
+    WIDE_NUMBER = 0xff,
+    WIDE_NUMBER_SIZE = 5,
+};
+
+/* As in metadata, but for the wide form. */
+static uint32_t read_number(const uint8_t **at)
+{
+    uint8_t first = *(*at)++;
+    int more = first < 0x80 ? 0 : first < 0xc0 ? 1 : first == WIDE_NUMBER ? 4 : 3;
+    uint32_t number = first & (more == 0 ? 0x7f : more == 1 ? 0x3f : 0x1f);
+    while (more--)
+        number = number << 8 | *(*at)++;
+    return number;
+}
+
+static void write_number(uint8_t *at, uint32_t number)
+{
+    *at++ = WIDE_NUMBER;
+    for (int shift = 24; shift >= 0; shift -= 8)
+        *at++ = (uint8_t)(number >> shift);
+}
+
+ClassTable *aot_module_take_classes(AotModule *module, const void *no_layout)
+{
+    const OffsetTable *old = (const OffsetTable *)module->class_offsets;
+    size_t count = old->count;
+    ClassTable *table =
+        malloc(sizeof *table + count * sizeof *table->starts + (count + 1) * WIDE_NUMBER_SIZE);
+    if (!table)
+        return NULL;
+    table->header = (OffsetTable){old->count, 1, old->count, sizeof *table->starts};
+    uint8_t *numbers = (uint8_t *)(table->starts + count);
+    write_number(numbers, (uint32_t)((const uint8_t *)no_layout - module->blob));
+    const uint8_t *at = (const uint8_t *)(old + 1) + (size_t)old->groups * old->start_size;
+    for (uint32_t i = 0, offset = 0; i < count; i++) {
+        offset = read_number(&at) + (i % old->group_size ? offset : 0);
+        class_table_show(table, i, true);
+        write_number(numbers + table->starts[i], offset);
+    }
+    __atomic_store_n(&module->class_offsets, &table->header.count, __ATOMIC_RELEASE);
+    return table;
+}
+
+void class_table_show(ClassTable *table, size_t index, bool is_shown)
+{
+    __atomic_store_n(&table->starts[index], is_shown ? (uint32_t)(index + 1) * WIDE_NUMBER_SIZE : 0,
+                     __ATOMIC_RELEASE);
+}

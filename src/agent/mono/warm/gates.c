@@ -1,0 +1,290 @@
+#include "agent/mono/warm/gates.h"
+
+#include "agent/mono/warm/aot_module.h"
+
+#include <malloc.h>
+#include <mono/metadata/appdomain.h>
+#include <mono/metadata/assembly.h>
+#include <mono/metadata/class.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Loaded {
+    struct Loaded *next;
+    MonoImage *image;
+    const char *mvid;
+} Loaded;
+
+typedef struct Image {
+    struct Image *next;
+    MonoAssembly *assembly;
+    Loaded own;
+    const WarmGates *table;
+    /* The rest are set once Mono has taken it. */
+    AotModule *module;
+    WarmNeeds missing;
+    void **hidden_code; /* for each method's gate */
+    const uint32_t *all_instances;
+    ClassTable *classes;
+    bool is_broken; /* for want of memory, so it must stay out of use */
+} Image;
+
+/* Nothing of Mono's is called under the lock: it could stop there for a collection, which would
+ * wait in turn for a thread that waits for the lock. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Image *images;
+static Loaded *loaded;
+static void (*tell_taken)(const char *name);
+
+/* The image that Mono is taking on this thread, and whether we have had it marked out of date. */
+static _Thread_local Image *arriving;
+static _Thread_local bool is_misled;
+
+static const WarmGate *method_gates(const WarmGates *table)
+{
+    return (const WarmGate *)(table + 1);
+}
+
+static const WarmGate *class_gates(const WarmGates *table)
+{
+    return method_gates(table) + table->method_gates;
+}
+
+static const char *mvid_of_need(const WarmGates *table, size_t number)
+{
+    return (const char *)(class_gates(table) + table->class_gates) + number * WARM_MVID_SIZE;
+}
+
+static MonoImage *find_loaded(const char *mvid)
+{
+    const Loaded *entry = loaded;
+    while (entry && strcmp(entry->mvid, mvid) != 0)
+        entry = entry->next;
+    return entry ? entry->image : NULL;
+}
+
+/* Binds what is there now, so that a namesake that comes later cannot fail running code. */
+static WarmNeeds bind_dependencies(const Image *image)
+{
+    AotModule *module = image->module;
+    for (uint32_t i = 0; i < module->dependency_count; i++) {
+        const char *mvid = module->dependency_mvids[i];
+        if (!module->dependencies[i])
+            module->dependencies[i] =
+                strcmp(mvid, image->own.mvid) == 0 ? image->own.image : find_loaded(mvid);
+    }
+    WarmNeeds missing = 0;
+    for (uint32_t i = 0; i < image->table->assemblies; i++) {
+        if (!find_loaded(mvid_of_need(image->table, i)))
+            missing |= (WarmNeeds)1 << (i < WARM_LAST_NEED ? i : WARM_LAST_NEED);
+    }
+    return missing;
+}
+
+static void apply_gates(Image *image)
+{
+    const WarmGates *table = image->table;
+    AotModule *module = image->module;
+    for (uint32_t i = 0; i < table->class_gates; i++) {
+        const WarmGate *gate = &class_gates(table)[i];
+        class_table_show(image->classes, gate->index, !(gate->needs & image->missing));
+    }
+    for (uint32_t i = 0; i < table->method_gates; i++) {
+        const WarmGate *gate = &method_gates(table)[i];
+        __atomic_store_n(&module->methods[gate->index],
+                         gate->needs & image->missing ? AOT_NO_CODE : image->hidden_code[i],
+                         __ATOMIC_RELEASE);
+    }
+    /* To look one instance up, Mono decodes the others in its bucket, and loads what they name. An
+     * old table is never freed, since another thread may be reading it. */
+    const uint32_t *instances = image->missing
+                                    ? aot_module_filter_instances(module, image->all_instances)
+                                    : image->all_instances;
+    if (instances)
+        __atomic_store_n(&module->instance_table, instances, __ATOMIC_RELEASE);
+}
+
+/* Mono would sort only the methods that are not hidden at the time. */
+static bool prepare_gates(Image *image)
+{
+    const WarmGates *table = image->table;
+    AotModule *module = image->module;
+    const uint32_t *by_address = (const uint32_t *)mvid_of_need(table, table->assemblies);
+    void **sorted = malloc(((size_t)table->methods + table->method_gates + 1) * sizeof *sorted);
+    if (!sorted || !(image->classes = aot_module_take_classes(module, &table->no_layout))) {
+        free(sorted);
+        return false;
+    }
+    for (uint32_t i = 0; i < table->methods; i++)
+        sorted[i] = module->methods[by_address[i]];
+    image->hidden_code = sorted + table->methods;
+    for (uint32_t i = 0; i < table->method_gates; i++)
+        image->hidden_code[i] = module->methods[method_gates(table)[i].index];
+    image->all_instances = module->instance_table;
+    module->sorted_count = (int)table->methods;
+    module->sorted_indexes = by_address;
+    __atomic_store_n(&module->sorted_methods, sorted, __ATOMIC_RELEASE);
+    return true;
+}
+
+/* Returns whether Mono has taken the image. */
+static bool close_gates(Image *image)
+{
+    AotModule *module = image->module ? NULL : aot_module_find(image->assembly, image->table);
+    if (module) {
+        pthread_mutex_lock(&lock);
+        image->module = module;
+        image->missing = bind_dependencies(image);
+        image->is_broken = image->missing && !prepare_gates(image);
+        if (image->is_broken)
+            module->is_out_of_date = true;
+        else if (image->missing)
+            apply_gates(image);
+        pthread_mutex_unlock(&lock);
+    }
+    return image->module != NULL;
+}
+
+static Loaded describe(MonoAssembly *assembly)
+{
+    MonoImage *image = mono_assembly_get_image(assembly);
+    return (Loaded){.image = image, .mvid = mono_image_get_guid(image)};
+}
+
+static void open_gates(Loaded newcomer)
+{
+    Loaded *entry = find_loaded(newcomer.mvid) ? NULL : malloc(sizeof *entry);
+    if (!entry)
+        return;
+    *entry = newcomer;
+    entry->next = loaded;
+    loaded = entry;
+    for (Image *image = images; image; image = image->next) {
+        WarmNeeds missing =
+            image->module && !image->is_broken ? bind_dependencies(image) : image->missing;
+        if (missing != image->missing) {
+            image->missing = missing;
+            apply_gates(image);
+        }
+    }
+}
+
+void gates_settle(void)
+{
+    Image *image = arriving;
+    arriving = NULL;
+    if (image && close_gates(image) && !image->is_broken) {
+        if (is_misled)
+            __atomic_store_n(&image->module->is_out_of_date, false, __ATOMIC_RELEASE);
+        if (!image->module->is_out_of_date)
+            tell_taken(image->module->name);
+    }
+    is_misled = false;
+}
+
+bool gates_are_misleading_mono(void)
+{
+    return is_misled;
+}
+
+/* Mono's next step is to take the assembly's image. Images serve only the first domain, and only
+ * references by name: so not a copy that is there for reflection, or came from LoadFile. */
+static void on_assembly_loaded(MonoAssembly *assembly, void *unused)
+{
+    (void)unused;
+    gates_settle();
+    Loaded newcomer = describe(assembly);
+    if (!newcomer.mvid || mono_image_is_dynamic(newcomer.image) ||
+        mono_domain_get() != mono_get_root_domain())
+        return;
+    bool is_bound = !mono_get_corlib() || newcomer.image == mono_get_corlib() ||
+                    mono_assembly_loaded(mono_assembly_get_name(assembly)) == assembly;
+    pthread_mutex_lock(&lock);
+    if (is_bound)
+        open_gates(newcomer);
+    /* The newest, since an unloaded domain's assembly may have had the same address. */
+    for (Image *image = images; image && !arriving; image = image->next) {
+        if (image->assembly == assembly && !image->module)
+            arriving = image;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static bool lacks_a_dependency(const AotModule *module)
+{
+    for (uint32_t i = 0; i < module->dependency_count; i++) {
+        if (!module->dependencies[i])
+            return true;
+    }
+    return false;
+}
+
+/* Mono asks this of an assembly that is not loaded, before it looks on disk. Given the wrong one
+ * for a dependency, it marks the image out of date and loads no more. gates_settle unmarks it. */
+static MonoAssembly *on_search(MonoAssemblyName *name, void *unused)
+{
+    (void)name;
+    (void)unused;
+    if (!arriving || is_misled || !close_gates(arriving) || arriving->module->is_out_of_date ||
+        !lacks_a_dependency(arriving->module))
+        return NULL;
+    is_misled = true;
+    return mono_image_get_assembly(mono_get_corlib());
+}
+
+/* There is no hook after Mono has taken an image, but one of these comes before its code runs. */
+static void on_class_loading(MonoProfiler *profiler, MonoClass *klass)
+{
+    (void)profiler;
+    (void)klass;
+    gates_settle();
+}
+
+static void on_vtable_loading(MonoProfiler *profiler, MonoVTable *vtable)
+{
+    (void)profiler;
+    (void)vtable;
+    gates_settle();
+}
+
+/* A call between precompiled methods runs the callee's static constructor only until the callee is
+ * marked as initialized, which happens even if that throws; the next call would go through. Without
+ * the marks, it throws again, as under the JIT. Other methods just repeat their set-up. */
+static void on_throw(MonoProfiler *profiler, MonoObject *exception)
+{
+    (void)profiler;
+    MonoClass *klass = mono_object_get_class(exception);
+    if (strcmp(mono_class_get_name(klass), "TypeInitializationException") != 0)
+        return;
+    pthread_mutex_lock(&lock);
+    for (const Image *image = images; image; image = image->next) {
+        uint32_t *marks = image->module ? image->module->initialized_methods : NULL;
+        if (marks)
+            memset(marks, 0, malloc_usable_size(marks));
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+bool gates_add(MonoAssembly *assembly, const WarmGates *table)
+{
+    Image *image = malloc(sizeof *image);
+    if (!image)
+        return false;
+    *image = (Image){.assembly = assembly, .own = describe(assembly), .table = table};
+    pthread_mutex_lock(&lock);
+    image->next = images;
+    images = image;
+    pthread_mutex_unlock(&lock);
+    return true;
+}
+
+void gates_start(MonoProfilerHandle profiler, void (*on_taken)(const char *name))
+{
+    tell_taken = on_taken;
+    mono_install_assembly_load_hook(on_assembly_loaded, NULL);
+    mono_install_assembly_search_hook(on_search, NULL);
+    mono_profiler_set_class_loading_callback(profiler, on_class_loading);
+    mono_profiler_set_vtable_loading_callback(profiler, on_vtable_loading);
+    mono_profiler_set_exception_throw_callback(profiler, on_throw);
+}
