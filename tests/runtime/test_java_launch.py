@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from java_support import hiding, is_java_8
-from support import AGENTS, JITWICK, ROOT, calls, record, report, run, unavailable
+from java_support import hiding, is_java_8, server
+from support import AGENTS, JITWICK, ROOT, calls, jitwick, record, report, run, unavailable
 
 WORK = {"input": "always 3\n"}
 ANSWER = "ready\ndone\n"
@@ -103,11 +103,26 @@ def test_a_child_that_inherits_the_options_writes_its_archive(system_java, jar):
 def test_counting_never_gets_into_an_archive(request, jdk, jar):
     java = request.getfixturevalue(jdk)
     options = ["-XX:+AutoCreateSharedArchive", "-XX:SharedArchiveFile=a.jsa"]
-    for _ in ("written", "used"):
-        result = record("counts", java, *options, "-cp", jar, "Server", **WORK)
+    own = shutil.copy(jar, ".")
+
+    def is_counted():
+        result = record("counts", java, *options, "-Xlog:disable", "-cp", own, "Server", **WORK)
         assert result.stdout == ANSWER
-        assert "java was not recorded: it writes a class archive" in result.stderr
-        assert_archive_serves(java, jar, *options)
+        return "java was not recorded: it writes a class archive" not in result.stderr
+
+    assert not is_counted()
+    assert is_counted() and served_calls() == 3
+    assert_archive_serves(java, own, *options)
+    # A stale archive may be written again.
+    os.utime(own, (0, 0))
+    is_counted()
+    assert run(java, *options, "-Xlog:disable", "-cp", own, "Server", **WORK).stdout == ANSWER
+
+
+def test_an_attach_does_not_count_into_an_archive(modern_java, jar):
+    with server(modern_java, AT_EXIT, "-cp", jar) as process:
+        jitwick("attach", process.pid, "-e", "counts", status=1)
+        assert "may write a class archive" in process.finish()
 
 
 def test_a_jvm_that_only_dumps(java, jar):

@@ -45,7 +45,7 @@ VmVersion vm_version(JNIEnv *jni)
     return version;
 }
 
-bool vm_writes_archive(JNIEnv *jni)
+static bool has_archive_option(JNIEnv *jni)
 {
     /* It has them from every source: the command, the environment, files and the image. */
     jobjectArray (*get_options)(JNIEnv * jni);
@@ -65,4 +65,20 @@ bool vm_writes_archive(JNIEnv *jni)
     }
     JNI(DeleteLocalRef, options);
     return writes;
+}
+
+/* -XX:+AutoCreateSharedArchive writes nothing while its archive is good. The VM tells that to the
+ * JDK by one call up to Java 21, and then by the lowest bits of another. */
+static bool denies_dumping(JNIEnv *jni)
+{
+    jboolean (*is_dumping)(JNIEnv * jni);
+    jint (*get_status)(void);
+    *(void **)&is_dumping = vm_symbol("JVM_IsCDSDumpingEnabled");
+    *(void **)&get_status = vm_symbol("JVM_GetCDSConfigStatus");
+    return is_dumping ? !is_dumping(jni) : get_status && (get_status() & 3) == 0;
+}
+
+bool vm_writes_archive(JNIEnv *jni)
+{
+    return has_archive_option(jni) && !denies_dumping(jni);
 }

@@ -10,5 +10,5 @@ typedef struct {
 bool vm_is_art(void);
 /* As `java -version` gives it, without the build: 17.0.15, or 1.8.0_472. */
 VmVersion vm_version(JNIEnv *jni);
-/* Whether it has an option by which it may write its classes to an archive. */
+/* Whether it may write its classes to an archive before it ends. */
 bool vm_writes_archive(JNIEnv *jni);
