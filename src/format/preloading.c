@@ -97,8 +97,8 @@ static void notify(const ProgramStart *program, NoticeKind kind, const char *cau
 {
     const char *name = base_name(program->file);
     bystander_notify(program->environment, kind,
-                     (const char *[]){name, " and what it started were not recorded: it ", cause,
-                                      path, remedy, NULL});
+                     (const char *[]){"no agent could be loaded into ", name,
+                                      " or what it started: it ", cause, path, remedy, NULL});
 }
 
 /* By now a tool such as setpriv, chroot or bwrap has changed its user or its mounts, so it sees
@@ -160,7 +160,7 @@ int preloading_start(const ProgramStart *program, ProgramStarter start, void *da
         notify(program, NOTICE_MAYBE_MISSED, "is for another processor or word size than ", agents,
                "");
 
-    bool is_wanted = is_reached && kind != PROGRAM_FOREIGN && kind != PROGRAM_PRIVILEGED;
+    bool is_wanted = is_reached && kind == PROGRAM_ORDINARY;
     /* A space would end an entry of LD_PRELOAD, so the loader must then search for the library. */
     bool has_space = strchr(agents, ' ') != NULL;
     const ListRule rules[] = {
@@ -169,8 +169,7 @@ int preloading_start(const ProgramStart *program, ProgramStarter start, void *da
         {NULL},
     };
     Launch launch = {*program, start, data};
-    if (is_reached && kind == PROGRAM_PRIVILEGED && count_of(program->arguments) > 0 &&
-        strcmp(base_name(program->file), "java") == 0)
+    if (is_reached && kind == PROGRAM_PRIVILEGED_JAVA && count_of(program->arguments) > 0)
         return start_privileged_java(launch, agents, rules);
     return start_by_rules(launch, rules);
 }

@@ -20,6 +20,19 @@ static bool is_foreign(const Elf32_Ehdr *header)
             header->e_machine != __ehdr_start.e_machine);
 }
 
+static bool is_java(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return strcmp(slash ? slash + 1 : path, "java") == 0;
+}
+
+/* Asked of java alone: a sandbox may already forbid all but the calls that a loader makes. Root has
+ * every capability already. */
+static bool gains_capabilities(int fd)
+{
+    return getuid() != 0 && fgetxattr(fd, "security.capability", NULL, 0) > 0;
+}
+
 static ProgramKind kind_at(const char *path)
 {
     if (access(path, X_OK) != 0)
@@ -29,12 +42,11 @@ static ProgramKind kind_at(const char *path)
         return PROGRAM_ORDINARY;
     Elf32_Ehdr header;
     bool has_header = pread(fd, &header, sizeof header, 0) == sizeof header;
-    /* Root has them all already. */
-    bool gains = getuid() != 0 && fgetxattr(fd, "security.capability", NULL, 0) > 0;
+    bool is_privileged_java = is_java(path) && gains_capabilities(fd);
     close(fd);
     if (has_header && is_foreign(&header))
         return PROGRAM_FOREIGN;
-    return gains ? PROGRAM_PRIVILEGED : PROGRAM_ORDINARY;
+    return is_privileged_java ? PROGRAM_PRIVILEGED_JAVA : PROGRAM_ORDINARY;
 }
 
 ProgramKind program_kind(const char *file, bool searches_path)

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 
 typedef enum {
-    PROGRAM_MISSING,    /* there is nothing to run */
-    PROGRAM_ORDINARY,   /* or a script, or static, which passes LD_PRELOAD on in silence */
-    PROGRAM_FOREIGN,    /* for another processor or word size; its loader would complain */
-    PROGRAM_PRIVILEGED, /* it gains capabilities, so its loader drops LD_PRELOAD */
+    PROGRAM_MISSING,         /* there is nothing to run */
+    PROGRAM_ORDINARY,        /* or a script, or static, which passes LD_PRELOAD on in silence */
+    PROGRAM_FOREIGN,         /* for another processor or word size; its loader would complain */
+    PROGRAM_PRIVILEGED_JAVA, /* it gains capabilities, so its loader drops LD_PRELOAD */
 } ProgramKind;
 
 /* With `searches_path`, a name with no slash is looked for as execvp does. */

@@ -150,7 +150,10 @@ def test_the_version_is_the_one_that_java_gives(java, classes):
 
 def test_java_8_says_that_it_gives_no_allocations(java_8, classes):
     result = record("alloc,gc", java_8, "-cp", classes, "Allocs", "1")
-    assert "'alloc' is left out" in result.stderr and report("gc")["rows"]
+    assert "alloc cannot be recorded: that needs Java 11" in result.stderr and report("gc")["rows"]
+    with server(java_8, "-cp", classes) as process:
+        refused = jitwick("attach", process.pid, "-e", "alloc-stacks", status=1)
+    assert "cannot give these events" in refused.stderr
 
 
 def test_a_deep_allocation_has_all_its_frames(system_java, classes):

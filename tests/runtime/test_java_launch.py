@@ -192,7 +192,7 @@ def test_a_user_who_cannot_read_the_agent(request, jar, tool, runtime):
     alone = run(*line, cwd="/", **WORK)
     result = run(private, "record", "-o", Path("t.jwk").resolve(), "--", *line, cwd="/", **WORK)
     (message,) = result.stderr.splitlines()
-    assert result.stdout == alone.stdout and f"{runtime} and what it started were not" in message
+    assert result.stdout == alone.stdout and f"loaded into {runtime} or what it" in message
     assert f"a user who may not read {private.parents[1]}/lib/jitwick;" in message
 
 

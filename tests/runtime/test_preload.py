@@ -67,7 +67,7 @@ def test_a_32_bit_program_gets_no_complaint_from_its_loader(starter):
     build(BARE_32_BIT, "narrow", "-m32", "-nostdlib", "-pie", "-fPIE")
     path = {"PATH": f"{os.environ['PATH']}:{Path.cwd()}"}
     result = assert_same_as_alone(*starter, "narrow", env=path)
-    assert "narrow and what it started were not recorded: it is for another" in result.stderr
+    assert "into narrow or what it started: it is for another" in result.stderr
 
 
 def test_the_users_own_libraries_still_find_each_other():

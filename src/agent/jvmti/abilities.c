@@ -10,9 +10,12 @@ EventSet abilities_of_vm(void)
     JVMTI(GetPotentialCapabilities, &has);
     bool sees_code = has.can_generate_compiled_method_load_events;
     bool sees_pauses = has.can_generate_garbage_collection_events;
+    /* Java 8 lacks this, but is refused only later. If it were left out here, a request for nothing
+     * else would get the default events in its place. */
+    bool offers_allocations = has.can_generate_sampled_object_alloc_events || vm.java_version == 8;
     return EVENT_COUNTS | (sees_code ? EVENT_JIT : 0) | (sees_pauses ? EVENT_GC : 0) |
            (sees_code && sees_pauses && sample_events_are_possible() ? EVENT_SAMPLES : 0) |
-           (has.can_generate_sampled_object_alloc_events ? EVENT_ALLOC | EVENT_ALLOC_STACKS : 0) |
+           (offers_allocations ? EVENT_ALLOC | EVENT_ALLOC_STACKS : 0) |
            (sees_pauses && has.can_tag_objects ? EVENT_HEAP : 0);
 }
 
@@ -32,6 +35,8 @@ void abilities_claim(AgentOptions *options)
         {EVENT_GC | EVENT_HEAP | EVENT_SAMPLES, {.can_generate_garbage_collection_events = 1}},
         {EVENT_ALLOC | EVENT_ALLOC_STACKS, {.can_generate_sampled_object_alloc_events = 1}},
     };
+    if (vm.java_version == 8 && (options->events & EVENT_ALLOC))
+        give_up(options, EVENT_ALLOC | EVENT_ALLOC_STACKS, "that needs Java 11 or later");
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
         if ((options->events & needs[i].events) && !vm_add(&needs[i].capabilities))
             give_up(options, needs[i].events, "the VM refused");

@@ -86,7 +86,7 @@ static jint create_with_agent(Creator create, JavaVM **java, void **jni, JavaVMI
     if (writing == ARCHIVE_IN_PLACE_OF_PROGRAM)
         note("the JVM only wrote a class archive, and ran no program");
     else if ((agent = dlopen(agent_option + strlen(AGENT_OPTION), RTLD_LAZY)))
-        note("the JVM ended before it had started, or could not write the trace; its output has "
+        note("the JVM ended before it had started, or its agent could not record; its output has "
              "the cause");
     else
         say_unrecorded("it cannot load the agent: ", dlerror());
