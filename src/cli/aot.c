@@ -10,6 +10,8 @@
 #include "write/aot_listing.h"
 #include "write/plain.h"
 
+#include "cli/output_check.h"
+
 typedef struct {
     gboolean all;
     gboolean shows[AOT_KIND_COUNT];
@@ -20,6 +22,7 @@ typedef struct {
     char *take_count;
     char *format;
     char *output;
+    gboolean forces;
     char **assemblies;
     char *port;
     gboolean adb;
@@ -29,8 +32,9 @@ typedef struct {
 
 #define FIELD(name) offsetof(Arguments, name)
 /* clang-format off */
-#define OUTPUT_OPTION \
-    {"output", 'o', OPTION_VALUE, FIELD(output), "FILE", "the profile to write"}
+#define OUTPUT_OPTIONS \
+    {"output", 'o', OPTION_VALUE, FIELD(output), "FILE", "the profile to write"}, \
+    FORCE_OPTION(FIELD(forces))
 #define ASSEMBLIES_OPTION \
     {"assemblies", 0, OPTION_LIST, FIELD(assemblies), "DIR", "where the assemblies of tokens or a log are"}
 #define PORT_OPTIONS \
@@ -54,16 +58,16 @@ static const Option show_options[] = {
     {"summary", 's', OPTION_FLAG, FIELD(summary), NULL, "count them"},
     {"format", 0, OPTION_VALUE, FIELD(format), "text|json", "the form of the output (default: text)"},
     {"verbose", 'v', OPTION_FLAG, FIELD(verbose), NULL, "say what is read and written"},
-    FILTER_OPTIONS, PORT_OPTIONS, OUTPUT_OPTION, ASSEMBLIES_OPTION, {0},
+    FILTER_OPTIONS, PORT_OPTIONS, OUTPUT_OPTIONS, ASSEMBLIES_OPTION, {0},
 };
 
 static const Option merge_options[] = {
-    OUTPUT_OPTION,
+    OUTPUT_OPTIONS,
     {"salvage", 0, OPTION_FLAG, FIELD(salvage), NULL, "keep what precedes the damage in a file"},
     FILTER_OPTIONS, ASSEMBLIES_OPTION, {0},
 };
 
-static const Option fetch_options[] = {PORT_OPTIONS, OUTPUT_OPTION, {0}};
+static const Option fetch_options[] = {PORT_OPTIONS, OUTPUT_OPTIONS, {0}};
 /* clang-format on */
 
 static void clear_filter(AotFilter *filter)
@@ -135,6 +139,8 @@ static int show(const void *parsed, char **paths, GError **error)
     if (g_strv_length(paths) + (arguments->port != NULL) != 1 ||
         (arguments->adb && !arguments->port))
         return fail_usage(error, "aot show needs one profile, or a port with -p");
+    if (arguments->forces && !arguments->output)
+        return fail_usage(error, "--force is for -o");
     gboolean is_json;
     g_auto(AotFilter) filter = {0};
     g_auto(AotProfile) profile = {0};
@@ -143,7 +149,8 @@ static int show(const void *parsed, char **paths, GError **error)
         !parse_filter(arguments, &filter, error) ||
         !sources_init(&sources, arguments->assemblies, error))
         return 0;
-    if (arguments->output && !check_output_spares_inputs(arguments->output, paths, error))
+    if (arguments->output &&
+        !output_check(arguments->output, FILE_AOT_PROFILE, arguments->forces, paths, error))
         return 0;
     if (arguments->verbose)
         say("reading %s%s", paths[0] ? "" : "port ", paths[0] ? paths[0] : arguments->port);
@@ -170,7 +177,7 @@ static int merge(const void *parsed, char **paths, GError **error)
     if (!parse_filter(arguments, &filter, error) ||
         !sources_init(&sources, arguments->assemblies, error))
         return 0;
-    if (!check_output_spares_inputs(arguments->output, paths, error))
+    if (!output_check(arguments->output, FILE_AOT_PROFILE, arguments->forces, paths, error))
         return 0;
     sources.salvages = arguments->salvage;
     for (; *paths; paths++) {
@@ -193,11 +200,13 @@ static int fetch(const void *parsed, char **operands, GError **error)
     const Arguments *arguments = parsed;
     if (g_strv_length(operands) + (arguments->port != NULL) != 1)
         return fail_usage(error, "aot fetch needs a port, as in `jitwick aot fetch 9999`");
+    const char *output = arguments->output ? arguments->output : "output.aotprofile";
     g_auto(AotProfile) profile = {0};
-    if (!read_port(arguments, operands[0] ? operands[0] : arguments->port, &profile, error))
+    if (!output_check(output, FILE_AOT_PROFILE, arguments->forces, NULL, error) ||
+        !read_port(arguments, operands[0] ? operands[0] : arguments->port, &profile, error))
         return 0;
     g_autoptr(AotChoice) choice = aot_choose(&profile, &(AotFilter){.take_count = G_MAXUINT});
-    write_methods(choice, arguments->output ? arguments->output : "output.aotprofile", TRUE, error);
+    write_methods(choice, output, TRUE, error);
     return 0;
 }
 

@@ -9,6 +9,8 @@
 #include "launch/jvm_attach.h"
 #include "model/error.h"
 
+#include "cli/output_check.h"
+
 /* Returns whether the agent is still recording. A second signal ends this process at once, and the
  * agent then detaches by itself. */
 static gboolean record_for(Recorder *recorder, pid_t pid, gint64 duration_ns, gboolean quiet)
@@ -36,7 +38,8 @@ static int run(const void *parsed, char **operands, GError **error)
     Rotation rotation;
     g_autoptr(GString) agent_options = g_string_new(NULL);
     if (!parse_number("PID", operands[0], 1, &number, error) ||
-        !parse_duration("--duration", arguments->duration, &duration_ns, error))
+        !parse_duration("--duration", arguments->duration, &duration_ns, error) ||
+        !output_check(record_options_output(arguments), FILE_TRACE, arguments->forces, NULL, error))
         return 0;
     pid_t pid = (pid_t)number;
     if (dotnet_runs_in(pid))

@@ -3,6 +3,7 @@
 
 #include "browser/server.h"
 #include "cli/command.h"
+#include "cli/output_check.h"
 #include "model/error.h"
 #include "model/phrase.h"
 #include "model/resolution.h"
@@ -15,6 +16,7 @@ enum {
 
 typedef struct {
     char *output;
+    gboolean forces;
     char *write_at;
     char *duration;
     char *port;
@@ -28,6 +30,7 @@ typedef struct {
 static const Option options[] = {
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, output), "FILE",
      "the profile to write (default: data.aotprofile)"},
+    FORCE_OPTION(offsetof(Arguments, forces)),
     {"write-at", 0, OPTION_VALUE, offsetof(Arguments, write_at), "METHOD",
      "end when this is first called, as in Shop.App::StopProfile"},
     {"duration", 0, OPTION_VALUE, offsetof(Arguments, duration), "TIME",
@@ -115,7 +118,7 @@ static int run(const void *parsed, char **operands, GError **error)
     guint limit = USUAL_RESOLUTION_EXAMPLES;
     g_auto(BrowserResult) result = {0};
     if (parse_request(arguments, operands, &request, error) &&
-        check_output_spares_inputs(request.output, (char *[]){NULL}, error) &&
+        output_check(request.output, FILE_AOT_PROFILE, arguments->forces, NULL, error) &&
         parse_limit(arguments->limit, &limit, error) && browser_record(&request, &result, error))
         say_result(&result, request.output, limit);
     return 0;

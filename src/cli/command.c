@@ -2,13 +2,10 @@
 
 #include "format/spelling.h"
 #include "model/error.h"
-#include "read/aot_file.h"
-#include "read/input.h"
 #include "write/plain.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 void say(const char *format, ...)
 {
@@ -52,27 +49,6 @@ gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error)
                              sizeof *formats, error);
     *is_json = chosen == 1;
     return chosen >= 0;
-}
-
-gboolean check_output_spares_inputs(const char *output, char **inputs, GError **error)
-{
-    struct stat target;
-    struct stat source;
-    if (g_str_equal(output, "-") || stat(output, &target) != 0 || !S_ISREG(target.st_mode))
-        return TRUE;
-    for (; *inputs; inputs++) {
-        int status =
-            g_str_equal(*inputs, "-") ? fstat(fileno(stdin), &source) : stat(*inputs, &source);
-        if (status != 0 || source.st_dev != target.st_dev || source.st_ino != target.st_ino)
-            continue;
-        g_autoptr(GMappedFile) file = g_mapped_file_new(output, FALSE, NULL);
-        if (file && !aot_file_recognises((const guint8 *)g_mapped_file_get_contents(file),
-                                         g_mapped_file_get_length(file)))
-            return fail_usage(error, "-o %s would replace an input", output);
-    }
-    /* `-o *.jwk` is an easy slip, and a recording cannot be made again. */
-    return !input_is_recording(output) ||
-           fail_usage(error, "-o %s would replace a recording", output);
 }
 
 gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error)

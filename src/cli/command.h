@@ -56,8 +56,6 @@ gboolean parse_number(const char *option, const char *text, guint least, guint *
 /* These take NULL for an option that was not given. `all` is G_MAXUINT. */
 gboolean parse_limit(const char *text, guint *limit, GError **error);
 gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error);
-/* An output may replace an input only if that is an AOT profile, whose methods it then has. */
-gboolean check_output_spares_inputs(const char *output, char **inputs, GError **error);
 /* Seconds, or a number with ns, us, ms, s, m or h. */
 gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error);
 /* The same, above 0. It takes NULL, and then leaves `ns` alone. */

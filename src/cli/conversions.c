@@ -45,6 +45,7 @@ gboolean convert_to_trace(const Export *export, GError **error)
     g_autoptr(GError) cause = NULL;
     if (!draft_open(&draft, export->path, error))
         return FALSE;
+    draft.widest_mode = TRACE_FILE_MODE;
     if (copy_trace(export->inputs[0], export->sources.profile, draft.draft_path, &cause))
         return draft_commit(&draft, error);
     /* The draft's name would mean nothing to the user. */

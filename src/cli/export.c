@@ -6,11 +6,14 @@
 #include "write/pprof.h"
 #include "write/speedscope.h"
 
+#include "cli/output_check.h"
+
 #include <unistd.h>
 
 typedef struct {
     char *format;
     char *output;
+    gboolean forces;
     char **assemblies;
     char *startup;
     char *hot;
@@ -21,6 +24,7 @@ static const Option options[] = {
     {"to", 0, OPTION_VALUE, offsetof(Arguments, format), "FORMAT", "the format to write"},
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, output), "FILE",
      "the file to write, or the folder for token files"},
+    FORCE_OPTION(offsetof(Arguments, forces)),
     VIEWER_OPTIONS(offsetof(Arguments, viewer)),
     {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
      "where the assemblies are, to read token files or make them of a profile"},
@@ -37,16 +41,16 @@ enum {
 
 typedef struct {
     const char *name;
+    FileKind kind;
     const char *help;
     gboolean (*write)(const Export *export, GError **error);
     enum {
         TAKES_ASSEMBLIES = 1 << 0,
         TAKES_STARTUP = 1 << 1,
-        MAY_REPLACE_INPUT = 1 << 2,
-        TAKES_VIEW = 1 << 3, /* and the options that choose a part of the run */
-        TAKES_STACK_OPTIONS = 1 << 4,
-        TAKES_LABELS = 1 << 5,
-        NEEDS_PATH = 1 << 6, /* it is no stream */
+        TAKES_VIEW = 1 << 2, /* and the options that choose a part of the run */
+        TAKES_STACK_OPTIONS = 1 << 3,
+        TAKES_LABELS = 1 << 4,
+        NEEDS_PATH = 1 << 5, /* it is no stream */
     } traits;
 } ExportFormat;
 
@@ -79,24 +83,29 @@ static gboolean write_chrome(const Export *export, GError **error)
 }
 
 static const ExportFormat formats[] = {
-    {"pprof", "stacks, for go tool pprof, Pyroscope and Parca", write_pprof,
+    {"pprof", FILE_PPROF, "stacks, for go tool pprof, Pyroscope and Parca", write_pprof,
      TAKES_VIEW | TAKES_STACK_OPTIONS | TAKES_LABELS},
-    {"speedscope", "stacks, for speedscope", write_speedscope, TAKES_VIEW | TAKES_STACK_OPTIONS},
-    {"folded", "stacks, one to a line, for flame graph scripts", write_folded,
+    {"speedscope", FILE_SPEEDSCOPE, "stacks, for speedscope", write_speedscope,
      TAKES_VIEW | TAKES_STACK_OPTIONS},
-    {"chrome", "a timeline of trace events, for Chrome's DevTools", write_chrome, TAKES_VIEW},
-    {"counts-json", "call counts, as the JSON of Android's simple-profile agent",
+    {"folded", FILE_FOLDED, "stacks, one to a line, for flame graph scripts", write_folded,
+     TAKES_VIEW | TAKES_STACK_OPTIONS},
+    {"chrome", FILE_CHROME, "a timeline of trace events, for Chrome's DevTools", write_chrome,
+     TAKES_VIEW},
+    {"counts-json", FILE_COUNTS_JSON, "call counts, as the JSON of Android's simple-profile agent",
      convert_to_counts_json},
-    {"baseline-prof", "Java's call counts, as a baseline profile for Android",
-     convert_to_baseline_profile, TAKES_STARTUP},
-    {"methods-txt", "the compiles, as the log of .NET for Android that jit-times reads",
-     convert_to_methods_txt},
-    {"aotprofile", "the methods that were compiled or loaded, for mono --aot=profile=",
-     convert_to_aot_profile, TAKES_ASSEMBLIES},
-    {"aot-tokens", "the same as a token file for each assembly, in the folder OUT",
-     convert_to_aot_tokens, TAKES_ASSEMBLIES | NEEDS_PATH},
-    {"jwk", "one compressed trace, with any spools that were left beside it", convert_to_trace,
-     MAY_REPLACE_INPUT | NEEDS_PATH},
+    {"baseline-prof", FILE_BASELINE_PROFILE,
+     "Java's call counts, as a baseline profile for Android", convert_to_baseline_profile,
+     TAKES_STARTUP},
+    {"methods-txt", FILE_METHODS_TXT,
+     "the compiles, as the log of .NET for Android that jit-times reads", convert_to_methods_txt},
+    {"aotprofile", FILE_AOT_PROFILE,
+     "the methods that were compiled or loaded, for mono --aot=profile=", convert_to_aot_profile,
+     TAKES_ASSEMBLIES},
+    {"aot-tokens", FILE_TOKEN_FOLDER,
+     "the same as a token file for each assembly, in the folder OUT", convert_to_aot_tokens,
+     TAKES_ASSEMBLIES | NEEDS_PATH},
+    {"jwk", FILE_TRACE, "one compressed trace, with any spools that were left beside it",
+     convert_to_trace, NEEDS_PATH},
 };
 
 static void add_help(GString *help)
@@ -152,8 +161,7 @@ static int run(const void *parsed, char **inputs, GError **error)
                      .viewer = &arguments->viewer};
     if ((!arguments->hot || parse_number("--hot", arguments->hot, 1, &export.hot_calls, error)) &&
         parse_duration("--startup", arguments->startup, &export.startup_ns, error) &&
-        ((format->traits & MAY_REPLACE_INPUT) ||
-         check_output_spares_inputs(export.path, inputs, error)) &&
+        output_check(export.path, format->kind, arguments->forces, inputs, error) &&
         sources_init(&export.sources, arguments->assemblies, error))
         format->write(&export, error);
     sources_clear(&export.sources);

@@ -3,7 +3,9 @@
 #include "model/error.h"
 #include "write/plain.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const Command *const commands[] = {
     &record_command, &attach_command,   &ctl_command,  &report_command, &view_command,
@@ -40,8 +42,20 @@ static int run(char **argv, GError **error)
     return command_run(&jitwick_command, argv, error);
 }
 
+/* If we were started with a standard stream closed, a file of ours would take its number, and our
+ * messages could land in a trace. These fillers fail as a closed stream does, and a program that we
+ * run does not inherit them. */
+static void fill_closed_streams(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
     g_autoptr(GError) error = NULL;
     int status = run(argc > 0 ? argv : (char *[]){"jitwick", NULL}, &error);
     if (!error)

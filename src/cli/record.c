@@ -8,6 +8,8 @@
 #include "model/error.h"
 #include "model/phrase.h"
 
+#include "cli/output_check.h"
+
 /* Trouble with the trace never ends the program. `recorder` may be NULL. */
 static ChildEnd record_until_end(const Child *child, Recorder *recorder, const DotnetPlan *plan)
 {
@@ -47,7 +49,9 @@ static void conclude(Recorder *recorder, const ChildEnd *end, char **command, co
     if (result.processes > 0)
         return;
     g_autofree char *reason = explain_no_agent(command, program, notices);
-    if (!is_explained)
+    if (result.ran_no_program)
+        say("nothing was recorded, because the runtime found no program to run");
+    else if (!is_explained)
         say("nothing was recorded, because no agent loaded: %s", reason);
     if (result.keeps_previous)
         say("%s is the same as before", recorder_path(recorder));
@@ -59,9 +63,8 @@ static gboolean is_program_in(const char *path, char **command)
            g_strv_contains((const char **)command, path);
 }
 
-static int run(const void *parsed, char **command, GError **error)
+static int record(const RecordArguments *arguments, char **command, ChildEnd *end, GError **error)
 {
-    const RecordArguments *arguments = parsed;
     g_autoptr(GString) agent_options = g_string_new(NULL);
     g_autoptr(GError) not_found = NULL;
     g_autofree char *program = command[0] ? child_find_program(command[0], &not_found) : NULL;
@@ -84,6 +87,8 @@ static int run(const void *parsed, char **command, GError **error)
     const char *output = record_options_output(arguments);
     if (is_program_in(output, command))
         return fail_usage(error, "-o %s would replace the program", output);
+    if (!output_check(output, FILE_TRACE, arguments->forces, NULL, error))
+        return 0;
     /* Before the old trace is replaced, so that a typing mistake costs nothing. */
     if (!program) {
         g_propagate_error(error, g_steal_pointer(&not_found));
@@ -117,10 +122,18 @@ static int run(const void *parsed, char **command, GError **error)
             recorder_finish(recorder, &(ChildEnd){0}, &(RecorderResult){0}, NULL);
         return 0;
     }
-    ChildEnd end = record_until_end(&child, recorder, &plan);
+    *end = record_until_end(&child, recorder, &plan);
     if (recorder)
-        conclude(recorder, &end, command, program, dotnet_refusal, notices, arguments->quiet);
-    return end.status;
+        conclude(recorder, end, command, program, dotnet_refusal, notices, arguments->quiet);
+    return end->status;
+}
+
+static int run(const void *arguments, char **command, GError **error)
+{
+    ChildEnd end = {0};
+    int status = record(arguments, command, &end, error);
+    child_end_alike(&end);
+    return status;
 }
 
 const Command record_command = {

@@ -1,5 +1,6 @@
 #include "cli/record_options.h"
 
+#include "cli/output_check.h"
 #include "format/event_set.h"
 #include "format/handover.h"
 #include "launch/agent_options.h"
@@ -18,6 +19,7 @@ enum {
 #define SHARED_OPTIONS \
     {"output", 'o', OPTION_VALUE, FIELD(output), "FILE", \
      "the trace to write (default: " DEFAULT_TRACE_NAME ")"}, \
+    FORCE_OPTION(FIELD(forces)), \
     {"events", 'e', OPTION_LIST, FIELD(events), "EVENTS", "what to record, with commas between"}, \
     {"include", 0, OPTION_LIST, FIELD(includes), "PATTERN", \
      "record calls only in this assembly, namespace, package, type or method"}, \

@@ -7,6 +7,7 @@
 
 typedef struct {
     char *output;
+    gboolean forces;
     char **events;
     char **includes;
     char **excludes;

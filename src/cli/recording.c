@@ -38,10 +38,11 @@ gboolean recording_finish(Recorder *recorder, const ChildEnd *end, gboolean quie
                           RecorderResult *result)
 {
     g_autoptr(GError) cause = NULL;
+    gboolean is_written = recorder_finish(recorder, end, result, &cause);
     const char *path = recorder_path(recorder);
     g_autofree char *quoted = g_shell_quote(path);
     gboolean is_plain = !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./")];
-    if (!recorder_finish(recorder, end, result, &cause))
+    if (!is_written)
         say_spools_are_kept(recorder, cause);
     else if (result->still_running)
         say("%s outlived the command and went on recording in %s.d; `jitwick report %s` reads that "
@@ -56,8 +57,11 @@ gboolean recording_finish(Recorder *recorder, const ChildEnd *end, gboolean quie
         say("recorded %s in %s; see `jitwick report %s`",
             phrase_counted(result->processes, "process").text,
             phrase_bytes((gint64)result->trace_size).text, is_plain ? path : quoted);
+    if (result->cut_off)
+        say("%s outlived the command, and is recorded only up to now, since %s.d was removed",
+            phrase_counted(result->cut_off, "process").text, path);
     if (result->old_trace)
         say("the recording is incomplete, so the file that it replaced is kept as %s",
             result->old_trace);
-    return cause == NULL;
+    return is_written;
 }

@@ -6,9 +6,12 @@
 #include "write/html.h"
 #include "write/plain.h"
 
+#include "cli/output_check.h"
+
 typedef struct {
     QueryArguments query;
     char *output;
+    gboolean forces;
     gboolean compares;
     gboolean stays_closed;
 } Arguments;
@@ -16,6 +19,7 @@ typedef struct {
 static const Option options[] = {
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, output), "PAGE.html",
      "the page to write (default: the file's name and .html, in this folder)"},
+    FORCE_OPTION(offsetof(Arguments, forces)),
     {"diff", 0, OPTION_FLAG, offsetof(Arguments, compares), NULL, "compare two files, OLD and NEW"},
     {"no-open", 0, OPTION_FLAG, offsetof(Arguments, stays_closed), NULL,
      "do not open the page, even on a desktop"},
@@ -129,7 +133,7 @@ static int run(const void *parsed, char **paths, GError **error)
     if (!paths[0])
         return fail_usage(error, "view needs a file, as in `jitwick view app.jwk`");
     g_autofree char *output = choose_output(arguments, paths);
-    if (check_output_spares_inputs(output, paths, error) &&
+    if (output_check(output, FILE_PAGE, arguments->forces, paths, error) &&
         (arguments->compares ? view_changes : view_run)(paths, &query, output, error) &&
         !arguments->stays_closed && !is_stream(output))
         open_on_desktop(output);

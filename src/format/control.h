@@ -6,3 +6,13 @@
 #define CONTROL_FOLDER_FORMAT "/tmp/jitwick-%u"
 #define CONTROL_OK "ok "
 #define CONTROL_ERROR "error "
+
+typedef struct {
+    char path[32];
+} ControlFolder;
+
+/* That of this process's user. */
+ControlFolder control_folder(void);
+/* Makes it if need be, and removes the sockets that killed processes left there. Returns an errno;
+ * EPERM if the folder is not this user's alone. */
+int control_folder_prepare(void);

@@ -83,7 +83,8 @@ typedef enum {
 
 typedef enum {
     ENDING_ORDERLY = 0,
-    ENDING_ABRUPT = 1, /* exit() with the runtime still up, as after an unhandled exception */
+    ENDING_ABRUPT = 1,     /* exit() with the runtime still up, as after an unhandled exception */
+    ENDING_NO_PROGRAM = 2, /* the runtime found no program to run, or was given none */
 } Ending;
 
 typedef enum {

@@ -14,6 +14,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 
 enum {
     TRACE_VERSION = 1,
+    /* A trace holds command lines, which may hold passwords. */
+    TRACE_FILE_MODE = 0600,
     CHUNK_MAGIC = 0x4b4843f7, /* f7 'C' 'H' 'K' */
     CHUNK_ALIGNMENT = 8,
     CHUNK_LANES = 2,

@@ -1,10 +1,12 @@
 #include "launch/child.h"
 
+#include "launch/witness.h"
 #include "model/error.h"
 
 #include <errno.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -40,13 +42,25 @@ static int spawn(Child *child, char **command, char **environment, const int *st
     return cause;
 }
 
+/* All that one process sends another to end or to steer it. Those of job control act on us too. */
+static sigset_t signals_to_pass_on(void)
+{
+    static const int named[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT,  SIGUSR1,
+                                SIGUSR2, SIGALRM, SIGPWR, SIGWINCH, SIGABRT};
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(named); i++)
+        sigaddset(&signals, named[i]);
+    for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
+        sigaddset(&signals, signal);
+    return signals;
+}
+
 gboolean child_start(Child *child, char **command, char **environment, const int *streams,
                      GError **error)
 {
-    static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD};
-    sigemptyset(&child->signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
-        sigaddset(&child->signals, passed_on[i]);
+    child->signals = signals_to_pass_on();
+    sigaddset(&child->signals, SIGCHLD);
     /* Blocked and not ignored, which the child would inherit. Our writes then fail with an errno.
      */
     sigset_t blocked = child->signals;
@@ -63,6 +77,8 @@ gboolean child_start(Child *child, char **command, char **environment, const int
                     cause != ENOEXEC                       ? ""
                     : g_str_has_suffix(command[0], ".exe") ? "; put `mono` before it"
                                                            : "; a script needs a #! line");
+    else /* Only now: a signal in between had better come twice than not at all. */
+        witness_start(&child->signals);
     return !cause;
 }
 
@@ -71,20 +87,27 @@ void child_release(const Child *child)
     sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
 }
 
-/* The terminal sends its signals to the whole foreground group, so the child has them already. The
- * exception is a hang-up, which goes to the session's leader alone. */
-static gboolean reached_only_us(const siginfo_t *info)
+/* A terminal, `kill -- -GROUP` and `timeout` signal the whole group, and the child with it. */
+static void pass_on(const Child *child, int signal)
 {
-    return info->si_code != SI_KERNEL || (info->si_signo == SIGHUP && getsid(0) == getpid());
+    if (!witness_saw(signal) || getpgid(child->pid) != getpgrp()) {
+        kill(child->pid, signal);
+    } else if (signal < SIGRTMIN) {
+        /* If it came to us first and to the group after, this is the second. */
+        sigset_t same;
+        sigemptyset(&same);
+        sigaddset(&same, signal);
+        while (sigtimedwait(&same, NULL, &(struct timespec){0}) == signal)
+            witness_saw(signal);
+    }
 }
 
 gboolean child_wait(const Child *child, guint timeout_ms, ChildEnd *end)
 {
     struct timespec timeout = {timeout_ms / 1000, (long)(timeout_ms % 1000) * 1000000};
-    siginfo_t info;
-    int received = sigtimedwait(&child->signals, &info, &timeout);
-    if (received > 0 && received != SIGCHLD && reached_only_us(&info))
-        kill(child->pid, received);
+    int received = sigtimedwait(&child->signals, NULL, &timeout);
+    if (received > 0 && received != SIGCHLD)
+        pass_on(child, received);
     int status;
     if (received != SIGCHLD || waitpid(child->pid, &status, WNOHANG) != child->pid)
         return FALSE;
@@ -92,4 +115,19 @@ gboolean child_wait(const Child *child, guint timeout_ms, ChildEnd *end)
     *end = (ChildEnd){child->pid, (guint64)g_get_monotonic_time() * 1000, signal,
                       signal ? 128 + signal : WEXITSTATUS(status)};
     return TRUE;
+}
+
+void child_end_alike(const ChildEnd *end)
+{
+    if (!end->signal)
+        return;
+    witness_stop();
+    /* A core file of ours would replace the child's. */
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(end->signal, SIG_DFL);
+    sigset_t fatal;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, end->signal);
+    raise(end->signal);
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
 }

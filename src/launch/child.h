@@ -33,3 +33,7 @@ void child_release(const Child *child);
 /* Returns TRUE once the child has ended, and FALSE if `timeout_ms` passed or a signal came first.
  */
 gboolean child_wait(const Child *child, guint timeout_ms, ChildEnd *end);
+/* If a signal ended the child, ends this process by the same, so that a shell or a supervisor sees
+ * what it would have seen of the child. It returns otherwise, and in a container's first process.
+ */
+void child_end_alike(const ChildEnd *end);

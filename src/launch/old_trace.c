@@ -8,7 +8,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static gboolean move_aside(OldTrace *old, const char *path, gboolean is_bare_header, GError **error)
+#define RETIRED "replaced"
+
+static gboolean move_aside(OldTrace *old, const char *path, const struct stat *status,
+                           GError **error)
 {
     g_autofree char *real = realpath(path, NULL);
     if (!real)
@@ -16,10 +19,11 @@ static gboolean move_aside(OldTrace *old, const char *path, gboolean is_bare_hea
     g_autofree char *folder = g_strconcat(real, TRACE_SPOOL_FOLDER_SUFFIX, NULL);
     g_autofree char *aside = g_build_filename(folder, "previous", NULL);
     /* A recorder that was killed before its first agent leaves both. */
-    gboolean waits = is_bare_header && g_file_test(aside, G_FILE_TEST_EXISTS);
+    gboolean waits =
+        status->st_size == sizeof(TraceHeader) && g_file_test(aside, G_FILE_TEST_EXISTS);
     if (g_mkdir_with_parents(folder, 0777) != 0 || (!waits && g_rename(real, aside) != 0))
         return fail_errno(error, folder);
-    *old = (OldTrace){g_steal_pointer(&real), g_steal_pointer(&aside)};
+    *old = (OldTrace){g_steal_pointer(&real), g_steal_pointer(&aside), status->st_mode & 0777};
     return TRUE;
 }
 
@@ -32,8 +36,7 @@ gboolean old_trace_set_aside(OldTrace *old, const char *path, GError **error)
     struct stat status;
     gboolean moves = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
                      trace_file_lock(fd);
-    gboolean succeeded =
-        !moves || move_aside(old, path, status.st_size == sizeof(TraceHeader), error);
+    gboolean succeeded = !moves || move_aside(old, path, &status, error);
     close(fd);
     return succeeded;
 }
@@ -55,21 +58,29 @@ gboolean old_trace_restore(OldTrace *old)
     return is_restored;
 }
 
-char *old_trace_retire(OldTrace *old)
+void old_trace_retire(OldTrace *old)
 {
-    g_autofree char *folder = old->path ? g_path_get_dirname(old->aside) : NULL;
-    char *retired = folder ? g_build_filename(folder, "replaced", NULL) : NULL;
-    if (retired && g_rename(old->aside, retired) != 0) {
-        g_free(retired);
-        retired = g_strdup(old->aside);
+    if (!old->path || g_str_has_suffix(old->aside, "/" RETIRED))
+        return;
+    g_autofree char *folder = g_path_get_dirname(old->aside);
+    g_autofree char *retired = g_build_filename(folder, RETIRED, NULL);
+    if (g_rename(old->aside, retired) == 0) {
+        g_free(old->aside);
+        old->aside = g_steal_pointer(&retired);
     }
-    forget(old);
-    return retired;
 }
 
-void old_trace_drop(const char *retired)
+void old_trace_drop(OldTrace *old)
 {
-    g_autofree char *folder = g_path_get_dirname(retired);
-    g_unlink(retired);
-    g_rmdir(folder);
+    if (old->path)
+        g_unlink(old->aside);
+    forget(old);
+}
+
+char *old_trace_leave(OldTrace *old)
+{
+    char *kept =
+        old->path && g_file_test(old->aside, G_FILE_TEST_EXISTS) ? g_strdup(old->aside) : NULL;
+    forget(old);
+    return kept;
 }

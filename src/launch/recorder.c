@@ -1,12 +1,11 @@
 #include "launch/recorder.h"
 
 #include "launch/agent_options.h"
-#include "launch/nettrace_drain.h"
 #include "launch/old_trace.h"
-#include "launch/spool_drain.h"
+#include "launch/run_spools.h"
+#include "launch/trace_folder.h"
 #include "model/error.h"
 #include "model/folder.h"
-#include "model/nettrace_spool.h"
 
 #include <glib/gstdio.h>
 
@@ -20,47 +19,26 @@ struct Recorder {
     TraceWriter *writer;
     guint64 run;
     char *folder;
+    TraceFolder *trace_folder;
     OldTrace old;
-    char *retired; /* the old trace, until the new one is known to be whole */
-    GPtrArray *previous_spools;
-    GHashTable *drains; /* path -> SpoolDrain */
-    NettraceDrain *dotnet;
-    guint processes;
-    guint failed_processes; /* their agents made a spool and could not start it */
+    char *kept_old_trace;
+    RunSpools *spools;
     guint wait_ms;
     gboolean has_failed;
-    gboolean agent_gave_up;
     Series *series; /* NULL if there is one trace */
 };
 
-static GPtrArray *list_spools(const char *folder)
-{
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX) ||
-            nettrace_spool_parse(name, &(NettraceSpool){0}))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    }
-    return paths;
-}
-
-/* The spools in the folder that are not of this run belong to the trace that is replaced. */
 static void drop_previous(Recorder *recorder)
 {
-    for (guint i = 0; i < recorder->previous_spools->len; i++)
-        g_unlink(recorder->previous_spools->pdata[i]);
-    g_ptr_array_set_size(recorder->previous_spools, 0);
-    if (recorder->retired)
-        old_trace_drop(recorder->retired);
-    g_clear_pointer(&recorder->retired, g_free);
+    run_spools_remove_previous(recorder->spools);
+    old_trace_drop(&recorder->old);
 }
 
 /* Leaves things as they were before the recorder was made. Returns whether there was a trace. */
 static gboolean withdraw(Recorder *recorder)
 {
     gboolean is_restored = old_trace_restore(&recorder->old);
-    if (!is_restored)
+    if (!is_restored && trace_writer_is_in_place(recorder->writer))
         g_unlink(recorder_path(recorder));
     return is_restored;
 }
@@ -77,17 +55,16 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
     }
     g_autofree char *folder =
         g_strconcat(trace_writer_path(writer), TRACE_SPOOL_FOLDER_SUFFIX, NULL);
+    if (old.path)
+        g_chmod(trace_writer_path(writer), (int)(old.mode & TRACE_FILE_MODE));
     g_autoptr(Recorder) recorder = g_new(Recorder, 1);
-    /* Absolute, because the program may change its directory. */
-    *recorder = (Recorder){writer,
-                           run,
-                           path_absolute(folder),
-                           old,
-                           .drains = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                           (GDestroyNotify)spool_drain_free),
-                           .dotnet = nettrace_drain_new(run),
+    *recorder = (Recorder){.writer = writer,
+                           .run = run,
+                           .folder = path_absolute(folder), /* the program may change directory */
+                           .trace_folder = trace_folder_watch(path),
+                           .old = old,
                            .wait_ms = BUSY_WAIT_MS};
-    recorder->previous_spools = list_spools(recorder->folder);
+    recorder->spools = run_spools_new(recorder->folder, run, rotation.period_ns != 0);
     if ((g_mkdir_with_parents(recorder->folder, 0777) != 0 && !fail_errno(error, folder)) ||
         (rotation.period_ns && !(recorder->series = series_new(rotation, writer, run, error)))) {
         withdraw(recorder);
@@ -98,13 +75,12 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
 
 void recorder_free(Recorder *recorder)
 {
-    g_hash_table_unref(recorder->drains);
-    nettrace_drain_free(recorder->dotnet);
-    g_ptr_array_unref(recorder->previous_spools);
+    run_spools_free(recorder->spools);
+    trace_folder_free(recorder->trace_folder);
     trace_writer_free(recorder->writer);
     g_clear_pointer(&recorder->series, series_free);
     g_free(recorder->folder);
-    g_free(recorder->retired);
+    g_free(recorder->kept_old_trace);
     old_trace_restore(&recorder->old);
     g_free(recorder);
 }
@@ -126,67 +102,53 @@ guint64 recorder_run(const Recorder *recorder)
 
 void recorder_add_agent_options(const Recorder *recorder, GString *options)
 {
-    g_autofree char *run = g_strdup_printf("%" G_GINT64_MODIFIER "x", recorder->run);
+    g_autofree char *run = g_strdup_printf("%016" G_GINT64_MODIFIER "x", recorder->run);
     agent_options_add(options, "spool", recorder->folder);
     agent_options_add(options, "run", run);
 }
 
 static void find_new_spools(Recorder *recorder)
 {
-    g_autoptr(GPtrArray) paths = list_spools(recorder->folder);
-    recorder->failed_processes = 0;
-    for (guint i = 0; i < paths->len; i++) {
-        if (g_hash_table_contains(recorder->drains, paths->pdata[i]) ||
-            g_ptr_array_find_with_equal_func(recorder->previous_spools, paths->pdata[i],
-                                             g_str_equal, NULL))
-            continue;
-        if (g_str_has_suffix(paths->pdata[i], NETTRACE_SUFFIX)) {
-            recorder->processes += (guint)nettrace_drain_adopt(recorder->dotnet, paths->pdata[i]);
-            continue;
-        }
-        SpoolDrain *drain =
-            spool_drain_open(paths->pdata[i], recorder->run, recorder->series != NULL);
-        if (drain)
-            g_hash_table_insert(recorder->drains, g_strdup(paths->pdata[i]), drain);
-        recorder->processes += drain != NULL;
-        recorder->failed_processes += drain == NULL;
-    }
-    if (recorder->processes + recorder->failed_processes == 0)
-        return;
-    if (!recorder->retired)
-        recorder->retired = old_trace_retire(&recorder->old);
-    /* A series promises a bounded disk. */
-    if (recorder->series)
-        drop_previous(recorder);
+    run_spools_find_new(recorder->spools);
+    SpoolTally tally = run_spools_tally(recorder->spools);
+    if (tally.started + tally.failed > 0)
+        old_trace_retire(&recorder->old);
 }
 
-static gboolean drain_spools(Recorder *recorder, guint64 *moved, GError **error)
+static gboolean put_trace_back(Recorder *recorder, GError **error)
 {
-    GHashTableIter drains;
-    g_hash_table_iter_init(&drains, recorder->drains);
-    for (void *path, *drain; g_hash_table_iter_next(&drains, &path, &drain);) {
-        gboolean is_dead = !spool_drain_owner_lives(drain);
-        if (!spool_drain_step(drain, recorder->writer, is_dead, moved, error))
-            return FALSE;
-        recorder->agent_gave_up |= spool_drain_agent_gave_up(drain);
-        if (is_dead) {
-            g_unlink(path);
-            g_hash_table_iter_remove(&drains);
-        }
-    }
-    return nettrace_drain_step(recorder->dotnet, recorder->writer, moved, error);
+    return trace_folder_put_back(recorder->trace_folder, recorder->writer, error);
+}
+
+static gboolean cut(Recorder *recorder, GError **error)
+{
+    if (!trace_folder_has_settled(recorder->trace_folder, recorder->writer))
+        return TRUE;
+    if (!put_trace_back(recorder, error))
+        return FALSE;
+    /* The next part is drafted there. */
+    g_mkdir(recorder->folder, 0777);
+    gboolean is_cut =
+        series_cut(recorder->series, run_spools_drains(recorder->spools), &recorder->writer, error);
+    /* A series promises a bounded disk. */
+    if (series_part_count(recorder->series) > 0)
+        drop_previous(recorder);
+    return is_cut;
 }
 
 static gboolean advance(Recorder *recorder, guint64 *moved, GError **error)
 {
     Series *series = recorder->series;
+    /* So that the trace survives the recorder. If this fails, it is tried again at the end. */
+    if (trace_folder_is_renewed(recorder->trace_folder))
+        put_trace_back(recorder, NULL);
     if (!series || !series_is_cutting(series)) {
         find_new_spools(recorder);
-        if (!recorder->has_failed && !drain_spools(recorder, moved, error))
+        if (!recorder->has_failed &&
+            !run_spools_drain(recorder->spools, recorder->writer, FALSE, moved, error))
             return FALSE;
     }
-    return !series || recorder->has_failed || series_wait_ms(series) > 0 ||
-           series_cut(series, recorder->drains, &recorder->writer, error);
+    return !series || recorder->has_failed || series_wait_ms(series) > 0 || cut(recorder, error);
 }
 
 gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
@@ -210,13 +172,30 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
 
 gboolean recorder_has_running_agent(const Recorder *recorder)
 {
-    GHashTableIter drains;
-    g_hash_table_iter_init(&drains, recorder->drains);
-    for (void *drain; g_hash_table_iter_next(&drains, NULL, &drain);) {
-        if (spool_drain_owner_lives(drain))
-            return TRUE;
-    }
-    return FALSE;
+    return run_spools_have_running_agent(recorder->spools);
+}
+
+static gboolean write_command_end(Recorder *recorder, const ChildEnd *end, GError **error)
+{
+    Field fields[] = {field_number((guint64)end->pid), field_number(end->time_ns),
+                      field_number((guint64)end->signal), field_number((guint64)end->status)};
+    return trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
+                                   FIELD_COUNT(fields), error);
+}
+
+/* Decides between the new trace and the one that it was to replace. */
+static void settle_old_trace(Recorder *recorder, const SpoolTally *tally, gboolean is_written,
+                             RecorderResult *result)
+{
+    if (result->processes == 0)
+        result->keeps_previous = withdraw(recorder);
+    else if (result->ran_no_program)
+        result->keeps_previous = old_trace_restore(&recorder->old);
+    if (result->keeps_previous)
+        result->processes = 0;
+    else if (result->processes && is_written && !tally->failed && !tally->agent_gave_up)
+        drop_previous(recorder);
+    result->old_trace = recorder->kept_old_trace = old_trace_leave(&recorder->old);
 }
 
 gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
@@ -226,24 +205,23 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     guint64 moved = 0;
     find_new_spools(recorder);
     /* Even after a failure: space may have come free, and what failed is still in the spools. */
-    gboolean succeeded = drain_spools(recorder, &moved, error);
+    gboolean succeeded = run_spools_drain(recorder->spools, recorder->writer, TRUE, &moved, error);
     gboolean is_empty = series && series_part_is_empty(series, recorder->writer);
-    Field fields[] = {field_number((guint64)end->pid), field_number(end->time_ns),
-                      field_number((guint64)end->signal), field_number((guint64)end->status)};
-    succeeded = succeeded && trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
-                                                     FIELD_COUNT(fields), error);
-    *result = (RecorderResult){
-        recorder->processes + recorder->failed_processes,
-        succeeded ? g_hash_table_size(recorder->drains) + nettrace_drain_count(recorder->dotnet)
-                  : 0,
-        trace_writer_size(recorder->writer), nettrace_drain_unrecorded(recorder->dotnet)};
-    result->keeps_previous = result->processes == 0 && withdraw(recorder);
-    if (result->processes && succeeded && !recorder->failed_processes && !recorder->agent_gave_up)
-        drop_previous(recorder);
-    result->old_trace = recorder->retired;
+    SpoolTally tally = run_spools_tally(recorder->spools);
+    guint processes = tally.started + tally.failed;
+    succeeded = succeeded && write_command_end(recorder, end, error);
+    if (processes > 0 && !put_trace_back(recorder, succeeded ? error : NULL))
+        succeeded = FALSE;
+    *result = (RecorderResult){.processes = processes,
+                               .still_running = succeeded ? tally.still_running : 0,
+                               .cut_off = tally.cut_off,
+                               .trace_size = trace_writer_size(recorder->writer),
+                               .unrecorded_dotnet = tally.unrecorded_dotnet,
+                               .ran_no_program = processes && processes == tally.without_program};
+    settle_old_trace(recorder, &tally, succeeded, result);
     /* This fails, as it should, if any spool is left. */
     g_rmdir(recorder->folder);
-    if (!succeeded || result->still_running || recorder->failed_processes)
+    if (!succeeded || result->still_running || tally.failed)
         return succeeded;
     if (!trace_writer_finish(recorder->writer, error))
         return FALSE;

@@ -9,10 +9,12 @@ typedef struct Recorder Recorder;
 typedef struct {
     guint processes;     /* whose agents started */
     guint still_running; /* their spools are left for `report` */
+    guint cut_off;       /* still running too, but their spools had been removed */
     guint64 trace_size;
     guint unrecorded_dotnet; /* processes that were given no events */
     gboolean keeps_previous;
-    const char *old_trace; /* where that is kept, if the new one was cut short; else NULL */
+    gboolean ran_no_program; /* runtimes started, and none of them ran one */
+    const char *old_trace;   /* where that is kept, if the new one was cut short; else NULL */
     /* Of a series, whose finished parts together have the size above. */
     guint parts;
     const char *latest_part; /* NULL unless the last part was given its name */
@@ -35,6 +37,6 @@ void recorder_add_agent_options(const Recorder *recorder, GString *options);
 gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error);
 /* Among those that a poll has found. */
 gboolean recorder_has_running_agent(const Recorder *recorder);
-/* If no agent started, puts back what was there before. */
+/* If no program started, puts back what was there before. */
 gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
                          GError **error);

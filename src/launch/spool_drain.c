@@ -17,6 +17,7 @@ struct SpoolDrain {
     /* How much of which chunk of names is in the trace already. */
     ChunkLabel names;
     gboolean agent_gave_up;
+    gboolean had_no_program;
 
     /* These are NULL unless the trace is cut into parts. */
     CarriedNames *carried;
@@ -26,9 +27,10 @@ struct SpoolDrain {
     gint64 patient_until_us;
 };
 
-SpoolDrain *spool_drain_open(const char *path, guint64 run, gboolean will_be_cut)
+SpoolDrain *spool_drain_open(const char *path, const char *open_path, guint64 run,
+                             gboolean will_be_cut)
 {
-    SpoolMap *map = spool_map_open(path, run);
+    SpoolMap *map = spool_map_open(path, open_path, run);
     if (!map)
         return NULL;
     SpoolDrain *drain = g_new0(SpoolDrain, 1);
@@ -61,6 +63,11 @@ gboolean spool_drain_agent_gave_up(const SpoolDrain *drain)
     return drain->agent_gave_up;
 }
 
+gboolean spool_drain_had_no_program(const SpoolDrain *drain)
+{
+    return drain->had_no_program;
+}
+
 guint64 spool_drain_process(const SpoolDrain *drain)
 {
     return drain->names.process;
@@ -80,12 +87,16 @@ static gboolean write_chunk(TraceWriter *writer, const ChunkHeader *chunk, guint
                             (guint32[]){chunk->length[0] - skip, chunk->length[1]}, error);
 }
 
-static gboolean tell_of_trouble(RecordCursor names)
+static void note_ending(SpoolDrain *drain, RecordCursor names)
 {
-    guint64 tag = 0;
-    for (RecordCursor fields; tag != RECORD_TROUBLE && record_next(&names, &tag, &fields);)
-        continue;
-    return tag == RECORD_TROUBLE;
+    guint64 tag;
+    for (RecordCursor fields; record_next(&names, &tag, &fields);) {
+        drain->agent_gave_up |= tag == RECORD_TROUBLE;
+        if (tag == RECORD_END) {
+            record_number(&fields); /* the time */
+            drain->had_no_program = record_number(&fields) == ENDING_NO_PROGRAM;
+        }
+    }
 }
 
 static gboolean write_names(SpoolDrain *drain, TraceWriter *writer, const ChunkHeader *chunk,
@@ -101,7 +112,7 @@ static gboolean write_names(SpoolDrain *drain, TraceWriter *writer, const ChunkH
     drain->names.position = MAX(skip, chunk->length[0]);
     RecordCursor added = {chunk_lane(chunk, 0) + skip,
                           chunk_lane(chunk, 0) + drain->names.position};
-    drain->agent_gave_up |= tell_of_trouble(added);
+    note_ending(drain, added);
     if (drain->carried && skip < chunk->length[0]) {
         carried_names_add(drain->carried, added);
         loose_ends_note_names(drain->loose_ends, added);
@@ -147,13 +158,13 @@ static GArray *list_in_order(SpoolDrain *drain, GError **error)
 
 /* Names are listed first, so a truncated trace has all that its events need. */
 static gboolean move_ready(SpoolDrain *drain, TraceWriter *writer, GArray *chunks,
-                           gboolean owner_is_dead, guint64 *moved, GError **error)
+                           gboolean takes_open, guint64 *moved, GError **error)
 {
     for (guint i = 0; i < chunks->len; i++) {
         SpoolChunk *chunk = &g_array_index(chunks, SpoolChunk, i);
-        if (chunk->is_open && !owner_is_dead && chunk->label.kind != CHUNK_NAMES)
+        if (chunk->is_open && !takes_open && chunk->label.kind != CHUNK_NAMES)
             continue;
-        if (chunk->is_open && !owner_is_dead && !chunk->copy && !spool_map_copy(drain->map, chunk))
+        if (chunk->is_open && !takes_open && !chunk->copy && !spool_map_copy(drain->map, chunk))
             break;
         *moved += chunk->is_open ? 0 : spool_map_chunk(drain->map, chunk)->size;
         if (!move_chunk(drain, writer, chunk, error))
@@ -162,33 +173,55 @@ static gboolean move_ready(SpoolDrain *drain, TraceWriter *writer, GArray *chunk
     return TRUE;
 }
 
-gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, gboolean owner_is_dead,
+/* The spool at one moment, with a copy of each open chunk. */
+static GArray *list_with_copies(SpoolDrain *drain, GError **error)
+{
+    for (;;) {
+        g_autoptr(GArray) chunks = list_in_order(drain, error);
+        gboolean is_whole = TRUE;
+        for (guint i = 0; chunks && is_whole && i < chunks->len; i++) {
+            SpoolChunk *chunk = &g_array_index(chunks, SpoolChunk, i);
+            is_whole = !chunk->is_open || spool_map_copy(drain->map, chunk);
+        }
+        if (is_whole)
+            return g_steal_pointer(&chunks);
+    }
+}
+
+/* In the agent's place, so that a reader does not take the process for killed. */
+static gboolean write_cut_off(const SpoolDrain *drain, TraceWriter *writer, GError **error)
+{
+    Field fields[] = {field_number((guint64)g_get_monotonic_time() * 1000),
+                      field_text("it outlived the command, and its spool had been removed")};
+    ChunkLabel label = drain->names;
+    label.sequence++;
+    label.position = 0;
+    return !label.process || trace_writer_add_labelled_record(writer, label, RECORD_TROUBLE, fields,
+                                                              FIELD_COUNT(fields), error);
+}
+
+gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, DrainExtent extent,
                           guint64 *moved, GError **error)
 {
     g_clear_pointer(&drain->cut, g_array_unref);
-    g_autoptr(GArray) chunks =
-        owner_is_dead ? spool_map_list(drain->map, error) : list_in_order(drain, error);
-    gboolean has_work = owner_is_dead;
+    g_autoptr(GArray) chunks = extent == DRAIN_ALL      ? spool_map_list(drain->map, error)
+                               : extent == DRAIN_SO_FAR ? list_with_copies(drain, error)
+                                                        : list_in_order(drain, error);
+    gboolean takes_open = extent != DRAIN_SEALED;
+    gboolean has_work = takes_open;
     for (guint i = 0; chunks && i < chunks->len; i++)
         has_work |= !g_array_index(chunks, SpoolChunk, i).is_open;
-    return chunks && (!has_work || move_ready(drain, writer, chunks, owner_is_dead, moved, error));
+    return chunks && (!has_work || move_ready(drain, writer, chunks, takes_open, moved, error)) &&
+           (extent != DRAIN_SO_FAR || write_cut_off(drain, writer, error));
 }
 
 gboolean spool_drain_mark_cut(SpoolDrain *drain, GError **error)
 {
     carried_names_find_ended_threads(drain->carried);
-    for (gboolean is_whole = FALSE; !is_whole;) {
-        g_clear_pointer(&drain->cut, g_array_unref);
-        if (!(drain->cut = list_in_order(drain, error)))
-            return FALSE;
-        is_whole = TRUE;
-        for (guint i = 0; is_whole && i < drain->cut->len; i++) {
-            SpoolChunk *chunk = &g_array_index(drain->cut, SpoolChunk, i);
-            is_whole = !chunk->is_open || spool_map_copy(drain->map, chunk);
-        }
-    }
+    g_clear_pointer(&drain->cut, g_array_unref);
+    drain->cut = list_with_copies(drain, error);
     drain->patient_until_us = g_get_monotonic_time() + PATIENCE_US;
-    return TRUE;
+    return drain->cut != NULL;
 }
 
 /* The copy of a chunk of events that the cut goes through; else NULL. */

@@ -5,16 +5,24 @@
 
 typedef struct SpoolDrain SpoolDrain;
 
-/* NULL if the file is not a spool of this run, or not yet: its agent may be starting. */
-SpoolDrain *spool_drain_open(const char *path, guint64 run, gboolean will_be_cut);
+typedef enum {
+    DRAIN_SEALED, /* the chunks that the agent has done with */
+    DRAIN_SO_FAR, /* also copies of those that it is writing; no step may follow */
+    DRAIN_ALL,    /* its owner is dead */
+} DrainExtent;
+
+/* As spool_map_open. */
+SpoolDrain *spool_drain_open(const char *path, const char *open_path, guint64 run,
+                             gboolean will_be_cut);
 void spool_drain_free(SpoolDrain *drain);
 gboolean spool_drain_owner_lives(const SpoolDrain *drain);
 /* Whether what was moved says that it stopped recording, as on a full disk. */
 gboolean spool_drain_agent_gave_up(const SpoolDrain *drain);
+/* Whether it says that the runtime ended without having run a program. */
+gboolean spool_drain_had_no_program(const SpoolDrain *drain);
 
-/* Moves the sealed chunks, and if the owner is dead the open ones too. Adds their bytes to `moved`.
- */
-gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, gboolean owner_is_dead,
+/* Moves chunks, and adds their bytes to `moved`. */
+gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, DrainExtent extent,
                           guint64 *moved, GError **error);
 
 /* The stages of a cut between two parts, in order. A step in between gives the cut up, and nothing

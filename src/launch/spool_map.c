@@ -23,9 +23,9 @@ struct SpoolMap {
     GArray *offsets; /* gsize: every chunk that may yet be filled */
 };
 
-SpoolMap *spool_map_open(const char *path, guint64 run)
+SpoolMap *spool_map_open(const char *path, const char *open_path, guint64 run)
 {
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+    int fd = open(open_path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return NULL;
     TraceHeader header;

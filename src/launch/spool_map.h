@@ -14,8 +14,9 @@ typedef struct {
     ChunkHeader *copy; /* NULL until spool_map_copy */
 } SpoolChunk;
 
-/* NULL if the file is not a spool of this run, or not yet: its agent may be starting. */
-SpoolMap *spool_map_open(const char *path, guint64 run);
+/* NULL if the file is not a spool of this run, or not yet: its agent may be starting. `path`
+ * names it in messages. */
+SpoolMap *spool_map_open(const char *path, const char *open_path, guint64 run);
 void spool_map_free(SpoolMap *map);
 gboolean spool_map_owner_lives(const SpoolMap *map);
 

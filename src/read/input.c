@@ -130,18 +130,6 @@ gboolean input_lists_methods(Input *input)
     return input->format && input->format->read == refuse_method_list;
 }
 
-gboolean input_is_recording(const char *path)
-{
-    gzFile file = gzopen(path, "rbe");
-    if (!file)
-        return FALSE;
-    guint8 head[256];
-    int size = gzread(file, head, sizeof head);
-    gzclose(file);
-    return size > 0 &&
-           (trace_recognises(head, (size_t)size) || mlpd_recognises(head, (size_t)size));
-}
-
 gboolean input_read_opened(const Input *input, GError **error)
 {
     const InputFormat *format = input->format ? input->format : format_of(input, error);

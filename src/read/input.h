@@ -31,6 +31,4 @@ gboolean input_open(const char *path, Input *input, GError **error);
 gboolean input_read_opened(const Input *input, GError **error);
 /* Whether it is an AOT profile or a token file, which have no events. */
 gboolean input_lists_methods(Input *input);
-/* Whether it begins as a trace or a .mlpd does. Formats with no magic are not known. */
-gboolean input_is_recording(const char *path);
 void input_progress(const Input *input, guint64 done, guint64 total);

@@ -27,6 +27,8 @@ static void remark_on_ending(const TraceProcess *process, const char *who,
                            : "everything up to then is recorded";
     if (process->trouble)
         profile_loss(profile, "%s stopped recording early: %s", who, process->trouble);
+    else if (!process->goes_on && process->has_ended && process->ending == ENDING_NO_PROGRAM)
+        profile_remark(profile, REMARK_NOTE, TOPIC_ALL, "%s ran no program, only its runtime", who);
     else if (!process->goes_on && process->has_ended && process->ending != ENDING_ORDERLY)
         profile_loss(profile,
                      "%s exited without shutting its runtime down, as after an unhandled "

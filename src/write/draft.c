@@ -34,7 +34,7 @@ gboolean draft_open(Draft *draft, const char *path, GError **error)
     if (!draft_check_target(path, error))
         return FALSE;
     char *real = realpath(path, NULL);
-    *draft = (Draft){.path = path, .target = real ? real : g_strdup(path)};
+    *draft = (Draft){.path = path, .target = real ? real : g_strdup(path), .widest_mode = 0777};
     int fd = create(draft);
     if (fd >= 0 && (draft->file = fdopen(fd, "w")))
         return TRUE;
@@ -62,7 +62,7 @@ gboolean draft_commit(Draft *draft, GError **error)
         return fail_errno(error, draft->path);
     struct stat old;
     if (stat(draft->target, &old) == 0) {
-        fchmod(fileno(draft->file), old.st_mode & 0777);
+        fchmod(fileno(draft->file), old.st_mode & draft->widest_mode);
         /* Else a crash of the machine could leave neither the old file nor the new. */
         if (fsync(fileno(draft->file)) != 0 && errno != EINVAL)
             return fail_errno(error, draft->path);

@@ -10,6 +10,7 @@ typedef struct {
     char *target;     /* `path` with links followed; NULL for standard output */
     char *draft_path; /* by which it can be opened again */
     gboolean is_nameless;
+    guint widest_mode; /* of the old file's mode, only these bits are kept */
 } Draft;
 
 /* Fails if a draft would replace a folder, a pipe or a device. */

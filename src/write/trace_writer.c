@@ -4,10 +4,12 @@
 #include "format/step_planes.h"
 #include "model/dense.h"
 #include "model/error.h"
+#include "model/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #define ZSTD_STATIC_LINKING_ONLY
@@ -33,15 +35,16 @@ static gboolean write_header(TraceWriter *writer, guint64 finished_size, GError 
            fail_errno(error, writer->path);
 }
 
-static gboolean open_file(TraceWriter *writer, GError **error)
+static gboolean open_file(TraceWriter *writer, gboolean replaces, GError **error)
 {
     const int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY;
-    writer->fd = open(writer->path, flags, 0666);
-    if (writer->fd >= 0 && !trace_file_lock(writer->fd)) {
-        close(writer->fd);
-        g_autofree char *busy = writer->path;
-        writer->path = g_strdup_printf("%s.%d", busy, (int)getpid());
-        writer->fd = open(writer->path, flags, 0666);
+    writer->fd = open(writer->path, flags | (replaces ? 0 : O_EXCL), TRACE_FILE_MODE);
+    if (writer->fd >= 0 ? !trace_file_lock(writer->fd) : errno == EEXIST) {
+        if (writer->fd >= 0)
+            close(writer->fd);
+        g_autofree char *taken = writer->path;
+        writer->path = g_strdup_printf("%s.%d", taken, (int)getpid());
+        writer->fd = open(writer->path, flags, TRACE_FILE_MODE);
     }
     struct stat status;
     if (writer->fd < 0 || fstat(writer->fd, &status) != 0)
@@ -52,6 +55,7 @@ static gboolean open_file(TraceWriter *writer, GError **error)
         return fail(error, "%s: another process is writing it", writer->path);
     if (status.st_size > 0 && ftruncate(writer->fd, 0) != 0)
         return fail_errno(error, writer->path);
+    fchmod(writer->fd, status.st_mode & TRACE_FILE_MODE);
     return write_header(writer, 0, error);
 }
 
@@ -77,7 +81,7 @@ TraceWriter *trace_writer_new(const char *path, guint64 run, GError **error)
                             .planes = dense_new(guint8),
                             .packed = dense_new(guint8)};
     ZSTD_CCtx_setParameter(writer->general, ZSTD_c_compressionLevel, 1);
-    if (!open_file(writer, error))
+    if (!open_file(writer, TRUE, error))
         g_clear_pointer(&writer, trace_writer_free);
     return writer;
 }
@@ -104,6 +108,39 @@ const char *trace_writer_path(const TraceWriter *writer)
 guint64 trace_writer_size(const TraceWriter *writer)
 {
     return writer->size;
+}
+
+gboolean trace_writer_is_in_place(const TraceWriter *writer)
+{
+    return path_names_file(writer->path, writer->fd);
+}
+
+static gboolean copy_from(int fd, TraceWriter *writer, GError **error)
+{
+    for (off_t copied = 0; (guint64)copied < writer->size;) {
+        if (sendfile(writer->fd, fd, &copied, writer->size - (guint64)copied) <= 0) {
+            fail_errno(error, writer->path);
+            unlink(writer->path);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+gboolean trace_writer_put_back(TraceWriter *writer, GError **error)
+{
+    int nameless = writer->fd;
+    gboolean is_back = open_file(writer,
+                                 g_file_test(writer->path, G_FILE_TEST_IS_SYMLINK) &&
+                                     !g_file_test(writer->path, G_FILE_TEST_EXISTS),
+                                 error) &&
+                       copy_from(nameless, writer, error);
+    int spent = is_back ? nameless : writer->fd;
+    if (spent >= 0)
+        close(spent);
+    if (!is_back)
+        writer->fd = nameless;
+    return is_back;
 }
 
 gboolean trace_writer_rename(TraceWriter *writer, const char *path, GError **error)
@@ -166,14 +203,20 @@ gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label,
     return trace_writer_copy(writer, chunk, error);
 }
 
-gboolean trace_writer_add_record(TraceWriter *writer, RecordTag tag, const Field *fields,
-                                 size_t count, GError **error)
+gboolean trace_writer_add_labelled_record(TraceWriter *writer, ChunkLabel label, RecordTag tag,
+                                          const Field *fields, size_t count, GError **error)
 {
     guint32 lengths[CHUNK_LANES] = {(guint32)record_size(fields, count)};
     g_autofree guint8 *record = g_malloc(lengths[0]);
     record_encode(record, tag, fields, count);
-    ChunkLabel label = {.kind = CHUNK_NAMES, .sequence = writer->own_sequence++};
     return trace_writer_add(writer, label, (const void *[CHUNK_LANES]){record}, lengths, error);
+}
+
+gboolean trace_writer_add_record(TraceWriter *writer, RecordTag tag, const Field *fields,
+                                 size_t count, GError **error)
+{
+    ChunkLabel label = {.kind = CHUNK_NAMES, .sequence = writer->own_sequence++};
+    return trace_writer_add_labelled_record(writer, label, tag, fields, count, error);
 }
 
 gboolean trace_writer_finish(TraceWriter *writer, GError **error)

@@ -8,12 +8,18 @@
 
 typedef struct TraceWriter TraceWriter;
 
-/* Replaces the file. If another process is writing it, adds .PID to the name instead. */
+/* Replaces the file, with one that only its owner can read. If another process is writing it, adds
+ * .PID to the name instead. */
 TraceWriter *trace_writer_new(const char *path, guint64 run, GError **error);
 void trace_writer_free(TraceWriter *writer);
 const char *trace_writer_path(const TraceWriter *writer);
 guint64 trace_writer_size(const TraceWriter *writer);
 
+/* False if the file has been removed or renamed since. */
+gboolean trace_writer_is_in_place(const TraceWriter *writer);
+/* Then this copies it to its path, and goes on in the copy. If another file has taken the path, it
+ * adds .PID. */
+gboolean trace_writer_put_back(TraceWriter *writer, GError **error);
 /* Replaces what is at `path`. */
 gboolean trace_writer_rename(TraceWriter *writer, const char *path, GError **error);
 
@@ -23,6 +29,9 @@ gboolean trace_writer_add(TraceWriter *writer, ChunkLabel label,
                           GError **error);
 /* Copies a chunk byte for byte. */
 gboolean trace_writer_copy(TraceWriter *writer, const ChunkHeader *chunk, GError **error);
+/* Adds a chunk that holds one record. */
+gboolean trace_writer_add_labelled_record(TraceWriter *writer, ChunkLabel label, RecordTag tag,
+                                          const Field *fields, size_t count, GError **error);
 /* Adds a record of the writer's own, which belongs to no process. */
 gboolean trace_writer_add_record(TraceWriter *writer, RecordTag tag, const Field *fields,
                                  size_t count, GError **error);

@@ -19,6 +19,7 @@ JITWICK = BUILD / "bin" / "jitwick"
 AGENTS = BUILD / "lib" / "jitwick"
 SAMPLES = ROOT / "tests" / "samples"
 JIT_TIMES = BUILD / "bin" / "jit-times"
+OLD_TRACE = (SAMPLES / "v1-java.jwk").read_bytes()
 TIME_LIMIT = 120
 MS = 1_000_000
 

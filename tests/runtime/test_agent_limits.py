@@ -195,7 +195,17 @@ def test_the_options_of_an_attach(system_java, classes):
 
         def attach(length):
             patterns = "--include", "Server", "--include", "x" * length
-            return JITWICK, "attach", process.pid, "-e", "counts", "-o", "t.jwk", *patterns
+            return (
+                JITWICK,
+                "attach",
+                process.pid,
+                "-e",
+                "counts",
+                "-o",
+                "t.jwk",
+                "--force",
+                *patterns,
+            )
 
         def refused_size(length):
             errors = run(*attach(length), status=1).stderr

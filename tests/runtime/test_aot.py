@@ -60,10 +60,10 @@ def test_under_the_stock_name(mono, program):
 
 
 def test_an_unhandled_exception_still_replaces_the_file(mono, program):
-    Path("p").write_text("old")
+    Path("p").write_text("AOTPROFILE, old")
     with open("p") as old:
         recorder(mono, "output=p", program("Startup"), "throw", status=1)
-        assert old.read() == "old"
+        assert old.read() == "AOTPROFILE, old"
     assert own_methods() == WHOLE and os.listdir() == ["p"]
 
 

@@ -36,7 +36,7 @@ def trace(tmp_path_factory, system_mono, program):
 
 
 def export(trace, format, *flags, output="out"):
-    jitwick("export", trace, "--to", format, "-o", output, *flags)
+    jitwick("export", trace, "--to", format, "-o", output, "--force", *flags)
     return output
 
 
@@ -275,7 +275,8 @@ def test_no_tsv_cell_is_a_formula(trace):
 )
 def test_a_refusal_names_its_cause_and_leaves_the_old_file(flags, status, message):
     Path("out").write_text("old")
-    command = ["export", SAMPLES / "v1-by-hand-counts.jwk", "-o", "out", "--to", *flags.split()]
+    command = ["export", SAMPLES / "v1-by-hand-counts.jwk", "-o", "out", "--force"]
+    command += ["--to", *flags.split()]
     assert message in jitwick(*command, status=status).stderr
     assert os.listdir() == ["out"] and Path("out").read_text() == "old"
 
@@ -283,7 +284,7 @@ def test_a_refusal_names_its_cause_and_leaves_the_old_file(flags, status, messag
 @pytest.mark.parametrize("format", ["pprof", "speedscope", "folded", "chrome", "jwk"])
 def test_a_failed_write_leaves_the_old_file(trace, format):
     Path("out").write_text("old")
-    command = [JITWICK, "export", trace, "--to", format, "-o", "out"]
+    command = [JITWICK, "export", trace, "--to", format, "-o", "out", "--force"]
     result = run("sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh", *command, status=1)
     assert "out: File too large" in result.stderr
     assert os.listdir() == ["out"] and Path("out").read_text() == "old"
@@ -295,7 +296,7 @@ def test_a_killed_export_leaves_nothing_behind(trace):
     except OSError:
         pytest.skip("this file system has no nameless files")
     Path("out").write_text("old")
-    command = [JITWICK, "export", trace, "--to", "chrome", "-o", "out"]
+    command = [JITWICK, "export", trace, "--to", "chrome", "-o", "out", "--force"]
     run("prlimit", "--fsize=100", "--core=0", *command, status=128 + signal.SIGXFSZ)
     assert os.listdir() == ["out"] and Path("out").read_text() == "old"
 
@@ -328,7 +329,7 @@ def test_neither_an_input_nor_another_recording_is_replaced(command):
     assert "replace an input" in refusal and Path("out").read_bytes() == log.read_bytes()
     for recording in SAMPLES / "v1-java.jwk", SAMPLES / "v16-calls.mlpd.gz":
         shutil.copy(recording, "out")
-        assert "replace a recording" in jitwick(*command, "-o", "out", log, status=2).stderr
+        assert "out exists and is not" in jitwick(*command, "-o", "out", log, status=2).stderr
         assert Path("out").read_bytes() == recording.read_bytes()
 
 

@@ -8,7 +8,19 @@ from pathlib import Path
 
 import pytest
 from java_support import AGENT, agent, dumped, events_of, hiding, server
-from support import AGENTS, BUILD, JITWICK, calls, jitwick, report, rows, run, start, wait_until
+from support import (
+    AGENTS,
+    BUILD,
+    JITWICK,
+    OLD_TRACE,
+    calls,
+    jitwick,
+    report,
+    rows,
+    run,
+    start,
+    wait_until,
+)
 
 
 @contextlib.contextmanager
@@ -115,7 +127,7 @@ def test_a_recording_from_the_start_can_be_detached(system_java, classes):
 
 
 def test_what_cannot_be_attached_to_is_told_and_unharmed(system_java, classes):
-    Path("t.jwk").write_text("precious")
+    Path("t.jwk").write_bytes(OLD_TRACE)
     with start("sleep", "100") as other:
         assert "is no JVM" in jitwick("attach", other.pid, "-o", "t.jwk", status=1).stderr
         assert other.poll() is None
@@ -128,7 +140,7 @@ def test_what_cannot_be_attached_to_is_told_and_unharmed(system_java, classes):
         with server(system_java, option, "-cp", classes) as process:
             assert cause in jitwick("attach", process.pid, "-o", "t.jwk", status=1).stderr
             assert process.finish() == ""
-    assert Path("t.jwk").read_text() == "precious" and os.listdir() == ["t.jwk"]
+    assert Path("t.jwk").read_bytes() == OLD_TRACE and os.listdir() == ["t.jwk"]
 
 
 @pytest.mark.parametrize("option", ["-Xrs", "-Xcheck:jni"])

@@ -189,5 +189,6 @@ def test_the_size_of_a_fetched_profile(excess, cause):
     Path("p").write_text("old")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=answer, daemon=True).start()
-        refused = jitwick("aot", "fetch", listener.getsockname()[1], "-o", "p", status=1)
+        port = listener.getsockname()[1]
+        refused = jitwick("aot", "fetch", port, "-o", "p", "--force", status=1)
     assert cause in refused.stderr and Path("p").read_text() == "old"

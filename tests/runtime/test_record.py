@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import (
+    OLD_TRACE,
     ROOT,
     calls,
     jitwick,
@@ -108,7 +109,7 @@ def test_signals_are_passed_on(system_mono, program, number):
     with start(*command, preexec_fn=as_in_a_terminal) as recorder:
         recorder.stdout.readline()
         recorder.send_signal(number)
-        assert recorder.wait() == 128 + number
+        assert recorder.wait() == -number
     assert calls()[WORK] == 2000 and said(report("calls"), f"ended by signal {int(number)}")
 
 
@@ -141,32 +142,32 @@ def test_it_says_why_no_agent_loaded(system_mono, command, reason):
 
 
 def test_a_mistyped_command_keeps_the_old_trace(program):
-    Path("t.jwk").write_text("old")
+    Path("t.jwk").write_bytes(OLD_TRACE)
     assert "command not found" in record("jit", "no-such-program", status=127).stderr
     Path("app.exe").write_text("")
     assert "put `mono` before it" in record("jit", "./app.exe", status=126).stderr
     assert "t.jwk is the same as before" in record("jit", "true").stderr
-    assert Path("t.jwk").read_text() == "old" and sorted(os.listdir()) == ["app.exe", "t.jwk"]
+    assert Path("t.jwk").read_bytes() == OLD_TRACE and sorted(os.listdir()) == ["app.exe", "t.jwk"]
 
 
 def test_the_old_trace_behind_a_link_waits_for_an_agent_too(system_mono, program):
-    Path("real").write_text("old")
+    Path("real").write_bytes(OLD_TRACE)
     Path("t.jwk").symlink_to("real")
     record("jit", "true")
-    assert Path("t.jwk").read_text() == "old"
+    assert Path("t.jwk").read_bytes() == OLD_TRACE
     record("jit", system_mono, program("Counts"))
     assert report("jit", trace="real")["rows"] and sorted(os.listdir()) == ["real", "t.jwk"]
 
 
 def test_the_old_trace_outlasts_a_recorder_that_cannot_start_or_is_killed():
-    Path("t.jwk").write_text("old")
+    Path("t.jwk").write_bytes(OLD_TRACE)
     Path("t.jwk.d").touch()
     assert "t.jwk.d" in record("jit", "true").stderr
-    assert Path("t.jwk").read_text() == "old"
+    assert Path("t.jwk").read_bytes() == OLD_TRACE
     Path("t.jwk.d").unlink()
     record("jit", "sh", "-c", "kill -9 $PPID", status=137)
     assert "t.jwk is the same as before" in record("jit", "true").stderr
-    assert Path("t.jwk").read_text() == "old" and os.listdir() == ["t.jwk"]
+    assert Path("t.jwk").read_bytes() == OLD_TRACE and os.listdir() == ["t.jwk"]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support import (
+    OLD_TRACE,
     BY_HAND,
     JITWICK,
     calls,
@@ -129,12 +130,12 @@ def test_a_full_disk(mono, program, way, size):
 @pytest.mark.parametrize("size", ["16k", "400k"])
 def test_a_full_disk_does_not_cost_the_old_trace(system_mono, program, size):
     os.mkdir("disk")
-    script = f"""mount -t tmpfs -o size={size} none disk && echo old >disk/t.jwk && "$@"
-        cat disk/t.jwk.d/replaced"""
+    Path("old").write_bytes(OLD_TRACE[:1000])
+    script = f"""mount -t tmpfs -o size={size} none disk && cp old disk/t.jwk && "$@"
+        cmp old disk/t.jwk.d/replaced"""
     dies = [system_mono, program("Dies"), "return", "9000000"]
     command = profiled("record", "calls", *dies, trace="disk/t.jwk")
     result = run(*isolated("-m"), "sh", "-c", script, "sh", *command)
-    assert result.stdout.endswith("old\n")
     assert re.search(r"is kept as \S*/disk/t.jwk.d/replaced\n", result.stderr)
 
 

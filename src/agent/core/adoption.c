@@ -1,5 +1,6 @@
 #include "agent/core/adoption.h"
 
+#include "agent/core/descriptor.h"
 #include "agent/core/helper_thread.h"
 #include "agent/core/threads.h"
 
@@ -14,7 +15,7 @@ static void consider(pid_t id, bool (*wants)(const char *name))
 {
     char text[64];
     snprintf(text, sizeof text, "/proc/self/task/%d/comm", (int)id);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    int fd = descriptor_open(text, O_RDONLY, 0);
     ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text);
     if (fd >= 0)
         close(fd);
@@ -28,7 +29,9 @@ static void consider(pid_t id, bool (*wants)(const char *name))
 void adoption_scan(bool (*wants)(const char *name))
 {
     threads_reap();
+    descriptors_fill_standard();
     DIR *tasks = opendir("/proc/self/task");
+    descriptors_free_standard();
     if (!tasks)
         return;
     for (const struct dirent *entry; (entry = readdir(tasks));) {

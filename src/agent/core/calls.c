@@ -234,6 +234,11 @@ void calls_close(CallWriter *writer)
 {
     pop_to(writer, 0);
     spool_retire(writer->chunk);
+    calls_discard(writer);
+}
+
+void calls_discard(CallWriter *writer)
+{
     pages_release(&writer->stack);
     pages_release(&writer->unwritten_methods);
     *writer = (CallWriter){.thread = writer->thread};

@@ -44,6 +44,8 @@ void calls_end_aside(CallWriter *writer, uint32_t frame);
 /* From any thread: sends the next event down the slow path, where it sees a new pause. */
 void calls_interrupt(CallWriter *writer);
 void calls_close(CallWriter *writer);
+/* The same without touching the trace, for a writer of a recording that is over. */
+void calls_discard(CallWriter *writer);
 
 /* Measures what an event adds to the times around it, and writes that to the trace.
  * `enter_and_leave` must raise one of each on `writer`, which is unused so far and is left so. */

@@ -1,5 +1,6 @@
 #include "agent/core/clock.h"
 
+#include "agent/core/descriptor.h"
 #include "format/call_steps.h"
 
 #include <fcntl.h>
@@ -54,8 +55,8 @@ ThreadAbsence clock_thread_absence(void)
 static bool counter_is_trusted(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
-    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
-                  O_RDONLY | O_CLOEXEC);
+    int fd = descriptor_open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                             O_RDONLY, 0);
     if (fd < 0)
         return false;
     char name[8] = "";

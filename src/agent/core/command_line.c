@@ -1,12 +1,16 @@
 #include "agent/core/command_line.h"
 
+#include "agent/core/descriptor.h"
+
 #include <stdio.h>
 #include <string.h>
 
 CommandLine command_line_read(void)
 {
     CommandLine command = {0};
+    descriptors_fill_standard();
     FILE *file = fopen("/proc/self/cmdline", "re");
+    descriptors_free_standard();
     if (!file)
         return command;
     FILE *copy = open_memstream(&command.bytes, &command.size);

@@ -7,12 +7,9 @@
 #include "agent/core/threads.h"
 #include "format/control.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -98,32 +95,18 @@ static void *serve(void *unused)
     return unused;
 }
 
-/* Killed processes leave their sockets behind. */
-static void remove_dead_sockets(const char *folder)
+static const char *start_listening(void)
 {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        long pid = strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && kill((pid_t)pid, 0) != 0 && errno == ESRCH)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-    }
-    closedir(listing);
-}
-
-static const char *listen_in(const char *folder)
-{
-    struct stat status;
-    if ((mkdir(folder, 0700) != 0 && errno != EEXIST) || lstat(folder, &status) != 0)
-        return strerror(errno);
-    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 077))
-        return "its folder in /tmp is not this user's alone";
-    remove_dead_sockets(folder);
+    descriptors_fill_standard();
+    int error = control_folder_prepare();
+    descriptors_free_standard();
+    if (error)
+        return error == EPERM ? "its folder in /tmp is not this user's alone" : strerror(error);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s/%d", folder, (int)getpid());
+    snprintf(address.sun_path, sizeof address.sun_path, "%s/%d", control_folder().path,
+             (int)getpid());
     unlink(address.sun_path);
-    if (!descriptor_adopt(&control.listener, socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) ||
+    if (!descriptor_adopt(&control.listener, descriptor_socket(AF_UNIX, SOCK_STREAM)) ||
         bind(control.listener.fd, (struct sockaddr *)&address, sizeof address) != 0)
         return strerror(errno);
     control.address = address;
@@ -136,9 +119,7 @@ const char *control_start(const ControlHooks *hooks, const char *trace)
 {
     control.hooks = *hooks;
     snprintf(control.trace, sizeof control.trace, "%s", trace);
-    char folder[32];
-    snprintf(folder, sizeof folder, CONTROL_FOLDER_FORMAT, (unsigned)geteuid());
-    const char *failure = listen_in(folder);
+    const char *failure = start_listening();
     if (!failure && !helper_thread_start("jitwick control", serve))
         failure = "cannot start a thread";
     return failure;

@@ -28,13 +28,14 @@ static TraceCounter *slot_at(const Counters *counters, uint64_t index)
 /* Under the lock, because other threads may be forgetting keys in the old table. */
 static void replace_table(Counters *counters, ChunkHeader *chunk, uint64_t capacity)
 {
+    ChunkHeader *old = counters->chunk;
     agent_lock();
-    spool_retire(counters->chunk);
     counters->chunk = chunk;
     counters->slots = chunk ? (uint8_t *)(chunk + 1) : NULL;
     counters->mask = capacity - 1;
     counters->used = 0;
     agent_unlock();
+    spool_retire(old);
 }
 
 static bool next_table(Counters *counters)
@@ -106,4 +107,12 @@ void counters_close(Counters *counters)
 {
     if (counters->chunk)
         replace_table(counters, NULL, 1);
+}
+
+/* The mask stays, since a lookup that is under way may read it after the slots. */
+void counters_discard(Counters *counters)
+{
+    __atomic_store_n(&counters->slots, NULL, __ATOMIC_RELAXED);
+    counters->chunk = NULL;
+    counters->sequence = 0;
 }

@@ -24,6 +24,8 @@ TraceCounter *counters_insert(Counters *counters, uint64_t key, uint32_t id);
  * under the agent's lock. */
 void counters_forget(Counters *counters, uint64_t key);
 void counters_close(Counters *counters);
+/* From any thread, after a recording: lets go of the table without touching the trace. */
+void counters_discard(Counters *counters);
 
 /* The per-event path. If it returns NULL, call counters_insert. */
 static inline TraceCounter *counters_find(Counters *counters, uint64_t key, size_t slot_size)

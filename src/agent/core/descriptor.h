@@ -1,4 +1,8 @@
-/* A file descriptor that the agent keeps in a process that knows nothing of it. */
+/* File descriptors that the agent opens in a process that knows nothing of them.
+ *
+ * A program may be started with stdin, stdout or stderr closed, and the kernel gives out the lowest
+ * free number. If that were ours even for a moment, the program could take our file for its
+ * console. So every descriptor is opened through this file. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,6 +12,17 @@ typedef struct {
     int fd;
     struct stat identity;
 } Descriptor;
+
+/* As open(2), with O_CLOEXEC and O_NOCTTY, and socket(2). Not under the agent's lock. */
+int descriptor_open(const char *path, int flags, mode_t mode);
+int descriptor_socket(int domain, int type);
+/* For other calls that make descriptors. In between, the free numbers below 3 are taken by fillers
+ * on which reads and writes fail just as on a closed one. Both keep errno. */
+void descriptors_fill_standard(void);
+void descriptors_free_standard(void);
+/* Gives the calling thread a table of its own, with none of the program's descriptors in it. It is
+ * for a thread that opens files all the time, and that never touches the spool or stderr. */
+void descriptors_go_private(void);
 
 /* Takes over `fd`. False, with errno set, if that is -1 or cannot be kept. */
 bool descriptor_adopt(Descriptor *descriptor, int fd);

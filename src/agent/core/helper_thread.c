@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 
-bool helper_thread_start(const char *name, void *(*run)(void *))
+bool helper_thread_start_with(const char *name, void *(*run)(void *), void *argument)
 {
     int saved_errno = errno;
     sigset_t all;
@@ -12,7 +12,7 @@ bool helper_thread_start(const char *name, void *(*run)(void *))
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &mask);
     pthread_t thread;
-    bool started = pthread_create(&thread, NULL, run, NULL) == 0;
+    bool started = pthread_create(&thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (started) {
         pthread_setname_np(thread, name);
@@ -20,4 +20,9 @@ bool helper_thread_start(const char *name, void *(*run)(void *))
     }
     errno = saved_errno;
     return started;
+}
+
+bool helper_thread_start(const char *name, void *(*run)(void *))
+{
+    return helper_thread_start_with(name, run, NULL);
 }

@@ -8,3 +8,4 @@
 
 /* The thread is detached and takes none of the program's signals. `name` has at most 15 bytes. */
 bool helper_thread_start(const char *name, void *(*run)(void *));
+bool helper_thread_start_with(const char *name, void *(*run)(void *), void *argument);

@@ -1,44 +1,86 @@
 #include "agent/core/lock.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static AGENT_THREAD_LOCAL unsigned nesting;
-
-static struct {
+typedef struct {
+    pthread_mutex_t mutex;
+    /* What its holder gets back on leaving. */
+    bool restores_mask;
     sigset_t mask;
     int error;
-} holder;
+} Lock;
+
+static Lock of_agent = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+static Lock of_spool = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+static AGENT_THREAD_LOCAL unsigned agent_nesting;
+static AGENT_THREAD_LOCAL unsigned spool_nesting;
+static AGENT_THREAD_LOCAL bool blocks_for_good;
+
+static void take(Lock *lock, unsigned *nesting)
+{
+    if (*nesting) {
+        ++*nesting;
+        return;
+    }
+    bool must_block = !blocks_for_good && !spool_nesting;
+    sigset_t all;
+    sigset_t mask;
+    if (must_block) {
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &mask);
+    }
+    pthread_mutex_lock(&lock->mutex);
+    *nesting = 1;
+    lock->restores_mask = must_block;
+    if (must_block)
+        lock->mask = mask;
+    lock->error = errno;
+}
+
+static void leave(Lock *lock, unsigned *nesting)
+{
+    if (--*nesting)
+        return;
+    bool restores_mask = lock->restores_mask;
+    sigset_t mask = lock->mask;
+    errno = lock->error;
+    pthread_mutex_unlock(&lock->mutex);
+    if (restores_mask)
+        pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
 
 void agent_lock(void)
 {
-    if (nesting) {
-        nesting++;
-        return;
-    }
-    sigset_t all;
-    sigset_t mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &mask);
-    pthread_mutex_lock(&mutex);
-    nesting = 1;
-    holder.mask = mask;
-    holder.error = errno;
+    take(&of_agent, &agent_nesting);
 }
 
 void agent_unlock(void)
 {
-    if (--nesting)
-        return;
-    sigset_t mask = holder.mask;
-    errno = holder.error;
-    pthread_mutex_unlock(&mutex);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    leave(&of_agent, &agent_nesting);
 }
 
-void agent_lock_reset(void)
+void spool_lock(void)
 {
-    pthread_mutex_init(&mutex, NULL);
+    assert(agent_nesting == 0); /* in debug builds only, as under the sanitizers */
+    take(&of_spool, &spool_nesting);
+}
+
+void spool_unlock(void)
+{
+    leave(&of_spool, &spool_nesting);
+}
+
+void locks_note_signals_blocked(void)
+{
+    blocks_for_good = true;
+}
+
+void locks_reset(void)
+{
+    pthread_mutex_init(&of_agent.mutex, NULL);
+    pthread_mutex_init(&of_spool.mutex, NULL);
 }

@@ -1,7 +1,7 @@
-/* The agent's one lock, for everything off the per-event path. It nests, and keeps errno.
+/* The agent's two locks, for everything off the per-event path. Both nest, and keep errno.
  *
- * Runtimes suspend threads with signals. Signals are blocked while the lock is held, so its holder
- * is never suspended and a waiter never stalls a collection for long. For that to hold, the holder
+ * Runtimes suspend threads with signals. Signals are blocked while either lock is held, so a holder
+ * is never suspended and a waiter never stalls a collection for long. For that to hold, a holder
  * must wait for nothing that a suspended thread may own: no malloc, no call into the runtime. */
 #pragma once
 
@@ -14,7 +14,18 @@
 
 #define OFF_THE_HOT_PATH __attribute__((noinline, cold))
 
+/* Guards tables in memory. A signal handler may take it, so its holder waits for nothing: no file
+ * is read or written, and the spool's lock is not taken. */
 void agent_lock(void);
 void agent_unlock(void);
-/* In a forked child, where the holder may be a thread that no longer exists. */
-void agent_lock_reset(void);
+
+/* Keeps the spool's chunks and names in order. Its holder may wait for the disk, so a signal
+ * handler never takes it. Whoever needs both locks takes this one first. */
+void spool_lock(void);
+void spool_unlock(void);
+
+/* Says that the calling thread blocks every signal for good, which saves each lock two system
+ * calls. */
+void locks_note_signals_blocked(void);
+/* In a forked child, where a holder may be a thread that no longer exists. */
+void locks_reset(void);

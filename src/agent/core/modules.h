@@ -1,4 +1,4 @@
-/* The native libraries of the process. Not for signal handlers, nor under the agent's lock. */
+/* The native libraries of the process. Not for signal handlers, nor under a lock. */
 #pragma once
 
 #include <stdbool.h>

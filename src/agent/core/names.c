@@ -10,21 +10,21 @@
 
 static RecordStream stream = {.kind = CHUNK_NAMES};
 static KeyMap ids_by_description;
-static uint32_t last_id[RECORD_TAG_COUNT] = {
+static _Atomic uint32_t last_id[RECORD_TAG_COUNT] = {
     [RECORD_METHOD] = TRACE_FIRST_METHOD - 1, [RECORD_JVM_METHOD] = TRACE_FIRST_METHOD - 1};
 
 void names_add(RecordTag tag, const Field *fields, size_t count)
 {
-    agent_lock();
+    spool_lock();
     record_stream_add(&stream, tag, fields, count);
-    agent_unlock();
+    spool_unlock();
 }
 
 void names_add_last(RecordTag tag, const Field *fields, size_t count)
 {
-    agent_lock();
+    spool_lock();
     record_stream_add_last(&stream, tag, fields, count);
-    agent_unlock();
+    spool_unlock();
 }
 
 static uint64_t hash_description(RecordTag tag, const Field *fields, size_t count)
@@ -40,32 +40,29 @@ static uint64_t hash_description(RecordTag tag, const Field *fields, size_t coun
 uint32_t names_intern(RecordTag tag, Field *fields, size_t count)
 {
     uint64_t description = hash_description(tag, fields + 1, count - 1);
-    agent_lock();
+    spool_lock();
     uint32_t id = key_map_get(&ids_by_description, description).id;
     if (!id) {
-        fields[0] = field_number(last_id[tag] + 1);
+        fields[0] = field_number(names_reserve(tag));
         if (record_stream_add(&stream, tag, fields, count)) {
-            id = ++last_id[tag];
+            id = (uint32_t)fields[0].number;
             key_map_put(&ids_by_description, description, (KeyValue){.id = id});
         }
     }
-    agent_unlock();
+    spool_unlock();
     return id;
 }
 
 uint32_t names_reserve(RecordTag tag)
 {
-    agent_lock();
-    uint32_t id = ++last_id[tag];
-    agent_unlock();
-    return id;
+    return ++last_id[tag];
 }
 
 /* Numbers go on from where they are, so a stale one can never name something else. */
 void names_release(void)
 {
-    agent_lock();
+    spool_lock();
     stream = (RecordStream){.kind = CHUNK_NAMES};
     key_map_forget_all(&ids_by_description);
-    agent_unlock();
+    spool_unlock();
 }

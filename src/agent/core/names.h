@@ -1,5 +1,5 @@
 /* The process's own stream of records: what it is, its threads, and the names behind the numbers
- * in events. Each call takes the agent's lock. */
+ * in events. All but names_reserve take the spool's lock. */
 #pragma once
 
 #include "format/records.h"

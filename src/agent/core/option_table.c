@@ -72,7 +72,7 @@ static void expand_output(FILE *name, const char *pattern)
     }
 }
 
-/* The stock profiler's prefixes: - overwrites, as we always do, and + appends the process id. */
+/* The stock profiler's prefixes: - replaces any file, and + appends the process id. */
 static void set_output(OptionParser *parser)
 {
     char prefix = parser->value[0];
@@ -91,6 +91,7 @@ static void set_output(OptionParser *parser)
         fprintf(name, ".%d", (int)getpid());
     if (fclose(name) == 0)
         parser->options.output = output;
+    parser->options.replaces_anything = prefix == '-';
 }
 
 static void add_rule(OptionParser *parser, RuleEffect effect, const char *pattern)

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     EventSet events;
     const char *output;
+    bool replaces_anything; /* and not only a trace */
     Filter filter;
     uint32_t chunk_events;
     uint32_t growth_step;

@@ -1,5 +1,6 @@
 #include "agent/core/output_file.h"
 
+#include "agent/core/descriptor.h"
 #include "agent/core/quiet_write.h"
 
 #include <errno.h>
@@ -10,6 +11,20 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+bool output_file_may_replace(const char *path, bool (*is_own_kind)(const char *start))
+{
+    struct stat old;
+    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
+        return true;
+    char start[256] = "";
+    int fd = descriptor_open(path, O_RDONLY, 0);
+    if (fd < 0)
+        return false;
+    bool is_own = read(fd, start, sizeof start - 1) > 0 && is_own_kind(start);
+    close(fd);
+    return is_own;
+}
 
 static bool write_and_close(int fd, const void *bytes, size_t size)
 {
@@ -22,7 +37,7 @@ static bool write_and_close(int fd, const void *bytes, size_t size)
 /* A pipe that nobody reads fails, in place of holding the program up. */
 static int open_in_place(const char *path, int flags)
 {
-    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags);
+    int fd = descriptor_open(path, O_WRONLY | O_NONBLOCK | flags, 0);
     if (fd >= 0)
         fcntl(fd, F_SETFL, flags);
     return fd;
@@ -36,7 +51,7 @@ static bool replace_file(const char *path, const struct stat *old, const void *b
     snprintf(draft, sizeof draft, "%s.%d.tmp", path, (int)getpid());
     unlink(draft);
     mode_t mode = old ? old->st_mode & 0777 : 0666;
-    int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int fd = descriptor_open(draft, O_WRONLY | O_CREAT | O_EXCL, mode);
     /* An app is often given one file that it may write, in a folder that it may not. After any
      * other failure, such as a full disk, writing in place could lose the old file too. */
     if (fd < 0)

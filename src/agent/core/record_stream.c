@@ -1,14 +1,36 @@
 #include "agent/core/record_stream.h"
 
 #include "agent/core/clock.h"
+#include "agent/core/spares.h"
 #include "agent/core/spool.h"
 #include "agent/core/status.h"
+
+#include <unistd.h>
 
 enum {
     FIRST_CAPACITY = 2 << 10,
     USUAL_CAPACITY = 32 << 10,
     ROOM_FOR_LAST_RECORDS = 256,
 };
+
+static bool is_for_handler(const RecordStream *stream)
+{
+    return stream->kind == CHUNK_SAMPLES;
+}
+
+static void retire(const RecordStream *stream, ChunkHeader *chunk)
+{
+    (is_for_handler(stream) ? spares_retire : spool_retire)(chunk);
+}
+
+void record_streams_prepare_for_handlers(void)
+{
+    /* Only running threads fill chunks, so the need follows the number of processors. */
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    size_t count = processors < 2 ? 2 : processors > 16 ? 16 : (size_t)processors;
+    spares_keep(FIRST_CAPACITY, 4 * count);
+    spares_keep(USUAL_CAPACITY, count);
+}
 
 static bool next_chunk(RecordStream *stream, size_t needed)
 {
@@ -19,16 +41,14 @@ static bool next_chunk(RecordStream *stream, size_t needed)
                         .thread = stream->thread,
                         .sequence = stream->sequence,
                         .base_ns = clock_ns()};
-    ChunkHeader *chunk = spool_acquire(label, capacity);
+    ChunkHeader *chunk = (is_for_handler(stream) ? spares_acquire : spool_acquire)(label, capacity);
     if (!chunk)
         return false;
-    /* Retiring can fail and write a last record to this stream, so the new chunk goes in first. */
-    ChunkHeader *full = stream->chunk;
+    retire(stream, stream->chunk);
     stream->chunk = chunk;
     stream->sequence++;
     stream->length = 0;
-    stream->capacity = (uint32_t)capacity;
-    spool_retire(full);
+    stream->capacity = chunk->size - (uint32_t)sizeof *chunk;
     return true;
 }
 
@@ -46,9 +66,11 @@ bool record_stream_add(RecordStream *stream, RecordTag tag, const Field *fields,
 {
     size_t size = record_size(fields, count);
     size_t needed = size + ROOM_FOR_LAST_RECORDS;
+    if (!status_is_recording())
+        return false;
     if (stream->length + needed > stream->capacity && !next_chunk(stream, needed))
         return false;
-    return status_is_recording() && put(stream, size, tag, fields, count);
+    return put(stream, size, tag, fields, count);
 }
 
 void record_stream_add_last(RecordStream *stream, RecordTag tag, const Field *fields, size_t count)
@@ -58,7 +80,7 @@ void record_stream_add_last(RecordStream *stream, RecordTag tag, const Field *fi
 
 void record_stream_close(RecordStream *stream)
 {
-    spool_retire(stream->chunk);
+    retire(stream, stream->chunk);
     stream->chunk = NULL;
     stream->length = stream->capacity = 0;
 }

@@ -13,7 +13,9 @@ typedef struct {
     uint32_t capacity;
 } RecordStream;
 
-/* False if the record was not written, because recording has stopped. */
+/* A stream of CHUNK_SAMPLES is safe in a signal handler. Call this before the first is used. */
+void record_streams_prepare_for_handlers(void);
+/* False if the record was not written: recording has stopped, or no chunk was ready for samples. */
 bool record_stream_add(RecordStream *stream, RecordTag tag, const Field *fields, size_t count);
 /* For a short last record. Room for two is always kept, so they are written even on a full disk. */
 void record_stream_add_last(RecordStream *stream, RecordTag tag, const Field *fields, size_t count);

@@ -27,14 +27,16 @@ void sampler_configure(const AgentOptions *options)
     settings = options;
     Field fields[] = {field_number(options->sample_rate), field_number(options->wall_clock)};
     names_add(RECORD_SAMPLE_SETTINGS, fields, FIELD_COUNT(fields));
+    record_streams_prepare_for_handlers();
 }
 
 void sampler_use_signal(int signal)
 {
-    agent_lock();
+    wall_sampler_stop();
+    spool_lock();
     sampling_signal = signal;
     threads_follow_settings();
-    agent_unlock();
+    spool_unlock();
     if (signal && settings->wall_clock)
         wall_sampler_start(settings->sample_rate);
 }
@@ -120,27 +122,28 @@ bool sampler_begin(ThreadSampler *sampler, const void *interrupted)
     return true;
 }
 
-static void write_sample(ThreadSampler *sampler, uint64_t more, ThreadActivity activity)
+static bool write_sample(ThreadSampler *sampler, uint64_t more, ThreadActivity activity)
 {
-    stack_record_write(&sampler->stack, &sampler->stream, RECORD_SAMPLE, more, activity);
+    if (!stack_record_write(&sampler->stack, &sampler->stream, RECORD_SAMPLE, more, activity))
+        return false;
     if (++sampler->in_chunk == settings->chunk_samples) {
         record_stream_close(&sampler->stream);
         sampler->in_chunk = 0;
     }
+    return true;
 }
 
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity)
 {
     bool is_long = sampler->stack.count > LONG_WALK_FRAMES;
-    write_sample(sampler, sampler->missed, activity);
-    sampler->missed = 0;
+    sampler->missed = write_sample(sampler, sampler->missed, activity) ? 0 : sampler->missed + 1;
     if (settings->wall_clock)
         wall_sampler_note_sample(&sampler->wall);
     else
         sampler->rest_until_ns = is_long ? end_of_rest_ns(sampler) : 0;
 }
 
-void sampler_repeat(ThreadSampler *sampler, uint64_t samples)
+bool sampler_repeat(ThreadSampler *sampler, uint64_t samples)
 {
-    write_sample(sampler, samples - 1, ACTIVITY_WAITING);
+    return write_sample(sampler, samples - 1, ACTIVITY_WAITING);
 }

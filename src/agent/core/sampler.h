@@ -1,8 +1,8 @@
 /* Sends each thread a signal from a timer on its own CPU clock, or else see wall_sampler.h. It
  * fires only while the thread runs, so an idle thread is neither counted nor woken.
  *
- * The handler writes straight into the trace. It may take the agent's lock to get a chunk, because
- * the lock's holder has signals blocked and so is never the code that was interrupted. */
+ * The handler writes straight into the trace. It may take the agent's lock to get a spare chunk,
+ * because the lock's holder has signals blocked and so is never the code that was interrupted. */
 #pragma once
 
 #include "agent/core/options.h"
@@ -25,18 +25,20 @@ typedef struct {
 } ThreadSampler;
 
 void sampler_configure(const AgentOptions *options);
-/* Starts sampling every thread, those to come too, with this signal; 0 stops it. */
+/* Starts sampling every thread, those to come too, with this signal; 0 stops it. Under no
+ * lock. */
 void sampler_use_signal(int signal);
 
-/* Under the agent's lock: gives the thread a timer or takes it away, as the state of the sampler
+/* Under the spool's lock: gives the thread a timer or takes it away, as the state of the sampler
  * and of the pause demand. */
 void sampler_update_thread(ThreadSampler *sampler, pid_t id);
-/* On the thread itself or once it is gone, under the agent's lock. */
+/* On the thread itself or once it is gone, under the spool's lock. */
 void sampler_close_thread(ThreadSampler *sampler);
 
 /* The signal handler calls the first, and if that is true, adds frames to `sampler->stack` and
  * calls the second. */
 bool sampler_begin(ThreadSampler *sampler, const void *interrupted);
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity);
-/* Writes the last sample again, to stand for so many. Not while the handler may run. */
-void sampler_repeat(ThreadSampler *sampler, uint64_t samples);
+/* Writes the last sample again, to stand for so many. Not while the handler may run. False
+ * if no chunk was ready. */
+bool sampler_repeat(ThreadSampler *sampler, uint64_t samples);

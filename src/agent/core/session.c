@@ -1,15 +1,20 @@
 #include "agent/core/session.h"
 
 #include "agent/core/command_line.h"
+#include "agent/core/descriptor.h"
+#include "agent/core/handover.h"
+#include "agent/core/keeper.h"
 #include "agent/core/message.h"
 #include "agent/core/modules.h"
 #include "agent/core/names.h"
 #include "agent/core/pause.h"
+#include "agent/core/spares.h"
 #include "agent/core/spool.h"
 #include "agent/core/spool_file.h"
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
 #include "agent/core/tool.h"
+#include "agent/core/trace_target.h"
 #include "format/handover.h"
 
 #include <errno.h>
@@ -27,18 +32,24 @@ static const AgentOptions *settings;
 /* Absolute, because the program may change its directory. */
 static char trace_path[PATH_MAX];
 
-static void on_failure(const char *reason)
+static void do_chores(void)
 {
-    Field fields[] = {field_number(clock_ns()), field_text(reason)};
+    spares_restock();
+    FailureReason reason;
+    if (!status_take_failure(&reason))
+        return;
+    Field fields[] = {field_number(clock_ns()), field_text(reason.text)};
     names_add_last(RECORD_TROUBLE, fields, FIELD_COUNT(fields));
-    agent_say("%s: %s; recording has stopped and the program runs on", spool_file_path(), reason);
+    agent_say("%s: %s; recording has stopped and the program runs on", spool_file_path(),
+              reason.text);
 }
 
 static void on_fork_in_child(void)
 {
     needs_finishing = false;
     status_stop();
-    agent_lock_reset();
+    locks_reset();
+    wall_sampler_abandon();
     thread_abandon();
 }
 
@@ -68,9 +79,15 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime)
                  options->spool_folder);
     else if (!realpath(spool_file_path(), trace_path))
         snprintf(trace_path, sizeof trace_path, "%s", spool_file_path());
-    status_start(on_failure);
-    if (!threads_start())
+    status_start();
+    if (!keeper_start(do_chores)) {
+        status_fail("cannot start the agent's thread", EAGAIN);
+        do_chores();
+    }
+    if (!status_is_recording() || !threads_start()) {
+        keeper_stop();
         return false;
+    }
     needs_finishing = true;
     static bool watches_forks;
     watches_forks = watches_forks || pthread_atfork(NULL, NULL, on_fork_in_child) == 0;
@@ -78,6 +95,8 @@ bool session_start(const AgentOptions *options, const RuntimeFacts *runtime)
     filter_describe(&options->filter);
     if (options->events & EVENT_CALLS)
         calls_configure(options);
+    if (!status_is_recording())
+        keeper_stop();
     return status_is_recording();
 }
 
@@ -95,14 +114,21 @@ void session_finish(Ending ending)
     if (!atomic_exchange(&needs_finishing, false))
         return;
     control_stop();
-    agent_lock();
     sampler_use_signal(0);
+    /* With both locks, so that no chunk is opened afterwards. */
+    spool_lock();
+    agent_lock();
     status_stop();
+    agent_unlock();
+    spool_unlock();
+    keeper_stop();
     Field fields[] = {field_number(clock_ns()), field_number(ending),
                       field_number(clock_process_cpu_ns())};
     names_add_last(RECORD_END, fields, FIELD_COUNT(fields));
     spool_finish();
-    agent_unlock();
+    if (ending == ENDING_NO_PROGRAM && trace_target_restore_old())
+        return;
+    trace_target_drop_old();
     if (settings->compresses)
         tool_run((char *[]){NULL, "export", trace_path, "--to", "jwk", "-o", trace_path, NULL});
     if (settings->reports)
@@ -113,6 +139,7 @@ void session_release(void)
 {
     pause_set(false);
     threads_release();
+    spares_release();
     names_release();
     modules_release();
     spool_release();
@@ -120,9 +147,10 @@ void session_release(void)
 
 bool session_recorder_lives(void)
 {
-    int fd = open(trace_path, O_RDONLY | O_CLOEXEC);
+    int fd = descriptor_open(trace_path, O_RDONLY, 0);
     bool lives = fd >= 0 ? trace_file_is_locked(fd) : errno != ENOENT;
     if (fd >= 0)
         close(fd);
-    return lives;
+    /* It outlives the removal of its trace. */
+    return lives || handover_recorder_listens(settings->run);
 }

@@ -1,6 +1,7 @@
 #include "agent/core/snapshot_plan.h"
 
 #include "agent/core/clock.h"
+#include "agent/core/descriptor.h"
 #include "agent/core/message.h"
 #include "agent/core/pause.h"
 
@@ -52,7 +53,7 @@ static void obey(const char *word)
 static void read_commands_if_changed(void)
 {
     int saved_errno = errno;
-    int fd = open(plan.options.commands, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = descriptor_open(plan.options.commands, O_RDONLY | O_NONBLOCK, 0);
     struct stat now;
     if (fd >= 0 && fstat(fd, &now) == 0 &&
         (now.st_ino != plan.commands.st_ino || now.st_size != plan.commands.st_size ||

@@ -65,22 +65,30 @@ static ChunkHeader *add_slot(size_t size)
     return region.bytes;
 }
 
-ChunkHeader *spool_acquire(ChunkLabel label, size_t payload)
+ChunkHeader *spool_take_slot(size_t payload)
 {
     if (!status_is_recording() || !spool.process)
         return NULL;
     size_t size = sizeof(ChunkHeader) + chunk_align(payload);
+    ChunkHeader *chunk = reuse_slot(size);
+    return chunk ? chunk : add_slot(size);
+}
+
+void spool_open_slot(ChunkHeader *chunk, ChunkLabel label)
+{
     label.process = spool.process;
-    ChunkHeader *chunk = NULL;
-    agent_lock();
-    if (status_is_recording()) {
-        chunk = reuse_slot(size);
-        if (!chunk)
-            chunk = add_slot(size);
-    }
+    chunk_open(chunk, &label);
+}
+
+ChunkHeader *spool_acquire(ChunkLabel label, size_t payload)
+{
+    if (!status_is_recording())
+        return NULL;
+    spool_lock();
+    ChunkHeader *chunk = spool_take_slot(payload);
     if (chunk)
-        chunk_open(chunk, &label);
-    agent_unlock();
+        spool_open_slot(chunk, label);
+    spool_unlock();
     return chunk;
 }
 
@@ -112,7 +120,7 @@ void spool_retire(ChunkHeader *chunk)
 {
     if (!chunk || !status_is_recording())
         return;
-    agent_lock();
+    spool_lock();
     if (status_is_recording()) {
         /* Names stay ahead of the events that use them, so that a truncated file has them. */
         bool stays = spool.has_recorder ? recorder_keeps_up() : chunk->label.kind == CHUNK_NAMES;
@@ -123,7 +131,7 @@ void spool_retire(ChunkHeader *chunk)
             chunk_set_state(chunk, CHUNK_FREE);
         ((ChunkHeader **)spool.retired.bytes)[spool.retired_count++] = chunk;
     }
-    agent_unlock();
+    spool_unlock();
 }
 
 /* So that every byte of a finished trace is under a checksum. */
@@ -149,7 +157,7 @@ static bool finish_slot(const SpoolRegion *slot)
 
 void spool_finish(void)
 {
-    agent_lock();
+    spool_lock();
     bool sealed = true;
     for (size_t i = 0; i < spool.slot_count; i++)
         sealed &= finish_slot((SpoolRegion *)spool.slots.bytes + i);
@@ -160,15 +168,28 @@ void spool_finish(void)
         spool_file_mark_finished();
     }
     spool_file_unmap(&rest);
-    agent_unlock();
+    spool_unlock();
+}
+
+SpoolRegion spool_leave_mapped(const ChunkHeader *chunk)
+{
+    SpoolRegion *slots = spool.slots.bytes;
+    for (size_t i = 0; chunk && i < spool.slot_count; i++) {
+        SpoolRegion slot = slots[i];
+        if (slot.bytes == chunk) {
+            slots[i] = slots[--spool.slot_count];
+            return slot;
+        }
+    }
+    return (SpoolRegion){0};
 }
 
 void spool_release(void)
 {
-    agent_lock();
+    spool_lock();
     for (size_t i = 0; i < spool.slot_count; i++)
         spool_file_unmap((SpoolRegion *)spool.slots.bytes + i);
     spool.process = spool.slot_count = spool.retired_count = 0;
     spool_file_close();
-    agent_unlock();
+    spool_unlock();
 }

@@ -1,25 +1,30 @@
 #include "agent/core/spool_file.h"
 
+#include "agent/core/clock.h"
 #include "agent/core/descriptor.h"
+#include "agent/core/handover.h"
 #include "agent/core/message.h"
 #include "agent/core/pages.h"
 #include "agent/core/status.h"
+#include "agent/core/trace_target.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A run that has lasted this long has started, so the trace that it replaced can go. */
+#define START_NS UINT64_C(10000000000)
+
 static struct {
-    char path[PATH_MAX];
+    SpoolPlace place;
     Descriptor descriptor;
-    uint64_t run;
+    uint64_t run; /* 0 unless there is a recorder */
+    uint64_t opened_ns;
     uint64_t used;
     uint64_t reserved;
     size_t growth_step;
@@ -61,7 +66,11 @@ static bool make_room(size_t size)
 {
     if (!is_still_open())
         return false;
+    if (clock_ns() - file.opened_ns > START_NS)
+        trace_target_drop_old();
     int error = reserve(size);
+    if (error == ENOSPC && trace_target_drop_old())
+        error = reserve(size);
     if (error)
         status_fail("cannot grow the trace", error);
     return !error;
@@ -73,33 +82,11 @@ static bool write_header(uint64_t finished_size)
     return trace_file_write(file.descriptor.fd, &header, sizeof header, 0);
 }
 
-/* Not truncated on opening: it may be another process's live spool. */
-static int open_named(void)
+static int create_for_recorder(const char *folder)
 {
-    return open(file.path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
-}
-
-static int open_output(const char *output)
-{
-    if (snprintf(file.path, sizeof file.path, "%s", output) >= (int)sizeof file.path - 16) {
-        errno = ENAMETOOLONG;
-        return -1;
-    }
-    int fd = open_named();
-    if (fd < 0 || trace_file_lock(fd))
-        return fd;
-    close(fd);
-    snprintf(file.path, sizeof file.path, "%s.%d", output, (int)getpid());
-    agent_say("%s is being written by another process; recording to %s", output, file.path);
-    return open_named();
-}
-
-static int open_in_folder(const char *folder)
-{
-    /* The recorder has gone if this process starts after the command has ended. */
-    mkdir(folder, 0777);
-    snprintf(file.path, sizeof file.path, "%s/%d-XXXXXX" TRACE_SPOOL_SUFFIX, folder, (int)getpid());
-    return mkostemps(file.path, (int)strlen(TRACE_SPOOL_SUFFIX), O_CLOEXEC);
+    char prefix[16];
+    snprintf(prefix, sizeof prefix, "%d-", (int)getpid());
+    return handover_create(&file.place, folder, prefix, TRACE_SPOOL_SUFFIX);
 }
 
 /* Returns the reason for a failure. */
@@ -122,22 +109,28 @@ static const char *prepare(int fd)
 
 bool spool_file_open(const AgentOptions *options)
 {
+    const char *folder = options->spool_folder;
     file.used = file.reserved = 0;
     file.run = options->run;
+    file.opened_ns = clock_ns();
     file.growth_step = options->growth_step;
-    const char *failure = prepare(options->spool_folder ? open_in_folder(options->spool_folder)
-                                                        : open_output(options->output));
+    const char *failure =
+        prepare(folder ? create_for_recorder(folder) : trace_target_open(options, file.place.path));
+    if (!failure && folder && !handover_send(&file.place, file.descriptor.fd, file.run))
+        failure = strerror(file.place.obstacle);
     if (!failure)
         return true;
-    agent_say("cannot write %s: %s; the program runs without being recorded", file.path, failure);
+    agent_say("cannot write %s: %s; the program runs without being recorded", file.place.path,
+              failure);
     if (file.descriptor.fd >= 0)
         close(file.descriptor.fd);
+    trace_target_restore_old();
     return false;
 }
 
 const char *spool_file_path(void)
 {
-    return file.path;
+    return file.place.path;
 }
 
 /* Chunks lie back to back, so a region seldom starts on a page. */
@@ -175,8 +168,20 @@ SpoolRegion spool_file_take_rest(void)
     return is_still_open() ? take((size_t)(file.reserved - file.used)) : (SpoolRegion){0};
 }
 
+/* Nobody can read it any more, and it would go on filling the disk unseen. */
+static bool is_orphaned(void)
+{
+    struct stat status;
+    return file.run && fstat(file.descriptor.fd, &status) == 0 && status.st_nlink == 0 &&
+           !handover_recorder_listens(file.run);
+}
+
 bool spool_file_append(const void *bytes, size_t size)
 {
+    if (is_orphaned()) {
+        status_fail("it was removed, and `jitwick record` has ended", 0);
+        return false;
+    }
     if (!make_room(size))
         return false;
     /* The magic comes last: until then, a reader takes the chunk for unused space. */

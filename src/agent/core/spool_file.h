@@ -1,4 +1,4 @@
-/* The file that a process records into: its name, its lock and its space. Callers hold the agent's
+/* The file that a process records into: its name, its lock and its space. Callers hold the spool's
  * lock. A failure after opening stops the recording. */
 #pragma once
 

@@ -28,7 +28,7 @@ bool stack_record_add_address(StackRecord *record, const void *address)
     return add_frame(record, (uint64_t)(uintptr_t)address << 1 | FRAME_IS_ADDRESS);
 }
 
-void stack_record_write(StackRecord *record, RecordStream *stream, RecordTag tag, uint64_t first,
+bool stack_record_write(StackRecord *record, RecordStream *stream, RecordTag tag, uint64_t first,
                         uint64_t second)
 {
     Field *fields = record->fields.bytes;
@@ -36,7 +36,7 @@ void stack_record_write(StackRecord *record, RecordStream *stream, RecordTag tag
     fields[1] = field_number(first);
     fields[2] = field_number(second);
     fields[3] = field_number(record->is_cut);
-    record_stream_add(stream, tag, fields, STACK_RECORD_HEAD + record->count);
+    return record_stream_add(stream, tag, fields, STACK_RECORD_HEAD + record->count);
 }
 
 void stack_record_clear(StackRecord *record)

@@ -21,5 +21,6 @@ bool stack_record_reserve(StackRecord *record, uint32_t most_frames);
 bool stack_record_add_method(StackRecord *record, uint32_t method);
 bool stack_record_add_address(StackRecord *record, const void *address);
 void stack_record_clear(StackRecord *record);
-void stack_record_write(StackRecord *record, RecordStream *stream, RecordTag tag, uint64_t first,
+/* As record_stream_add. */
+bool stack_record_write(StackRecord *record, RecordStream *stream, RecordTag tag, uint64_t first,
                         uint64_t second);

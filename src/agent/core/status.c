@@ -1,17 +1,18 @@
 #include "agent/core/status.h"
 
-#include "agent/core/lock.h"
+#include "agent/core/keeper.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 static atomic_bool recording;
-static void (*report_failure)(const char *reason);
+static const char *_Atomic failure; /* NULL once it has been taken */
+static int failure_error;
 
-void status_start(void (*on_failure)(const char *reason))
+void status_start(void)
 {
-    report_failure = on_failure;
+    failure = NULL;
     recording = true;
 }
 
@@ -27,11 +28,18 @@ void status_stop(void)
 
 void status_fail(const char *what, int error)
 {
-    char reason[160];
-    snprintf(reason, sizeof reason, "%s%s%s", what, error ? ": " : "",
-             error ? strerror(error) : "");
-    agent_lock();
-    if (atomic_exchange(&recording, false))
-        report_failure(reason);
-    agent_unlock();
+    if (!atomic_exchange(&recording, false))
+        return;
+    failure_error = error;
+    failure = what;
+    keeper_wake();
+}
+
+bool status_take_failure(FailureReason *reason)
+{
+    const char *what = atomic_exchange(&failure, NULL);
+    if (what)
+        snprintf(reason->text, sizeof reason->text, "%s%s%s", what, failure_error ? ": " : "",
+                 failure_error ? strerror(failure_error) : "");
+    return what != NULL;
 }

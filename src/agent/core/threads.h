@@ -8,8 +8,16 @@
 #include "agent/core/counters.h"
 #include "agent/core/lock.h"
 #include "agent/core/sampler.h"
+#include "agent/core/spool_file.h"
 
 #include <pthread.h>
+
+/* Threads are looked up by either. */
+typedef enum {
+    THREADS_BY_ID,
+    THREADS_BY_HANDLE,
+    THREAD_INDEX_COUNT,
+} ThreadIndex;
 
 typedef struct AgentThread {
     CallWriter calls;
@@ -28,7 +36,12 @@ typedef struct AgentThread {
     pid_t id;
     pthread_t handle;
     bool is_adopted; /* made by another thread, which must also let it go */
+    /* After a recording, the chunks that its per-event paths may have been writing at that moment.
+     * Only the thread itself knows when it has left them, so it unmaps them. */
+    bool has_leftovers;
+    SpoolRegion leftovers[3];
     Pages memory;
+    struct AgentThread *next_in_bucket[THREAD_INDEX_COUNT];
     struct AgentThread *next;
     struct AgentThread **link; /* what points at this thread in the list */
 } AgentThread;
@@ -49,13 +62,14 @@ AgentThread *thread_recognise(void);
 bool thread_is_gone(pid_t id);
 /* Gives back the state of the adopted threads that have ended. */
 void threads_reap(void);
-/* After a recording, while no thread writes: lets go of its chunks. */
+/* After a recording, while no thread writes but on a per-event path: resets every writer. */
 void threads_release(void);
 void thread_set_name(pthread_t handle, const char *name);
 /* 0 if it is not a thread that we know. */
 uint32_t thread_number_of(pthread_t handle);
-/* Under the agent's lock. */
-void threads_visit(void (*visit)(AgentThread *thread, void *data), void *data);
+/* Under no lock, so `visit` may read files. A thread that ends waits for its own visit only. One
+ * thread at a time may call this. */
+void threads_visit_slowly(void (*visit)(AgentThread *thread, void *data), void *data);
 /* Makes every thread follow a change of the pause or of the sampler. */
 void threads_follow_settings(void);
 /* Calls counters_forget on every thread. */

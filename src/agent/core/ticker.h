@@ -24,7 +24,7 @@ static inline uint64_t ticker_ns(void)
     return atomic_load_explicit(&ticker.now_ns, memory_order_relaxed);
 }
 
-/* False if the thread cannot be started. It allocates, so not under the agent's lock. */
+/* False if the thread cannot be started. It allocates, so not under a lock. */
 bool ticker_start(void);
 /* Promises more ticks after the last reading. */
 void ticker_demand(void);

@@ -1,5 +1,6 @@
 #include "agent/core/wall_sampler.h"
 
+#include "agent/core/descriptor.h"
 #include "agent/core/helper_thread.h"
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
@@ -25,13 +26,15 @@ typedef struct {
     long waits;
 } Schedule;
 
-static uint64_t interval_ns;
-static atomic_uint starts; /* so that the thread of an earlier recording ends */
+static _Atomic uint64_t interval_ns;
+/* It grows at each start and stop, so that the thread of an earlier recording ends. */
+static atomic_uint generation;
+static pthread_mutex_t during_round = PTHREAD_MUTEX_INITIALIZER;
 
 static void read_task_file(pid_t id, const char *name, char *text, size_t size)
 {
     snprintf(text, size, "/proc/self/task/%d/%s", (int)id, name);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    int fd = descriptor_open(text, O_RDONLY, 0);
     ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
     if (fd >= 0)
         close(fd);
@@ -60,9 +63,8 @@ static Schedule read_schedule(pid_t id)
 
 static void repeat_sample(ThreadSampler *sampler, uint64_t ticks)
 {
-    if (ticks)
-        sampler_repeat(sampler, ticks);
-    sampler->wall.due -= ticks;
+    if (ticks && sampler_repeat(sampler, ticks))
+        sampler->wall.due -= ticks;
 }
 
 static void visit(AgentThread *thread, void *elapsed_ticks)
@@ -71,7 +73,8 @@ static void visit(AgentThread *thread, void *elapsed_ticks)
     WallState *state = &sampler->wall;
     uint64_t now_ns = clock_ns();
     uint64_t ticks = *(const uint64_t *)elapsed_ticks;
-    if (!sampler->signal) {
+    int signal = sampler->signal;
+    if (!signal) {
         state->due = 0;
         state->stays_put = state->was_waiting = false;
         return;
@@ -96,33 +99,57 @@ static void visit(AgentThread *thread, void *elapsed_ticks)
         repeat_sample(sampler, state->due >= TICKS_PER_REPEAT ? state->due : 0);
         return;
     }
-    sampler->missed = state->due - 1;
+    sampler->missed += state->due - 1;
     state->due = 0;
     state->signalled_ns = now_ns;
     state->is_signalled = true;
-    syscall(SYS_tgkill, getpid(), thread->id, sampler->signal);
+    syscall(SYS_tgkill, getpid(), thread->id, signal);
 }
 
-static void *run(void *unused)
+/* Returns whether to go on. */
+static bool do_round(unsigned own_generation, uint64_t elapsed_ticks)
 {
-    unsigned own_start = starts;
-    for (uint64_t next_ns = clock_ns(); status_is_recording() && starts == own_start;) {
+    pthread_mutex_lock(&during_round);
+    bool is_wanted = status_is_recording() && generation == own_generation;
+    if (is_wanted)
+        threads_visit_slowly(visit, &elapsed_ticks);
+    pthread_mutex_unlock(&during_round);
+    return is_wanted;
+}
+
+static void *run(void *own_generation)
+{
+    locks_note_signals_blocked();
+    descriptors_go_private();
+    uint64_t next_ns = clock_ns();
+    uint64_t late_ticks;
+    do {
         next_ns += interval_ns;
         struct timespec next = {(time_t)(next_ns / 1000000000), (long)(next_ns % 1000000000)};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
-        uint64_t late_ticks = (clock_ns() - next_ns) / interval_ns;
+        late_ticks = (clock_ns() - next_ns) / interval_ns;
         next_ns += late_ticks * interval_ns;
-        threads_visit(visit, &(uint64_t){1 + late_ticks});
-    }
-    return unused;
+    } while (do_round((unsigned)(uintptr_t)own_generation, 1 + late_ticks));
+    return NULL;
 }
 
 void wall_sampler_start(uint32_t rate)
 {
     interval_ns = 1000000000 / rate;
-    starts++;
-    if (!helper_thread_start("jitwick sampler", run))
+    if (!helper_thread_start_with("jitwick sampler", run, (void *)(uintptr_t)++generation))
         status_fail("cannot start the sampler's thread", EAGAIN);
+}
+
+void wall_sampler_stop(void)
+{
+    generation++;
+    pthread_mutex_lock(&during_round);
+    pthread_mutex_unlock(&during_round);
+}
+
+void wall_sampler_abandon(void)
+{
+    pthread_mutex_init(&during_round, NULL);
 }
 
 void wall_sampler_note_sample(WallState *state)

@@ -24,5 +24,9 @@ typedef struct {
 } WallState;
 
 void wall_sampler_start(uint32_t rate);
+/* Once it returns, no thread is visited or signalled again. Under no lock. */
+void wall_sampler_stop(void);
+/* In a forked child, where its thread no longer exists. */
+void wall_sampler_abandon(void);
 /* At the end of the signal handler. */
 void wall_sampler_note_sample(WallState *state);

@@ -10,6 +10,7 @@
 #include "agent/jvmti/counts/gathering.h"
 #include "agent/jvmti/gc_events.h"
 #include "agent/jvmti/heap_walk.h"
+#include "agent/jvmti/main_class.h"
 #include "agent/jvmti/naming.h"
 #include "agent/jvmti/sample_events.h"
 #include "agent/jvmti/thread_events.h"
@@ -82,18 +83,18 @@ static const char *catch_up(JNIEnv *jni)
     return NULL;
 }
 
-static void finish(JNIEnv *jni)
+static void finish(JNIEnv *jni, Ending ending)
 {
     sampler_use_signal(0);
     catch_up(jni);
     if (jni && recording.options->snapshots.at_shutdown)
         heap_walk_take_snapshot(jni, SNAPSHOT_AT_SHUTDOWN);
-    session_finish(ENDING_ORDERLY);
+    session_finish(ending);
 }
 
 static const char *detach(JNIEnv *jni)
 {
-    finish(jni);
+    finish(jni, ENDING_ORDERLY);
     vm_wait_for_callbacks();
     if (records(EVENT_COUNTS))
         counting_end(jni);
@@ -264,7 +265,7 @@ void recording_end_with_vm(JNIEnv *jni)
     if ((jni ? pthread_mutex_lock(&work) : pthread_mutex_trylock(&work)) != 0)
         return;
     if (recording.options)
-        finish(jni);
+        finish(jni, jni && main_class_never_ran(jni) ? ENDING_NO_PROGRAM : ENDING_ORDERLY);
     recording.options = NULL;
     pthread_mutex_unlock(&work);
 }

@@ -117,10 +117,13 @@ static bool take_signal(int signal)
            sigaction(signal, &ours, NULL) == 0;
 }
 
+/* Never SIGPROF or SIGVTALRM: the JDK's flight recorder and other profilers may want them later,
+ * and the former takes no samples if it finds a handler there. Linux itself never sends SIGSTKFLT.
+ * It comes before the real-time signals because those queue up while a thread blocks them. */
 static int choose_signal(void)
 {
-    if (take_signal(SIGPROF))
-        return SIGPROF;
+    if (take_signal(SIGSTKFLT))
+        return SIGSTKFLT;
     /* The JDK takes the highest ones when it needs them. */
     for (int signal = SIGRTMIN; signal < SIGRTMAX - 2; signal++) {
         if (take_signal(signal))

@@ -1,5 +1,6 @@
 #include "agent/jvmti/simple_profile.h"
 
+#include "agent/core/keeper.h"
 #include "agent/core/message.h"
 #include "agent/core/option_items.h"
 #include "agent/core/option_table.h"
@@ -49,9 +50,11 @@ char *simple_profile_translate(const char *text)
                : translated;
 }
 
-static void on_failure(const char *reason)
+static void report_failure(void)
 {
-    agent_say("%s; counting has stopped and the program runs on", reason);
+    FailureReason reason;
+    if (status_take_failure(&reason))
+        agent_say("%s; counting has stopped and the program runs on", reason.text);
 }
 
 bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
@@ -60,9 +63,11 @@ bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
         return false;
     settings = options;
     starter = pthread_self();
-    status_start(on_failure);
+    status_start();
+    keeper_start(report_failure);
     counting_begin(jni, options);
     if (!status_is_recording()) {
+        keeper_stop();
         settings = NULL;
         return false;
     }
@@ -99,6 +104,8 @@ void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 
 void simple_profile_end_with_vm(void)
 {
+    if (settings)
+        keeper_stop();
     if (settings && (settings->dumps_at_shutdown || settings->dumps_at_main_stop))
         on_dump_request(vm.jvmti);
 }

@@ -14,6 +14,7 @@
 #include "format/handover.h"
 
 #include <mono/jit/jit.h>
+#include <mono/metadata/assembly.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,17 +72,24 @@ static void follow_pause(void)
     stack_events_follow_pause();
 }
 
+/* The mono command names its main assembly once it has found an entry point there. */
+static void finish(Ending ending)
+{
+    session_finish(startup.is_mono_command && !mono_assembly_get_main() ? ENDING_NO_PROGRAM
+                                                                        : ending);
+}
+
 static void on_shutdown_end(MonoProfiler *profiler)
 {
     (void)profiler;
-    session_finish(ENDING_ORDERLY);
+    finish(ENDING_ORDERLY);
 }
 
 /* The mono command skips its shutdown only when something went wrong. Embedders often never ask
  * for one. */
 static void on_process_exit(void)
 {
-    session_finish(startup.is_mono_command ? ENDING_ABRUPT : ENDING_ORDERLY);
+    finish(startup.is_mono_command ? ENDING_ABRUPT : ENDING_ORDERLY);
 }
 
 static bool start_session(void)

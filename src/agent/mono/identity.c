@@ -18,11 +18,11 @@ static const Filter *call_filter;
 static KeyValue remember(KeyMap *map, const void *address, bool extra, RecordTag tag, Field *fields,
                          size_t count)
 {
-    agent_lock();
+    spool_lock();
     uint32_t id = names_intern(tag, fields, count);
     KeyValue value = {id, extra ? id : 0};
     key_map_put(map, key_of(address), value);
-    agent_unlock();
+    spool_unlock();
     return value;
 }
 
@@ -139,10 +139,10 @@ static KeyValue describe_method(MonoMethod *method, const void *code)
     };
     size_t count = FIXED + add_arguments(fields + FIXED, reflect_method_arguments(method), 0);
     bool is_wanted = wants_calls(method, full_name, origin);
-    agent_lock();
+    spool_lock();
     KeyValue known = remember(&known_methods, method, is_wanted, RECORD_METHOD, fields, count);
     note_code(code, known.id);
-    agent_unlock();
+    spool_unlock();
     mono_free(signature);
     mono_free(full_name);
     return known;
@@ -175,12 +175,12 @@ static void on_image_unloading(MonoProfiler *profiler, MonoImage *image)
 {
     (void)profiler;
     (void)image;
-    agent_lock();
+    spool_lock();
     key_map_forget_all(&known_methods);
     key_map_forget_all(&known_types);
     key_map_forget_all(&known_images);
     threads_forget_key(0);
-    agent_unlock();
+    spool_unlock();
 }
 
 void identity_start(MonoProfilerHandle profiler, const Filter *filter)

@@ -1,5 +1,5 @@
 /* Gives Mono's images, types and methods their numbers in the trace, and writes what they are on
- * first sight. These call into the runtime: not under the agent's lock, nor with the world stopped.
+ * first sight. These call into the runtime: not under a lock, nor with the world stopped.
  */
 #pragma once
 

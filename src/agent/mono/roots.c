@@ -19,7 +19,7 @@ typedef struct {
 } Reported;
 
 static MonoProfilerHandle handle;
-/* Sorted by start, under the agent's lock. */
+/* Sorted by start, under the spool's lock. */
 static Pages regions;
 static size_t region_count;
 
@@ -46,7 +46,7 @@ static void set_region(Region region)
 {
     if (!status_is_recording())
         return;
-    agent_lock();
+    spool_lock();
     if (pages_reserve(&regions, (region_count + 1) * sizeof region)) {
         Region *all = regions.bytes;
         size_t after = regions_up_to(region.start);
@@ -57,7 +57,7 @@ static void set_region(Region region)
         if (kept)
             all[place] = region;
     }
-    agent_unlock();
+    spool_unlock();
 }
 
 static void on_register(MonoProfiler *profiler, const mono_byte *start, uintptr_t size,
@@ -133,12 +133,12 @@ static HeapRoot explain(uintptr_t address)
 
 void roots_write(HeapWriter *writer)
 {
-    agent_lock();
+    spool_lock();
     for (size_t i = 0; i < reported_count; i++) {
         const Reported *one = (Reported *)reported.bytes + i;
         HeapRoot root = explain(one->address);
         root.object = one->object;
         heap_write_root(writer, &root);
     }
-    agent_unlock();
+    spool_unlock();
 }

@@ -1,5 +1,6 @@
 #include "agent/mono/signal_guard.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -16,13 +17,13 @@ typedef struct {
 } ThreadRecord;
 
 static ThreadRecord *volatile being_observed;
+static size_t record_size;
 static size_t mark;
 static struct sigaction monos_action;
 
-/* The record may be shorter than this, but the main thread's has more of the heap after it. */
 static void copy_record(ThreadRecord *copy)
 {
-    memcpy(copy, mono_thread_info_current_unchecked(), sizeof *copy);
+    memcpy(copy, mono_thread_info_current_unchecked(), record_size);
 }
 
 void signal_guard_observe(void)
@@ -36,6 +37,9 @@ static bool find_mark(int signal)
     ThreadRecord before = {0};
     ThreadRecord during = {0};
     ThreadRecord after = {0};
+    /* Mono takes the record from malloc, which alone knows how long it is. */
+    size_t size = malloc_usable_size((void *)mono_thread_info_current_unchecked());
+    record_size = size < sizeof before ? size : sizeof before;
     copy_record(&before);
     being_observed = &during;
     pthread_kill(pthread_self(), signal);

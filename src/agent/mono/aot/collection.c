@@ -1,5 +1,6 @@
 #include "agent/mono/aot/collection.h"
 
+#include "agent/core/descriptor.h"
 #include "agent/core/message.h"
 #include "agent/mono/reflection.h"
 #include "format/aot_profile.h"
@@ -144,7 +145,10 @@ static void announce(const char *path)
 void collection_write_tokens(const char *folder)
 {
     pthread_mutex_lock(&mutex);
-    if (!aot_tokens_write(&tokens, folder, announce))
+    descriptors_fill_standard();
+    bool is_written = aot_tokens_write(&tokens, folder, announce);
+    descriptors_free_standard();
+    if (!is_written)
         agent_say("cannot write token files in %s: %s", folder, strerror(errno));
     pthread_mutex_unlock(&mutex);
 }

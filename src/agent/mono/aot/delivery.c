@@ -1,11 +1,14 @@
 #include "agent/mono/aot/delivery.h"
 
+#include "agent/core/descriptor.h"
 #include "agent/core/message.h"
 #include "agent/core/output_file.h"
 #include "agent/core/quiet_write.h"
 #include "agent/mono/reflection.h"
+#include "format/aot_profile.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <mono/metadata/appdomain.h>
 #include <mono/metadata/assembly.h>
 #include <mono/metadata/attrdefs.h>
@@ -13,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define RECEIVER_SIGNATURE "void(byte&,int,string)"
 
@@ -24,7 +28,9 @@ static const char *write_to(int fd, const EncodedProfile *profile)
 
 static const char *write_to_command(const char *command, const EncodedProfile *profile)
 {
+    descriptors_fill_standard();
     FILE *pipe = popen(command, "we");
+    descriptors_free_standard();
     const char *failure = write_to(pipe ? fileno(pipe) : -1, profile);
     /* It is -1 if the program reaps children that are not its own. */
     return pipe && pclose(pipe) > 0 ? "the command failed" : failure;
@@ -41,8 +47,19 @@ static const char *write_to_output(const char *output, const EncodedProfile *pro
     return *end || end == output + 1 ? "that is no descriptor" : write_to((int)fd, profile);
 }
 
+static bool starts_as_profile(const char *start)
+{
+    return strncmp(start, AOT_MAGIC, strlen(AOT_MAGIC)) == 0;
+}
+
 void deliver_to_output(const EncodedProfile *profile, const char *output)
 {
+    char beside[PATH_MAX + 16];
+    if (!output_file_may_replace(output, starts_as_profile)) {
+        agent_say("%s is not an AOT profile, so it is left as it is", output);
+        snprintf(beside, sizeof beside, "%s.%d", output, (int)getpid());
+        output = beside;
+    }
     const char *failure = write_to_output(output, profile);
     if (failure)
         agent_say("cannot write the AOT profile to %s: %s", output, failure);

@@ -52,7 +52,7 @@ void server_start(int port, void (*on_quit)(void))
     struct sockaddr_in address = {.sin_family = AF_INET,
                                   .sin_port = htons((uint16_t)port),
                                   .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    if (!descriptor_adopt(&listener, socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) ||
+    if (!descriptor_adopt(&listener, descriptor_socket(AF_INET, SOCK_STREAM)) ||
         setsockopt(listener.fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
         bind(listener.fd, (struct sockaddr *)&address, sizeof address) != 0 ||
         listen(listener.fd, 8) != 0 ||

@@ -1,0 +1,64 @@
+#include "agent/core/keeper.h"
+
+#include "agent/core/helper_thread.h"
+#include "agent/core/lock.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+static struct {
+    void (*chores)(void);
+    atomic_bool is_wanted;
+    sem_t woken;
+    sem_t ended;
+} keeper;
+
+static void wait_for(sem_t *event)
+{
+    while (sem_wait(event) != 0)
+        continue;
+}
+
+static void *keep(void *unused)
+{
+    locks_note_signals_blocked();
+    for (bool goes_on = true; goes_on;) {
+        wait_for(&keeper.woken);
+        goes_on = keeper.is_wanted;
+        keeper.chores();
+    }
+    sem_post(&keeper.ended);
+    return unused;
+}
+
+bool keeper_start(void (*chores)(void))
+{
+    /* Once only, because a late waking may come from an earlier recording. */
+    if (!keeper.chores) {
+        sem_init(&keeper.woken, 0, 0);
+        sem_init(&keeper.ended, 0, 0);
+    }
+    keeper.chores = chores;
+    keeper.is_wanted = true;
+    if (!helper_thread_start(HELPER_THREAD_PREFIX "keeper", keep))
+        keeper.is_wanted = false;
+    return keeper.is_wanted;
+}
+
+void keeper_wake(void)
+{
+    int saved_errno = errno;
+    if (keeper.is_wanted)
+        sem_post(&keeper.woken);
+    errno = saved_errno;
+}
+
+void keeper_stop(void)
+{
+    if (!atomic_exchange(&keeper.is_wanted, false))
+        return;
+    sem_post(&keeper.woken);
+    wait_for(&keeper.ended);
+}

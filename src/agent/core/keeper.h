@@ -1,0 +1,12 @@
+/* A thread for what a signal handler or the holder of a lock must not do itself: wait for the disk,
+ * or speak to the user. It sleeps until it is woken. */
+#pragma once
+
+#include <stdbool.h>
+
+/* `chores` runs after each waking, and must cope with having nothing to do. */
+bool keeper_start(void (*chores)(void));
+/* Safe anywhere, in a signal handler too. It keeps errno. */
+void keeper_wake(void);
+/* Returns once the chores have run a last time and the thread has done with them. Under no lock. */
+void keeper_stop(void);
