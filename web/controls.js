@@ -50,21 +50,36 @@ export function searchBox(label) {
   const input = document.createElement("input");
   Object.assign(input, { id: "find", type: "search", placeholder: label, spellcheck: false });
   input.setAttribute("aria-label", label);
-  input.addEventListener("input", () => adjust({ find: input.value }));
+  input.addEventListener("input", () => adjust({ find: input.value, "find-in": undefined }));
   return input;
 }
 
+/** @typedef {(text: string, assembly?: string) => boolean} Matcher */
+
 /**
- * Names are full of brackets and dots, so a search is plain text unless it is between slashes.
- * Also brings the box up to date.
+ * The settings of a search for one method and no other.
+ * @param {string} name
+ * @param {string} assembly empty for any
+ */
+export function exactSearch(name, assembly) {
+  return { find: `"${name}"`, "find-in": assembly };
+}
+
+/**
+ * Names are full of brackets and dots, so a search is plain text unless it is between slashes. In
+ * quotes it is a whole name. Also brings the box up to date.
  * @param {HTMLInputElement} box
- * @returns {((text: string) => boolean) | undefined}
+ * @returns {Matcher | undefined}
  */
 export function currentSearch(box) {
   const typed = setting("find");
   if (box.value !== typed) box.value = typed;
   box.setCustomValidity("");
   if (!typed) return undefined;
+  if (/^".+"$/s.test(typed)) {
+    const [name, wanted] = [typed.slice(1, -1), setting("find-in")];
+    return (text, assembly) => text === name && (!wanted || !assembly || assembly === wanted);
+  }
   const lower = typed.toLowerCase();
   if (!/^\/.+\/$/.test(typed)) return (text) => text.toLowerCase().includes(lower);
   try {

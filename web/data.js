@@ -10,6 +10,7 @@
  * @property {string | null} [lead] words that introduce a cell
  * @property {boolean} [is_signed]
  * @property {boolean} [adds_up]
+ * @property {number | null} [sum] if it adds up; with the rows that the page leaves out
  * @property {boolean} [hide_if_zero]
  * @property {boolean} [hide_if_same]
  * @property {Cell[]} cells in the file, a text is its place in `texts`, and equal cells are one
@@ -23,7 +24,7 @@
  * @property {string} sort_key
  * @property {boolean} is_grouped rows were sorted by another column first
  * @property {string} share_key the column that is a share of `whole`, if that is positive
- * @property {number} whole
+ * @property {number} whole in a comparison, the new run's total
  * @property {number[]} parents in a tree, an earlier row or -1
  * @property {Column[]} columns
  *

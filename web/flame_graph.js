@@ -2,7 +2,6 @@
 /** @import { Child } from "./dom.js" */
 /** @import { FlameTree } from "./flame_tree.js" */
 import { themeColour } from "./colours.js";
-import { sumOf } from "./data.js";
 import { onKeys } from "./dom.js";
 import { adjust, go } from "./state.js";
 import { Surface } from "./surface.js";
@@ -108,11 +107,9 @@ export class FlameGraph {
       this.#levels.push(level);
       const below = [];
       for (const box of level) {
-        const siblings = children[box.frame];
-        // The profiler's cost is an estimate, so children can add up to a little more.
-        const scale = box.width / Math.max(widths[box.frame], sumOf(siblings, widths));
+        const scale = box.width / widths[box.frame];
         let { left } = box;
-        for (const frame of siblings) {
+        for (const frame of children[box.frame]) {
           const width = widths[frame] * scale;
           if (width >= NARROWEST_BOX) below.push({ frame, left, width });
           left += width;

@@ -1,12 +1,15 @@
 // The Flame graph tab: chooses a graph, searches it, and says what its frames stand for.
+/** @import { Matcher } from "./controls.js" */
 /** @import { Page, Table } from "./data.js" */
 import { changeColour, groupColour, groupLegend } from "./colours.js";
 import { button, buttonRow, currentSearch, dropDown, searchBox } from "./controls.js";
 import { findTable, isComparison, numbersOf, rowsOf, sumOf, textsOf, threadName } from "./data.js";
 import { element, fill, legendEntry, nameElement } from "./dom.js";
 import { FlameGraph } from "./flame_graph.js";
+import { matchedShare, searchMethods } from "./flame_search.js";
 import { FlameTree } from "./flame_tree.js";
 import { formatChange, formatCounted, formatShare } from "./format.js";
+import { ALL_THREADS, changesView, listedThreads, methodFigure } from "./methods.js";
 import { addressOf, placeSetting, setting } from "./state.js";
 import { MEASURES } from "./wording.js";
 
@@ -48,9 +51,13 @@ function chooseFlame(page) {
   const thread = threads.some(([value]) => value === setting("thread")) ? setting("thread") : "";
   const isInverted = setting("order") === "inverted";
   const isAsWideAsOld = isComparison(page) && setting("widths") === "old";
-  const view = `flame${thread ? "-by-thread" : ""}${isInverted ? "-inverted" : ""}`;
-  const table = /** @type {Table} */ (findTable(page.figures, view, by));
-  const only = /^\d+$/.test(thread) ? Number(thread) : -1;
+  const only = /^\d+$/.test(thread) ? Number(thread) : ALL_THREADS;
+  /** @type {(isByThread: boolean, inverted: boolean) => FlameTree} */
+  const treeOf = (isByThread, inverted) => {
+    const view = `flame${isByThread ? "-by-thread" : ""}${inverted ? "-inverted" : ""}`;
+    const table = /** @type {Table} */ (findTable(page.figures, view, by));
+    return new FlameTree(table, page.runs[0], { thread: only, isAsWideAsOld });
+  };
   const controls = [
     buttonRow({
       key: "by",
@@ -87,22 +94,38 @@ function chooseFlame(page) {
           resets: UNZOOMED,
         }),
   ];
-  const tree = new FlameTree(table, page.runs[0], { thread: only, isAsWideAsOld });
-  return { by, tree, controls, hasAllThreads: only < 0 };
+  // The first two options are no thread, so with three there is only one, and it is all there is.
+  const scope = threads.length > 3 ? only : ALL_THREADS;
+  const layouts = threads.length === 0 ? [false] : scope === ALL_THREADS ? [false, true] : [true];
+  return {
+    by,
+    controls,
+    isInverted,
+    isOld: isAsWideAsOld,
+    scope,
+    isOfOneThread: thread !== "" && threads.length > 3,
+    tree: treeOf(thread !== "", isInverted),
+    /** Every graph of these stacks. */
+    makeAllTrees: () => layouts.flatMap((each) => [treeOf(each, false), treeOf(each, true)]),
+  };
 }
+
+/** @typedef {ReturnType<typeof chooseFlame>} ChosenFlame */
 
 /**
  * @param {Page} page
- * @param {string} by
- * @param {FlameTree} tree
+ * @param {ChosenFlame} flame
  * @param {number} frame
  */
-function frameFacts(page, by, tree, frame) {
+function frameFacts(page, { by, tree, isInverted }, frame) {
   const { format } = MEASURES[by];
   const [total, old] = [tree.totals[frame], tree.oldTotals[frame]];
   const percent = old ? formatChange(total - old, (change) => formatShare(change, old)) : "new";
   const facts = isComparison(page)
-    ? [`${format(old)} → ${format(total)}`, `${formatChange(total - old, format)} (${percent})`]
+    ? [
+        `${isInverted ? "self" : "total"} here: ${format(old)} → ${format(total)}`,
+        `${formatChange(total - old, format)} (${percent})`,
+      ]
     : [
         `${format(total)} (${formatShare(total, tree.totals[tree.root])})`,
         tree.selves[frame] && `${format(tree.selves[frame])} by itself`,
@@ -114,30 +137,43 @@ function frameFacts(page, by, tree, frame) {
 }
 
 /**
- * Merged frames hide matches from the graph, but the totals of methods include them.
- * @param {Table} callers
- * @param {(text: string) => boolean} matches
+ * A frame is one path, and a row of the table is a method on all its paths, so both are said. In an
+ * inverted graph, every amount is a part of the top method's.
+ * @param {Table} figure
+ * @param {ChosenFlame} flame
+ * @param {number} frame
  */
-function searchMethods(callers, matches) {
-  const names = textsOf(callers, "method");
-  const rows = rowsOf(callers).filter((row) => callers.parents[row] < 0 && matches(names[row]));
-  const totals = numbersOf(callers, callers.sort_key);
-  const selves = numbersOf(callers, callers.sort_key.replace("total", "self"));
-  const amount = rows.reduce((most, row) => Math.max(most, totals[row]), sumOf(rows, selves));
-  return { amount, isExact: rows.length <= 1 };
+function changeLinks(figure, { by, tree, isInverted }, frame) {
+  const subject = isInverted ? tree.topMethod(frame) : frame;
+  const method = tree.names[subject];
+  const row = textsOf(figure, "method").indexOf(method);
+  const key = isInverted ? "self" : "total";
+  const change = numbersOf(figure, key)[row] - numbersOf(figure, `old_${key}`)[row];
+  const whose = subject === frame ? "its stacks" : `the stacks of ${method}`;
+  const overall = `${key} in all ${whose}: ${formatChange(change, MEASURES[by].format)}`;
+  const order = `-${key}_change`;
+  const href = addressOf({ tab: "tables", view: changesView(by), method, "sort-rows": order });
+  return [element("span", { id: "overall" }, overall), element("a", { href }, "Show in the table")];
 }
 
 /**
- * @param {ReturnType<FlameTree["search"]>} found
- * @param {ReturnType<typeof searchMethods> | undefined} listed
- * @param {number} whole
- * @param {string} by
+ * @param {Page} page
+ * @param {Table} figure
+ * @param {ChosenFlame} flame
+ * @param {number} frame
  */
-function matchedShare(found, listed, whole, by) {
-  const exact = found.isExact ? found : listed?.isExact ? listed : undefined;
-  const amount = Math.min(exact?.amount ?? Math.max(found.amount, listed?.amount ?? 0), whole);
-  const share = `${formatShare(amount, whole)} (${MEASURES[by].format(amount)})`;
-  return `Matched: ${exact ? "" : "at least "}${share}`;
+function callerLinks(page, figure, { by, tree, isOfOneThread }, frame) {
+  const view = MEASURES[by].table;
+  const isListed = isOfOneThread && listedThreads(figure).includes(tree.threads[frame]);
+  const href = addressOf({
+    tab: "tables",
+    view,
+    thread: isListed ? tree.threads[frame] : undefined,
+    method: tree.names[frame],
+    assembly: tree.assemblies[frame],
+  });
+  const words = `Callers and callees${isOfOneThread && !isListed ? " in all threads" : ""}`;
+  return findTable(page.tables, view) ? [element("a", { href }, words)] : [];
 }
 
 /**
@@ -158,7 +194,8 @@ function flameLegend(page, by) {
 
 /** @param {Page} page */
 export function flameTab(page) {
-  const { by, tree, controls, hasAllThreads } = chooseFlame(page);
+  const flame = chooseFlame(page);
+  const { by, tree, controls, scope, isOld } = flame;
   const whole = tree.widths[tree.root];
   const legend = flameLegend(page, by);
   const graph = new FlameGraph(
@@ -167,13 +204,13 @@ export function flameTab(page) {
       isComparison(page)
         ? changeColour(tree.oldTotals[frame], tree.totals[frame])
         : groupColour(tree.groups[frame]),
-    (frame) => [
-      nameElement(tree.names[frame]),
-      element("p", {}, frameFacts(page, by, tree, frame)),
-    ],
+    (frame) => [nameElement(tree.names[frame]), element("p", {}, frameFacts(page, flame, frame))],
   );
-  const callers = hasAllThreads ? findTable(page.figures, "callers", by) : undefined;
-  const box = searchBox("Search: text or /regex/");
+  const figure = /** @type {Table} */ (methodFigure(page, by));
+  const hasList = scope === ALL_THREADS || listedThreads(figure).includes(scope);
+  /** @type {FlameTree[] | undefined} */
+  let allTrees;
+  const box = searchBox('Search: text, "name" or /regex/');
   const matched = element("output", { id: "matched" });
   const reset = button("reset", "Reset zoom", () => graph.zoomTo(tree.root));
   const status = element("div.title", { id: "frame", "aria-live": "polite" });
@@ -205,11 +242,18 @@ export function flameTab(page) {
   }
 
   /** @param {number} frame */
-  function tableLink(frame) {
-    const view = MEASURES[by].table;
-    const href = addressOf({ tab: "tables", view, method: tree.names[frame] });
-    const words = isComparison(page) ? "Show in the table" : "Callers and callees";
-    return tree.isMethod[frame] && findTable(page.tables, view) && element("a", { href }, words);
+  function tableLinks(frame) {
+    if (!tree.isMethod[frame]) return [];
+    return isComparison(page)
+      ? changeLinks(figure, flame, frame)
+      : callerLinks(page, figure, flame, frame);
+  }
+
+  /** @param {Matcher} matches */
+  function describeMatches(matches) {
+    allTrees ??= flame.makeAllTrees();
+    const listed = hasList ? [searchMethods(figure, { thread: scope, isOld }, matches)] : [];
+    return matchedShare([...allTrees.map((each) => each.search(matches)), ...listed], whole, by);
   }
 
   function update() {
@@ -217,11 +261,10 @@ export function flameTab(page) {
     const selected = frameSetting("frame", zoomed);
     const matches = currentSearch(box);
     const found = matches && tree.search(matches);
-    const listed = matches && callers && searchMethods(callers, matches);
-    fill(matched, box.validationMessage || (found && matchedShare(found, listed, whole, by)));
+    fill(matched, box.validationMessage || (matches && describeMatches(matches)));
     reset.hidden = zoomed === tree.root;
-    const facts = element("span.quiet", {}, frameFacts(page, by, tree, selected));
-    fill(status, nameElement(tree.names[selected]), facts, tableLink(selected));
+    const facts = element("span.quiet", {}, frameFacts(page, flame, selected));
+    fill(status, nameElement(tree.names[selected]), facts, ...tableLinks(selected));
     graph.show(zoomed, selected, found?.isMatch);
   }
   return { root, update };

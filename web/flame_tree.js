@@ -1,4 +1,5 @@
 // The frames of one flame graph. They are the rows of its table, and one more above them all.
+/** @import { Matcher } from "./controls.js" */
 /** @import { Run, Table } from "./data.js" */
 import { groupsOf } from "./colours.js";
 import { numbersOf, rowsOf, sumOf, textsOf, threadName } from "./data.js";
@@ -23,6 +24,8 @@ export class FlameTree {
     };
     this.parents = [...table.parents.map((parent) => (parent < 0 ? top : parent)), -1];
     this.names = [...textsOf(table, "method"), "all"];
+    this.assemblies = textsOf(table, "assembly");
+    this.threads = threads;
     this.groups = [...groupsOf(table), ""];
     this.totals = withSum("total");
     this.oldTotals = withSum("old_total");
@@ -60,8 +63,17 @@ export class FlameTree {
   }
 
   /**
+   * The frame at or above this one that is nearest to the root and stands for a method.
+   * @param {number} frame
+   */
+  topMethod(frame) {
+    while (this.isMethod[this.parents[frame]]) frame = this.parents[frame];
+    return frame;
+  }
+
+  /**
    * Which frames match, and how much they cover; a match under another adds nothing.
-   * @param {(text: string) => boolean} matches
+   * @param {Matcher} matches
    */
   search(matches) {
     const isMatch = this.parents.map(() => false);
@@ -69,7 +81,7 @@ export class FlameTree {
     let amount = 0;
     for (const frame of this.frames) {
       const isUnderMatch = isCovered[this.parents[frame]];
-      isMatch[frame] = this.isMethod[frame] && matches(this.names[frame]);
+      isMatch[frame] = this.isMethod[frame] && matches(this.names[frame], this.assemblies[frame]);
       isCovered[frame] = isUnderMatch || isMatch[frame];
       if (isMatch[frame] && !isUnderMatch) amount += this.widths[frame];
     }

@@ -73,6 +73,7 @@ export class Grid {
    * @param {(row: number) => void} [options.onSelect]
    * @param {(row: number) => void} [options.onOpen] for a click or Enter
    * @param {boolean} [options.addsUp] whether sums of its rows mean something
+   * @param {Record<string, number>} [options.unlisted] by column, the sum of rows that it lacks
    */
   constructor(table, options) {
     this.table = table;
@@ -139,7 +140,8 @@ export class Grid {
   /** @param {Column} column */
   #track(column) {
     if (isWords(column)) return column.title ? "minmax(11em, 4fr)" : "minmax(12em, 1fr)";
-    const sum = column.cells.reduce((all, cell) => Number(all) + Math.abs(Number(cell)), 0);
+    const listed = column.cells.reduce((all, cell) => Number(all) + Math.abs(Number(cell)), 0);
+    const sum = Number(listed) + Math.abs(this.options.unlisted?.[column.key] ?? 0);
     const digits = formatCell(column, sum).length + (this.#hasShare(column) ? SHARE_DIGITS : 0);
     return `${Math.max(digits, columnTitle(column).length + 1) + 3}ch`;
   }
@@ -185,15 +187,16 @@ export class Grid {
     return made;
   }
 
+  /** Unless rows are filtered, the sums are those of the whole run. */
   #drawSums() {
+    const unlisted = (this.#rows.length === this.table.length && this.options.unlisted) || {};
+    const rows = formatCounted(this.#rows.length, "row");
+    const label = Object.values(unlisted).some(Boolean) ? `${rows}, and those not listed` : rows;
     const cells = this.columns.map((column, i) => {
-      if (i === 0)
-        return element("div", { role: "gridcell" }, formatCounted(this.#rows.length, "row"));
-      const addsUp = this.options.addsUp && column.adds_up;
-      return this.#cell(
-        column,
-        addsUp ? sumOf(this.#rows, numbersOf(this.table, column.key)) : null,
-      );
+      if (i === 0) return element("div", { role: "gridcell" }, label);
+      if (!this.options.addsUp || !column.adds_up) return this.#cell(column, null);
+      const listed = sumOf(this.#rows, numbersOf(this.table, column.key));
+      return this.#cell(column, listed + (unlisted[column.key] ?? 0));
     });
     fill(this.#foot, ...cells);
   }

@@ -7,13 +7,19 @@ import { Surface } from "./surface.js";
 
 /**
  * @typedef {{name: string, rank: number}} Series
- * @typedef {{number: number, timeNs: number, bytes: number[]}} Bar with an amount for each series
+ * @typedef {{number: number, timeNs: number, isMinor: boolean}} Moment
+ * @typedef {Moment & {bytes: number[]}} Bar with an amount for each series
  */
 
 const CHART_MARGIN = { left: 72, right: 12, top: 14, bottom: 26 };
 const BAR_SHARE = 0.8;
 const WIDEST_BAR = 72;
 const BAR_LABEL_WIDTH = 44;
+const MINOR_OPACITY = 0.35;
+const MINOR_LABEL_RISE = 7;
+
+/** A minor collection does not look at old objects, so its bar can tower over the next. */
+export const MINOR_WORDS = "after a minor collection, so dead old objects are included";
 
 export class HeapChart {
   /** @type {Series[]} */
@@ -103,6 +109,7 @@ export class HeapChart {
     this.#bars.forEach((bar, place) => {
       const middle = CHART_MARGIN.left + (place + 0.5) * pitch;
       let below = 0;
+      pen.globalAlpha = bar.isMinor ? MINOR_OPACITY : 1;
       bar.bytes.forEach((bytes, i) => {
         const top = this.#yOf(below + bytes);
         pen.fillStyle = colours[i];
@@ -114,7 +121,10 @@ export class HeapChart {
         );
         below += bytes;
       });
+      pen.globalAlpha = 1;
       pen.fillStyle = quiet;
+      if (bar.isMinor && pitch >= BAR_LABEL_WIDTH)
+        pen.fillText("minor", middle, this.#yOf(below) - MINOR_LABEL_RISE);
       if (place % Math.ceil(BAR_LABEL_WIDTH / pitch) === 0)
         pen.fillText(String(bar.number), middle, height - CHART_MARGIN.bottom / 2);
     });
@@ -135,6 +145,7 @@ export class HeapChart {
     return [
       i >= 0 && nameElement(this.#series[i].name),
       element("p", {}, `${formatBytes(i >= 0 ? bar.bytes[i] : below)} · ${moment}`),
+      bar.isMinor && element("p", {}, MINOR_WORDS),
     ];
   }
 }

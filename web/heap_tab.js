@@ -2,11 +2,20 @@
 /** @import { Page, Table } from "./data.js" */
 import { seriesColour } from "./colours.js";
 import { button, buttonRow, dropDown } from "./controls.js";
-import { findTable, groupRows, isComparison, numbersOf, rowsOf, sumOf, textsOf } from "./data.js";
+import {
+  findColumn,
+  findTable,
+  groupRows,
+  isComparison,
+  numbersOf,
+  rowsOf,
+  sumOf,
+  textsOf,
+} from "./data.js";
 import { element, fill, legendEntry } from "./dom.js";
 import { formatBytes, formatCount, formatDuration } from "./format.js";
 import { Grid } from "./grid.js";
-import { HeapChart } from "./heap_chart.js";
+import { HeapChart, MINOR_WORDS } from "./heap_chart.js";
 import { leakList } from "./leaks.js";
 import { adjust, go, placeSetting, setting } from "./state.js";
 
@@ -31,16 +40,39 @@ export function heapSources(page) {
 }
 
 /**
- * The rows of each of a process's snapshots or collections, in the order of their numbers: times
- * start again in each part of a series.
+ * The numbers of a process's snapshots or collections that are known to be minor.
+ * @param {Page} page
  * @param {ReturnType<typeof heapSources>[number]} source
  * @param {number} pid
  */
-function heapMoments({ table, key, time }, pid) {
+function minorNumbers(page, { table, key }, pid) {
+  const list = findColumn(table, "generation") ? table : findTable(page.tables, "gc");
+  if (!list) return new Set();
+  const generations = findColumn(list, "generation")?.cells ?? [];
+  const [pids, numbers] = ["pid", key].map((each) => numbersOf(list, each));
+  const minors = rowsOf(list).filter((row) => pids[row] === pid && generations[row] === 0);
+  return new Set(minors.map((row) => numbers[row]));
+}
+
+/**
+ * The rows of each of a process's snapshots or collections, in the order of their numbers: times
+ * start again in each part of a series.
+ * @param {Page} page
+ * @param {ReturnType<typeof heapSources>[number]} source
+ * @param {number} pid
+ */
+function heapMoments(page, source, pid) {
+  const { table, key, time } = source;
+  const minors = minorNumbers(page, source, pid);
   const [pids, numbers, times] = ["pid", key, time].map((each) => numbersOf(table, each));
   const own = rowsOf(table).filter((row) => pids[row] === pid);
   return [...groupRows(own, (row) => `${numbers[row]} ${times[row]}`).values()]
-    .map((rows) => ({ rows, number: numbers[rows[0]], timeNs: times[rows[0]] }))
+    .map((rows) => ({
+      rows,
+      number: numbers[rows[0]],
+      timeNs: times[rows[0]],
+      isMinor: minors.has(numbers[rows[0]]),
+    }))
     .sort((a, b) => a.number - b.number || a.timeNs - b.timeNs);
 }
 
@@ -64,10 +96,10 @@ function stackTypes(table, moments, chosen) {
     rank: largest.includes(name) ? largest.indexOf(name) : CHARTED_TYPES,
   }));
   if (!chosen) series.push({ name: "Other types", rank: -1 });
-  const bars = moments.map(({ rows, number, timeNs }) => {
+  const bars = moments.map(({ rows, ...moment }) => {
     const places = groupRows(rows, (row) => names.indexOf(types[row]));
     const amounts = series.map((_, i) => sumOf(places.get(i < names.length ? i : -1) ?? [], bytes));
-    return { number, timeNs, bytes: amounts };
+    return { ...moment, bytes: amounts };
   });
   return { series, bars };
 }
@@ -91,7 +123,7 @@ export function heapTab(page) {
   const { table } = source;
   const pids = [...new Set(numbersOf(table, "pid"))];
   const pid = pids.find((each) => String(each) === setting("process")) ?? pids[0];
-  const moments = heapMoments(source, pid);
+  const moments = heapMoments(page, source, pid);
   const types = textsOf(table, "type");
   const bytes = numbersOf(table, "bytes");
   const chart = new HeapChart(source.noun);
@@ -124,6 +156,8 @@ export function heapTab(page) {
         resets,
       }),
     allTypes,
+    moments.some(({ isMinor }) => isMinor) &&
+      element("span.quiet", { id: "minor" }, `Pale bars are ${MINOR_WORDS}.`),
   );
   const remark =
     table.length < table.full_length &&
@@ -141,13 +175,17 @@ export function heapTab(page) {
     const type = setting("type");
     const place = placeSetting("at", moments.length);
     const selected = place < 0 ? moments.length - 1 : place;
-    const { rows, number, timeNs } = moments[selected];
+    const { rows, number, timeNs, isMinor } = moments[selected];
     const { series, bars } = stackTypes(table, moments, type);
     chart.show(series, bars, selected);
     allTypes.hidden = !type;
     fill(legend, ...series.map(({ name, rank }) => legendEntry(name, seriesColour(rank))));
     const size = formatBytes(sumOf(rows, bytes));
-    fill(heading, `${source.noun} ${number}, at ${formatDuration(timeNs)}: ${size}`);
+    fill(
+      heading,
+      `${source.noun} ${number}, at ${formatDuration(timeNs)}: ${size}`,
+      isMinor && `, ${MINOR_WORDS}`,
+    );
     grid.show(rows, rows.find((row) => types[row] === type) ?? -1);
     leaks?.mark(type);
   }

@@ -28,7 +28,7 @@ const tabs = [
     key: "tables",
     title: "Tables",
     build: tablesTab,
-    shape: ["view"],
+    shape: ["view", "thread"],
     hasData: thePage.tables.length > 0,
   },
   {

@@ -1,10 +1,11 @@
 // The callers and the callees of one method.
-/** @import { Page, Table } from "./data.js" */
-import { findTable, isText, rowsOf, textsOf } from "./data.js";
+/** @import { Column, Page, Table } from "./data.js" */
+import { isComparison, numbersOf, rowsOf, textsOf } from "./data.js";
 import { element } from "./dom.js";
 import { Grid } from "./grid.js";
+import { amountColumn, callsColumn, methodFigure, rowsOfThread } from "./methods.js";
 import { go } from "./state.js";
-import { MEASURES } from "./wording.js";
+import { MEASURES, measureOfView } from "./wording.js";
 
 /**
  * The callers that suit a view: by its own measure, or else by the first that was recorded.
@@ -12,58 +13,85 @@ import { MEASURES } from "./wording.js";
  * @param {string} view
  */
 export function callersFor(page, view) {
-  const measure = Object.keys(MEASURES).find((key) => MEASURES[key].table === view);
-  return findTable(page.figures, "callers", measure);
+  return isComparison(page) ? undefined : methodFigure(page, measureOfView(view));
 }
 
 /**
- * @param {Table} callers
- * @param {string} title
- * @param {number[]} edges rows under a method, each for one of its callers
- * @param {(edge: number) => number} namedBy
+ * @typedef {object} Neighbours
+ * @property {string} title
+ * @property {number[]} edges rows under a method, each for one of its callers
+ * @property {number[]} namedBy for each edge, the row that has the neighbour's name
+ * @property {(number | null)[]} selves
+ * @property {(number | null)[]} totals
  */
-function neighbourGrid(callers, title, edges, namedBy) {
-  const columns = callers.columns.map((column) => ({
-    ...column,
-    title: column.key === "method" ? title : column.title,
-    cells: edges.map((edge) => column.cells[isText(column) ? namedBy(edge) : edge]),
-  }));
-  const table = { ...callers, length: edges.length, columns };
+
+/**
+ * @param {Table} callers
+ * @param {string} unit
+ * @param {Neighbours} neighbours
+ */
+function neighbourGrid(callers, unit, { title, edges, namedBy, selves, totals }) {
   if (edges.length === 0)
     return { root: element("p.empty", {}, `No ${title.toLowerCase()}s`), update() {} };
-  const grid = new Grid(
-    { ...table, columns: columns.filter((column) => column.key !== "assembly") },
-    {
-      id: `${title.toLowerCase()}s`,
-      label: `${title}s`,
-      onOpen: (row) =>
-        go({
-          method: textsOf(table, "method")[row],
-          assembly: textsOf(table, "assembly")[row],
-          row: undefined,
-        }),
-    },
-  );
+  const [methods, assemblies] = ["method", "assembly"].map((key) => textsOf(callers, key));
+  /** @type {Column[]} */
+  const columns = [
+    { key: "method", title, type: "name", cells: namedBy.map((row) => methods[row]) },
+    amountColumn(callers, "self", `Self ${unit}`, selves),
+    amountColumn(callers, "total", `Total ${unit}`, totals),
+    callsColumn(callers, edges),
+  ];
+  const table = { ...callers, length: edges.length, columns, sort_key: "total" };
+  const grid = new Grid(table, {
+    id: `${title.toLowerCase()}s`,
+    label: `${title}s`,
+    onOpen: (row) =>
+      go({ method: methods[namedBy[row]], assembly: assemblies[namedBy[row]], row: undefined }),
+  });
   return { root: grid.root, update: () => grid.show(rowsOf(table)) };
 }
 
 /**
+ * Nothing if the method is in no stack, which is not the same as having no callers.
  * @param {Table} callers
- * @param {string} method
- * @param {string} assembly empty for any
+ * @param {{method: string, assembly: string, thread: number}} subject any assembly, if it is empty
+ * @param {string} view of the table that it was chosen in
  */
-export function neighbourGrids(callers, method, assembly) {
-  const methods = textsOf(callers, "method");
-  const assemblies = textsOf(callers, "assembly");
+export function neighbourGrids(callers, { method, assembly, thread }, view) {
+  const [methods, assemblies] = ["method", "assembly"].map((key) => textsOf(callers, key));
+  const [selves, totals, calleeTotals] = ["self", "total", "callee_total"].map((key) =>
+    numbersOf(callers, key),
+  );
   /** @param {number} row */
   const isIt = (row) =>
     methods[row] === method && (!assembly || !assemblies[row] || assemblies[row] === assembly);
-  /** @param {number} edge */
-  const callee = (edge) => callers.parents[edge];
-  const edges = rowsOf(callers).filter((row) => callee(row) >= 0);
-  const inward = edges.filter((edge) => isIt(callee(edge)));
+  const rows = rowsOfThread(callers, thread);
+  if (!rows.methods.some(isIt)) return [];
+  const { parents } = callers;
+  const inward = rows.callers.filter((edge) => isIt(parents[edge]));
+  const outward = rows.callers.filter(isIt);
+  /**
+   * What passes in a call of itself is already in its own row and in those of its other callees.
+   * @param {number[]} amounts
+   */
+  const unlessRecursive = (amounts) =>
+    outward.map((edge) => (isIt(parents[edge]) ? null : amounts[edge]));
+  const measure = MEASURES[callers.measure ?? ""];
+  const unit = view === measure.table ? measure.unit : (measure.unitElsewhere ?? measure.unit);
   return [
-    neighbourGrid(callers, "Caller", inward, (edge) => edge),
-    neighbourGrid(callers, "Callee", edges.filter(isIt), callee),
+    neighbourGrid(callers, unit, {
+      title: "Caller",
+      edges: inward,
+      namedBy: inward,
+      selves: inward.map((edge) => selves[edge]),
+      totals: inward.map((edge) => totals[edge]),
+    }),
+    neighbourGrid(callers, unit, {
+      title: "Callee",
+      edges: outward,
+      namedBy: outward.map((edge) => parents[edge]),
+      selves: unlessRecursive(selves),
+      totals: unlessRecursive(calleeTotals),
+    }),
   ];
 }

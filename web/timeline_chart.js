@@ -184,6 +184,7 @@ export class TimelineChart {
       span.self !== null && formatDuration(length),
       `at ${formatDuration(span.start)}`,
       span.self !== null && span.self < length && `${formatDuration(span.self)} by itself`,
+      span.profiler > 0 && `${formatDuration(span.profiler)} added by the profiler`,
       span.kind,
       span.group,
     ];
@@ -194,7 +195,7 @@ export class TimelineChart {
   #paintLane(lane) {
     const { surface } = this;
     const { pen, width } = surface;
-    const [ink, pause, failure] = ["ink", "pause", "match"].map(themeColour);
+    const [ink, pause, walk, failure] = ["ink", "pause", "profiler", "match"].map(themeColour);
     pen.fillStyle = themeColour("line");
     pen.fillRect(0, lane.bottom - 1, width, 1);
     pen.fillStyle = ink;
@@ -211,6 +212,10 @@ export class TimelineChart {
       paintedTo[span.depth] = left + shown;
       pen.fillStyle = { pause, failed: failure }[span.kind] ?? groupColour(span.group);
       pen.fillRect(left, y, shown, SPAN_HEIGHT - 1);
+      const walkLeft = Math.max(this.#xOf(span.end - span.profiler), left);
+      pen.fillStyle = walk;
+      if (span.profiler > 0 && walkLeft < left + shown)
+        pen.fillRect(walkLeft, y, left + shown - walkLeft, SPAN_HEIGHT - 1);
       surface.label(span.name, left, y + SPAN_HEIGHT / 2, shown, ink);
       pen.strokeStyle = ink;
       if (span === this.#selected) pen.strokeRect(left + 0.5, y + 0.5, shown - 1, SPAN_HEIGHT - 2);

@@ -20,8 +20,10 @@ import {
  * @property {string} group
  * @property {number} start
  * @property {number} end
- * @property {number | null} self null if only its moment was recorded
+ * @property {number | null} self null if it is only a moment
+ * @property {number} profiler the end of a pause that the profiler added, to walk the heap
  * @property {number} depth
+ * @property {Span[]} inner those directly under it
  *
  * @typedef {{name: string, spans: Span[], depth: number}} Lane
  */
@@ -35,17 +37,20 @@ export function hasTimeline(page) {
 /**
  * Puts each span under those that it lies within.
  * @param {string} name
- * @param {Omit<Span, "lane" | "depth">[]} given
+ * @param {Omit<Span, "lane" | "depth" | "inner">[]} given
  * @returns {Lane}
  */
 function makeLane(name, given) {
-  /** @type {number[]} */
-  const openEnds = [];
+  /** @type {Span[]} */
+  const open = [];
   const spans = given
     .sort((a, b) => a.start - b.start || b.end - a.end)
-    .map((span) => {
-      while (openEnds.length && openEnds[openEnds.length - 1] <= span.start) openEnds.pop();
-      return { ...span, lane: name, depth: openEnds.push(span.end) - 1 };
+    .map((facts) => {
+      while (open.length && open[open.length - 1].end <= facts.start) open.pop();
+      const span = { ...facts, lane: name, depth: open.length, inner: [] };
+      open[open.length - 1]?.inner.push(span);
+      open.push(span);
+      return span;
     });
   return { name, spans, depth: spans.reduce((most, span) => Math.max(most, span.depth + 1), 1) };
 }
@@ -54,8 +59,8 @@ function makeLane(name, given) {
 function pauseLanes(page) {
   const table = findTable(page.figures, "pauses");
   if (!table) return [];
-  const keys = ["pid", "collection", "start_ns", "pause_ns"];
-  const [pids, numbers, starts, pauses] = keys.map((key) => numbersOf(table, key));
+  const keys = ["pid", "collection", "start_ns", "pause_ns", "profiler_pause_ns"];
+  const [pids, numbers, starts, pauses, walks] = keys.map((key) => numbersOf(table, key));
   const kinds = textsOf(table, "kind");
   const byProcess = groupRows(rowsOf(table), (row) => pids[row]);
   return [...byProcess].map(([pid, rows]) =>
@@ -66,8 +71,9 @@ function pauseLanes(page) {
         kind: "pause",
         group: "",
         start: starts[row],
-        end: starts[row] + pauses[row],
+        end: starts[row] + pauses[row] + walks[row],
         self: pauses[row],
+        profiler: walks[row],
       })),
     ),
   );
@@ -83,7 +89,9 @@ function compileLanes(page) {
   const groups = groupsOf(table);
   // The JVM and a .mlpd tell of a compile when it is over, and not which thread did it.
   const isTimed = findColumn(table, "total_ns")?.cells.map((length) => length !== null) ?? [];
-  const byThread = groupRows(rowsOf(table), (row) => (isTimed[row] ? threads[row] : -1));
+  const byThread = groupRows(rowsOf(table), (row) =>
+    isTimed[row] || outcomes[row] === "precompiled" ? threads[row] : -1,
+  );
   return [...byThread].map(([thread, rows]) =>
     makeLane(
       thread < 0 ? "Compiles, of unknown length" : threadName(page.runs[0], thread),
@@ -94,9 +102,26 @@ function compileLanes(page) {
         start: starts[row],
         end: starts[row] + totals[row],
         self: isTimed[row] ? selves[row] : null,
+        profiler: 0,
       })),
     ),
   );
+}
+
+/**
+ * How much of a span's self time, and of the profiler's, lies in a range.
+ * @param {Span} span
+ * @param {number} from
+ * @param {number} to
+ */
+export function partsWithin(span, from, to) {
+  const { start, end, self, profiler, inner } = span;
+  if (self === null || (start >= from && end <= to)) return { self, profiler };
+  /** @type {(first: number, last: number) => number} */
+  const overlap = (first, last) => Math.max(Math.min(last, end, to) - Math.max(first, from), 0);
+  const nested = inner.reduce((sum, each) => sum + overlap(each.start, each.end), 0);
+  const own = Math.max(overlap(start, end - profiler) - nested, 0);
+  return { self: Math.min(own, self), profiler: overlap(end - profiler, end) };
 }
 
 /** @param {Page} page */

@@ -9,37 +9,64 @@ import { formatCount, formatDuration } from "./format.js";
 import { Grid } from "./grid.js";
 import { adjust, go, placeSetting } from "./state.js";
 import { TimelineChart } from "./timeline_chart.js";
-import { timelineLanes } from "./timeline_lanes.js";
+import { partsWithin, timelineLanes } from "./timeline_lanes.js";
 
 const MOMENT_MARGIN_NS = 5e6;
 
 /**
+ * The columns that add up, with the part of each span that lies in a range. A pause can lie inside
+ * a compile, so the two are kept apart, as they are in a report.
+ * @param {Span[]} spans
+ * @param {number} from
+ * @param {number} to
+ * @returns {Column[]}
+ */
+function rangeColumns(spans, from, to) {
+  const parts = spans.map((span) => partsWithin(span, from, to));
+  const isPause = spans.map(({ kind }) => kind === "pause");
+  /** @type {(key: string, title: string, cells: (number | null)[]) => Column} */
+  const column = (key, title, cells) => ({ key, title, type: "time", adds_up: true, cells });
+  return [
+    column(
+      "self",
+      "Self ms",
+      parts.map(({ self }, row) => (isPause[row] ? null : self)),
+    ),
+    column(
+      "pause",
+      "Pause ms",
+      parts.map(({ self }, row) => (isPause[row] ? self : null)),
+    ),
+    column(
+      "profiler",
+      "Profiler ms",
+      parts.map(({ profiler }) => profiler || null),
+    ),
+  ];
+}
+
+/**
  * @param {Table} like
  * @param {Span[]} spans
+ * @param {Column[]} amounts
  * @returns {Table}
  */
-function spanTable(like, spans) {
+function spanTable(like, spans, amounts) {
   /** @type {Column[]} */
   const columns = [
     { key: "name", title: "In this range", type: "name", cells: spans.map(({ name }) => name) },
     { key: "start", title: "Start ms", type: "time", cells: spans.map(({ start }) => start) },
-    {
-      key: "self",
-      title: "Self ms",
-      type: "time",
-      adds_up: true,
-      cells: spans.map(({ self }) => self),
-    },
+    ...amounts,
     {
       key: "total",
-      title: "Total ms",
+      title: "Whole length ms",
       type: "time",
       cells: spans.map(({ start, end, self }) => (self === null ? null : end - start)),
     },
     { key: "outcome", title: null, type: "text", cells: spans.map(({ kind }) => kind) },
     { key: "lane", title: null, type: "text", cells: spans.map(({ lane }) => lane) },
   ];
-  return { ...like, length: spans.length, columns, sort_key: "self", whole: 0 };
+  return { ...like, length: spans.length, columns, sort_key: "total", whole: 0 };
 }
 
 /** @param {Page} page */
@@ -53,6 +80,8 @@ export function timelineTab(page) {
     {},
     ...groupLegend(compiles, "self_ns"),
     pauses.length > 0 && legendEntry("GC pause", themeColour("pause")),
+    spans.some(({ profiler }) => profiler > 0) &&
+      legendEntry("Added to a pause by the profiler", themeColour("profiler")),
     spans.some(({ kind }) => kind === "failed") && legendEntry("Failed", themeColour("match")),
   );
   /** @param {number} row */
@@ -62,7 +91,8 @@ export function timelineTab(page) {
     go({ row, ...chart.bounded(start - margin, end + margin) });
   }
   const chart = new TimelineChart(lanes, (span) => zoomToSpan(spans.indexOf(span)));
-  const table = spanTable(compiles, spans);
+  const amounts = rangeColumns(spans, -Infinity, Infinity);
+  const table = spanTable(compiles, spans, amounts);
   const grid = new Grid(table, {
     id: "spans",
     label: "Compiles and pauses",
@@ -105,6 +135,7 @@ export function timelineTab(page) {
     chart.show(spans[selected]);
     const { from, to } = chart;
     fill(range, `${formatDuration(to - from)}, from ${formatDuration(from)}`);
+    rangeColumns(spans, from, to).forEach(({ cells }, i) => (amounts[i].cells = cells));
     const rows = rowsOf(table).filter(
       (row) =>
         spans[row].end >= from && spans[row].start <= to && (!matches || matches(spans[row].name)),

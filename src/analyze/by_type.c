@@ -55,40 +55,16 @@ static void *start(const ViewContext *context)
     return sums;
 }
 
-/* The runtime's native code allocates for its caller, and these helpers throw for theirs. */
-static gboolean acts_for_caller(const Method *method, BatchKind kind)
+gint64 by_type_row_key(const StackEvent *event)
 {
-    static const char *const helpers[] = {
-        "System.ThrowHelper:", "System.Runtime.ExceptionServices.",
-        "System.Runtime.CompilerServices.TaskAwaiter",
-        "System.Runtime.CompilerServices.ConfiguredTaskAwaitable"};
-    for (size_t i = 0; kind == BATCH_THROW && i < G_N_ELEMENTS(helpers); i++) {
-        if (g_str_has_prefix(method->name, helpers[i]))
-            return TRUE;
-    }
-    return kind == BATCH_ALLOCATION_STACK && method->origin == METHOD_NATIVE;
-}
-
-static MethodId site_of(const Symbols *symbols, const Batch *batch)
-{
-    const StackEvent *stack = batch->stack;
-    size_t frame = 0;
-    while (frame + 1 < stack->depth &&
-           acts_for_caller(symbols_method(symbols, stack->frames[frame]), batch->kind))
-        frame++;
-    return frame < stack->depth ? stack->frames[frame] : METHOD_NONE;
-}
-
-gint64 by_type_row_key(const Symbols *symbols, const Batch *batch)
-{
-    return (gint64)((guint64)batch->stack->type << 32 | site_of(symbols, batch));
+    return (gint64)((guint64)event->type << 32 | (event->depth ? event->frames[0] : METHOD_NONE));
 }
 
 static void consume(void *state, Batch *batch)
 {
     Sums *sums = state;
     const StackEvent *event = batch->stack;
-    gint64 key = by_type_row_key(sums->symbols, batch);
+    gint64 key = by_type_row_key(event);
     Sum *sum = g_hash_table_lookup(sums->sums, &key);
     if (!sum) {
         sum = g_new(Sum, 1);

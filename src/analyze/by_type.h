@@ -4,6 +4,6 @@
 #include "model/events.h"
 
 /* The same for all events of one row. */
-gint64 by_type_row_key(const Symbols *symbols, const Batch *batch);
+gint64 by_type_row_key(const StackEvent *event);
 /* For a table whose keys start with such a number. */
 guint by_type_hash_key(const void *key);

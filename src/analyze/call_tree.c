@@ -143,15 +143,12 @@ void call_tree_fill_table(const CallTree *tree, const Symbols *symbols, guint de
         rows[id] = ROW_NONE;
         if (depth > deepest || (parent == ROW_NONE && node->parent != 0))
             continue;
-        /* The profiler's cost is an average, so taking it out can leave these bounds. */
-        gint64 most = parent == ROW_NONE ? G_MAXINT64 : table_row(table, parent)[TREE_TOTAL].number;
-        gint64 total = CLAMP(node->total, 0, most);
         Cell row[TREE_COLUMNS] = {
             [TREE_METHOD].text = symbols_method(symbols, node->method)->name,
             [TREE_DEPTH].number = depth,
             [TREE_CALLS].number = node->calls,
-            [TREE_SELF].number = CLAMP(node->self, 0, total),
-            [TREE_TOTAL].number = total,
+            [TREE_SELF].number = node->self,
+            [TREE_TOTAL].number = node->total,
             [TREE_ASSEMBLY].text = symbols_method(symbols, node->method)->assembly,
         };
         rows[id] = table_add_row(table, parent, row);

@@ -150,14 +150,11 @@ static void finish(void *state, Table *table)
         if (is_timed && counted)
             profile_remark(times->profile, REMARK_WARNING, TOPIC_CALLS,
                            "some recordings only counted calls, so times cover part of the calls");
-        /* The profiler's cost is an average, so taking it out can leave these bounds. A total has
-         * the errors of its enters and leaves cancel, and is the one to trust. */
-        gint64 total_ns = MAX(method->total_ns, 0);
         Cell row[COLUMNS] = {
             [METHOD].text = symbols_method(symbols, id)->name,
             [CALLS].number = is_timed || counted ? method->calls + counted : CELL_NULL,
-            [SELF].number = is_timed ? CLAMP(method->self_ns, 0, total_ns) : CELL_NULL,
-            [TOTAL].number = is_timed ? total_ns : CELL_NULL,
+            [SELF].number = is_timed ? method->self_ns : CELL_NULL,
+            [TOTAL].number = is_timed ? method->total_ns : CELL_NULL,
             [ASSEMBLY].text = symbols_method(symbols, id)->assembly,
             [INEXACT].text = inexact_names[inexact],
         };

@@ -123,9 +123,6 @@ static void deal_out(Folding *folding, guint32 parent, guint32 first_part)
         Candidate *frame = &siblings[i];
         frame->first_part = first_part;
         first_part += frame->part_count;
-        frame->total = MAX(frame->total, 0);
-        frame->old_total =
-            whole_amount(folding->source->old_scale * (double)MAX(frame->old_total, 0));
         enqueue(folding, frame);
     }
     Part *parts = dense_reserve(folding->parts, first_part);
@@ -150,13 +147,10 @@ static guint32 add_row(Folding *folding, guint32 parent, const char *name)
     return table_add_row(folding->table, parent, row);
 }
 
-/* The profiler's cost is an average, so taking it out can make a frame wider than its parent. */
-static void add_totals(const Table *table, const Candidate *frame, Cell *row)
+static void add_totals(const Candidate *frame, Cell *row)
 {
     row[TOTAL].number += frame->total;
     row[OLD_TOTAL].number += frame->old_total;
-    for (guint i = TOTAL; frame->parent != ROW_NONE && i <= OLD_TOTAL; i++)
-        row[i].number = MIN(row[i].number, table_row(table, frame->parent)[i].number);
 }
 
 static void keep_frame(Folding *folding, Candidate frame)
@@ -165,7 +159,7 @@ static void keep_frame(Folding *folding, Candidate frame)
     guint32 id = add_row(folding, frame.parent, method->name);
     Cell *row = table_row(folding->table, id);
     row[ASSEMBLY].text = method->assembly;
-    add_totals(folding->table, &frame, row);
+    add_totals(&frame, row);
     const Part *parts = &g_array_index(folding->parts, Part, frame.first_part);
     if (folding->shape->is_inverted) {
         for (guint32 i = 0; i < frame.part_count; i++) {
@@ -184,7 +178,6 @@ static void keep_frame(Folding *folding, Candidate frame)
         }
         loosen_children(folding, parts[i].node);
     }
-    row[SELF].number = CLAMP(row[SELF].number, 0, row[TOTAL].number);
     deal_out(folding, id, folding->parts->len);
 }
 
@@ -196,7 +189,7 @@ static void merge_frame(Folding *folding, const Candidate *frame, GArray *rests)
         *rest = add_row(folding, frame->parent, "(tiny frames, merged)") + 1;
     Cell *row = table_row(folding->table, *rest - 1);
     row[MERGED].number++;
-    add_totals(folding->table, frame, row);
+    add_totals(frame, row);
 }
 
 static gint64 thread_total(const Folding *folding, guint32 thread)
@@ -204,7 +197,7 @@ static gint64 thread_total(const Folding *folding, guint32 thread)
     gint64 total = 0;
     for (guint32 id = folding->nodes[thread].first_child; id != 0;
          id = folding->nodes[id].next_sibling)
-        total += MAX(folding->nodes[id].total, 0);
+        total += folding->nodes[id].total;
     return total;
 }
 

@@ -9,7 +9,6 @@ typedef struct {
     const Symbols *symbols;
     /* In a comparison, the nodes before this are the old run's; else it is 0. */
     guint32 first_new;
-    double old_scale;
 } FlameSource;
 
 typedef struct {

@@ -146,11 +146,21 @@ static const char *costliest_assembly(const Table *table, gint64 *highest_ns)
     return costliest;
 }
 
+/* A method can be compiled many times: at each tier, in each process, or after a deoptimisation. */
+static gint64 count_methods_with(const Table *table, guint column)
+{
+    gint64 count = 0;
+    for (guint32 i = 0; i < table_row_count(table); i++)
+        count += table_row(table, i)[column].number > 0;
+    return count;
+}
+
 static void summarise(const Table *table, Findings *findings)
 {
     if (table->share_column == CODE_BYTES) {
-        findings_add(findings, "%s compiled or loaded, with %s of code.",
-                     phrase_counted(table_sum(table, COMPILES), "method").text,
+        findings_add(findings, "%s of %s made %s of code.",
+                     phrase_counted(table_sum(table, COMPILES), "compile").text,
+                     phrase_counted(count_methods_with(table, COMPILES), "method").text,
                      phrase_bytes(table->whole).text);
         return;
     }
@@ -168,9 +178,10 @@ static void summarise(const Table *table, Findings *findings)
     if (table_sum(table, BACKGROUND))
         g_string_append_printf(text, " Recompiling in the background is %s of it.",
                                phrase_duration(table_sum(table, BACKGROUND_TIME)).text);
-    gint64 loads = table_sum(table, PRECOMPILED);
-    if (loads)
-        g_string_append_printf(text, " %s came precompiled.", phrase_counted(loads, "method").text);
+    gint64 loaded = count_methods_with(table, PRECOMPILED);
+    if (loaded)
+        g_string_append_printf(text, " %s came precompiled.",
+                               phrase_counted(loaded, "method").text);
     findings_add(findings, "%s%s", text->str,
                  findings->profile->events & TOPIC_CALLS ? " Recording calls adds to this." : "");
 

@@ -38,8 +38,17 @@ static GHashTable *pair_names(const FlameSource runs[2], Symbols *symbols)
     return methods;
 }
 
-static void graft(CallTree *joint, const FlameSource *run, GHashTable *methods)
+/* A path gets what it adds to its method's rounded sum, which is then the one that `diff` has. */
+static gint64 scale_self(gint64 self, double scale, gint64 *method_sum)
 {
+    gint64 before = whole_amount(scale * (double)*method_sum);
+    *method_sum += self;
+    return scale == 1 ? self : whole_amount(scale * (double)*method_sum) - before;
+}
+
+static void graft(CallTree *joint, const FlameSource *run, double scale, GHashTable *methods)
+{
+    g_autofree gint64 *sums = g_new0(gint64, symbols_method_count(run->symbols));
     g_autofree guint32 *places = g_new(guint32, run->tree->count);
     for (guint32 id = 1; id < run->tree->count; id++) {
         const TreeNode *node = &run->tree->nodes[id];
@@ -51,19 +60,28 @@ static void graft(CallTree *joint, const FlameSource *run, GHashTable *methods)
         places[id] = call_tree_child(joint, places[node->parent], GPOINTER_TO_UINT(method));
         TreeNode *sum = &joint->nodes[places[id]];
         sum->calls += node->calls;
-        sum->self += node->self;
-        sum->total += node->total;
+        sum->self += scale_self(node->self, scale, &sums[node->method]);
     }
 }
 
-CallTree *joint_tree_new(const FlameSource runs[2], Symbols *symbols, guint32 *first_new)
+static void add_up_totals(CallTree *tree)
+{
+    for (TreeNode *node = tree->nodes + tree->count - 1; node > tree->nodes; node--) {
+        node->total += node->self;
+        tree->nodes[node->parent].total += node->total;
+    }
+}
+
+CallTree *joint_tree_new(const FlameSource runs[2], double old_scale, Symbols *symbols,
+                         guint32 *first_new)
 {
     g_autoptr(GHashTable) methods = pair_names(runs, symbols);
     CallTree *joint = call_tree_new();
     for (guint run = RUN_OLD; run <= RUN_NEW; run++) {
         *first_new = joint->count;
         call_tree_choose_thread(joint, run);
-        graft(joint, &runs[run], methods);
+        graft(joint, &runs[run], run == RUN_OLD ? old_scale : 1, methods);
     }
+    add_up_totals(joint);
     return joint;
 }

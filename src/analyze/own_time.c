@@ -1,12 +1,9 @@
 #include "analyze/own_time.h"
 
+#include "analyze/cost_ledger.h"
 #include "model/dense.h"
 #include "model/error.h"
 #include "model/phrase.h"
-
-enum {
-    FRACTION_BITS = 8
-};
 
 typedef struct {
     gint64 depth;
@@ -14,7 +11,7 @@ typedef struct {
 } Aside;
 
 typedef struct {
-    guint64 removed_cost; /* in 256ths of a nanosecond */
+    CostLedger *ledger; /* NULL before the first event, and once the thread seems to have ended */
     gint64 removed_asides_ns;
     gint64 last_ns;
     gint64 depth;    /* counted from the outermost aside */
@@ -28,13 +25,15 @@ struct OwnTime {
     EventSink next;
     GArray *threads; /* ThreadClock */
     gint64 events;
-    guint64 event_cost; /* their sum, in 256ths of a nanosecond */
+    guint64 event_cost; /* their sum, with COST_FRACTION_BITS */
+    gint64 removed_cost_ns;
     gint64 aside_ns[METHOD_FIRST_NAMED];
 };
 
 static void clear_clock(void *clock)
 {
     g_clear_pointer(&((ThreadClock *)clock)->outer, g_array_unref);
+    g_clear_pointer(&((ThreadClock *)clock)->ledger, cost_ledger_free);
 }
 
 gboolean own_time_check_raw(const char *view, unsigned batches, GError **error)
@@ -91,7 +90,7 @@ static gboolean track_aside(OwnTime *stage, ThreadClock *clock, gint64 time_ns, 
 }
 
 /* The usual batch has nothing to do with asides, and the compiler vectorises these two loops. */
-static gboolean adjust_plain_batch(ThreadClock *clock, gint64 cost, const Batch *batch)
+static gboolean shift_plain_batch(const ThreadClock *clock, const Batch *batch)
 {
     size_t count = batch->count;
     const MethodId *methods = batch->calls.methods;
@@ -101,17 +100,13 @@ static gboolean adjust_plain_batch(ThreadClock *clock, gint64 cost, const Batch 
     if (has_aside)
         return FALSE;
     gint64 *times_ns = batch->calls.times_ns;
-    guint64 removed = clock->removed_cost;
     gint64 asides_ns = clock->removed_asides_ns;
-    for (size_t i = 0; i < count; i++) {
-        removed += (guint64)cost;
-        times_ns[i] -= asides_ns + (gint64)(removed >> FRACTION_BITS);
-    }
-    clock->removed_cost = removed;
+    for (size_t i = 0; i < count; i++)
+        times_ns[i] -= asides_ns;
     return TRUE;
 }
 
-static void adjust_any_batch(OwnTime *stage, ThreadClock *clock, gint64 cost, Batch *batch)
+static void remove_asides(OwnTime *stage, ThreadClock *clock, Batch *batch)
 {
     CallEvents *calls = &batch->calls;
     size_t kept = 0;
@@ -119,9 +114,7 @@ static void adjust_any_batch(OwnTime *stage, ThreadClock *clock, gint64 cost, Ba
         if ((clock->depth > 0 || is_aside(calls->methods[i])) &&
             !track_aside(stage, clock, calls->times_ns[i], calls->methods[i]))
             continue;
-        clock->removed_cost += (guint64)cost;
-        calls->times_ns[kept] = calls->times_ns[i] - clock->removed_asides_ns -
-                                (gint64)(clock->removed_cost >> FRACTION_BITS);
+        calls->times_ns[kept] = calls->times_ns[i] - clock->removed_asides_ns;
         calls->methods[kept++] = calls->methods[i];
     }
     batch->count = kept;
@@ -130,10 +123,17 @@ static void adjust_any_batch(OwnTime *stage, ThreadClock *clock, gint64 cost, Ba
 static void adjust_calls(OwnTime *stage, Batch *batch)
 {
     ThreadClock *clock = dense_at(stage->threads, ThreadClock, batch->thread);
-    gint64 cost = ((gint64)batch->calls.cost_ps << FRACTION_BITS) / 1000;
-    gint64 removed_cost = stage->keep_raw ? 0 : cost;
-    if (!adjust_plain_batch(clock, removed_cost, batch))
-        adjust_any_batch(stage, clock, removed_cost, batch);
+    gboolean is_full = batch->count == BATCH_CAPACITY;
+    if (!shift_plain_batch(clock, batch))
+        remove_asides(stage, clock, batch);
+    gint64 cost = ((gint64)batch->calls.cost_ps << COST_FRACTION_BITS) / 1000;
+    if (!clock->ledger)
+        clock->ledger = cost_ledger_new();
+    gint64 removed_ns = cost_ledger_settle(clock->ledger, stage->keep_raw ? 0 : cost, batch);
+    /* Or memory would be all the threads that ever ran times their methods. */
+    if (!is_full && clock->depth == 0 && !cost_ledger_has_open_frames(clock->ledger))
+        g_clear_pointer(&clock->ledger, cost_ledger_free);
+    stage->removed_cost_ns = MIN(stage->removed_cost_ns + removed_ns, LARGEST_AMOUNT);
     stage->events += (gint64)batch->count * batch->calls.weight;
     stage->event_cost += batch->count * (guint64)cost;
 }
@@ -155,13 +155,14 @@ void own_time_remark(const OwnTime *stage)
 {
     if (stage->events == 0 || (stage->event_cost == 0 && stage->aside_ns[METHOD_COMPILER] == 0))
         return;
-    gint64 cost_ns = (gint64)(stage->event_cost >> FRACTION_BITS);
+    gint64 cost_ns = (gint64)(stage->event_cost >> COST_FRACTION_BITS);
+    gint64 in_all_ns = stage->keep_raw ? cost_ns : stage->removed_cost_ns;
     profile_remark(stage->profile, REMARK_NOTE, EVENT_CALLS,
                    "Times of calls %s the profiler's own cost (%s an event, %s in all) and "
                    "compiling (%s)%s.",
                    stage->keep_raw ? "include" : "leave out",
                    phrase_duration((cost_ns + stage->events / 2) / stage->events).text,
-                   phrase_duration(cost_ns + stage->aside_ns[METHOD_PROFILER]).text,
+                   phrase_duration(in_all_ns + stage->aside_ns[METHOD_PROFILER]).text,
                    phrase_duration(stage->aside_ns[METHOD_COMPILER]).text,
                    stage->keep_raw ? "" : "; --raw-times keeps them in");
 }

@@ -1,6 +1,7 @@
 /* A stage that turns the times of calls into the program's own. It stops each thread's clock during
- * the frames of the compiler, the profiler and a pause, which it removes, and sets it back by the
- * measured cost of each event. */
+ * the frames of the compiler, the profiler and a pause, which it removes, and takes the measured
+ * cost of events out. No later step corrects a time, since a thread's clock never runs backwards.
+ */
 #pragma once
 
 #include "model/events.h"

@@ -1,6 +1,7 @@
 #include "analyze/page_content.h"
 
 #include "analyze/joint_tree.h"
+#include "analyze/neighbours.h"
 #include "analyze/run_comparison.h"
 #include "model/arrange.h"
 
@@ -40,15 +41,10 @@ static void add_flames(GPtrArray *figures, const FlameSource *source, const Tree
         flame->measure = measure->name;
         g_ptr_array_add(figures, flame);
     }
-}
-
-static Table *callers_table(const CallTree *tree, Profile *profile, const TreeMeasure *measure)
-{
-    Table *table = table_new(measure->layout.columns, measure->layout.column_count);
-    table->view = callers_view.name;
-    table->measure = measure->name;
-    callers_fill_table(tree, profile, table);
-    return table;
+    Table *methods =
+        source->first_new ? neighbours_changes_table(source) : neighbours_table(source, MOST_ROWS);
+    methods->measure = measure->name;
+    g_ptr_array_add(figures, methods);
 }
 
 static FlameSource source_of(const Survey *survey, size_t measure)
@@ -66,13 +62,14 @@ void page_content_of_run(PageContent *content, Survey *survey)
         if (source.tree->count == 1)
             continue;
         add_flames(content->figures, &source, &tree_measures[i]);
-        g_ptr_array_add(content->figures,
-                        callers_table(source.tree, survey->profile, &tree_measures[i]));
     }
     add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.compiles));
     add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.pauses));
-    content->page = (Page){
-        {{survey->name, survey->profile}}, 1, survey->report, content->figures, survey->choice};
+    content->page = (Page){{{survey->name, survey->profile}},
+                           1,
+                           survey->report,
+                           content->figures,
+                           profile_public_text(survey->profile, survey->choice)};
 }
 
 static void add_changed_flames(PageContent *content, const Survey *old, const Survey *new)
@@ -81,12 +78,13 @@ static void add_changed_flames(PageContent *content, const Survey *old, const Su
         FlameSource runs[] = {source_of(old, i), source_of(new, i)};
         if (!(tree_measures[i].event & old->profile->events & new->profile->events))
             continue;
-        FlameSource source = {.symbols = content->joint->symbols, .old_scale = 1};
+        double old_scale = tree_measures[i].event == EVENT_SAMPLES
+                               ? comparison_sample_scale(old->profile, new->profile)
+                               : 1;
+        FlameSource source = {.symbols = content->joint->symbols};
         g_autoptr(CallTree) joint =
-            joint_tree_new(runs, content->joint->symbols, &source.first_new);
+            joint_tree_new(runs, old_scale, content->joint->symbols, &source.first_new);
         source.tree = joint;
-        if (tree_measures[i].event == EVENT_SAMPLES)
-            source.old_scale = comparison_sample_scale(old->profile, new->profile);
         add_flames(content->figures, &source, &tree_measures[i]);
     }
 }
@@ -94,6 +92,18 @@ static void add_changed_flames(PageContent *content, const Survey *old, const Su
 static RunTables tables_of(const Survey *survey)
 {
     return (RunTables){survey->name, survey->profile, survey->report->tables};
+}
+
+/* With the rows that did not change, which the comparison leaves out. */
+static gint64 new_total(const Survey *new, const Table *changes)
+{
+    for (guint i = 0; i < new->report->tables->len; i++) {
+        const Table *table = new->report->tables->pdata[i];
+        int column = table_find_column(table, changes->measure);
+        if (g_str_equal(table->view, changes->view) && column >= 0)
+            return table_sum(table, (guint)column);
+    }
+    return 0;
 }
 
 gboolean page_content_of_changes(PageContent *content, Survey *old, Survey *new, GError **error)
@@ -111,16 +121,18 @@ gboolean page_content_of_changes(PageContent *content, Survey *old, Survey *new,
         const Comparison *comparison = content->comparisons->pdata[i];
         table_arrange(comparison->table, comparison->table->sort_column, NULL, MOST_ROWS);
         comparison->table->finding_count = 1;
+        comparison->table->whole = new_total(new, comparison->table);
         g_ptr_array_add(changes->tables, comparison->table);
         g_ptr_array_add(changes->findings, comparison->total);
     }
     content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     add_changed_flames(content, old, new);
-    content->page = (Page){{{old->name, old->profile}, {new->name, new->profile}},
-                           2,
-                           changes,
-                           content->figures,
-                           new->choice};
+    content->page =
+        (Page){{{old->name, old->profile}, {new->name, new->profile}},
+               2,
+               changes,
+               content->figures,
+               profile_public_text(old->profile, profile_public_text(new->profile, new->choice))};
     return TRUE;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyze/own_time.h"
 #include "analyze/tree.h"
+#include "analyze/whole_objects.h"
 #include "model/arrange.h"
 #include "model/error.h"
 
@@ -17,6 +18,7 @@ struct Reporter {
     gboolean is_summary;
     GArray *analyses;
     const TreeMeasure *measure;
+    WholeObjects *whole_objects;
     OwnTime *own_time;
     Selection *selection;
     EventSink sink;
@@ -153,7 +155,9 @@ Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
     }
     if (!check_sort(reporter, error))
         return NULL;
-    reporter->own_time = own_time_new(profile, query->raw_times, analyses);
+    reporter->whole_objects = whole_objects_new(profile, analyses);
+    reporter->own_time =
+        own_time_new(profile, query->raw_times, whole_objects_sink(reporter->whole_objects));
     reporter->selection =
         selection_new(&query->criteria, profile, own_time_sink(reporter->own_time));
     reporter->sink = selection_sink(reporter->selection);
@@ -165,6 +169,7 @@ void reporter_free(Reporter *reporter)
     g_array_unref(reporter->analyses);
     g_clear_pointer(&reporter->selection, selection_free);
     g_clear_pointer(&reporter->own_time, own_time_free);
+    g_clear_pointer(&reporter->whole_objects, whole_objects_free);
     g_free(reporter);
 }
 

@@ -1,8 +1,8 @@
 #include "analyze/stack_weights.h"
 
-#include "analyze/by_type.h"
-#include "analyze/call_shares.h"
 #include "analyze/call_stack.h"
+#include "analyze/call_tree.h"
+#include "analyze/view.h"
 #include "model/dense.h"
 #include "model/error.h"
 
@@ -39,14 +39,7 @@ const Weighing weighings[WEIGHING_COUNT] = {
 /* clang-format on */
 
 typedef struct {
-    gint64 key;
-    double count;
-    double bytes;
-} RowSum;
-
-typedef struct {
     CallTree *tree;
-    GHashTable *rows; /* a set of RowSum */
     gboolean has_sizes;
 } Tally;
 
@@ -54,7 +47,8 @@ struct StackWeights {
     Profile *profile;
     const Weighing *weighing;
     Tally tallies[WEIGHING_COUNT];
-    CallShares *call_shares;
+    Table *calls_table; /* the calls view is run for its remarks */
+    void *calls_state;
     GArray *open_calls;
     GPtrArray *thread_names;
     GHashTable *thread_numbers; /* name -> 1 + its place among them; NULL if threads are added up */
@@ -70,24 +64,29 @@ StackWeights *stack_weights_new(Profile *profile, const Weighing *weighing, gboo
     StackWeights *weights = g_new(StackWeights, 1);
     *weights = (StackWeights){profile,
                               weighing,
-                              .call_shares = call_shares_new(profile),
+                              .calls_table = table_new(calls_view.columns, calls_view.column_count),
                               .open_calls = call_stacks_new(),
                               .thread_names = g_ptr_array_new(),
                               .thread_numbers = by_thread ? g_hash_table_new(NULL, NULL) : NULL,
                               .numbers_by_id = dense_new(guint32)};
     for (size_t i = 0; i < WEIGHING_COUNT; i++)
-        weights->tallies[i] = (Tally){
-            call_tree_new(), g_hash_table_new_full(by_type_hash_key, g_int64_equal, g_free, NULL)};
+        weights->tallies[i].tree = call_tree_new();
+    weights->calls_state = calls_view.start(&(ViewContext){profile});
     return weights;
+}
+
+static void remark_on_calls(StackWeights *weights)
+{
+    if (weights->calls_state)
+        calls_view.finish(g_steal_pointer(&weights->calls_state), weights->calls_table);
 }
 
 void stack_weights_free(StackWeights *weights)
 {
-    for (size_t i = 0; i < WEIGHING_COUNT; i++) {
+    for (size_t i = 0; i < WEIGHING_COUNT; i++)
         call_tree_free(weights->tallies[i].tree);
-        g_hash_table_unref(weights->tallies[i].rows);
-    }
-    call_shares_free(weights->call_shares);
+    remark_on_calls(weights);
+    table_free(weights->calls_table);
     g_array_unref(weights->open_calls);
     g_ptr_array_unref(weights->thread_names);
     g_clear_pointer(&weights->thread_numbers, g_hash_table_unref);
@@ -164,22 +163,12 @@ static void add_sample(StackWeights *weights, Tally *tally, guint32 root, const 
                 whole_amount(sample_span_ns(sample, profile)));
 }
 
-/* A view rounds the scaled amounts of a row once. So a stack gets what it adds to the rounded row.
- */
-static void add_objects(const Symbols *symbols, Tally *tally, guint32 root, const Batch *batch)
+static void add_objects(CallTree *tree, guint32 root, const Batch *batch)
 {
     const StackEvent *event = batch->stack;
-    RowSum before = {by_type_row_key(symbols, batch)};
-    RowSum *row = g_hash_table_lookup(tally->rows, &before);
-    if (!row)
-        g_hash_table_add(tally->rows, row = g_memdup2(&before, sizeof before));
-    before = *row;
-    row->count += event->count;
-    row->bytes += event->bytes;
-    guint32 site = batch->kind == BATCH_ALLOCATIONS ? root : find_stack(tally->tree, root, event);
-    add_amounts(tally->tree, call_tree_child(tally->tree, site, event->type | FRAME_IS_TYPE),
-                whole_amount(row->count) - whole_amount(before.count),
-                whole_amount(row->bytes) - whole_amount(before.bytes));
+    guint32 site = batch->kind == BATCH_ALLOCATIONS ? root : find_stack(tree, root, event);
+    add_amounts(tree, call_tree_child(tree, site, event->type | FRAME_IS_TYPE),
+                whole_amount(event->count), whole_amount(event->bytes));
 }
 
 static void add_compile(StackWeights *weights, Tally *tally, guint32 root,
@@ -202,7 +191,7 @@ static void consume(void *state, Batch *batch)
     CallTree *tree = tally->tree;
     guint32 root = call_tree_child(tree, 0, thread_number(weights, batch->thread));
     if (index == CALLS)
-        call_shares_add(weights->call_shares, batch);
+        calls_view.consume(weights->calls_state, batch);
     if (batch->kind == BATCH_CALLS) {
         add_calls(weights, tree, root, batch);
     } else if (batch->kind == BATCH_COUNTS) {
@@ -213,7 +202,7 @@ static void consume(void *state, Batch *batch)
     } else if (batch->kind == BATCH_COMPILE) {
         add_compile(weights, tally, root, batch->compile);
     } else {
-        add_objects(weights->profile->symbols, tally, root, batch);
+        add_objects(tree, root, batch);
     }
 }
 
@@ -225,23 +214,39 @@ EventSink stack_weights_sink(StackWeights *weights)
     return (EventSink){wanted, consume, weights};
 }
 
-static const Weighing *first_weighing(EventSet events)
+static gboolean has_events(const Tally *tally)
 {
-    for (size_t i = 0; i < WEIGHING_COUNT; i++) {
-        if (weighings[i].events & events)
-            return &weighings[i];
+    for (guint32 id = 1; id < tally->tree->count; id++) {
+        const TreeNode *node = &tally->tree->nodes[id];
+        if (node->parent != 0 && (node->calls > 0 || node->self > 0))
+            return TRUE;
     }
-    return NULL;
+    return FALSE;
+}
+
+/* Events can be switched on and never come, as exceptions do in most of the stock profiler's files.
+ * So having any counts first, then having stacks, then the order of the table. */
+static const Weighing *choose_default(const StackWeights *weights)
+{
+    const EventSet with_stacks =
+        EVENT_CALLS | EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
+    const Weighing *best = NULL;
+    int best_merit = -1;
+    for (size_t i = 0; i < WEIGHING_COUNT; i++) {
+        EventSet recorded = weighings[i].events & weights->profile->events;
+        int merit = 2 * has_events(&weights->tallies[i]) + ((recorded & with_stacks) != 0);
+        if (recorded && merit > best_merit) {
+            best = &weighings[i];
+            best_merit = merit;
+        }
+    }
+    return best;
 }
 
 static const Weighing *choose(const StackWeights *weights, GError **error)
 {
-    const EventSet with_stacks =
-        EVENT_CALLS | EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
     EventSet recorded = weights->profile->events;
-    const Weighing *chosen = weights->weighing;
-    if (!chosen)
-        chosen = first_weighing(recorded & with_stacks ? recorded & with_stacks : recorded);
+    const Weighing *chosen = weights->weighing ? weights->weighing : choose_default(weights);
     if (!chosen) {
         fail(error,
              "no recorded event has a stack, a method or an allocation to weigh; the recording "
@@ -302,7 +307,7 @@ StackSet *stack_weights_finish(StackWeights *weights, GError **error)
         return NULL;
     CallTree *tree = weights->tallies[weighing - weighings].tree;
     if (weighing == &weighings[CALLS])
-        call_shares_settle(weights->call_shares, tree);
+        remark_on_calls(weights);
     if (weights->thread_names->len == 0)
         g_ptr_array_add(weights->thread_names, NULL);
     StackSet *set = g_new(StackSet, 1);

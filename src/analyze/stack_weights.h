@@ -21,8 +21,8 @@ extern const Weighing weighings[WEIGHING_COUNT];
 
 typedef struct StackWeights StackWeights;
 
-/* With no `weighing`, the first that has stacks in the recording is taken, or else the first that
- * has anything. */
+/* With no `weighing`, the first that has any stacks is taken, or else the first that has anything.
+ * Objects must have passed whole_objects.h. */
 StackWeights *stack_weights_new(Profile *profile, const Weighing *weighing, gboolean by_thread);
 void stack_weights_free(StackWeights *weights);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StackWeights, stack_weights_free)

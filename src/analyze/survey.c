@@ -32,10 +32,12 @@ static char *describe_choice(const Criteria *criteria)
     return g_strdup(words->len ? words->str + strlen(", ") : "");
 }
 
-Survey *survey_new(const char *name, const Query *query, gboolean is_to_be_compared, GError **error)
+Survey *survey_new(const char *name, const Query *query, SurveyPurpose purpose, GError **error)
 {
     g_autoptr(Survey) survey = g_new(Survey, 1);
     *survey = (Survey){name, describe_choice(&query->criteria), .profile = profile_new()};
+    if (!purpose.shows_arguments)
+        profile_hide_arguments(survey->profile);
     timeline_start(&survey->timeline, survey->profile);
     unsigned batches = TREE_BATCHES | BATCH_COMPILE | (query->criteria.threads ? 0 : BATCH_PAUSE);
     survey->query = (Query){SUMMARY_VIEW,
@@ -43,8 +45,8 @@ Survey *survey_new(const char *name, const Query *query, gboolean is_to_be_compa
                             .limit = NO_LIMIT,
                             .depth = DEPTH_DEFAULT,
                             .raw_times = query->raw_times,
-                            .keeps_empty_views = is_to_be_compared,
-                            .wants_every_list = !is_to_be_compared,
+                            .keeps_empty_views = purpose.is_to_be_compared,
+                            .wants_every_list = !purpose.is_to_be_compared,
                             .listener = {batches, listen_in, survey}};
     survey->trees = tree_analysis_start(&(ViewContext){survey->profile});
     survey->trees->keeps_threads_apart = TRUE;
@@ -62,6 +64,15 @@ gboolean survey_finish(Survey *survey, GError **error)
     timeline_finish(&survey->timeline);
     survey->report = reporter_finish(survey->reporter, error);
     return survey->report != NULL;
+}
+
+gboolean survey_has_rows(const Survey *survey)
+{
+    for (guint i = 0; i < survey->report->tables->len; i++) {
+        if (table_row_count(survey->report->tables->pdata[i]) > 0)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 void survey_free(Survey *survey)

@@ -16,9 +16,15 @@ typedef struct {
     Report *report; /* set by survey_finish */
 } Survey;
 
+typedef struct {
+    gboolean is_to_be_compared;
+    gboolean shows_arguments;
+} SurveyPurpose;
+
 /* Of `query`, the criteria and `raw_times` count. */
-Survey *survey_new(const char *name, const Query *query, gboolean is_to_be_compared,
-                   GError **error);
+Survey *survey_new(const char *name, const Query *query, SurveyPurpose purpose, GError **error);
 gboolean survey_finish(Survey *survey, GError **error);
+/* Once it is finished. */
+gboolean survey_has_rows(const Survey *survey);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)

@@ -78,7 +78,7 @@ static void finish(void *state, Table *table)
         if (!row[THREAD].text)
             continue;
         if (*thread->name)
-            row[THREAD].text = thread->name;
+            row[THREAD].text = profile_public_text(totals->profile, thread->name);
         row[PID].number = thread->process->pid ? thread->process->pid : CELL_NULL;
         row[TID].number = thread->tid ? thread->tid : CELL_NULL;
         row[COMMAND].text = thread->process->command;

@@ -40,14 +40,16 @@ static void add_compile(Table *spans, const Symbols *symbols, const Batch *batch
     const CompileEvent *compile = batch->compile;
     if (compile->outcome == COMPILE_MENTIONED)
         return;
+    /* As in the jit view, a load is no compile and has no time. */
+    gboolean is_load = compile->outcome == COMPILE_PRECOMPILED;
     Cell row[COLUMNS] = {
         [METHOD].text = symbols_method(symbols, compile->method)->name,
         [ASSEMBLY].text = symbols_method(symbols, compile->method)->assembly,
         [OUTCOME].text = outcomes[compile->outcome],
         [THREAD].number = batch->thread,
         [START].number = batch->time_ns,
-        [TOTAL].number = compile->total_ns,
-        [SELF].number = compile->self_ns,
+        [TOTAL].number = is_load ? CELL_NULL : compile->total_ns,
+        [SELF].number = is_load ? CELL_NULL : compile->self_ns,
     };
     table_add_row(spans, ROW_NONE, row);
 }

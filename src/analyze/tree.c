@@ -92,7 +92,7 @@ void tree_analysis_choose(TreeAnalysis *analysis, Table *table)
     table->topic = tree_measures[chosen].event;
     for (guint32 id = 1; id < analysis->tree->count; id++) {
         const TreeNode *node = &analysis->tree->nodes[id];
-        table->whole += node->parent == 0 ? MAX(node->total, 0) : 0;
+        table->whole += node->parent == 0 ? node->total : 0;
     }
 }
 

@@ -36,6 +36,3 @@ void tree_analysis_consume(void *state, Batch *batch);
 /* Picks the tree to show, and gives the table its columns and its whole. */
 void tree_analysis_choose(TreeAnalysis *analysis, Table *table);
 void tree_analysis_free(TreeAnalysis *analysis);
-
-/* Adds each method of `tree` at depth 0, and its direct callers under it. */
-void callers_fill_table(const CallTree *tree, Profile *profile, Table *table);

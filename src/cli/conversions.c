@@ -61,6 +61,9 @@ gboolean convert_to_aot_profile(const Export *export, GError **error)
         return FALSE;
     g_auto(AotProfile) out = {0};
     g_autofree char *omissions = aot_identities_to_profile(methods, &out);
+    if (out.counts[AOT_METHOD] == 0)
+        return fail(error, "%s: it has no method that an AOT profile can hold%s", export->inputs[0],
+                    omissions);
     if (!aot_file_write(&out, NULL, export->path, error))
         return FALSE;
     say_profile_warnings(export->sources.profile, EVENT_JIT);
@@ -132,8 +135,15 @@ static gboolean read_totals(const Export *export, MethodTotals *totals, GError *
     if (!query_read_files(export->inputs, profile, &totals->sink, error))
         return FALSE;
     say_profile_warnings(profile, TOPIC_CALLS);
-    return (profile->events & TOPIC_CALLS) ||
-           fail(error, "%s: it has no counts; record a trace with `-e counts`", export->inputs[0]);
+    if (!(profile->events & TOPIC_CALLS))
+        return fail(error, "%s: it has no counts; record a trace with `-e counts`",
+                    export->inputs[0]);
+    for (guint id = 0; id < totals->methods->len; id++) {
+        if (g_array_index(totals->methods, MethodTotal, id).calls > 0)
+            return TRUE;
+    }
+    return fail(error, "%s: it has no calls; record for longer, or with a wider --include",
+                export->inputs[0]);
 }
 
 gboolean convert_to_counts_json(const Export *export, GError **error)

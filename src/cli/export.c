@@ -130,6 +130,7 @@ static gboolean check_options(const Arguments *arguments, const ExportFormat *fo
         {viewer->view != NULL, TAKES_VIEW, "--view"},
         {viewer->threads || viewer->processes, TAKES_VIEW, "--thread or --process"},
         {viewer->from || viewer->until, TAKES_VIEW, "--from or --until"},
+        {viewer->shows_arguments, TAKES_VIEW, "--show-arguments"},
         {viewer->by_thread, TAKES_STACK_OPTIONS, "--by-thread"},
         {viewer->waiting, TAKES_STACK_OPTIONS, "--waiting"},
         {viewer->raw_times, TAKES_STACK_OPTIONS, "--raw-times"},

@@ -12,7 +12,7 @@ typedef struct {
     QueryArguments query;
     char *output;
     gboolean forces;
-    gboolean compares;
+    SurveyPurpose purpose;
     gboolean stays_closed;
 } Arguments;
 
@@ -20,7 +20,10 @@ static const Option options[] = {
     {"output", 'o', OPTION_VALUE, offsetof(Arguments, output), "PAGE.html",
      "the page to write (default: the file's name and .html, in this folder)"},
     FORCE_OPTION(offsetof(Arguments, forces)),
-    {"diff", 0, OPTION_FLAG, offsetof(Arguments, compares), NULL, "compare two files, OLD and NEW"},
+    {"diff", 0, OPTION_FLAG, offsetof(Arguments, purpose.is_to_be_compared), NULL,
+     "compare two files, OLD and NEW"},
+    {"show-arguments", 0, OPTION_FLAG, offsetof(Arguments, purpose.shows_arguments), NULL,
+     "keep the program's arguments and property values in the page"},
     {"no-open", 0, OPTION_FLAG, offsetof(Arguments, stays_closed), NULL,
      "do not open the page, even on a desktop"},
     QUERY_SELECTION_OPTIONS,
@@ -45,15 +48,15 @@ static char *choose_output(const Arguments *arguments, char **paths)
 {
     if (arguments->output)
         return g_strdup(arguments->output);
-    const char *path = paths[arguments->compares ? 1 : 0];
+    const char *path = paths[arguments->purpose.is_to_be_compared ? 1 : 0];
     g_autofree char *name = g_path_get_basename(is_stream(path) ? "jitwick" : path);
-    return g_strconcat(name, arguments->compares ? ".diff.html" : ".html", NULL);
+    return g_strconcat(name, arguments->purpose.is_to_be_compared ? ".diff.html" : ".html", NULL);
 }
 
-static Survey *survey_files(char **paths, const char *name, const Query *query, gboolean compares,
-                            GError **error)
+static Survey *survey_files(char **paths, const char *name, const Query *query,
+                            SurveyPurpose purpose, GError **error)
 {
-    g_autoptr(Survey) survey = survey_new(name, query, compares, error);
+    g_autoptr(Survey) survey = survey_new(name, query, purpose, error);
     if (!survey ||
         !query_read_files(paths, survey->profile, reporter_sink(survey->reporter), error))
         return NULL;
@@ -62,6 +65,17 @@ static Survey *survey_files(char **paths, const char *name, const Query *query, 
     say_profile_warnings(survey->profile, TOPIC_ALL);
     g_prefix_error(error, "%s: ", name);
     return NULL;
+}
+
+/* One side of a comparison may be empty; `other` is that side, or NULL. */
+static gboolean check_not_empty(const Survey *survey, const Survey *other, GError **error)
+{
+    if (survey_has_rows(survey) || (other && survey_has_rows(other)))
+        return TRUE;
+    say_profile_warnings(survey->profile, TOPIC_ALL);
+    return fail(error, "%s: no page is written, since no view has data%s", survey->name,
+                *survey->choice ? " in the part of the run that was chosen; choose more of it"
+                                : "; record for longer, or other events with -e");
 }
 
 static gboolean write_page(const Page *page, const char *output, GError **error)
@@ -75,25 +89,27 @@ static gboolean write_page(const Page *page, const char *output, GError **error)
     return TRUE;
 }
 
-static gboolean view_run(char **paths, const Query *query, const char *output, GError **error)
+static gboolean view_run(char **paths, const Query *query, SurveyPurpose purpose,
+                         const char *output, GError **error)
 {
     g_autofree char *name = name_files(paths);
-    g_autoptr(Survey) survey = survey_files(paths, name, query, FALSE, error);
-    if (!survey)
+    g_autoptr(Survey) survey = survey_files(paths, name, query, purpose, error);
+    if (!survey || !check_not_empty(survey, NULL, error))
         return FALSE;
     g_auto(PageContent) content = {0};
     page_content_of_run(&content, survey);
     return write_page(&content.page, output, error);
 }
 
-static gboolean view_changes(char **paths, const Query *query, const char *output, GError **error)
+static gboolean view_changes(char **paths, const Query *query, SurveyPurpose purpose,
+                             const char *output, GError **error)
 {
     char *old_paths[] = {paths[0], NULL};
     g_autofree char *old_name = name_files(old_paths);
     g_autofree char *new_name = name_files(paths + 1);
-    g_autoptr(Survey) old = survey_files(old_paths, old_name, query, TRUE, error);
-    g_autoptr(Survey) new = old ? survey_files(paths + 1, new_name, query, TRUE, error) : NULL;
-    if (new == NULL)
+    g_autoptr(Survey) old = survey_files(old_paths, old_name, query, purpose, error);
+    g_autoptr(Survey) new = old ? survey_files(paths + 1, new_name, query, purpose, error) : NULL;
+    if (new == NULL || !check_not_empty(new, old, error))
         return FALSE;
     g_auto(PageContent) content = {0};
     return page_content_of_changes(&content, old, new, error) &&
@@ -126,7 +142,7 @@ static int run(const void *parsed, char **paths, GError **error)
     const OutputFormat *unused;
     if (!query_parse(&arguments->query, &query, &unused, error))
         return 0;
-    if (arguments->compares &&
+    if (arguments->purpose.is_to_be_compared &&
         (g_strv_length(paths) != 2 || (is_stream(paths[0]) && is_stream(paths[1]))))
         return fail_usage(error,
                           "--diff needs two files, as in `jitwick view --diff old.jwk new.jwk`");
@@ -134,7 +150,8 @@ static int run(const void *parsed, char **paths, GError **error)
         return fail_usage(error, "view needs a file, as in `jitwick view app.jwk`");
     g_autofree char *output = choose_output(arguments, paths);
     if (output_check(output, FILE_PAGE, arguments->forces, paths, error) &&
-        (arguments->compares ? view_changes : view_run)(paths, &query, output, error) &&
+        (arguments->purpose.is_to_be_compared ? view_changes : view_run)(
+            paths, &query, arguments->purpose, output, error) &&
         !arguments->stays_closed && !is_stream(output))
         open_on_desktop(output);
     return 0;

@@ -3,6 +3,7 @@
 #include "analyze/own_time.h"
 #include "analyze/selection.h"
 #include "analyze/stack_weights.h"
+#include "analyze/whole_objects.h"
 #include "cli/query.h"
 #include "model/error.h"
 #include "model/phrase.h"
@@ -20,13 +21,21 @@ enum {
 void viewer_export_add_help(GString *help)
 {
     g_string_append(help,
-                    "\nViews for stacks (default: the first with stacks in the recording):\n");
+                    "\nViews for stacks (default: the first that has stacks, or else anything):\n");
     for (size_t i = 0; i < WEIGHING_COUNT; i++)
         g_string_append_printf(help, "  %-14s %s\n", weighings[i].name, weighings[i].help);
     g_string_append(help, "\nViews for a timeline (default: all):\n ");
     for (size_t i = 0; i < TIMELINE_KIND_COUNT; i++)
         g_string_append_printf(help, " %s%c", timeline_kinds[i].name,
                                i + 1 < TIMELINE_KIND_COUNT ? ',' : '\n');
+}
+
+static Profile *profile_to_pass_on(const ViewerArguments *arguments)
+{
+    Profile *profile = profile_new();
+    if (!arguments->shows_arguments)
+        profile_hide_arguments(profile);
+    return profile;
 }
 
 static gboolean parse_criteria(const ViewerArguments *arguments, Criteria *criteria, GError **error)
@@ -72,8 +81,9 @@ static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *w
     if (!parse_criteria(arguments, &criteria, error))
         return NULL;
     g_autoptr(StackWeights) weights = stack_weights_new(profile, weighing, arguments->by_thread);
+    g_autoptr(WholeObjects) objects = whole_objects_new(profile, stack_weights_sink(weights));
     g_autoptr(OwnTime) own_time =
-        own_time_new(profile, arguments->raw_times, stack_weights_sink(weights));
+        own_time_new(profile, arguments->raw_times, whole_objects_sink(objects));
     g_autoptr(Selection) selection = selection_new(&criteria, profile, own_time_sink(own_time));
     EventSink sink = selection_sink(selection);
     sink.wants_thread_names |= arguments->by_thread;
@@ -97,6 +107,25 @@ static StackSet *read_stacks(const ViewerArguments *arguments, const Weighing *w
     return g_steal_pointer(&set);
 }
 
+static const char *advice_when_empty(const ViewerArguments *arguments)
+{
+    return arguments->threads || arguments->processes || arguments->from || arguments->until
+               ? " in the part of the run that was chosen; choose more of it"
+           : arguments->view ? "; leave --view out to get one that has"
+                             : "; record for longer, or other events with -e";
+}
+
+static gboolean check_not_empty(const StackSet *set, const ViewerArguments *arguments,
+                                char **inputs, GError **error)
+{
+    if (stack_set_total(set) != 0)
+        return TRUE;
+    say_profile_warnings(set->profile, set->topic);
+    return fail(error, "%s: nothing is exported, since %s%s%s data%s", inputs[0],
+                arguments->view ? "the " : "", arguments->view ? set->view : "no",
+                arguments->view ? " view has no" : " view has", advice_when_empty(arguments));
+}
+
 static void say_what_was_written(const StackSet *set, const char *path)
 {
     const Quantity *quantity = &set->quantities[set->weight];
@@ -104,9 +133,7 @@ static void say_what_was_written(const StackSet *set, const char *path)
     Phrase amount = g_str_equal(quantity->unit, "nanoseconds") ? phrase_duration(total)
                     : g_str_equal(quantity->unit, "bytes")     ? phrase_bytes(total)
                                                                : phrase_count(total);
-    if (total == 0)
-        say("warning: the %s view has nothing to weigh, so the export is empty", set->view);
-    else if (!g_str_equal(path, "-"))
+    if (!g_str_equal(path, "-"))
         say("wrote the %s view, %s in all, to %s", set->view, amount.text, path);
 }
 
@@ -118,12 +145,12 @@ gboolean viewer_export_stacks(const ViewerArguments *arguments, char **inputs, c
                                  : 0;
     if (chosen < 0 || !check_labels(arguments, error))
         return FALSE;
-    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(Profile) profile = profile_to_pass_on(arguments);
     g_autoptr(StackSet) set =
         read_stacks(arguments, arguments->view ? &weighings[chosen] : NULL, inputs, profile, error);
     g_auto(Draft) draft = {0};
-    if (!set || !stack_set_check_size(set, repeats_names, error) ||
-        !draft_open(&draft, path, error))
+    if (!set || !check_not_empty(set, arguments, inputs, error) ||
+        !stack_set_check_size(set, repeats_names, error) || !draft_open(&draft, path, error))
         return FALSE;
     write(set, draft.file);
     if (!draft_commit(&draft, error))
@@ -165,7 +192,7 @@ gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs,
     if (!parse_criteria(arguments, &criteria, error) ||
         !choose_kinds(arguments, &topic, &batches, error) || !draft_open(&draft, path, error))
         return FALSE;
-    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(Profile) profile = profile_to_pass_on(arguments);
     g_autoptr(ChromeTimeline) timeline = chrome_timeline_new(profile, draft.file);
     g_autoptr(Selection) selection =
         selection_new(&criteria, profile, chrome_timeline_sink(timeline, batches));
@@ -180,12 +207,14 @@ gboolean viewer_export_timeline(const ViewerArguments *arguments, char **inputs,
         return FALSE;
     gint64 count = chrome_timeline_finish(timeline, topic);
     say_profile_warnings(profile, topic);
-    if (!profile_check_events(profile, topic, "the timeline", error) ||
-        !draft_commit(&draft, error))
+    if (!profile_check_events(profile, topic, "the timeline", error))
         return FALSE;
     if (count == 0)
-        say("warning: no event has a time to show, so the export is empty");
-    else if (!g_str_equal(path, "-"))
+        return fail(error, "%s: nothing is exported, since the timeline has no events%s", inputs[0],
+                    advice_when_empty(arguments));
+    if (!draft_commit(&draft, error))
+        return FALSE;
+    if (!g_str_equal(path, "-"))
         say("wrote %s to %s", phrase_counted(count, "event").text, path);
     if (count > EVENTS_FOR_A_BROWSER)
         say("warning: a browser may not open so many events; --view, --thread, --from and --until "

@@ -16,6 +16,7 @@ typedef struct {
     char *until;
     gboolean waiting;
     gboolean raw_times;
+    gboolean shows_arguments;
 } ViewerArguments;
 
 #define VIEWER_FIELD(base, name) ((base) + offsetof(ViewerArguments, name))
@@ -35,7 +36,9 @@ typedef struct {
     {"waiting", 0, OPTION_FLAG, VIEWER_FIELD(base, waiting), NULL, \
      "on .NET, keep the samples of threads that wait"}, \
     {"raw-times", 0, OPTION_FLAG, VIEWER_FIELD(base, raw_times), NULL, \
-     "keep the profiler's cost and compiling in the times of calls"}
+     "keep the profiler's cost and compiling in the times of calls"}, \
+    {"show-arguments", 0, OPTION_FLAG, VIEWER_FIELD(base, shows_arguments), NULL, \
+     "keep the program's arguments and property values in the output"}
 /* clang-format on */
 
 typedef void (*StacksWriter)(const StackSet *set, FILE *file);

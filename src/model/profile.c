@@ -2,9 +2,16 @@
 
 #include "model/error.h"
 
+#include <string.h>
+
 /* A badly damaged file could otherwise bury the report. */
 enum {
     MOST_REMARKS_OF_A_LEVEL = 40
+};
+
+/* Shorter ones, such as "4" or "main", are in names by chance. */
+enum {
+    SHORTEST_HIDDEN_VALUE = 6
 };
 
 Profile *profile_new(void)
@@ -23,6 +30,7 @@ void profile_free(Profile *profile)
 {
     g_hash_table_unref(profile->parts.processes);
     g_hash_table_unref(profile->parts.threads);
+    g_clear_pointer(&profile->hidden_values, g_ptr_array_unref);
     g_array_unref(profile->remarks);
     g_ptr_array_unref(profile->threads);
     g_ptr_array_unref(profile->processes);
@@ -44,6 +52,43 @@ Process *profile_add_process(Profile *profile)
     return process;
 }
 
+void profile_hide_arguments(Profile *profile)
+{
+    profile->hidden_values = g_ptr_array_new();
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    size_t left = strlen(*(const char *const *)a);
+    size_t right = strlen(*(const char *const *)b);
+    return (left < right) - (left > right);
+}
+
+void profile_set_command(Profile *profile, Process *process, CommandText command)
+{
+    g_autofree char *program = profile->hidden_values ? command_program(command) : NULL;
+    process->command = symbols_text(profile->symbols, program ? program : command.text, -1);
+    if (!program)
+        return;
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    command_add_values(command, values);
+    for (guint i = 0; i < values->len; i++) {
+        const char *value = symbols_text(profile->symbols, values->pdata[i], -1);
+        if (strlen(value) >= SHORTEST_HIDDEN_VALUE &&
+            !g_ptr_array_find(profile->hidden_values, value, NULL))
+            g_ptr_array_add(profile->hidden_values, (void *)value);
+    }
+    g_ptr_array_sort(profile->hidden_values, longest_first);
+}
+
+const char *profile_public_text(const Profile *profile, const char *text)
+{
+    g_autoptr(GString) shown = g_string_new(text);
+    for (guint i = 0; profile->hidden_values && i < profile->hidden_values->len; i++)
+        g_string_replace(shown, profile->hidden_values->pdata[i], "***", 0);
+    return symbols_text(profile->symbols, shown->str, -1);
+}
+
 ThreadId profile_add_thread(Profile *profile, const Process *process)
 {
     Thread *thread = g_new(Thread, 1);
@@ -60,7 +105,7 @@ Thread *profile_thread(const Profile *profile, ThreadId id)
 const char *profile_thread_label(const Profile *profile, ThreadId id)
 {
     const Thread *thread = profile_thread(profile, id);
-    const char *name = *thread->name ? thread->name : "thread";
+    const char *name = *thread->name ? profile_public_text(profile, thread->name) : "thread";
     g_autofree char *label = g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, thread->tid);
     return symbols_text(profile->symbols, thread->tid ? label : name, -1);
 }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "format/event_set.h"
+#include "model/command_words.h"
 #include "model/symbols.h"
 
 typedef guint32 ThreadId;
 
 /* Times count from the start of the file that they are in, or of its first part of a series. */
 typedef struct {
-    gint64 pid; /* 0 if unknown */
-    const char *command;
+    gint64 pid;          /* 0 if unknown */
+    const char *command; /* from profile_set_command */
     const char *runtime;
     gint64 start_ns;
     gint64 end_ns;
@@ -72,6 +73,7 @@ typedef struct {
     gboolean has_sampled_types; /* allocations by type come from those samples too */
     gint64 start_unix_ns;       /* of the earliest recording that says; else 0 */
     PartsRead parts;
+    GPtrArray *hidden_values; /* of arguments, longest first; NULL if those are shown */
 } Profile;
 
 Profile *profile_new(void);
@@ -81,6 +83,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 /* Of a recording; 0 if it does not say. */
 void profile_note_start(Profile *profile, gint64 unix_ns);
 Process *profile_add_process(Profile *profile);
+/* For a profile that is to be passed on, before anything is read into it. Its commands then name
+ * only the runtime and the program, so that no writer can give an argument away. */
+void profile_hide_arguments(Profile *profile);
+void profile_set_command(Profile *profile, Process *process, CommandText command);
+/* A text that the program chose, such as a thread's name, less any hidden argument in it. It is
+ * from symbols_text. */
+const char *profile_public_text(const Profile *profile, const char *text);
 ThreadId profile_add_thread(Profile *profile, const Process *process);
 Thread *profile_thread(const Profile *profile, ThreadId id);
 /* As "Main (4021)", from symbols_text. */

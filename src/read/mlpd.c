@@ -211,8 +211,9 @@ static void start_process(MlpdReader *reader)
     g_autofree char *command = g_strconcat("mono --profile=", reader->header.options, NULL);
     g_autofree char *runtime = g_strdup_printf("Mono (.mlpd version %u)", reader->header.version);
     reader->process = profile_add_process(profile);
-    *reader->process = (Process){reader->header.pid, symbols_text(profile->symbols, command, -1),
-                                 symbols_text(profile->symbols, runtime, -1)};
+    reader->process->pid = reader->header.pid;
+    reader->process->runtime = symbols_text(profile->symbols, runtime, -1);
+    profile_set_command(profile, reader->process, (CommandText){command, ""});
     reader->process->threadless = EVENT_JIT;
     reader->options = mlpd_options_parse(&reader->header);
     reader->events = reader->options.events;

@@ -100,7 +100,7 @@ static void take_version_from_load(ClrProcess *process, ClrEventKind kind, Field
 static void take_command(ClrProcess *process, Fields *payload)
 {
     g_autofree char *command = fields_text(payload);
-    process->process->command = symbols_text(process->input->profile->symbols, command, -1);
+    profile_set_command(process->input->profile, process->process, (CommandText){command, ""});
 }
 
 static void learn_names(ClrProcess *process, ClrEvent *event, gint64 time_ns)

@@ -8,6 +8,8 @@
 #define LOOK_UP G_MAXUINT32
 /* After a gap, a chunk only states how deep it starts. So many frames are shown for that. */
 #define MOST_LOST_FRAMES 1024U
+/* Enough ticks to tell how often a thread calls. */
+#define TICKED_PACE_NS 4000000U
 
 typedef struct {
     TraceProcess *process;
@@ -178,6 +180,17 @@ static guint32 event_cost(const TraceProcess *process, const TraceThread *thread
     return thread->gap_ps ? (guint32)MIN(measured_ps, thread->gap_ps / 5 * 4) : measured_ps;
 }
 
+/* A ticked chunk is often shorter than a tick, and so seems to take no time or far too much. */
+static void note_pace(TraceThread *thread, gint64 elapsed_ns, size_t events, gboolean is_ticked)
+{
+    thread->recent_ns += (guint64)elapsed_ns;
+    thread->recent_events += events;
+    if (is_ticked && thread->recent_ns < TICKED_PACE_NS)
+        return;
+    thread->gap_ps = thread->recent_ns * 1000 / MAX(thread->recent_events, 1);
+    thread->recent_ns = thread->recent_events = 0;
+}
+
 void trace_calls_continue(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes)
 {
     TraceThread *thread = trace_process_thread(process, label->thread);
@@ -243,7 +256,7 @@ gboolean trace_calls_decode(TraceProcess *process, const ChunkLabel *label, cons
     size_t count = lanes->length[0] - skip;
     gboolean is_sound = decode_steps(&decoder, lanes->bytes[0] + skip, count, &out);
     call_buffer_flush(&out);
-    thread->gap_ps = (guint64)(current_time(&decoder) - start_ns) * 1000 / MAX(count, 1);
+    note_pace(thread, current_time(&decoder) - start_ns, count, label->time_unit == 0);
     thread->depth = (guint32)decoder.depth;
     thread->calls_ns = MAX(current_time(&decoder), 0);
     process->process->end_ns = MAX(process->process->end_ns, thread->calls_ns);

@@ -24,7 +24,10 @@ static void learn_process(TraceProcess *process, RecordCursor *fields)
     const char *runtime = take_text(process, fields);
     g_autofree char *described = g_strjoin(" ", runtime, take_text(process, fields), NULL);
     process->process->runtime = symbols_text(symbols_of(process), described, -1);
-    process->process->command = take_text(process, fields);
+    RecordText command = record_text(fields);
+    g_autofree char *bytes = g_strndup(command.bytes, command.length);
+    profile_set_command(process->input->profile, process->process,
+                        (CommandText){bytes, .lengths = take_text(process, fields)});
 }
 
 static Thread *take_thread(TraceProcess *process, RecordCursor *fields)

@@ -11,7 +11,9 @@ typedef struct {
     guint32 depth;         /* frames entered and not left */
     guint32 unshown_depth; /* more below those, which were entered in a part that is lost */
     gint64 calls_ns;       /* the time of its last call event */
-    guint64 gap_ps;        /* the mean time between the events of its last chunk */
+    guint64 gap_ps;        /* the mean time between its recent events; 0 if not yet known */
+    guint64 recent_ns;     /* these two are since that was worked out */
+    guint64 recent_events;
     guint32 earlier_steps; /* of its next chunk, those that earlier parts have */
     guint next_pause;      /* the first that its calls have not passed */
 } TraceThread;

@@ -216,6 +216,11 @@ static void add_pause(ChromeTimeline *timeline, const Batch *batch)
     gint64 end_ns = batch->time_ns + pause->pause_ns - batch->early_ns;
     chrome_file_add_slice(timeline->out, track,
                           (Slice){name, batch->time_ns, end_ns, "collection", pause->collection});
+    if (pause->profiler_ns > 0)
+        chrome_file_add_slice(timeline->out, track,
+                              (Slice){method_name(timeline, METHOD_PROFILER), end_ns,
+                                      end_ns + pause->profiler_ns, "collection",
+                                      pause->collection});
     if (pause->heap_bytes != CELL_NULL)
         chrome_file_add_level(timeline->out, track, "heap", end_ns, pause->heap_bytes);
 }

@@ -81,6 +81,9 @@ static void append_column(Writer *writer, const Table *table, guint index)
                           column->title, "type", types[column->type], "lead", column->lead,
                           "is_signed", column->is_signed, "adds_up", adds_up, "hide_if_zero",
                           column->hide_if_zero, "hide_if_same", column->hide_if_same));
+    if (adds_up)
+        g_string_append_printf(writer->out, ",\"sum\":%s",
+                               json_number_cell(column, table_sum(table, index)).text);
     g_string_append(writer->out, ",\"cells\":[");
     guint count = varies(table, index) ? shown_count(table) : MIN(shown_count(table), 1);
     for (guint place = 0; place < count; place++) {
@@ -130,9 +133,10 @@ static json_t *describe_run(const PageRun *run)
     json_t *threads = json_array();
     for (ThreadId id = 0; id < profile->threads->len; id++) {
         const Thread *thread = profile_thread(profile, id);
-        json_array_append_new(threads, json_pack("{s:o, s:I, s:I}", "name", json_text(thread->name),
-                                                 "tid", (json_int_t)thread->tid, "pid",
-                                                 (json_int_t)thread->process->pid));
+        json_array_append_new(
+            threads, json_pack("{s:o, s:I, s:I}", "name",
+                               json_text(profile_public_text(profile, thread->name)), "tid",
+                               (json_int_t)thread->tid, "pid", (json_int_t)thread->process->pid));
     }
     return json_pack("{s:o, s:I, s:s, s:o, s:o}", "name", json_text(run->name), "duration_ns",
                      (json_int_t)profile->duration_ns, "events", event_list(profile->events).text,

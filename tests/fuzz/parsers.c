@@ -200,6 +200,18 @@ static void parse_jvm_options(const guint8 *bytes, size_t size)
     json_dump_recognises(text);
 }
 
+/* The lengths of words, a line end, and the command. */
+static void parse_command(const guint8 *bytes, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? (const char *)bytes : "", size);
+    const char *line_end = strchr(text, '\n');
+    g_autoptr(Profile) profile = profile_new();
+    profile_hide_arguments(profile);
+    profile_set_command(profile, profile_add_process(profile),
+                        (CommandText){line_end ? line_end + 1 : text, line_end ? text : ""});
+    profile_public_text(profile, text);
+}
+
 static const struct {
     const char *name;
     void (*parse)(const guint8 *bytes, size_t size);
@@ -215,6 +227,7 @@ static const struct {
     {"warm-notes", parse_warm_notes},
     {"options", parse_agent_options},
     {"jvm-options", parse_jvm_options},
+    {"command", parse_command},
 };
 
 static int chosen;

@@ -136,6 +136,18 @@ def seed_jvm_options():
     Path("dump").write_text('[]\n[ {"class_name":')
 
 
+def seed_command():
+    for number, text in enumerate(
+        [
+            "4 3 1 7 4 6\njava -cp x -Dk=a b Main secret",
+            "4 12\njava --module=a/b @file",
+            "mono --config c app.exe --token=secret",
+            '"C:\\Program Files\\dotnet.exe" exec --depsfile x app.dll',
+        ]
+    ):
+        Path(str(number)).write_text(text)
+
+
 # A format, the parser in parsers.c that takes it, and what makes its seeds.
 FORMATS = {
     "trace": ("trace", seed_trace),
@@ -152,6 +164,7 @@ FORMATS = {
     "warm-notes": ("warm-notes", seed_warm_notes),
     "options": ("options", seed_options),
     "jvm-options": ("jvm-options", seed_jvm_options),
+    "command": ("command", seed_command),
 }
 
 

@@ -36,7 +36,7 @@ def trace(tmp_path_factory, system_mono, program):
 
 
 def export(trace, format, *flags, output="out"):
-    jitwick("export", trace, "--to", format, "-o", output, "--force", *flags)
+    jitwick("export", trace, "--to", format, "-o", output, "--force", "--show-arguments", *flags)
     return output
 
 
@@ -84,7 +84,7 @@ def folded_name(name):
 
 
 def folded(trace, *flags):
-    text = jitwick("export", trace, "--to", "folded", "-o", "-", *flags).stdout
+    text = jitwick("export", trace, "--to", "folded", "-o", "-", "--show-arguments", *flags).stdout
     lines = [line.rsplit(" ", 1) for line in text.splitlines()]
     return [(stack.split(";"), int(weight)) for stack, weight in lines]
 

@@ -18,7 +18,10 @@ def test_call_times(mono, program, flags):
     for name, ms in sleeps.items():
         assert total[f"Phases:{name}"] > (ms - 2) * MS
     assert total["Phases:Recurse"] <= recursion_ns * 1.001
-    assert sum(total[f"Phases:{name}"] for name in sleeps) <= total["Phases:Main"] + 2 * MS
+    assert (
+        sum(total[f"Phases:{name}"] for name in sleeps)
+        <= total["Phases:Main"] - total["Phases:Burst"]
+    )
     assert total["Phases:Main"] <= report("summary")["duration_ns"]
     assert rows("calls")["Phases:Early ()"]["self_ns"] < total["Phases:Early"] / 2
     assert calls()["Phases:Tiny ()"] == 3_000_000

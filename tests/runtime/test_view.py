@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from pathlib import Path
 
-import pytest
 from support import SAMPLES, report, rows, run, wait_until
 from view_support import HEADLESS, content, table_rows, view
 
@@ -14,7 +13,8 @@ def test_tables_hold_what_report_gives(traces):
         ("allocs", ["calls", "jit", "alloc", "alloc-sites", "exceptions", "threads"]),
         ("leak", ["heap", "live", "freed", "gc"]),
     ]:
-        data = content(traces / f"{name}.html")
+        view(traces / name, "--show-arguments", "-o", "p.html")
+        data = content("p.html")
         assert data["findings"] == report("summary", trace=traces / name)["findings"]
         for each in views:
             expected = report(each, trace=traces / name)["rows"]
@@ -30,8 +30,7 @@ def test_merged_frames_keep_the_totals_of_the_tree(traces):
         frames = table_rows(data, "figures", shape, "calls")
         assert len(frames) < len(tree) and any(each["merged"] for each in frames)
         outermost = sum(each["total"] for each in frames if each["parent"] < 0)
-        # Each thread's estimate is rounded up to zero by itself.
-        assert outermost == pytest.approx(whole, rel=1e-3)
+        assert outermost == whole
 
     frames, expected, paths = table_rows(data, "figures", "flame", "calls"), {}, [0]
     for row in tree:

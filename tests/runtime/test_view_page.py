@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import pytest
 from browser_support import open_browser
 from support import MS, SAMPLES, calls, jitwick, record, report, rows, wait_until
-from view_support import content, page_of, table_rows, view
+from view_support import content, table_rows, view
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!--\"'&amp;\t;\n%%data%%"
 ESCAPED = HOSTILE.replace("\t", "\\t").replace("\n", "\\n")
@@ -47,7 +47,7 @@ def test_findings_link_to_their_evidence(browser, traces):
     assert browser.texts("nav a") == ["Summary", "Flame graph", "Tables", "Timeline"]
     assert browser.texts(".finding") == summary["findings"]
     assert browser.text("#verdict") == "The recording is complete."
-    assert browser.text(".command") == summary["processes"][0]["command"]
+    assert browser.text(".command") == "mono Allocs.exe"
     browser.do("click", ".findings a:has-text('is called most')")
     most = report("calls", "--sort", "calls", trace=traces / "allocs")["rows"][0]
     (selected,) = browser.cells("#rows [aria-selected=true]")
@@ -132,7 +132,7 @@ def test_tables_sort_and_filter_and_show_callers_and_callees(browser, traces):
     assert browser.text(".details .title .name") == MAIN
     assert {c[0]: c[-1] for c in browser.cells("#callees .body .row")}[FAIL] == "7"
     browser.click(".details .title a")
-    assert browser.settings()["find"] == MAIN and MAIN in browser.labels()
+    assert browser.settings()["find"] == f'"{MAIN}"' and MAIN in browser.labels()
 
 
 def test_the_timeline_nests_compiles_and_zooms(browser, traces):
@@ -282,7 +282,7 @@ def test_two_runs_are_compared_as_diff_does(browser, traces):
     browser.open("more.diff.html", tab="flame", by="calls", widths="old")
     browser.click_label(MAIN)
     old, new = (rows("tree", trace=trace)[MAIN]["total_ns"] for trace in runs)
-    shown = re.fullmatch(r".+ → .+ · .+ \((.+)%\)", browser.text("#frame .quiet"))
+    shown = re.fullmatch(r"total here: .+ → .+ · .+ \((.+)%\)", browser.text("#frame .quiet"))
     assert float(shown[1]) == pytest.approx(100 * (new - old) / old, abs=0.06)
 
 
@@ -290,7 +290,8 @@ def test_names_stay_text(browser, system_mono, program):
     trace = HOSTILE.replace("/", "")
     record("jit,calls,alloc,heap", system_mono, program("Markup"), HOSTILE, trace=trace)
     (method,) = [name for name in rows("calls", trace=trace) if name.endswith(f":{HOSTILE} ()")]
-    page = page_of(trace)
+    page = "p.html"
+    view(trace, "-o", page, "--show-arguments")
     assert Path(page).read_text().count("</script") == 2
 
     def visit(**settings):

@@ -57,6 +57,25 @@ TEST(cost_and_compiling_are_taken_out)
     assert_rows(raw, times, "main 1 150 210, a 1 40 40, cctor 1 20 20");
 }
 
+/* The cost was measured on a busier processor, and is more than all the time between events. */
+TEST(too_high_a_cost_is_not_taken_from_the_calls_around)
+{
+    const char *script = "0:main 1000000:nap 6000000: 7000000:burst 7100000:tiny 7200000: "
+                         "7300000:tiny 7400000: 7500000: 8500000:nap 88500000: 89500000:";
+    g_autoptr(Scenario) scenario = scenario_new(query_for("tree"));
+    play(scenario, 0, 1000000, script);
+    assert_rows(scenario, tree, "0 main 1 83000000, 1 nap 2 83000000, 1 burst 1 0, 2 tiny 2 0");
+}
+
+/* Between ticks the clock stands still. The ticks fall in a and in b, and b has most events. */
+TEST(a_method_pays_for_its_own_events_when_a_tick_finds_it)
+{
+    const char *script = "0:main 0:a 100: 100:b 100: 100:b 100: 100:b 100: 100:b 200: 200:";
+    g_autoptr(Scenario) scenario = scenario_new(query_for("calls"));
+    play(scenario, 0, 2, script);
+    assert_rows(scenario, times, "a 1 96 96, b 4 84 84, main 1 0 180");
+}
+
 TEST(the_longest_compile_is_taken_out_whole)
 {
     g_autofree char *script =
@@ -118,7 +137,7 @@ TEST(callers_lead_back_to_the_outermost_method)
     query.match = match;
     g_autoptr(Scenario) scenario = scenario_new(query);
     play(scenario, 0, 0, recursion);
-    assert_rows(scenario, tree, "0 a 2 80, 1 main 1 80, 1 b 1 40, 2 a 1 40, 3 main 1 40");
+    assert_rows(scenario, tree, "0 a 2 80, 1 b 1 40, 2 a 1 40, 3 main 1 40, 1 main 1 40");
 }
 
 int main(void)
@@ -127,6 +146,8 @@ int main(void)
         cmocka_unit_test(recursion_counts_once_in_a_total),
         cmocka_unit_test(interleaved_threads_are_not_recursion),
         cmocka_unit_test(cost_and_compiling_are_taken_out),
+        cmocka_unit_test(too_high_a_cost_is_not_taken_from_the_calls_around),
+        cmocka_unit_test(a_method_pays_for_its_own_events_when_a_tick_finds_it),
         cmocka_unit_test(the_longest_compile_is_taken_out_whole),
         cmocka_unit_test(a_range_clips_times_and_counts_what_began_in_it),
         cmocka_unit_test(a_range_inside_one_call_has_that_call),

@@ -38,6 +38,17 @@ void command_line_drop(CommandLine *command, const char *suffix)
     command->size = kept;
 }
 
+void command_line_list_lengths(const CommandLine *command, char *text, size_t size)
+{
+    size_t used = 0;
+    *text = '\0';
+    for (size_t at = 0, length; at < command->size && size - used > sizeof "18446744073709551615 ";
+         at += length + 1) {
+        length = strlen(command->bytes + at);
+        used += (size_t)snprintf(text + used, size - used, "%zu ", length);
+    }
+}
+
 void command_line_join(CommandLine *command)
 {
     for (size_t i = 0; i + 1 < command->size; i++) {

@@ -57,12 +57,14 @@ static void describe_process(const AgentOptions *options, const RuntimeFacts *ru
 {
     CommandLine command = command_line_read();
     command_line_drop(&command, "/" JVM_AGENT); /* `record` put it there */
+    char lengths[1024];
+    command_line_list_lengths(&command, lengths, sizeof lengths);
     command_line_join(&command);
     Field fields[] = {
         field_number((uint64_t)getpid()), field_number((uint64_t)time(NULL)),
         field_number(options->events),    field_number(runtime->flags),
         field_text(runtime->name),        field_text(runtime->version),
-        field_text(command.bytes),
+        field_text(command.bytes),        field_text(lengths),
     };
     names_add(RECORD_PROCESS, fields, FIELD_COUNT(fields));
     free(command.bytes);

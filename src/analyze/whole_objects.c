@@ -1,0 +1,92 @@
+#include "analyze/whole_objects.h"
+
+#include "analyze/by_type.h"
+
+typedef struct {
+    gint64 key;
+    double count;
+    double bytes;
+} RowSum;
+
+enum {
+    ALLOCATIONS,
+    ALLOCATION_STACKS,
+    THROWS,
+    KINDS
+};
+
+struct WholeObjects {
+    const Profile *profile;
+    EventSink next;
+    GHashTable *sums[KINDS]; /* sets of RowSum */
+};
+
+WholeObjects *whole_objects_new(const Profile *profile, EventSink next)
+{
+    WholeObjects *stage = g_new(WholeObjects, 1);
+    *stage = (WholeObjects){profile, next};
+    for (size_t i = 0; i < KINDS; i++)
+        stage->sums[i] = g_hash_table_new_full(by_type_hash_key, g_int64_equal, g_free, NULL);
+    return stage;
+}
+
+void whole_objects_free(WholeObjects *stage)
+{
+    for (size_t i = 0; i < KINDS; i++)
+        g_hash_table_unref(stage->sums[i]);
+    g_free(stage);
+}
+
+/* The runtime's native code allocates for its caller, and these helpers throw for theirs. */
+static gboolean acts_for_caller(const Method *method, BatchKind kind)
+{
+    static const char *const helpers[] = {
+        "System.ThrowHelper:", "System.Runtime.ExceptionServices.",
+        "System.Runtime.CompilerServices.TaskAwaiter",
+        "System.Runtime.CompilerServices.ConfiguredTaskAwaitable"};
+    for (size_t i = 0; kind == BATCH_THROW && i < G_N_ELEMENTS(helpers); i++) {
+        if (g_str_has_prefix(method->name, helpers[i]))
+            return TRUE;
+    }
+    return kind == BATCH_ALLOCATION_STACK && method->origin == METHOD_NATIVE;
+}
+
+/* An event gets what it adds to its row's rounded sum, so no rounding error builds up. */
+static void round_amounts(GHashTable *sums, StackEvent *event)
+{
+    RowSum before = {by_type_row_key(event)};
+    RowSum *row = g_hash_table_lookup(sums, &before);
+    if (!row)
+        g_hash_table_add(sums, row = g_memdup2(&before, sizeof before));
+    before = *row;
+    row->count += event->count;
+    row->bytes += event->bytes;
+    event->count = (double)(whole_amount(row->count) - whole_amount(before.count));
+    event->bytes = (double)(whole_amount(row->bytes) - whole_amount(before.bytes));
+}
+
+static void consume(void *state, Batch *batch)
+{
+    WholeObjects *stage = state;
+    Batch settled = *batch;
+    StackEvent event;
+    if (batch->kind & (BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK | BATCH_THROW)) {
+        event = *batch->stack;
+        const Symbols *symbols = stage->profile->symbols;
+        for (; event.depth > 1 &&
+               acts_for_caller(symbols_method(symbols, event.frames[0]), batch->kind);
+             event.depth--)
+            event.frames++;
+        round_amounts(stage->sums[batch->kind == BATCH_THROW         ? THROWS
+                                  : batch->kind == BATCH_ALLOCATIONS ? ALLOCATIONS
+                                                                     : ALLOCATION_STACKS],
+                      &event);
+        settled.stack = &event;
+    }
+    sink_send(&stage->next, settled);
+}
+
+EventSink whole_objects_sink(WholeObjects *stage)
+{
+    return (EventSink){stage->next.wanted, consume, stage};
+}
