@@ -127,7 +127,8 @@ def test_a_pause_across_a_cut_is_drawn_to_where_it_ended(system_mono, program):
         process.communicate()
     clipped = 0
     for part in parts():
-        text = jitwick("export", part, "--to", "chrome", "-o", "-").stdout
+        status = 0 if report("gc", trace=part)["rows"] else 1
+        text = jitwick("export", part, "--to", "chrome", "-o", "-", status=status).stdout
         drawn = [event for event in json.loads(text)["traceEvents"] if event["ph"] == "X"]
         for earlier, later in zip(drawn, drawn[1:]):
             assert earlier["ts"] + earlier["dur"] <= later["ts"]
@@ -252,7 +253,8 @@ def test_each_part_exports_and_is_named_by_its_time(system_mono, program):
         process.communicate()
     total = 0
     for part in parts():
-        text = jitwick("export", part, "--to", "folded", "-o", "-").stdout
+        status = 0 if report("samples", trace=part)["rows"] else 1
+        text = jitwick("export", part, "--to", "folded", "-o", "-", status=status).stdout
         total += sum(int(line.rsplit(" ", 1)[1]) for line in text.splitlines())
     assert total == sum(add_up("samples", "self").values()) > 0
     stamp = time.strftime("t-%Y%m%dT%H%M%SZ", time.gmtime(began))
