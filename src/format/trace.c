@@ -66,7 +66,9 @@ static uint64_t label_check(const ChunkLabel *label)
 static uint64_t seal_of(const ChunkHeader *chunk)
 {
     size_t start = offsetof(ChunkHeader, label);
-    return hash_bytes((const char *)chunk + start, chunk->size - start, 0);
+    /* An agent's chunk turns to zeros if its file is truncated. */
+    size_t size = __atomic_load_n(&chunk->size, __ATOMIC_RELAXED);
+    return hash_bytes((const char *)chunk + start, size > start ? size - start : 0, 0);
 }
 
 void chunk_init(ChunkHeader *chunk, uint32_t size)

@@ -108,12 +108,21 @@ static bool start(void)
 /* Only the last recording is left in the trace. */
 static void restarting_program(void)
 {
+    TraceCounter *last = NULL;
     for (int round = 1; round <= 3; round++) {
         session_finish(ENDING_ORDERLY);
         session_release();
         start();
-        for (int call = 0; call < round; call++)
+        /* As a per-event path does that was under way when the recording ended. */
+        if (last)
+            last->count += 100;
+        for (int call = 0; call < round; call++) {
             count(64, method("again"));
+            enter(method("timed"));
+            leave(method("timed"));
+        }
+        enter(method("open"));
+        last = counters_find(&current_thread->counters, 64, sizeof *last);
     }
 }
 

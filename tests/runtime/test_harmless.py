@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from java_support import agent, server
 from support import (
     BY_HAND,
     JITWICK,
@@ -134,3 +135,31 @@ def test_a_full_disk_and_a_full_stderr_do_not_stop_the_program(system_mono, prog
     os.close(reader)
     os.close(writer)
     assert said(report("calls"), "No space left on device")
+
+
+@pytest.mark.parametrize("events", ["calls", "counts", "samples,jit,alloc-stacks"])
+def test_truncating_the_trace_does_not_kill_mono(mono, program, events):
+    command = [mono, f"--profile=jitwick:{events},o=t.jwk", program("Dies"), "wait", "3000000"]
+    with start(*command, env=BY_HAND) as process:
+        process.stdout.readline()
+        os.truncate("t.jwk", 0)
+        errors = process.communicate("\n")[1]
+        assert process.returncode == 3 and errors.count("something truncated the trace") == 1
+    assert os.stat("t.jwk").st_size == 0
+
+
+def test_truncating_the_trace_does_not_kill_a_jvm(java, classes):
+    with server(java, agent("counts,samples,gc,output=t.jwk"), "-cp", classes) as process:
+        os.truncate("t.jwk", 0)
+        process.do("always 1000")
+        assert process.finish().count("something truncated the trace") == 1
+
+
+def test_a_bus_error_of_the_programs_own_ends_it_as_it_would_alone(system_mono, program):
+    endings = []
+    for options in [], ["--profile=jitwick:o=t.jwk"]:
+        with start(system_mono, *options, program("Dies"), "wait", "1", env=BY_HAND) as process:
+            process.stdout.readline()
+            process.send_signal(signal.SIGBUS)
+            endings.append(process.wait())
+    assert endings[0] == endings[1] != 3

@@ -73,8 +73,8 @@ TEST(threads_lose_nothing_to_each_other)
 
 TEST(a_later_recording_has_nothing_of_an_earlier_one)
 {
-    g_autoptr(Scenario) run = record_and_read("counts", "restarting", by_name("calls"));
-    assert_rows(run, "method calls", "again 3");
+    g_autoptr(Scenario) run = record_and_read("calls", "restarting", by_name("calls"));
+    assert_rows(run, "method calls", "again 3, open 1, timed 3");
 }
 
 int main(int argc, char **argv)

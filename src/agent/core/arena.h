@@ -1,4 +1,4 @@
-/* Zeroed memory that never moves and is never given back. For use under the agent's lock. */
+/* Zeroed memory that never moves and is never given back. For use under a lock. */
 #pragma once
 
 #include <stddef.h>

@@ -1,5 +1,7 @@
 #include "agent/core/helper_thread.h"
 
+#include "agent/core/lock.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -7,9 +9,8 @@
 bool helper_thread_start_with(const char *name, void *(*run)(void *), void *argument)
 {
     int saved_errno = errno;
-    sigset_t all;
+    sigset_t all = signals_to_block();
     sigset_t mask;
-    sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &mask);
     pthread_t thread;
     bool started = pthread_create(&thread, NULL, run, argument) == 0;

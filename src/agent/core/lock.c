@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -20,6 +19,14 @@ static AGENT_THREAD_LOCAL unsigned agent_nesting;
 static AGENT_THREAD_LOCAL unsigned spool_nesting;
 static AGENT_THREAD_LOCAL bool blocks_for_good;
 
+sigset_t signals_to_block(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigdelset(&all, SIGBUS);
+    return all;
+}
+
 static void take(Lock *lock, unsigned *nesting)
 {
     if (*nesting) {
@@ -27,10 +34,9 @@ static void take(Lock *lock, unsigned *nesting)
         return;
     }
     bool must_block = !blocks_for_good && !spool_nesting;
-    sigset_t all;
     sigset_t mask;
     if (must_block) {
-        sigfillset(&all);
+        sigset_t all = signals_to_block();
         pthread_sigmask(SIG_BLOCK, &all, &mask);
     }
     pthread_mutex_lock(&lock->mutex);

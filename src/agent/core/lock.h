@@ -5,6 +5,8 @@
  * must wait for nothing that a suspended thread may own: no malloc, no call into the runtime. */
 #pragma once
 
+#include <signal.h>
+
 /* Initial-exec saves a call on every event. Android's loader refuses it in a loaded library. */
 #ifdef __GLIBC__
 #define AGENT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -24,7 +26,10 @@ void agent_unlock(void);
 void spool_lock(void);
 void spool_unlock(void);
 
-/* Says that the calling thread blocks every signal for good, which saves each lock two system
+/* All but SIGBUS, which would kill the program if it were raised while blocked; see fault_guard.h.
+ */
+sigset_t signals_to_block(void);
+/* Says that the calling thread blocks those for good, which saves each lock two system
  * calls. */
 void locks_note_signals_blocked(void);
 /* In a forked child, where a holder may be a thread that no longer exists. */

@@ -48,7 +48,10 @@ static bool next_chunk(RecordStream *stream, size_t needed)
     stream->chunk = chunk;
     stream->sequence++;
     stream->length = 0;
-    stream->capacity = chunk->size - (uint32_t)sizeof *chunk;
+    /* A spare chunk may be larger than was asked for. */
+    uint32_t size = chunk->size;
+    stream->capacity =
+        size > sizeof *chunk + capacity ? size - (uint32_t)sizeof *chunk : (uint32_t)capacity;
     return true;
 }
 

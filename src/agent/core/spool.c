@@ -148,11 +148,11 @@ static bool finish_slot(const SpoolRegion *slot)
         seal_as_padding(slot->bytes);
     if (state != CHUNK_OPEN)
         return true;
-    ChunkHeader *still = spool_file_detach(slot);
-    if (still)
-        chunk_seal(still);
-    spool_file_unmap(&(SpoolRegion){slot->offset, slot->size, still});
-    return still != NULL;
+    SpoolRegion still = spool_file_detach(slot);
+    if (still.bytes)
+        chunk_seal(still.bytes);
+    spool_file_unmap(&still);
+    return still.bytes != NULL;
 }
 
 void spool_finish(void)

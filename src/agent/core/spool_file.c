@@ -10,8 +10,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -30,11 +32,15 @@ static struct {
     size_t growth_step;
 } file;
 
-static bool is_still_open(void)
+/* Writing on after a truncation would leave a trace with a hole where its start was. */
+static bool is_still_intact(void)
 {
-    if (descriptor_is_ours(&file.descriptor))
+    if (!descriptor_is_ours(&file.descriptor))
+        status_fail("the program closed the trace's file descriptor", 0);
+    else if (lseek(file.descriptor.fd, 0, SEEK_END) < (off_t)file.reserved)
+        status_fail("something truncated the trace", 0);
+    else
         return true;
-    status_fail("the program closed the trace's file descriptor", 0);
     return false;
 }
 
@@ -64,7 +70,7 @@ static int reserve(size_t size)
 
 static bool make_room(size_t size)
 {
-    if (!is_still_open())
+    if (!is_still_intact())
         return false;
     if (clock_ns() - file.opened_ns > START_NS)
         trace_target_drop_old();
@@ -89,6 +95,15 @@ static int create_for_recorder(const char *folder)
     return handover_create(&file.place, folder, prefix, TRACE_SPOOL_SUFFIX);
 }
 
+/* Btrfs takes new space each time that a page is written back, unless an empty file is marked so.
+ * Other file systems refuse the mark. */
+static void ask_for_writing_in_place(int fd)
+{
+    int flags;
+    if (ioctl(fd, FS_IOC_GETFLAGS, &flags) == 0)
+        ioctl(fd, FS_IOC_SETFLAGS, &(int){flags | FS_NOCOW_FL});
+}
+
 /* Returns the reason for a failure. */
 static const char *prepare(int fd)
 {
@@ -100,6 +115,7 @@ static const char *prepare(int fd)
         return "another process is writing it";
     if (ftruncate(file.descriptor.fd, 0) != 0)
         return strerror(errno);
+    ask_for_writing_in_place(file.descriptor.fd);
     int error = reserve(sizeof(TraceHeader));
     if (error)
         return strerror(error);
@@ -139,22 +155,23 @@ static size_t offset_in_page(uint64_t offset)
     return (size_t)(offset % pages_round_up(1));
 }
 
-static void *map(uint64_t offset, size_t size)
+static SpoolRegion map(uint64_t offset, size_t size)
 {
     size_t lead = offset_in_page(offset);
-    char *bytes = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor.fd,
-                       (off_t)(offset - lead));
+    int fd = file.descriptor.fd;
+    char *bytes =
+        mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)(offset - lead));
     if (bytes != MAP_FAILED)
-        return bytes + lead;
+        return (SpoolRegion){offset, size, bytes + lead,
+                             fault_guard_add(bytes, lead + size, fd, offset - lead)};
     status_fail("cannot map the trace", errno);
-    return NULL;
+    return (SpoolRegion){0};
 }
 
 static SpoolRegion take(size_t size)
 {
-    SpoolRegion region = {file.used, size, map(file.used, size)};
-    if (region.bytes)
-        file.used += size;
+    SpoolRegion region = map(file.used, size);
+    file.used += region.size;
     return region;
 }
 
@@ -165,7 +182,7 @@ SpoolRegion spool_file_extend(size_t size)
 
 SpoolRegion spool_file_take_rest(void)
 {
-    return is_still_open() ? take((size_t)(file.reserved - file.used)) : (SpoolRegion){0};
+    return is_still_intact() ? take((size_t)(file.reserved - file.used)) : (SpoolRegion){0};
 }
 
 /* Nobody can read it any more, and it would go on filling the disk unseen. */
@@ -196,26 +213,26 @@ bool spool_file_append(const void *bytes, size_t size)
     return true;
 }
 
-void *spool_file_detach(const SpoolRegion *region)
+SpoolRegion spool_file_detach(const SpoolRegion *region)
 {
-    if (!is_still_open())
-        return NULL;
     size_t lead = offset_in_page(region->offset);
-    if (mmap((char *)region->bytes - lead, lead + region->size, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
-        return NULL;
-    return map(region->offset, region->size);
+    bool is_detached =
+        is_still_intact() &&
+        mmap((char *)region->bytes - lead, lead + region->size, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+    return is_detached ? map(region->offset, region->size) : (SpoolRegion){0};
 }
 
 void spool_file_mark_finished(void)
 {
-    if (is_still_open())
+    if (is_still_intact())
         write_header(file.used);
 }
 
 void spool_file_unmap(const SpoolRegion *region)
 {
     size_t lead = offset_in_page(region->offset);
+    fault_guard_remove(region->guard);
     if (region->bytes)
         munmap((char *)region->bytes - lead, lead + region->size);
 }

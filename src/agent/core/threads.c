@@ -60,7 +60,7 @@ static void remove_from_index(AgentThread *thread, ThreadIndex index)
         *link = thread->next_in_bucket[index];
 }
 
-/* On the thread itself, or once it is gone. */
+/* Under the spool's lock, on the thread itself or once it is gone. */
 static void drop_leftovers(AgentThread *thread)
 {
     if (!thread->has_leftovers)

@@ -1,6 +1,7 @@
 #include "agent/jvmti/recording.h"
 
 #include "agent/core/clock.h"
+#include "agent/core/fault_guard.h"
 #include "agent/core/helper_thread.h"
 #include "agent/core/sampler.h"
 #include "agent/core/session.h"
@@ -214,6 +215,8 @@ static bool start_session(JNIEnv *jni, const AgentOptions *options, bool is_atta
 
 static void listen_to_vm(JNIEnv *jni, const AgentOptions *options)
 {
+    if (!vm_watches_signal_handlers(jni))
+        fault_guard_install();
     vm_prepare_helpers(jni);
     naming_begin();
     heap_walk_begin();

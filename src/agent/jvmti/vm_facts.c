@@ -1,8 +1,10 @@
 #include "agent/jvmti/vm_facts.h"
 
+#include "agent/core/command_line.h"
 #include "format/archive_options.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool vm_is_art(void)
@@ -45,7 +47,8 @@ VmVersion vm_version(JNIEnv *jni)
     return version;
 }
 
-static bool has_archive_option(JNIEnv *jni)
+/* False where the VM does not tell, as on Java 8. */
+static bool has_option(JNIEnv *jni, bool (*is_wanted)(const char *option))
 {
     /* It has them from every source: the command, the environment, files and the image. */
     jobjectArray (*get_options)(JNIEnv * jni);
@@ -53,18 +56,18 @@ static bool has_archive_option(JNIEnv *jni)
     jobjectArray options = get_options ? get_options(jni) : NULL;
     if (!get_options || vm_has_thrown(jni) || !options)
         return false;
-    bool writes = false;
-    for (jsize i = 0; !writes && i < JNI(GetArrayLength, options); i++) {
+    bool is_found = false;
+    for (jsize i = 0; !is_found && i < JNI(GetArrayLength, options); i++) {
         jstring option = JNI(GetObjectArrayElement, options, i);
         const char *text = vm_has_thrown(jni) ? NULL : JNI(GetStringUTFChars, option, NULL);
         if (text) {
-            writes = archive_writing_by_option(text) != ARCHIVE_NOT_WRITTEN;
+            is_found = is_wanted(text);
             JNI(ReleaseStringUTFChars, option, text);
         }
         JNI(DeleteLocalRef, option);
     }
     JNI(DeleteLocalRef, options);
-    return writes;
+    return is_found;
 }
 
 /* -XX:+AutoCreateSharedArchive writes nothing while its archive is good. The VM tells that to the
@@ -78,7 +81,29 @@ static bool denies_dumping(JNIEnv *jni)
     return is_dumping ? !is_dumping(jni) : get_status && (get_status() & 3) == 0;
 }
 
+static bool asks_for_archive(const char *option)
+{
+    return archive_writing_by_option(option) != ARCHIVE_NOT_WRITTEN;
+}
+
 bool vm_writes_archive(JNIEnv *jni)
 {
-    return has_archive_option(jni) && !denies_dumping(jni);
+    return has_option(jni, asks_for_archive) && !denies_dumping(jni);
+}
+
+static bool asks_for_checks(const char *text)
+{
+    return text && (strstr(text, "-Xcheck:jni") || strstr(text, "+CheckJNICalls"));
+}
+
+bool vm_watches_signal_handlers(JNIEnv *jni)
+{
+    if (vm.java_version > 8)
+        return has_option(jni, asks_for_checks);
+    CommandLine command = command_line_read();
+    command_line_join(&command);
+    bool watches = asks_for_checks(command.bytes) || asks_for_checks(getenv("JAVA_TOOL_OPTIONS")) ||
+                   asks_for_checks(getenv("_JAVA_OPTIONS"));
+    free(command.bytes);
+    return watches;
 }

@@ -12,3 +12,5 @@ bool vm_is_art(void);
 VmVersion vm_version(JNIEnv *jni);
 /* Whether it may write its classes to an archive before it ends. */
 bool vm_writes_archive(JNIEnv *jni);
+/* Under -Xcheck:jni it prints a warning if one of its handlers is replaced. */
+bool vm_watches_signal_handlers(JNIEnv *jni);

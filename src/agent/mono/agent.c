@@ -13,6 +13,8 @@
 #include "agent/mono/startup.h"
 #include "format/handover.h"
 
+#include "agent/core/fault_guard.h"
+
 #include <mono/jit/jit.h>
 #include <mono/metadata/assembly.h>
 #include <stdlib.h>
@@ -42,6 +44,7 @@ static void on_thread_name(MonoProfiler *profiler, uintptr_t handle, const char 
 static void on_runtime_ready(MonoProfiler *profiler)
 {
     (void)profiler;
+    fault_guard_install();
     if (options.events & EVENT_SAMPLES)
         sample_events_begin();
     outside_call_allow();
