@@ -2,6 +2,7 @@
 
 #include "model/dense.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 /* What a method's name says, beside its role. */
@@ -127,6 +128,17 @@ static const char blocking_words[] =
     " flock lockf block blocking join acquire next main loop iterate iteration event events message"
     " queue consume listen dispatch ";
 
+/* Most names differ before the first wildcard, and that is found far faster. */
+static gboolean matches(const char *pattern, const char *name)
+{
+    gsize same = 0;
+    while (pattern[same] && pattern[same] != '*' && pattern[same] == name[same])
+        same++;
+    if (pattern[same] != '*' && pattern[same] != '?')
+        return pattern[same] == name[same];
+    return fnmatch(pattern + same, name + same, 0) == 0;
+}
+
 static gboolean is_listed(const char *list, const char *word)
 {
     g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
@@ -164,7 +176,7 @@ Role clr_role_of_method(const char *name)
 {
     Role role = ROLE_UNKNOWN;
     for (gsize i = 0; i < G_N_ELEMENTS(method_roles); i++) {
-        if (g_pattern_match_simple(method_roles[i].pattern, name)) {
+        if (matches(method_roles[i].pattern, name)) {
             role = method_roles[i].role;
             break;
         }
@@ -183,7 +195,7 @@ static Traits describe(const char *spelled)
         parameters ? g_strndup(spelled, (gsize)(parameters - spelled)) : g_strdup(spelled);
     Traits traits = {TRUE, clr_role_of_method(name)};
     for (gsize i = 0; i < G_N_ELEMENTS(method_marks); i++) {
-        if (g_pattern_match_simple(method_marks[i].pattern, name))
+        if (matches(method_marks[i].pattern, name))
             traits.marks |= method_marks[i].mark;
     }
     return traits;

@@ -83,12 +83,12 @@ static gboolean seems_to_wait(ClrProcess *process, const Sample *sample, gboolea
     /* Busy code gets compiled, and so named. What is left is the framework's idle threads. */
     if (!has_named_frame(sample))
         return TRUE;
-    /* A hot loop may have just one place where it can be stopped. */
-    if (!clr_history_trusts_flags(process->history) &&
-        clr_names_place(process->names, sample->address - 1).is_hot)
+    if (!is_staying &&
+        !clr_history_is_place_of_stays(process->history, sample->event->stack->addresses[0]))
         return FALSE;
-    return is_staying ||
-           clr_history_is_place_of_stays(process->history, sample->event->stack->addresses[0]);
+    /* A hot loop may have just one place where it can be stopped. */
+    return clr_history_trusts_flags(process->history) ||
+           !clr_names_place(process->names, sample->address - 1).is_hot;
 }
 
 /* At a lock that no event shows to be contended. */
