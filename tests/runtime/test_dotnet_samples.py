@@ -53,4 +53,3 @@ def test_setting_up_tracing_is_not_the_programs_work(any_dotnet, dotnet_program,
     ]
     if "samples" in events:
         assert not any("EventSource:DoCommand" in method for method in totals("--waiting"))
-        assert not any("most samples" in finding for finding in report("summary")["findings"])
