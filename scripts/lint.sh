@@ -19,6 +19,7 @@ may_include agent/core format
 may_include agent/mono 'agent/core|format'
 may_include agent/jvmti 'agent/core|format'
 may_include agent/preload format
+may_include agent/coreclr 'agent/core|format'
 may_include model format
 for folder in read analyze write; do
     may_include "$folder" 'model|format'

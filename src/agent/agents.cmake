@@ -66,6 +66,9 @@ else()
   message(WARNING "Mono's headers (libmono-2.0-dev) are missing, so the Mono agent is not built")
 endif()
 
+file(GLOB coreclr_sources CONFIGURE_DEPENDS src/agent/coreclr/*.c)
+add_agent(jitwick-coreclr coreclr ${coreclr_sources})
+
 find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)
 file(REAL_PATH "${JAVAC}" javac)
 find_path(JVMTI_HEADERS jvmti.h HINTS ${javac}/../../include NO_CMAKE_FIND_ROOT_PATH)

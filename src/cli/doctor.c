@@ -49,8 +49,7 @@ static void list_dotnets(void)
         g_autofree char *versions = dotnet_list_runtimes(hosts->pdata[i]);
         g_autofree char *label =
             g_strconcat(".NET ", versions ? versions : "(has no runtime)", NULL);
-        printf("  %-22s %s%s\n", label, (char *)hosts->pdata[i],
-               versions ? " (needs no agent)" : "");
+        printf("  %-22s %s\n", label, (char *)hosts->pdata[i]);
     }
 }
 
@@ -82,7 +81,8 @@ static void list_agents(void)
     } agents[] = {
         {"--profile=jitwick", MONO_AGENT},       {"--profile=logging", MONO_AGENT_OLD_NAME},
         {"--profile=jitwick-aot", AOT_RECORDER}, {"--profile=aot", AOT_RECORDER_STOCK_NAME},
-        {"jitwick warm", WARM_LOADER},           {"java -agentpath", JVM_AGENT}};
+        {"jitwick warm", WARM_LOADER},           {"java -agentpath", JVM_AGENT},
+        {"record on .NET", DOTNET_AGENT}};
     puts("\nAgents");
     for (size_t i = 0; i < G_N_ELEMENTS(agents); i++) {
         g_autofree char *path = agent_path(agents[i].file_name);

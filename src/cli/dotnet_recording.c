@@ -1,6 +1,7 @@
 #include "cli/dotnet_recording.h"
 
 #include "cli/recording.h"
+#include "launch/dotnet.h"
 #include "model/error.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static gboolean refuse_options(const RecordArguments *arguments, GError **error)
         const char *reason;
     } refused[] = {
         {arguments->paused, "--paused", "use `jitwick attach` when the time has come"},
-        {arguments->rotate != NULL, "--rotate", "it names its methods only when a trace ends"},
+        {arguments->rotate != NULL, "--rotate", "its trace cannot be cut into parts"},
         {arguments->exact_stacks, "--exact-stacks", "it only samples allocations"},
         {arguments->max_frames != NULL, "--max-frames", "it always keeps 100 frames"},
     };
@@ -58,6 +59,18 @@ gboolean dotnet_plan_make(const RecordArguments *arguments, DotnetPlan *plan, GE
                         : when                 ? (guint)strtoul(when, NULL, 10)
                                                : USUAL_SNAPSHOT_MS;
     return TRUE;
+}
+
+char **dotnet_plan_apply(const DotnetPlan *plan, const Recorder *recorder, gboolean may_run,
+                         char **environment)
+{
+    DotnetHandover handover = {recorder_run(recorder), plan->settings, plan->snapshot_ms,
+                               recorder_folder(recorder)};
+    g_autoptr(GError) obstacle = NULL;
+    environment = dotnet_add_tracing(environment, &handover, &obstacle);
+    if (obstacle && may_run)
+        say("%s", obstacle->message);
+    return environment;
 }
 
 int dotnet_attach(const RecordArguments *arguments, pid_t pid, gint64 duration_ns, GError **error)

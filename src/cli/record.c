@@ -2,6 +2,7 @@
 #include "cli/dotnet_recording.h"
 #include "cli/record_options.h"
 #include "cli/recording.h"
+#include "launch/dotnet.h"
 #include "launch/jdk.h"
 #include "launch/jvm.h"
 #include "launch/mono.h"
@@ -11,13 +12,11 @@
 #include "cli/output_check.h"
 
 /* Trouble with the trace never ends the program. `recorder` may be NULL. */
-static ChildEnd record_until_end(const Child *child, Recorder *recorder, const DotnetPlan *plan)
+static ChildEnd record_until_end(const Child *child, Recorder *recorder)
 {
     ChildEnd end;
-    SnapshotTimer *timer = recorder ? dotnet_plan_start_snapshots(plan, recorder) : NULL;
     for (guint wait_ms = recorder ? 5 : G_MAXUINT; !child_wait(child, wait_ms, &end);)
         wait_ms = recorder ? recording_poll(recorder) : wait_ms;
-    dotnet_plan_stop_snapshots(timer, say);
     return end;
 }
 
@@ -29,7 +28,8 @@ static char *explain_no_agent(char **command, const char *program, Notices *noti
     if (jdk_is_launcher(program))
         return g_strdup("the launcher ended before it made a JVM, or is not built for glibc");
     if (dotnet_is_launcher(program))
-        return g_strdup(".NET ended before it ran a program, or could not create its trace");
+        return g_strdup(".NET ended before it ran a program, could not load the agent, or has "
+                        "diagnostics turned off in its runtimeconfig.json");
     return mono_explain_no_agent(command, program);
 }
 
@@ -111,8 +111,7 @@ static int record(const RecordArguments *arguments, char **command, ChildEnd *en
             environment = mono_add_agent(environment, agent_options->str);
         if (has_jvm_agent)
             jvm_add_agent(&words, &environment, program, agent_options->str, notices);
-        environment = dotnet_add_tracing(environment, recorder_folder(recorder),
-                                         recorder_run(recorder), plan.settings);
+        environment = dotnet_plan_apply(&plan, recorder, !is_java && !is_mono, environment);
     } else {
         say("cannot write %s; the program runs without being recorded", cause->message);
     }
@@ -122,7 +121,7 @@ static int record(const RecordArguments *arguments, char **command, ChildEnd *en
             recorder_finish(recorder, &(ChildEnd){0}, &(RecorderResult){0}, NULL);
         return 0;
     }
-    *end = record_until_end(&child, recorder, &plan);
+    *end = record_until_end(&child, recorder);
     if (recorder)
         conclude(recorder, end, command, program, dotnet_refusal, notices, arguments->quiet);
     return end->status;

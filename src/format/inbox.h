@@ -5,6 +5,7 @@
  * kernel queues that, so the agent never waits. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -24,6 +25,9 @@ typedef struct {
 #define INBOX_SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
 
 InboxAddress inbox_address(uint64_t run, InboxKind kind);
+/* -1 if no recorder of that run listens. */
+int inbox_connect(uint64_t run);
+bool inbox_send(uint64_t run, const char *path, int fd);
 
 /* The control part of a message that carries one descriptor. */
 typedef union {

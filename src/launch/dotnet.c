@@ -1,110 +1,133 @@
 #include "launch/dotnet.h"
 
+#include "format/eventpipe.h"
+#include "format/nettrace_name.h"
+#include "launch/agents.h"
 #include "launch/program_file.h"
-#include "model/nettrace_spool.h"
+#include "model/error.h"
 
 #include <string.h>
 
-#define RUNTIME_PROVIDER "Microsoft-Windows-DotNETRuntime"
-#define SAMPLE_PROVIDER "Microsoft-DotNETCore-SampleProfiler"
-
-/* From ClrEtwAll.man in dotnet/runtime. */
-#define KEYWORD_GC UINT64_C(0x1)
-#define KEYWORD_LOADER UINT64_C(0x8)
-#define KEYWORD_JIT UINT64_C(0x10)
-#define KEYWORD_CONTENTION UINT64_C(0x4000)
-#define KEYWORD_EXCEPTIONS UINT64_C(0x8000)
-#define KEYWORD_TYPES UINT64_C(0x80000)
-#define KEYWORD_HEAP_DUMP UINT64_C(0x100000)
-#define KEYWORD_COLLECT UINT64_C(0x800000)
-#define KEYWORD_TYPE_NAMES UINT64_C(0x1000000)
-#define KEYWORD_METHOD_DETAILS UINT64_C(0x4000000000)
-#define KEYWORD_ALLOCATION_SAMPLES UINT64_C(0x80000000000)
+/* The runtime asks for one, and the agent takes any. */
+#define AGENT_CLASS_ID "{6A697477-6963-4B00-8000-636F7265636C}"
 
 enum {
-    LEVEL_INFORMATIONAL = 4,
-    LEVEL_VERBOSE = 5,
     /* Each sample stops every thread, which costs far more than a signal does on Mono. */
     USUAL_INTERVAL_MS = 20,
 };
 
-EventPipeConfig dotnet_config(guint32 settings)
+/* Under the older of its two prefixes, which gives way to what a script sets later under either. */
+static char **set_setting(char **environment, const char *name, const char *value)
 {
-    const EventSet stacks = EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
-    const struct {
-        EventSet events;
-        guint level;
-        guint64 keywords;
-    } needs[] = {
-        /* Stacks need the compiles too, or a run that is killed would have no names at all. The
-         * details and types are the arguments of generic methods, and tell nested types apart. */
-        {EVENT_JIT | EVENT_ALLOC | stacks, LEVEL_VERBOSE,
-         KEYWORD_JIT | KEYWORD_METHOD_DETAILS | KEYWORD_TYPES | KEYWORD_TYPE_NAMES},
-        /* A thread that is blocked on a lock looks like one that runs the locking method. */
-        {EVENT_SAMPLES, LEVEL_INFORMATIONAL, KEYWORD_CONTENTION},
-        {EVENT_GC, LEVEL_INFORMATIONAL, KEYWORD_GC},
-        /* Before .NET 10 there are only the collector's ticks. */
-        {EVENT_ALLOC, LEVEL_VERBOSE, KEYWORD_ALLOCATION_SAMPLES | KEYWORD_GC},
-        {EVENT_EXCEPTIONS, LEVEL_INFORMATIONAL, KEYWORD_EXCEPTIONS},
+    g_autofree char *newer = g_strconcat("DOTNET_", name, NULL);
+    g_autofree char *older = g_strconcat("COMPlus_", name, NULL);
+    return g_environ_setenv(environment, g_environ_getenv(environment, newer) ? newer : older,
+                            value, TRUE);
+}
+
+/* A process has one rate for all its sessions, so that of the user's own stays unless `--rate` is
+ * given. */
+static char **set_rate(char **environment, guint32 settings)
+{
+    const char *name = "EventPipeThreadSamplingRate";
+    guint asked_ms = settings >> NETTRACE_INTERVAL_SHIFT;
+    gboolean is_the_users = dotnet_setting(environment, name) ||
+                            dotnet_setting_is(environment, "EnableEventPipe", TRUE);
+    if (!(settings & EVENT_SAMPLES) || (is_the_users && !asked_ms))
+        return environment;
+    g_autofree char *interval = g_strdup_printf("%x", asked_ms ? asked_ms : USUAL_INTERVAL_MS);
+    return set_setting(environment, name, interval);
+}
+
+static char **add_spare_port(char **environment)
+{
+    const char *ports = dotnet_setting(environment, "DiagnosticPorts");
+    if (ports && strstr(ports, DOTNET_SPARE_PORT))
+        return environment;
+    g_autofree char *all =
+        ports ? g_strconcat(ports, ";" DOTNET_SPARE_PORT, NULL) : g_strdup(DOTNET_SPARE_PORT);
+    return set_setting(environment, "DiagnosticPorts", all);
+}
+
+/* The runtime reads only one of these lists, and none unless they are switched on. */
+static char **add_to_profilers(char **environment, const char *agent)
+{
+    static const char *const lists[] = {
+        "CORECLR_NOTIFICATION_PROFILERS",       "CORECLR_NOTIFICATION_PROFILERS_64",
+        "CORECLR_NOTIFICATION_PROFILERS_ARM64", "CORECLR_NOTIFICATION_PROFILERS_32",
+        "CORECLR_NOTIFICATION_PROFILERS_ARM32",
     };
-    /* The rundown names the stacks of compiles too, which tell those that tracing caused. */
-    EventPipeConfig config = {{{RUNTIME_PROVIDER, KEYWORD_LOADER, LEVEL_INFORMATIONAL},
-                               {SAMPLE_PROVIDER, 0, LEVEL_INFORMATIONAL}},
-                              settings & EVENT_SAMPLES ? 2 : 1,
-                              (settings & (stacks | EVENT_JIT)) != 0};
-    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
-        if (settings & needs[i].events) {
-            config.providers->keywords |= needs[i].keywords;
-            config.providers->level = MAX(config.providers->level, needs[i].level);
-        }
+    const char *enabler = "CORECLR_ENABLE_NOTIFICATION_PROFILERS";
+    const char *enabled = g_environ_getenv(environment, enabler);
+    gboolean were_on = enabled && g_ascii_strtoull(enabled, NULL, 16) != 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        const char *others = g_environ_getenv(environment, lists[i]);
+        /* An entry counts only with a semicolon after it. */
+        g_autofree char *all =
+            g_strconcat(agent, "=" AGENT_CLASS_ID ";", were_on ? others : NULL, NULL);
+        if (i == 0 || others)
+            environment = g_environ_setenv(environment, lists[i], all, TRUE);
     }
-    return config;
+    return g_environ_setenv(environment, enabler, "1", TRUE);
 }
 
-EventPipeConfig dotnet_names_config(void)
+static gboolean can_load_agent(char **environment, const char *agent, GError **error)
 {
-    EventPipeConfig config = dotnet_config(0);
-    config.wants_rundown = TRUE;
-    return config;
+    if (!dotnet_has_server(environment) ||
+        dotnet_setting_is(environment, "EnableDiagnostics_Profiler", FALSE))
+        return fail(error, "a DOTNET_EnableDiagnostics variable is 0");
+    if (!agent_exists(DOTNET_AGENT))
+        return fail(error, "%s is missing", agent);
+    return !strpbrk(agent, ";=") || fail(error, "the path %s holds ; or =", agent);
 }
 
-EventPipeConfig dotnet_snapshot_config(void)
+/* The runtime can also write a file by itself. But it has only one such session, and tells the
+ * files of its processes apart only by their ids. */
+static char **use_file_session(char **environment, const DotnetHandover *handover)
 {
-    guint64 keywords =
-        KEYWORD_GC | KEYWORD_TYPES | KEYWORD_TYPE_NAMES | KEYWORD_HEAP_DUMP | KEYWORD_COLLECT;
-    return (EventPipeConfig){{{RUNTIME_PROVIDER, keywords, LEVEL_INFORMATIONAL}}, 1};
-}
-
-char *dotnet_spool_path(const char *folder, guint64 run, guint32 settings, const char *process)
-{
-    return g_strdup_printf("%s/" NETTRACE_SPOOL_FORMAT, folder, (unsigned long long)run, settings,
-                           process);
-}
-
-char **dotnet_add_tracing(char **environment, const char *folder, guint64 run, guint32 settings)
-{
-    EventPipeConfig config = dotnet_config(settings);
+    EventPipeConfig config = eventpipe_config(handover->settings);
     g_autoptr(GString) providers = g_string_new(NULL);
     /* Without the last colon, .NET 6 crashes on a list. */
     for (guint i = 0; i < config.provider_count; i++)
         g_string_append_printf(providers, "%s%s:0x%" G_GINT64_MODIFIER "x:%u:", i ? "," : "",
                                config.providers[i].name, config.providers[i].keywords,
                                config.providers[i].level);
-    guint interval_ms = settings >> NETTRACE_INTERVAL_SHIFT;
-    g_autofree char *path = dotnet_spool_path(folder, run, settings, "{pid}");
-    g_autofree char *interval =
-        g_strdup_printf("%x", interval_ms ? interval_ms : USUAL_INTERVAL_MS);
-    const char *variables[][2] = {
-        {"DOTNET_EnableEventPipe", "1"},
-        {"DOTNET_EventPipeConfig", providers->str},
-        {"DOTNET_EventPipeOutputPath", path},
-        {"DOTNET_EventPipeOutputStreaming", "1"},
-        {"DOTNET_EventPipeRundown", config.wants_rundown ? "1" : "0"},
-        {"DOTNET_EventPipeThreadSamplingRate", interval},
+    g_autofree char *path =
+        g_strdup_printf("%s/%016" G_GINT64_MODIFIER "x-%x-{pid}" NETTRACE_SUFFIX, handover->folder,
+                        handover->run, handover->settings);
+    const char *settings[][2] = {
+        {"EnableEventPipe", "1"},
+        {"EventPipeConfig", providers->str},
+        {"EventPipeOutputPath", path},
+        {"EventPipeOutputStreaming", "1"},
+        {"EventPipeRundown", config.wants_rundown ? "1" : "0"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-        environment = g_environ_setenv(environment, variables[i][0], variables[i][1], TRUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        environment = set_setting(environment, settings[i][0], settings[i][1]);
     return environment;
+}
+
+char **dotnet_add_tracing(char **environment, const DotnetHandover *handover, GError **obstacle)
+{
+    g_autofree char *agent = agent_path(DOTNET_AGENT);
+    g_autoptr(GError) no_agent = NULL;
+    if (can_load_agent(environment, agent, &no_agent)) {
+        g_autofree char *text =
+            g_strdup_printf(DOTNET_HANDOVER_FORMAT, (unsigned long long)handover->run,
+                            handover->settings, handover->snapshot_ms, handover->folder);
+        environment = g_environ_setenv(environment, DOTNET_HANDOVER_VARIABLE, text, TRUE);
+        return add_to_profilers(add_spare_port(set_rate(environment, handover->settings)), agent);
+    }
+    if (dotnet_setting_is(environment, "EnableEventPipe", TRUE)) {
+        fail(obstacle,
+             ".NET is not recorded: %s, so it loads no agent, and its one other way to trace is "
+             "taken by your DOTNET_EnableEventPipe; change either",
+             no_agent->message);
+        return environment;
+    }
+    if (handover->snapshot_ms)
+        fail(obstacle, ".NET gives no heap snapshots: %s, so it loads no agent", no_agent->message);
+    return use_file_session(set_rate(environment, handover->settings), handover);
 }
 
 gboolean dotnet_is_launcher(const char *path)

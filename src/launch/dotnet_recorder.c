@@ -1,9 +1,9 @@
 #include "launch/dotnet_recorder.h"
 
+#include "format/inbox.h"
 #include "launch/endings.h"
 #include "model/error.h"
 
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
@@ -11,23 +11,10 @@ enum {
     LONGEST_WAIT_MS = 20
 };
 
-SnapshotTimer *dotnet_plan_start_snapshots(const DotnetPlan *plan, const Recorder *recorder)
-{
-    return plan->snapshot_ms ? snapshot_timer_start(recorder_folder(recorder),
-                                                    recorder_run(recorder), plan->snapshot_ms)
-                             : NULL;
-}
-
-void dotnet_plan_stop_snapshots(SnapshotTimer *timer, SayFunction say)
-{
-    g_autoptr(GError) cause = NULL;
-    if (timer && !snapshot_timer_stop(timer, &cause))
-        say("heap snapshots are missing: %s", cause->message);
-}
-
 typedef struct {
     const DotnetRequest *request;
     DotnetSession session;
+    RecordedProcess process;
     const char *path; /* of the spool that the session is copied to */
     int fd;
 } Attachment;
@@ -36,7 +23,7 @@ static void add_extra(const Attachment *attachment, EventSet events, EventPipeCo
 {
     g_autoptr(GError) cause = NULL;
     if (!attachment->session.has_ended &&
-        !dotnet_add_extra_stream(attachment->session.pid, attachment->path, events, config, &cause))
+        !dotnet_add_extra_stream(&attachment->process, events, config, &cause))
         attachment->request->say(
             "%s: %s", events ? "a heap snapshot is missing" : "some names may be missing",
             cause->message);
@@ -50,13 +37,16 @@ static gboolean record_until_end(Attachment *attachment, GError **error)
     /* The session has missed the assemblies that are loaded already, and the names that end it
      * never come if either process is killed. */
     if (request->plan.settings != EVENT_GC)
-        add_extra(attachment, 0, dotnet_names_config());
+        add_extra(attachment, 0, eventpipe_names_config());
     if (request->plan.snapshot_ms)
-        add_extra(attachment, EVENT_HEAP, dotnet_snapshot_config());
+        add_extra(attachment, EVENT_HEAP, eventpipe_snapshot_config());
     if (!request->is_quiet)
         request->say("recording process %d; Ctrl-C ends that, and the program runs on",
                      (int)request->pid);
-    SnapshotTimer *timer = dotnet_plan_start_snapshots(&request->plan, request->recorder);
+    SnapshotTimer *timer =
+        request->plan.snapshot_ms
+            ? snapshot_timer_start(&attachment->process, request->plan.snapshot_ms)
+            : NULL;
     gint64 end_us =
         request->duration_ns ? g_get_monotonic_time() + request->duration_ns / 1000 : G_MAXINT64;
     gboolean succeeded = TRUE;
@@ -69,9 +59,11 @@ static gboolean record_until_end(Attachment *attachment, GError **error)
                                         LONGEST_WAIT_MS, error);
     }
     endings_unblock();
-    dotnet_plan_stop_snapshots(timer, request->say);
+    g_autoptr(GError) cause = NULL;
+    if (timer && !snapshot_timer_stop(timer, &cause))
+        request->say("heap snapshots are missing: %s", cause->message);
     if (succeeded && request->plan.snapshot_ms)
-        add_extra(attachment, EVENT_HEAP, dotnet_snapshot_config());
+        add_extra(attachment, EVENT_HEAP, eventpipe_snapshot_config());
     return dotnet_session_finish(&attachment->session, succeeded ? attachment->fd : -1,
                                  attachment->path, succeeded ? error : NULL) &&
            succeeded;
@@ -80,15 +72,19 @@ static gboolean record_until_end(Attachment *attachment, GError **error)
 gboolean dotnet_record_running(const DotnetRequest *request, GError **error)
 {
     guint32 settings = request->plan.settings;
-    g_autofree char *process = g_strdup_printf("%d", (int)request->pid);
-    g_autofree char *path = dotnet_spool_path(recorder_folder(request->recorder),
-                                              recorder_run(request->recorder), settings, process);
-    Attachment attachment = {request, .path = path,
-                             .fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
+    g_autofree char *folder = g_strdup(recorder_folder(request->recorder));
+    NettraceSpool name = {recorder_run(request->recorder), settings, (int)request->pid,
+                          nettrace_spool_new_key()};
+    g_autofree char *path = NULL;
+    Attachment attachment = {request, .process = {request->pid, folder, name}};
+    attachment.fd = dotnet_spool_create(&attachment.process, settings, &path, error);
+    attachment.path = path;
     if (attachment.fd < 0)
-        return fail_errno(error, path);
-    gboolean has_started =
-        dotnet_session_start(&attachment.session, request->pid, dotnet_config(settings), error);
+        return FALSE;
+    gboolean has_started = dotnet_session_start(&attachment.session, request->pid,
+                                                eventpipe_late_config(settings), error);
+    if (has_started)
+        inbox_send(name.run, path, attachment.fd);
     gboolean succeeded = has_started && record_until_end(&attachment, error);
     if (!has_started)
         g_unlink(path);

@@ -1,5 +1,4 @@
-/* What the recorder has to do for .NET, which has no agent to do it: time the heap snapshots, and
- * copy the session of a process that is already running. */
+/* Records a .NET process that is already running, by copying a session into a spool. */
 #pragma once
 
 #include "launch/dotnet_snapshots.h"
@@ -11,11 +10,6 @@ typedef struct {
 } DotnetPlan;
 
 typedef void (*SayFunction)(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-/* NULL if the plan has no snapshots. Its thread inherits the signals that are blocked. */
-SnapshotTimer *dotnet_plan_start_snapshots(const DotnetPlan *plan, const Recorder *recorder);
-/* Says if any could not be taken. `timer` may be NULL. */
-void dotnet_plan_stop_snapshots(SnapshotTimer *timer, SayFunction say);
 
 typedef struct {
     pid_t pid;

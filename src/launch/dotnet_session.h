@@ -1,15 +1,15 @@
-/* Starts and stops EventPipe in a running process, through its diagnostic socket (ipc-protocol.md
- * in dotnet/diagnostics). The runtime ends a session by itself if this process dies. */
+/* Starts and stops EventPipe in a running process, through its diagnostic socket. The runtime
+ * ends a session by itself if this process dies. */
 #pragma once
 
-#include "launch/dotnet.h"
+#include "format/eventpipe.h"
 
+#include <glib.h>
 #include <sys/types.h>
 
 typedef struct {
     pid_t pid;
-    guint64 id;
-    int stream;
+    EventPipeSession link;
     gboolean has_ended; /* the runtime has closed the stream */
 } DotnetSession;
 

@@ -60,7 +60,8 @@ char *mono_explain_no_agent(char **command, const char *path)
                                "mono_profiler_load(\"jitwick\") before mono_jit_init",
                                name);
     return g_strdup_printf("%s started no Mono, JVM or .NET, or started one without passing on its "
-                           "environment (as sudo and env -i do), or where jitwick is out of sight",
+                           "environment (as sudo and env -i do), or where jitwick is out of sight, "
+                           "or .NET with DOTNET_EnableDiagnostics=0",
                            name);
 }
 

@@ -6,17 +6,23 @@
 
 typedef struct NettraceDrain NettraceDrain;
 
+typedef struct {
+    guint processes;
+    guint unfinished; /* spools that the last step left */
+    guint cut_off;    /* still running at the last step, with a spool that had been removed */
+    guint unrecorded; /* processes that were given no events, and only showed that they ran */
+    gboolean agent_gave_up;
+} NettraceTally;
+
 NettraceDrain *nettrace_drain_new(guint64 run);
 void nettrace_drain_free(NettraceDrain *drain);
 
-/* Takes on the file, unless it has already, or it is no such spool or has no header yet. Returns
- * whether it is that of a new process. */
-gboolean nettrace_drain_adopt(NettraceDrain *drain, const char *path);
+/* Takes on the spool, unless it has already, or that is no spool of this run. It is opened by
+ * `open_path`, since `path` may have been removed. */
+void nettrace_drain_adopt(NettraceDrain *drain, const char *path, const char *open_path);
 /* Copies whole pieces, and the rest of each spool that is finished, which is then removed. Adds
- * their bytes to `moved`. */
-gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, guint64 *moved,
-                             GError **error);
-/* The spools that the last step left. */
-guint nettrace_drain_count(const NettraceDrain *drain);
-/* The processes whose spools had no events, and so only showed that they ran. */
-guint nettrace_drain_unrecorded(const NettraceDrain *drain);
+ * their bytes to `moved`. With `is_last`, it also takes all of a spool that nobody could read
+ * later. */
+gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, gboolean is_last,
+                             guint64 *moved, GError **error);
+NettraceTally nettrace_drain_tally(const NettraceDrain *drain);

@@ -69,7 +69,7 @@ static gboolean adopt(RunSpools *spools, const char *path, const char *open_path
         g_ptr_array_find_with_equal_func(spools->previous, path, g_str_equal, NULL))
         return TRUE;
     if (g_str_has_suffix(path, NETTRACE_SUFFIX)) {
-        spools->tally.started += (guint)nettrace_drain_adopt(spools->dotnet, path);
+        nettrace_drain_adopt(spools->dotnet, path, open_path);
         return TRUE;
     }
     SpoolDrain *drain = spool_drain_open(path, open_path, spools->run, spools->will_be_cut);
@@ -86,7 +86,7 @@ static void adopt_from_inbox(void *state, const char *claimed_path, const char *
     RunSpools *spools = state;
     g_autofree char *name = g_path_get_basename(claimed_path);
     g_autofree char *path = g_build_filename(spools->folder, name, NULL);
-    if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX))
+    if (g_str_has_suffix(name, TRACE_SPOOL_SUFFIX) || g_str_has_suffix(name, NETTRACE_SUFFIX))
         adopt(spools, path, open_path);
 }
 
@@ -118,14 +118,18 @@ gboolean run_spools_drain(RunSpools *spools, TraceWriter *writer, gboolean is_la
         g_unlink(path);
         g_hash_table_iter_remove(&drains);
     }
-    return nettrace_drain_step(spools->dotnet, writer, moved, error);
+    return nettrace_drain_step(spools->dotnet, writer, is_last, moved, error);
 }
 
 SpoolTally run_spools_tally(const RunSpools *spools)
 {
     SpoolTally tally = spools->tally;
-    tally.still_running = g_hash_table_size(spools->drains) + nettrace_drain_count(spools->dotnet);
-    tally.unrecorded_dotnet = nettrace_drain_unrecorded(spools->dotnet);
+    NettraceTally dotnet = nettrace_drain_tally(spools->dotnet);
+    tally.started += dotnet.processes;
+    tally.still_running = g_hash_table_size(spools->drains) + dotnet.unfinished;
+    tally.cut_off += dotnet.cut_off;
+    tally.unrecorded_dotnet = dotnet.unrecorded;
+    tally.agent_gave_up |= dotnet.agent_gave_up;
     return tally;
 }
 

@@ -1,20 +1,10 @@
-/* A .nettrace as a spool. The runtime writes it, and its name says the rest. */
+/* The state of a .nettrace that is a spool. format/nettrace_name.h has its name. */
 #pragma once
 
-#include "format/nettrace.h"
+#include "format/nettrace_name.h"
 
-/* Of the run, the settings and the process; the runtime fills in a process of "{pid}". */
-#define NETTRACE_SPOOL_FORMAT "%016llx-%x-%s" NETTRACE_SUFFIX
-
-typedef struct {
-    uint64_t run;
-    uint32_t settings;
-    int pid;
-} NettraceSpool;
-
-/* From a path. False if it is no such spool. */
-bool nettrace_spool_parse(const char *path, NettraceSpool *spool);
-/* `fd` is open for reading only. */
+/* `fd` is open for reading only, and not shared with the writer. */
 bool nettrace_spool_is_being_written(const NettraceSpool *spool, int fd);
-/* The label of its first chunk. False until its header has been written. */
+/* The label of its first chunk. False until its header has been written, and for an extra stream
+ * until all of it has. */
 bool nettrace_spool_label(const NettraceSpool *spool, int fd, ChunkLabel *label);

@@ -7,6 +7,8 @@
 #include "analyze/reporter.h"
 #include "analyze/view.h"
 #include "format/archive_options.h"
+#include "format/dotnet_handover.h"
+#include "format/nettrace_name.h"
 #include "format/trace.h"
 #include "model/aot_names.h"
 #include "model/arrange.h"
@@ -191,6 +193,9 @@ static void parse_agent_options(const guint8 *bytes, size_t size)
     options_parse(text, &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, "out"});
     options_parse(translated, &(AgentAbilities){ON_JVM, EVENTS_ON_JVM, "out"});
     aot_settings_parse(text);
+    dotnet_handover_parse(text, &(DotnetHandover){0});
+    dotnet_has_server((char *[]){text, NULL});
+    nettrace_spool_parse(text, &(NettraceSpool){0});
 }
 
 static void parse_jvm_options(const guint8 *bytes, size_t size)

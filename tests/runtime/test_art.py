@@ -80,7 +80,7 @@ def test_the_agents_need_only_libc_and_export_only_their_entries(arm_build):
             for name in re.findall(r"NEEDED.*\[(.*)\]", text)
         )
         exported = re.findall(r"GLOBAL +DEFAULT +\d+ (\w+)", text)
-        entries = ("Agent_On", "jitwick_start_late", "mono_profiler_init")
+        entries = ("Agent_On", "jitwick_start_late", "mono_profiler_init", "DllGetClassObject")
         if "preload" in agent.name:
             assert "VERNEED" not in text and "@@" not in text, "see preload/interposing.h"
             entries = ("dlsym", "exec", "posix_spawn", "JNI_CreateJavaVM")

@@ -257,12 +257,11 @@ def test_a_killed_program_keeps_its_data(app):
         wait_until(lambda: has_sampled("Known:Burn"))
         assert said(report("samples"), "is still running")
         os.kill(pid, signal.SIGKILL)
-        assert recorder.wait() == 128 + signal.SIGKILL
+        assert recorder.wait() == -signal.SIGKILL
     assert not Path("t.jwk.d").exists()
     result = report("samples", "--waiting")
     assert not result["complete"] and said(result, "was ended by signal 9")
-    assert {"Known:Burn (int)", "(unresolved code)"} <= {row["method"] for row in result["rows"]}
-    assert said(result, "frames with no name")
+    assert "Known:Burn (int)" in {row["method"] for row in result["rows"]}
 
 
 def test_an_unhandled_exception(app):
@@ -316,9 +315,10 @@ def test_events_that_the_runtime_drops(app):
     assert 0 < result["rows"][0]["count"] < 10000
 
 
-def test_a_self_contained_program(app):
+@pytest.mark.parametrize("kind", ["apphost", "singlefilehost"])
+def test_a_self_contained_program(app, kind):
     """As `dotnet publish` lays one out: the host, with the name of its program, beside the rest."""
-    host = next(home(10).glob("sdk/*/AppHostTemplate/apphost")).read_bytes()
+    host = next(home(10).glob(f"packs/*.Host.*/*/runtimes/*/native/{kind}")).read_bytes()
     blank = b"c3ab8ff13720e8ad9047dd39466b3c8974e592c2fa383d4a3960714caef0c4f2"
     Path("Known").write_bytes(host.replace(blank, b"Known.dll".ljust(len(blank), b"\0")))
     Path("Known").chmod(0o755)
@@ -332,6 +332,7 @@ def test_a_self_contained_program(app):
     assert "calls cannot be recorded on .NET" in record("calls", "./Known", status=2).stderr
     record("jit", "./Known", "spell", env={"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"})
     assert "Shop.Cart:Add (int,string)" in rows("jit")
+    assert " on .NET 10.0" in jitwick("report", "t.jwk").stdout
 
 
 @pytest.mark.parametrize(
@@ -353,6 +354,7 @@ def test_what_dotnet_cannot_do_is_an_error(flags, message):
 
 
 def test_doctor_and_a_host_that_runs_nothing():
-    assert "needs no agent" in jitwick("doctor", env={"PATH": str(home(10))}).stdout
+    listing = jitwick("doctor", env={"PATH": str(home(10))}).stdout
+    assert ".NET 10.0" in listing and "libjitwick-coreclr.so\n" in listing
     result = record("jit", home(10) / "dotnet", "--list-runtimes")
     assert ".NET ended before it ran a program" in result.stderr and not os.listdir()

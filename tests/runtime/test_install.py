@@ -28,6 +28,13 @@ def test_a_moved_copy_finds_its_own_agent(prefix, system_mono, program):
     assert f"{prefix}/lib/jitwick/" in run(tool, "doctor").stdout
 
 
+def test_a_moved_copy_finds_its_agent_for_dotnet(prefix, app):
+    """Only the agent can record beside a session of the user's own."""
+    own = {"DOTNET_EnableEventPipe": "1"}
+    run(prefix / "bin" / "jitwick", "record", "-o", "t.jwk", *app, env=own)
+    assert "Known:Main (string[])" in rows("jit")
+
+
 @contextlib.contextmanager
 def open_folder():
     """Not below pytest's folder, which only its owner may enter."""

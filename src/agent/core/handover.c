@@ -42,45 +42,19 @@ int handover_create(SpoolPlace *place, const char *folder, const char *prefix, c
     return fd;
 }
 
-/* A spool holds the command line, so it goes only to this user or to root. */
-static int connect_to_recorder(uint64_t run)
-{
-    for (InboxKind kind = 0; kind < INBOX_KIND_COUNT; kind++) {
-        InboxAddress inbox = inbox_address(run, kind);
-        struct ucred peer;
-        int fd = descriptor_socket(AF_UNIX, INBOX_SOCKET_TYPE);
-        if (fd < 0)
-            break;
-        if (connect(fd, (struct sockaddr *)&inbox.address, inbox.size) == 0 &&
-            getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
-            (peer.uid == geteuid() || peer.uid == 0))
-            return fd;
-        close(fd);
-    }
-    return -1;
-}
-
 bool handover_send(const SpoolPlace *place, int fd, uint64_t run)
 {
-    int recorder = connect_to_recorder(run);
-    if (recorder < 0)
-        return !place->obstacle;
-    InboxAttachment attachment = {.header = {.cmsg_len = CMSG_LEN(sizeof fd),
-                                             .cmsg_level = SOL_SOCKET,
-                                             .cmsg_type = SCM_RIGHTS}};
-    memcpy(CMSG_DATA(&attachment.header), &fd, sizeof fd);
-    struct msghdr message = {.msg_iov = &(struct iovec){(void *)place->path, strlen(place->path)},
-                             .msg_iovlen = 1,
-                             .msg_control = &attachment,
-                             .msg_controllen = sizeof attachment};
-    bool is_sent = sendmsg(recorder, &message, MSG_NOSIGNAL) >= 0;
-    close(recorder);
+    descriptors_fill_standard();
+    bool is_sent = inbox_send(run, place->path, fd);
+    descriptors_free_standard();
     return is_sent || !place->obstacle;
 }
 
 bool handover_recorder_listens(uint64_t run)
 {
-    int recorder = connect_to_recorder(run);
+    descriptors_fill_standard();
+    int recorder = inbox_connect(run);
+    descriptors_free_standard();
     if (recorder >= 0)
         close(recorder);
     return recorder >= 0;

@@ -1,0 +1,101 @@
+#include "agent/coreclr/recording.h"
+
+#include "agent/core/helper_thread.h"
+#include "agent/core/message.h"
+#include "agent/coreclr/snapshots.h"
+#include "agent/coreclr/stream_spool.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static DotnetHandover asked;
+static StreamSpool spool;
+/* Between the copying thread and the thread that exits. */
+static pthread_mutex_t copying = PTHREAD_MUTEX_INITIALIZER;
+static sem_t has_begun;
+
+/* False once the stream has ended. */
+static bool copy(void)
+{
+    pthread_mutex_lock(&copying);
+    bool had_failed = spool.failure != NULL;
+    bool goes_on = stream_spool_copy(&spool);
+    const char *failure = had_failed ? NULL : spool.failure;
+    pthread_mutex_unlock(&copying);
+    if (failure)
+        agent_say("cannot write %s: %s; the trace ends here, and the program runs on",
+                  spool.place.path, failure);
+    return goes_on;
+}
+
+/* The runtime has written its last bytes by now, and they may still be in the socket. */
+static void copy_rest(void)
+{
+    /* A forked child shares the socket, and has no copying thread to unlock the mutex. */
+    if (getpid() == spool.name.pid)
+        copy();
+}
+
+static bool begin(void)
+{
+    if (!stream_spool_start(&spool, eventpipe_config(asked.settings))) {
+        agent_say("process %d runs without being recorded: %s", spool.name.pid, spool.failure);
+        stream_spool_close(&spool, true);
+        return false;
+    }
+    atexit(copy_rest);
+    return true;
+}
+
+/* The session is started here, so that there is never one that nothing reads: the runtime would
+ * wait for ever to write it. */
+static void *record(void *unused)
+{
+    bool is_recording = begin();
+    sem_post(&has_begun);
+    /* The first bytes show that the runtime has a heap to walk. */
+    if (is_recording && eventpipe_has_input(spool.stream.fd, -1) && asked.snapshot_ms)
+        snapshots_start(spool.name, asked.folder, asked.snapshot_ms);
+    while (is_recording && copy())
+        eventpipe_has_input(spool.stream.fd, -1);
+    return unused;
+}
+
+/* Returns the reason for a failure. */
+static const char *open_spool(void)
+{
+    NettraceSpool name = {asked.run, asked.settings, (int)getpid(), nettrace_spool_new_key()};
+    if (!stream_spool_create(&spool, name, asked.folder))
+        return spool.failure;
+    return handover_send(&spool.place, spool.file.fd, asked.run) ? NULL
+                                                                 : strerror(spool.place.obstacle);
+}
+
+void recording_start(const DotnetHandover *handover)
+{
+    asked = *handover;
+    /* The program may change its environment. */
+    asked.folder = strdup(handover->folder);
+    if (!asked.folder)
+        return;
+    const char *failure = open_spool();
+    if (!asked.settings) {
+        stream_spool_close(&spool, false);
+        return;
+    }
+    sem_init(&has_begun, 0, 0);
+    if (!failure && !helper_thread_start(HELPER_THREAD_PREFIX "stream", record))
+        failure = "cannot start a thread";
+    if (failure) {
+        agent_say("cannot write in %s: %s; the program runs without being recorded", asked.folder,
+                  failure);
+        stream_spool_close(&spool, true);
+        return;
+    }
+    while (sem_wait(&has_begun) != 0 && errno == EINTR)
+        continue;
+}

@@ -1,0 +1,9 @@
+/* Heap snapshots by the clock. The runtime takes one only when a session starts that asks for it,
+ * so each is a spool of its own. */
+#pragma once
+
+#include "format/nettrace_name.h"
+
+/* A thread that takes one after each `interval_ms`, for the process whose main spool is `name`.
+ * `folder` must last. */
+void snapshots_start(NettraceSpool name, const char *folder, uint32_t interval_ms);
