@@ -210,6 +210,7 @@ export function flameTab(page) {
   const hasList = scope === ALL_THREADS || listedThreads(figure).includes(scope);
   /** @type {FlameTree[] | undefined} */
   let allTrees;
+  let described = { search: "", words: "" };
   const box = searchBox('Search: text, "name" or /regex/');
   const matched = element("output", { id: "matched" });
   const reset = button("reset", "Reset zoom", () => graph.zoomTo(tree.root));
@@ -249,11 +250,18 @@ export function flameTab(page) {
       : callerLinks(page, figure, flame, frame);
   }
 
-  /** @param {Matcher} matches */
+  /**
+   * A zoom does not change the answer, and is not made to wait for it again.
+   * @param {Matcher} matches
+   */
   function describeMatches(matches) {
+    const search = JSON.stringify([setting("find"), setting("find-in")]);
+    if (search === described.search) return described.words;
     allTrees ??= flame.makeAllTrees();
     const listed = hasList ? [searchMethods(figure, { thread: scope, isOld }, matches)] : [];
-    return matchedShare([...allTrees.map((each) => each.search(matches)), ...listed], whole, by);
+    const findings = [...allTrees.map((each) => each.search(matches)), ...listed];
+    described = { search, words: matchedShare(findings, whole, by) };
+    return described.words;
   }
 
   function update() {

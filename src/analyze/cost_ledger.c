@@ -113,6 +113,7 @@ charge_events(CostLedger *ledger, gint64 cost, const Batch *batch, gboolean is_c
     Clock clock = ledger->clock;
     gint64 removed_ns = 0;
     for (size_t i = 0; i < count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no frame is left unentered */
         *debt += cost;
         clock.balance -= cost;
         if (!is_clock_still) {

@@ -110,6 +110,13 @@ static gboolean has_any(const char *word, const char *const *parts,
     return *parts != NULL;
 }
 
+/* Whether its form alone says so. */
+static gboolean is_program(const char *word, const Launcher *launcher)
+{
+    return launcher->endings ? *word != '-' && has_any(word, launcher->endings, g_str_has_suffix)
+                             : g_str_has_prefix(word, "--module=");
+}
+
 /* The place of the program among the words, or 0. */
 static guint find_program(const Words *words, const Launcher *launcher)
 {
@@ -125,16 +132,13 @@ static guint find_program(const Words *words, const Launcher *launcher)
             if (++i == words->all->len || *(char *)words->all->pdata[i] == '@' ||
                 (!is_whole && !launcher->endings))
                 return 0;
-        } else if (g_str_has_prefix(word, "--module=")) {
+        } else if (is_program(word, launcher)) {
             return i;
         } else if (g_str_equal(word, "-m") || g_str_equal(word, "--module")) {
             continue;
         } else if (*word == '-' && has_value) {
             if (!is_whole)
                 return 0;
-        } else if (launcher->endings && *word != '-' &&
-                   has_any(word, launcher->endings, g_str_has_suffix)) {
-            return i;
         } else if (!has_any(word, launcher->plain, g_str_has_prefix)) {
             return *word == '-' || launcher->endings ? 0 : i;
         }

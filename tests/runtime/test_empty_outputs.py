@@ -18,9 +18,9 @@ def refusal(*arguments):
 def test_the_default_view_is_the_first_with_data(system_mono, program):
     run(*offline(system_mono, "--profile=log", program("Compiles")))
     assert report("exceptions", trace="output.mlpd")["rows"] == []
-    result = jitwick("export", "output.mlpd", "--to", "folded", "-o", "out")
+    result = jitwick("export", "output.mlpd", "--to", "folded", "-o", "stacks")
     assert "wrote the jit view" in result.stderr
-    weights = [int(line.rsplit(" ", 1)[1]) for line in Path("out").read_text().splitlines()]
+    weights = [int(line.rsplit(" ", 1)[1]) for line in Path("stacks").read_text().splitlines()]
     assert sum(weights) == sum(r["compiles"] for r in report("jit", trace="output.mlpd")["rows"])
     command = ["export", "output.mlpd", "--to"]
     assert "leave --view out" in refusal(*command, "pprof", "--view", "exceptions")

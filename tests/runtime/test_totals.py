@@ -111,11 +111,16 @@ def test_the_page_agrees(trace):
             for place, frame in enumerate(frames):
                 rest = frame["total"] - below[place]
                 assert rest >= 0 and frame["self"] in (None, rest)
-        first_row = [
-            f for f in table_rows(data, "figures", "flame-inverted", by) if f["parent"] < 0
-        ]
-        drawn = by_method([frame for frame in first_row if not frame["merged"]], "total")
-        assert drawn and drawn.items() <= selves.items()
+        listed = table_rows(data, "figures", "callers", by)
+        methods = [row for row in listed if row["parent"] < 0 and row["thread"] is None]
+        assert by_method(methods, "self") == selves
+        inverted = table_rows(data, "figures", "flame-inverted", by)
+        drawn = {
+            (frame["method"], frame["assembly"], frame["total"])
+            for frame in inverted
+            if frame["parent"] < 0 and not frame["merged"]
+        }
+        assert drawn and drawn <= {(row["method"], row["assembly"], row["self"]) for row in methods}
 
 
 def test_a_methods_callees_and_its_self_make_up_its_total_even_in_recursion(trace):
