@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     guint64 tid;
     Run run;
+    gint64 round; /* of its last sample */
     gint64 first_sample_ns;
     gint64 last_sample_ns;
     guint64 lock_key;  /* where it is blocked; else 0 */
@@ -51,6 +52,9 @@ typedef struct {
 struct ClrHistory {
     GHashTable *threads;
     GHashTable *places;
+    gint64 rounds;
+    gint64 first_round_ns;
+    gint64 last_round_ns;
     gint64 moves;
     gint64 managed_moves;
     gboolean has_contention;
@@ -195,9 +199,23 @@ static void start_contention(ClrHistory *history, const ClrEvent *event, gint64 
     history->has_contention = TRUE;
 }
 
+static void learn_round(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
+{
+    ThreadHistory *thread = thread_of(history, event->tid);
+    if (history->rounds == 0)
+        history->first_round_ns = time_ns;
+    if (thread->round == history->rounds) {
+        history->rounds++;
+        history->last_round_ns = time_ns;
+    }
+    thread->round = history->rounds;
+}
+
 void clr_history_learn(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
 {
     gboolean has_stack = event->stack && event->stack->address_count > 0;
+    if (event->kind == CLR_SAMPLE)
+        learn_round(history, event, time_ns);
     if (event->kind == CLR_SAMPLE && has_stack)
         learn_sample(history, event, time_ns);
     else if (event->kind == CLR_CONTENTION && has_stack)
@@ -257,6 +275,12 @@ gboolean clr_history_is_contended(const ClrHistory *history, const ClrStack *sta
 gboolean clr_history_has_contention(const ClrHistory *history)
 {
     return history->has_contention;
+}
+
+double clr_history_mean_round_ns(const ClrHistory *history)
+{
+    gint64 span_ns = MAX(history->last_round_ns - history->first_round_ns, 0);
+    return history->rounds > 1 ? (double)span_ns / (double)(history->rounds - 1) : 0;
 }
 
 gboolean clr_history_trusts_flags(const ClrHistory *history)

@@ -31,5 +31,7 @@ gboolean clr_history_was_found_staying(const ClrHistory *history, guint64 tid, g
 /* Whether threads were blocked on a lock for most of the time that they had such a stack. */
 gboolean clr_history_is_contended(const ClrHistory *history, const ClrStack *stack);
 gboolean clr_history_has_contention(const ClrHistory *history);
+/* From one round, which samples every thread, to the next; 0 if there are fewer than two. */
+double clr_history_mean_round_ns(const ClrHistory *history);
 /* Whether the flag tells managed code from the rest. In some releases it is always "outside". */
 gboolean clr_history_trusts_flags(const ClrHistory *history);

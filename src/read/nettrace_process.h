@@ -46,8 +46,11 @@ typedef struct {
     gint64 rounds;
     gint64 first_ns;
     gint64 last_ns;
-    gint64 late_ns; /* by which the rounds are behind, less the ones that count as missed */
-    guint32 missed; /* before the latest */
+    guint32 weight; /* of each sample of the latest */
+    guint32 missed; /* before the latest, at the rate that was asked for */
+    /* The fractions that those whole numbers have left over. */
+    double spare_weight;
+    double spare_missed;
 } ClrSamples;
 
 /* What is known of the runtime's setting up of tracing. */

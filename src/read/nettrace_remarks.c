@@ -52,7 +52,7 @@ static void remark_on_samples(const ClrProcess *process, const char *who)
     profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
                    ".NET samples a thread where it can next be stopped, so a short method's time "
                    "may go to its caller. Native code counts for the method that called it, and "
-                   "no samples are taken during a collection's pause.");
+                   "a collection's pause for where it stopped each thread.");
 }
 
 static void remark_on_losses(const ClrProcess *process, const char *who)

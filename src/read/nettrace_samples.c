@@ -5,6 +5,8 @@
 enum {
     /* On a busy machine, a thread can be held over several. */
     MOST_SAMPLES_OF_A_RETURN = 4,
+    /* After a longer gap, as when the process was stopped, a round says little of that time. */
+    HEAVIEST_ROUND = 32,
 };
 
 typedef struct {
@@ -117,37 +119,53 @@ static gboolean is_waiting(ClrProcess *process, const Sample *sample)
         return is_blocked(process, sample, is_staying);
     if (role == ROLE_UNKNOWN) {
         gboolean waits = seems_to_wait(process, sample, is_staying);
-        process->samples.guessed += waits;
+        process->samples.guessed += waits ? process->samples.weight : 0;
         return waits;
     }
     if (role == ROLE_CALLS_NATIVE && is_staying) {
-        process->samples.in_long_native_calls++;
+        process->samples.in_long_native_calls += process->samples.weight;
         process->samples.long_native_caller = sample->frames[0];
     }
     return role == ROLE_WAITS || (role == ROLE_MAY_BLOCK && is_staying);
 }
 
-/* A round samples each thread once. Returns how many rounds were due before this one and did not
- * come: the runtime rests between rounds, and takes none while it collects. */
-static guint32 count_round(ClrProcess *process, const ClrEvent *event)
+static guint32 take_whole(double *spare, double added)
+{
+    *spare += added;
+    guint32 whole = (guint32)CLAMP(*spare + 0.5, 0, G_MAXINT32);
+    *spare -= whole;
+    return whole;
+}
+
+/* A round must stop the threads in managed code, and so comes later than one that finds them in
+ * native code. Counting rounds would favour native code, so each counts for the time since the
+ * last, in mean gaps. Their sum stays the number of samples that were taken. */
+static void weigh_round(ClrProcess *process, gint64 gap_ns)
+{
+    ClrSamples *samples = &process->samples;
+    double mean_ns = clr_history_mean_round_ns(process->history);
+    double gaps = mean_ns > 0 ? CLAMP((double)gap_ns / mean_ns, 0, HEAVIEST_ROUND) : 1;
+    double due = MAX(mean_ns * process->input->profile->sample_rate / 1e9, 1);
+    samples->weight = take_whole(&samples->spare_weight, gaps);
+    samples->missed = take_whole(&samples->spare_missed, samples->weight * (due - 1));
+}
+
+/* A round samples each thread once. */
+static void count_round(ClrProcess *process, const ClrEvent *event)
 {
     ClrSamples *samples = &process->samples;
     ClrThread *thread = clr_process_thread(process, event);
-    gint64 interval_ns = 1000000000 / process->input->profile->sample_rate;
-    gint64 gap_ns = event->time_ns - samples->last_ns;
     if (samples->rounds == 0) {
-        samples->rounds++;
-        samples->first_ns = samples->last_ns = event->time_ns;
+        samples->first_ns = event->time_ns;
+        samples->weight = 1;
     } else if (thread->round == samples->rounds) {
-        samples->late_ns = MAX(samples->late_ns + gap_ns - interval_ns, 0);
-        samples->missed = (guint32)MIN(samples->late_ns / interval_ns, G_MAXINT32);
-        samples->late_ns %= interval_ns;
+        weigh_round(process, event->time_ns - samples->last_ns);
+    }
+    if (thread->round == samples->rounds) {
         samples->rounds++;
         samples->last_ns = event->time_ns;
     }
-    gboolean was_there = thread->round > 0 && thread->round == samples->rounds - 1;
     thread->round = samples->rounds;
-    return was_there ? samples->missed : 0;
 }
 
 /* Puts `leaf` in place of the innermost `count` frames. The result lasts until the next call. */
@@ -166,7 +184,7 @@ void clr_samples_take(ClrProcess *process, ClrEvent *event)
     if (!clr_process_wants(process, EVENT_SAMPLES, BATCH_SAMPLE))
         return;
     ClrSamples *samples = &process->samples;
-    guint32 missed = count_round(process, event);
+    count_round(process, event);
     guint32 flag = fields_word(&event->payload);
     if (flag != SAMPLE_OUTSIDE && flag != SAMPLE_MANAGED) {
         samples->failed++;
@@ -177,8 +195,8 @@ void clr_samples_take(ClrProcess *process, ClrEvent *event)
     gboolean is_compiling = sample.is_outside &&
                             clr_history_was_compiling(process->history, event->tid, event->time_ns);
     gboolean waits = !ours && !is_compiling && is_waiting(process, &sample);
-    ++*(waits ? &samples->waiting : &samples->running);
-    if (waits && !clr_process_keeps_waiting(process))
+    *(waits ? &samples->waiting : &samples->running) += samples->weight;
+    if (samples->weight == 0 || (waits && !clr_process_keeps_waiting(process)))
         return;
     if (ours)
         replace_top(process, &sample, ours, METHOD_PROFILER);
@@ -187,7 +205,8 @@ void clr_samples_take(ClrProcess *process, ClrEvent *event)
     else if (sample.depth == 0)
         replace_top(process, &sample, 0, METHOD_UNWALKED);
     samples->ours += ours > 0;
-    samples->unresolved += sample.frames[0] == METHOD_UNRESOLVED;
+    samples->unresolved += sample.frames[0] == METHOD_UNRESOLVED ? samples->weight : 0;
     clr_stacks_send(process, event, BATCH_SAMPLE,
-                    (StackEvent){sample.frames, sample.depth, .count = 1, .missed = missed});
+                    (StackEvent){sample.frames, sample.depth, .count = samples->weight,
+                                 .missed = samples->missed});
 }

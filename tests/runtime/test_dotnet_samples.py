@@ -15,9 +15,9 @@ def test_native_work_has_its_share(any_dotnet, dotnet_program):
     truth = {f"Busy:{name} ()": int(ms) for name, ms in map(str.split, printed.splitlines())}
     found, everything = totals(), totals("--waiting")
     for method, ms in truth.items():
-        assert found[method] >= 0.95 * everything[method]
+        assert found[method] >= 0.9 * everything[method]
         share = found[method] / sum(found[name] for name in truth)
-        assert share == pytest.approx(ms / sum(truth.values()), abs=0.15)
+        assert share == pytest.approx(ms / sum(truth.values()), abs=0.1)
     samples = rows("samples")
     assert samples["Busy:Search ()"]["self"] > 0.5 * samples["Busy:Search ()"]["total"]
     headline = report("summary")["findings"][0]

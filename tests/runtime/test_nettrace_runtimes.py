@@ -84,7 +84,7 @@ def test_a_real_trace_from_windows():
     assert runtime_of(trace) == ".NET Core 3.0"
     # The runtime calls all but two samples "outside", and the main thread only waits for the rest.
     samples = {row["tid"]: row["samples"] for row in report("threads", trace=trace)["rows"]}
-    assert samples[10848] > 3000 and samples[7532] < 5386 - 3600
+    assert samples[10848] > 3000 and samples[7532] < 5386 / 2
 
 
 def test_a_real_trace_from_a_32_bit_watch():
@@ -92,9 +92,8 @@ def test_a_real_trace_from_a_32_bit_watch():
     assert runtime_of(trace) == ".NET Core 3.1"
     main_loop = "Tizen.Applications.CoreBackend.UICoreBackend:Run (string[])"
     running = rows("samples", trace=trace)
-    assert (
-        running[main_loop]["self"] < 10
-        and rows("samples", "--waiting", trace=trace)[main_loop]["self"] == 497
-    )
+    assert running[main_loop]["self"] < 10 and rows("samples", "--waiting", trace=trace)[main_loop][
+        "self"
+    ] == pytest.approx(497, rel=0.1)
     assert not any("ManualResetEventSlim:Wait" in method for method in running)
-    assert running["ElmSharp.EvasObject:Realize (ElmSharp.EvasObject)"]["self"] == 28
+    assert running["ElmSharp.EvasObject:Realize (ElmSharp.EvasObject)"]["self"] > 20

@@ -107,8 +107,15 @@ def test_a_thread_that_stays_in_one_call(streams, leaf, runs):
 
 
 def test_short_visits_to_a_place_of_stays_are_waiting_too(streams):
-    trace = Trace(streams).sample("Ui:Run App:Main", BRIEF).sample("App:Draw", range(11, 21))
-    assert trace.sample("Ui:Run App:Main", range(21, 1000, 20)).selves() == {"App:Draw": 10}
+    trace = Trace(streams).sample("Ui:Run App:Main", range(0, 100, 20))
+    trace.sample("App:Draw", range(100, 300, 20)).sample("Ui:Run App:Main", range(300, 1000, 20))
+    assert trace.selves() == {"App:Draw": 10}
+
+
+def test_rounds_that_come_late_weigh_more(streams):
+    trace = Trace(streams).sample("App:Native", range(0, 301))
+    trace.sample("App:Managed", range(303, 601, 3), MANAGED)
+    assert trace.selves() == {"App:Native": 201, "App:Managed": 200}
 
 
 def test_a_hot_loop_with_one_place_to_stop_runs_though_every_flag_says_outside(streams):
