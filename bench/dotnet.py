@@ -11,35 +11,28 @@ PROVIDERS = (
 )
 
 
-def busy() -> Command | None:
+def compiler() -> Command:
+    """Roslyn, with the class library."""
+    program = next(HOME.glob("sdk/*/Roslyn/bincore/csc.dll"))
+    references = HOME.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")
+    return [str(HOME / "dotnet"), str(program), "-optimize", *(f"-r:{path}" for path in references)]
+
+
+def build(name: str) -> Command | None:
     if not HOME.exists():
         print("Skipped: .NET 10, which needs micromamba")
         return None
-    compiler = next(HOME.glob("sdk/*/Roslyn/bincore/csc.dll"))
-    references = [
-        f"-r:{path}" for path in HOME.glob("packs/Microsoft.NETCore.App.Ref/*/ref/*/*.dll")
-    ]
-    source = ROOT / "bench" / "Busy.cs"
-    run(
-        [
-            str(HOME / "dotnet"),
-            str(compiler),
-            "-optimize",
-            "-out:Busy.dll",
-            *references,
-            str(source),
-        ]
-    )
+    run([*compiler(), f"-out:{name}.dll", str(ROOT / "bench" / f"{name}.cs")])
     options = {
         "framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
         "configProperties": {"System.Globalization.Invariant": True},
     }
-    (WORK / "Busy.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
-    return [str(HOME / "dotnet"), "Busy.dll"]
+    (WORK / f"{name}.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    return [str(HOME / "dotnet"), f"{name}.dll"]
 
 
 def dotnet_record() -> None:
-    program = busy()
+    program = build("Busy")
     if not program:
         return
     print(".NET 10, a program that ends at once")
@@ -70,7 +63,7 @@ def write_nettrace(program: Command, name: str, rounds: int) -> float:
 
 
 def nettrace() -> None:
-    program = busy()
+    program = build("Busy")
     if not program:
         return
     small_mb = write_nettrace(program, "small.nettrace", 40_000)

@@ -8,6 +8,7 @@ import dotnet
 import java
 import memory
 import page
+import regressions
 import soak
 import startup
 import stock_files
@@ -15,7 +16,7 @@ from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files, java, dotnet, page, browser, soak)
+    for module in (calls, memory, startup, stock_files, java, dotnet, page, browser, regressions, soak)
     for function in module.BENCHMARKS
 }
 
