@@ -1,11 +1,12 @@
 #include "read/native_names.h"
 
-#include <elfutils/libdwfl.h>
+#include "read/symbol_index.h"
 
 typedef struct {
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be used */
-    GHashTable *methods; /* offset -> MethodId; libdw's search is linear */
+    GHashTable *methods; /* offset -> MethodId */
+    GArray *index;       /* NULL with no module */
 } Library;
 
 struct NativeNames {
@@ -16,6 +17,7 @@ struct NativeNames {
 static void free_library(void *data)
 {
     Library *library = data;
+    g_clear_pointer(&library->index, g_array_unref);
     dwfl_end(library->session);
     g_hash_table_unref(library->methods);
     g_free(library);
@@ -62,6 +64,8 @@ static Library *open_library(Profile *profile, const NativeModule *wanted)
             profile, REMARK_WARNING, EVENT_SAMPLES,
             "%s is missing here or is not the file that ran, so its functions have no names",
             wanted->path);
+    } else {
+        library->index = symbol_index_new(library->module);
     }
     return library;
 }
@@ -80,13 +84,8 @@ MethodId native_names_find(NativeNames *names, const NativeModule *module, guint
     MethodId id = GPOINTER_TO_UINT(g_hash_table_lookup(library->methods, GSIZE_TO_POINTER(offset)));
     if (id)
         return id;
-    GElf_Off within = 0;
-    GElf_Sym symbol = {0};
-    const char *function = library->module ? dwfl_module_addrinfo(library->module, offset, &within,
-                                                                  &symbol, NULL, NULL, NULL)
-                                           : NULL;
-    /* In a stripped file the nearest symbol is often some other function's. */
-    gboolean is_named = function && (within < symbol.st_size || within == 0);
+    const char *function = library->index ? symbol_index_find(library->index, offset) : NULL;
+    gboolean is_named = function != NULL;
     g_autofree char *file = g_path_get_basename(module->path);
     g_autofree char *demangled = is_named && g_str_has_prefix(function, "_Z")
                                      ? __cxa_demangle(function, NULL, NULL, NULL)
