@@ -2,6 +2,7 @@
 
 #include "analyze/joint_tree.h"
 #include "analyze/neighbours.h"
+#include "analyze/noise.h"
 #include "analyze/run_comparison.h"
 #include "model/arrange.h"
 
@@ -77,6 +78,9 @@ static void add_changed_flames(PageContent *content, const Survey *old, const Su
     for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
         FlameSource runs[] = {source_of(old, i), source_of(new, i)};
         if (!(tree_measures[i].event & old->profile->events & new->profile->events))
+            continue;
+        if (tree_measures[i].event == EVENT_SAMPLES &&
+            !noise_samples_are_alike(old->profile, new->profile))
             continue;
         double old_scale = tree_measures[i].event == EVENT_SAMPLES
                                ? comparison_sample_scale(old->profile, new->profile)

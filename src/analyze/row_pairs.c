@@ -16,6 +16,11 @@ typedef struct {
     GPtrArray *levels;   /* by depth: GArray of the rows that count */
     guint32 *pairs;      /* by row */
     gboolean *is_chosen; /* by row */
+    /* Columns, or -1. */
+    int events;
+    int less_events;
+    int inexact;
+    gboolean is_each_row_an_event;
 } Side;
 
 /* A snapshot is a state, so only each process's latest counts. */
@@ -30,11 +35,23 @@ static gboolean is_latest(const Table *table, const Cell *row, GHashTable *lates
     return number >= highest;
 }
 
-static Side side_make(const View *view, const Table *table, const char *measure)
+static int find_optional_column(const Table *table, const char *key)
 {
-    Side side = {table, (guint)table_find_column(table, measure),
+    return key ? table_find_column(table, key) : -1;
+}
+
+static Side side_make(const View *view, const Table *table, const char *measure,
+                      const EventColumn *events)
+{
+    Side side = {table,
+                 (guint)table_find_column(table, measure),
                  g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                 g_new(guint32, table_row_count(table)), g_new0(gboolean, table_row_count(table))};
+                 g_new(guint32, table_row_count(table)),
+                 g_new0(gboolean, table_row_count(table)),
+                 .events = find_optional_column(table, events->key),
+                 .less_events = find_optional_column(table, events->less_key),
+                 .inexact = table_find_column(table, "inexact"),
+                 .is_each_row_an_event = events->is_row_count};
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
     for (guint32 row = 0; view->compares_latest && row < table_row_count(table); row++)
         is_latest(table, table_row(table, row), latest, TRUE);
@@ -125,6 +142,22 @@ static GHashTable *find_old_keys(GPtrArray *const keys[2], const GRegex *numbers
     return old_keys;
 }
 
+static gint64 count_in(const Cell *row, int column)
+{
+    return column < 0 ? 0 : MAX(row[column].number, 0);
+}
+
+static void add_to_pair(RowPair *pair, int run, const Side *side, const Cell *row)
+{
+    Growth *growth = &pair->growth;
+    pair->rows[run] = pair->rows[run] ? pair->rows[run] : row;
+    growth->amounts[run] = column_add(&side->table->columns[side->measure], growth->amounts[run],
+                                      row[side->measure].number);
+    gint64 events = count_in(row, side->events) - count_in(row, side->less_events);
+    growth->events[run] = cell_sum(growth->events[run], side->is_each_row_an_event ? 1 : events);
+    pair->is_inexact |= side->inexact >= 0 && *row[side->inexact].text;
+}
+
 static void pair_level(GArray *pairs, Side sides[2], guint32 depth, const GRegex *numbers)
 {
     GPtrArray *keys[] = {keys_of_level(&sides[RUN_OLD], depth),
@@ -144,9 +177,7 @@ static void pair_level(GArray *pairs, Side sides[2], guint32 depth, const GRegex
             place = place ? place : g_array_append_val(pairs, new)->len;
             g_hash_table_insert(places, key, GUINT_TO_POINTER(place));
             RowPair *pair = &g_array_index(pairs, RowPair, side->pairs[row] = place - 1);
-            pair->rows[run] = pair->rows[run] ? pair->rows[run] : cells;
-            pair->amounts[run] = column_add(&side->table->columns[side->measure],
-                                            pair->amounts[run], cells[side->measure].number);
+            add_to_pair(pair, run, side, cells);
             pair->is_chosen |= side->is_chosen[row];
             pair->is_renamed |= old_key != NULL;
         }
@@ -155,15 +186,58 @@ static void pair_level(GArray *pairs, Side sides[2], guint32 depth, const GRegex
     g_ptr_array_unref(keys[RUN_NEW]);
 }
 
-GArray *row_pairs_find(const View *view, const Table *const tables[2], const char *measure)
+/* The "[libc.so.6]" of "memset [libc.so.6]"; NULL if the row is not of a native function. */
+static const char *library_of(const Table *table, const Cell *row)
 {
-    Side sides[] = {side_make(view, tables[RUN_OLD], measure),
-                    side_make(view, tables[RUN_NEW], measure)};
+    const char *name = row[table_name_column(table)].text;
+    const char *bracket = g_str_has_suffix(name, "]") ? g_strrstr(name, " [") : NULL;
+    return bracket ? bracket + 1 : NULL;
+}
+
+static GHashTable *find_libraries(const Table *table, gboolean with_names)
+{
+    GHashTable *libraries = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint32 i = 0; i < table_row_count(table); i++) {
+        const Cell *row = table_row(table, i);
+        const char *library = library_of(table, row);
+        if (library &&
+            with_names != g_str_has_prefix(row[table_name_column(table)].text, "(no symbol) "))
+            g_hash_table_add(libraries, (void *)library);
+    }
+    return libraries;
+}
+
+/* Native code is named from the library on disk. After an upgrade the older run has one nameless
+ * row for a library where the newer has its functions, which are not new for that. */
+static void mark_unnamed_libraries(GArray *pairs, const Table *const tables[2])
+{
+    for (int run = RUN_OLD; run <= RUN_NEW; run++) {
+        g_autoptr(GHashTable) nameless = find_libraries(tables[run], FALSE);
+        g_autoptr(GHashTable) named = find_libraries(tables[run], TRUE);
+        g_autoptr(GHashTable) named_in_other = find_libraries(tables[!run], TRUE);
+        for (guint i = 0; i < pairs->len; i++) {
+            RowPair *pair = &g_array_index(pairs, RowPair, i);
+            int shown = pair->rows[run] ? run : !run;
+            const char *library = library_of(tables[shown], pair->rows[shown]);
+            pair->is_inexact |= library && g_hash_table_contains(nameless, library) &&
+                                !g_hash_table_contains(named, library) &&
+                                g_hash_table_contains(named_in_other, library);
+        }
+    }
+}
+
+GArray *row_pairs_find(const View *view, const Table *const tables[2], const char *measure,
+                       const EventColumn *events)
+{
+    Side sides[] = {side_make(view, tables[RUN_OLD], measure, events),
+                    side_make(view, tables[RUN_NEW], measure, events)};
     g_autoptr(GRegex) numbers = g_regex_new(GENERATED_NUMBER, G_REGEX_RAW, 0, NULL);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(RowPair));
     for (guint32 depth = 0; depth < MAX(sides[RUN_OLD].levels->len, sides[RUN_NEW].levels->len);
          depth++)
         pair_level(pairs, sides, depth, numbers);
+    if (tables[RUN_NEW]->topic == EVENT_SAMPLES)
+        mark_unnamed_libraries(pairs, tables);
     for (int run = RUN_OLD; run <= RUN_NEW; run++) {
         g_ptr_array_unref(sides[run].levels);
         g_free(sides[run].pairs);

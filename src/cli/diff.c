@@ -1,6 +1,7 @@
 /* jitwick diff: compares two runs, or two AOT profiles. */
 #include "analyze/method_list.h"
 #include "analyze/run_comparison.h"
+#include "analyze/verdict.h"
 #include "cli/query.h"
 #include "cli/terminal.h"
 #include "model/arrange.h"
@@ -23,9 +24,9 @@ static const Option options[] = {
     {"measure", 0, OPTION_VALUE, offsetof(Arguments, measure), "COLUMN",
      "compare this key of a row"},
     {"fail-above", 0, OPTION_VALUE, offsetof(Arguments, fail_above), "PERCENT",
-     "exit 3 if a row or the total grew by more than this"},
+     "exit 3 if a row or the total grew by more than this, and beyond chance"},
     {"ignore-below", 0, OPTION_VALUE, offsetof(Arguments, ignore_below), "PERCENT",
-     "but not for a row that grew by less of the total (default: 1)"},
+     "but not for a row that grew by less of the total (default: 1, but for exact counts)"},
     {"assemblies", 0, OPTION_LIST, offsetof(Arguments, assemblies), "DIR",
      "where the assemblies of token files are"},
     {0},
@@ -128,50 +129,88 @@ static gboolean has_match(const Run *run, NameMatch *match)
     return FALSE;
 }
 
-/* A mistyped pattern would pass every check. */
-static void warn_of_idle_patterns(char **patterns, const Run *old, const Run *new, Profile *to)
+/* A mistyped pattern would pass every check. Returns whether each matches something. */
+static gboolean check_patterns(char **patterns, const Run *old, const Run *new, Profile *to)
 {
+    gboolean all_match = TRUE;
     for (; patterns && *patterns; patterns++) {
         g_autoptr(NameMatch) match = name_match_new((char *[]){*patterns, NULL}, NULL);
-        if (!has_match(old, match) && !has_match(new, match))
-            profile_remark(to, REMARK_WARNING, TOPIC_ALL, "-m '%s' matches nothing in either run",
-                           *patterns);
+        if (has_match(old, match) || has_match(new, match))
+            continue;
+        profile_remark(to, REMARK_WARNING, TOPIC_ALL, "-m '%s' matches nothing in either run",
+                       *patterns);
+        all_match = FALSE;
     }
+    return all_match;
 }
 
-/* Returns the number of regressions. */
-static guint write_comparisons(const GPtrArray *comparisons, Profile *remarks, const char *view,
-                               guint limit, const OutputFormat *format)
+/* `verdict` is NULL if there is no threshold. */
+static void write_comparisons(const GPtrArray *comparisons, Profile *remarks, const Query *query,
+                              const char *verdict, const OutputFormat *format)
 {
     g_autoptr(GPtrArray) tables = g_ptr_array_new();
     g_autoptr(GPtrArray) totals = g_ptr_array_new();
-    g_autoptr(GPtrArray) regressions = g_ptr_array_new();
-    guint count = 0;
-    Report report = {view, remarks, 0, tables, g_str_equal(view, SUMMARY_VIEW) ? totals : NULL};
+    g_autoptr(Table) checks = verdict_checks(comparisons);
+    Report report = {.view = query->view,
+                     .profile = remarks,
+                     .tables = tables,
+                     .findings = g_str_equal(query->view, SUMMARY_VIEW) ? totals : NULL,
+                     .verdict = verdict,
+                     .checks = checks};
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
-        table_arrange(comparison->table, comparison->table->sort_column, NULL, limit);
+        table_arrange(comparison->table, comparison->table->sort_column, NULL, query->limit);
         g_ptr_array_add(tables, comparison->table);
         g_ptr_array_add(totals, comparison->total);
-        g_ptr_array_extend(regressions, comparison->regressions, NULL, NULL);
-        count += comparison->regression_count;
         report.topic |= comparison->table->topic;
         if (!report.findings)
             profile_remark(remarks, REMARK_NOTE, TOPIC_ALL, "%s", comparison->total);
     }
     query_write_report(&report, format);
     fflush(stdout);
+}
+
+static void say_regressions(const GPtrArray *comparisons)
+{
+    g_autoptr(GPtrArray) regressions = g_ptr_array_new();
+    guint count = 0;
+    for (guint i = 0; i < comparisons->len; i++) {
+        const Comparison *comparison = comparisons->pdata[i];
+        g_ptr_array_extend(regressions, comparison->regressions, NULL, NULL);
+        count += comparison->regression_count;
+    }
     for (guint i = 0; i < MIN(regressions->len, MOST_REGRESSIONS_SAID); i++)
         say("regression: %s", (char *)regressions->pdata[i]);
     if (count > MOST_REGRESSIONS_SAID)
         say("and %s more", phrase_count(count - MOST_REGRESSIONS_SAID).text);
-    return count;
+}
+
+static void say_blind_spots(const GPtrArray *comparisons, gboolean is_whole)
+{
+    for (guint i = 0; i < comparisons->len; i++) {
+        const Comparison *comparison = comparisons->pdata[i];
+        if (comparison->blind_spot)
+            say("inconclusive: %s", comparison->blind_spot);
+    }
+    if (!is_whole)
+        say("inconclusive: something is missing or was not compared; the warnings say what");
+}
+
+/* Returns the exit status. */
+static int conclude(const GPtrArray *comparisons, gboolean is_whole)
+{
+    if (verdict_of_runs(comparisons, is_whole) == VERDICT_REGRESSION) {
+        say_regressions(comparisons);
+        return STATUS_CHECK_FAILED;
+    }
+    say_blind_spots(comparisons, is_whole);
+    return 0;
 }
 
 static gboolean parse_rules(const Arguments *arguments, char **paths, ComparisonRules *rules,
                             GError **error)
 {
-    *rules = (ComparisonRules){arguments->measure, -1, 1,
+    *rules = (ComparisonRules){arguments->measure, .fail_above = -1, .ignore_below = -1,
                                .is_partial = arguments->query.matches || arguments->query.depth};
     if (g_strv_length(paths) != 2 || (g_str_equal(paths[0], "-") && g_str_equal(paths[1], "-")))
         return fail_usage(error, "diff needs two files, as in `jitwick diff old.jwk new.jwk`");
@@ -222,9 +261,15 @@ static int run(const void *parsed, char **paths, GError **error)
         (RunTables){new.path, new.sources.profile, new.tables}, &rules, remarks, error);
     if (!comparisons)
         return 0;
-    warn_of_idle_patterns(arguments->query.matches, &old, &new, remarks);
-    return write_comparisons(comparisons, remarks, query.view, limit, format) ? STATUS_CHECK_FAILED
-                                                                              : 0;
+    gboolean is_whole = check_patterns(arguments->query.matches, &old, &new, remarks) &&
+                        !remarks->losses &&
+                        comparisons->len == MAX(old.tables->len, new.tables->len);
+    gboolean judges = rules.fail_above >= 0;
+    query.limit = limit;
+    write_comparisons(comparisons, remarks, &query,
+                      judges ? verdict_names[verdict_of_runs(comparisons, is_whole)] : NULL,
+                      format);
+    return judges ? conclude(comparisons, is_whole) : 0;
 }
 
 const Command diff_command = {

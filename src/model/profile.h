@@ -4,6 +4,7 @@
 
 #include "format/event_set.h"
 #include "model/command_words.h"
+#include "model/precision.h"
 #include "model/symbols.h"
 
 typedef guint32 ThreadId;
@@ -72,6 +73,7 @@ typedef struct {
     guint64 bytes_per_stack;
     gboolean has_sampled_types; /* allocations by type come from those samples too */
     gint64 start_unix_ns;       /* of the earliest recording that says; else 0 */
+    Precision precision;
     PartsRead parts;
     GPtrArray *hidden_values; /* of arguments, longest first; NULL if those are shown */
 } Profile;

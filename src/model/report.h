@@ -11,6 +11,9 @@ typedef struct {
     /* Arranged. A summary has one for each view with data; any other report has exactly one. */
     GPtrArray *tables;
     GPtrArray *findings; /* sentences; NULL unless this is a summary */
+    /* NULL unless this is a comparison with a threshold; the checks are a row for each table. */
+    const char *verdict;
+    const Table *checks;
 } Report;
 
 void report_free(Report *report);

@@ -217,8 +217,12 @@ static void start_process(MlpdReader *reader)
     reader->process->threadless = EVENT_JIT;
     reader->options = mlpd_options_parse(&reader->header);
     reader->events = reader->options.events;
-    if (reader->events & EVENT_SAMPLES)
+    if (reader->events & EVENT_SAMPLES) {
         profile->sample_rate = reader->options.sample_rate;
+        profile->precision.sample_clocks |= reader->options.samples_by_wall_clock
+                                                ? SAMPLED_BY_WALL_CLOCK
+                                                : SAMPLED_BY_PROCESS_CPU_TIME;
+    }
 }
 
 gboolean mlpd_read(const Input *input, GError **error)

@@ -65,6 +65,7 @@ MlpdOptions mlpd_options_parse(const MlpdHeader *header)
         if (!name)
             continue;
         options.events |= events_named(name);
+        options.samples_by_wall_clock |= g_str_has_suffix(name, "-real");
         if (g_str_has_prefix(name, "no"))
             off |= events_named(name + strlen("no"));
         else if (events_named(name) == EVENT_SAMPLES)

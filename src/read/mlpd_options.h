@@ -9,6 +9,7 @@ typedef struct {
     guint sample_rate;
     guint call_depth;
     guint most_frames;
+    gboolean samples_by_wall_clock;
 } MlpdOptions;
 
 MlpdOptions mlpd_options_parse(const MlpdHeader *header);

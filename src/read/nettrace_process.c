@@ -226,7 +226,10 @@ static void replay_stream(ClrProcess *process, const ClrStream *stream)
         profile->sample_rate = interval_ns ? MAX(1000000000 / interval_ns, 1) : 1000;
         profile->samples_wall_clock = clr_process_keeps_waiting(process);
         profile->has_waiting_samples = TRUE;
+        profile->precision.sample_clocks |=
+            profile->samples_wall_clock ? SAMPLED_BY_EVENTPIPE_WITH_WAITS : SAMPLED_BY_EVENTPIPE;
     }
+    profile->precision.has_tiered_compiles = TRUE;
     if (stream->settings & EVENT_ALLOC) {
         profile->bytes_per_stack = CLR_BYTES_PER_ALLOCATION_EVENT;
         profile->has_sampled_types = TRUE;

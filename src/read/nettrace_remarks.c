@@ -35,6 +35,9 @@ static void remark_on_samples(const ClrProcess *process, const char *who)
         return;
     gboolean keeps_waiting = clr_process_keeps_waiting(process);
     gint64 span_ns = MAX(samples->last_ns - samples->first_ns, 1);
+    double delay_ns =
+        (double)span_ns / (double)MAX(samples->rounds - 1, 1) - 1e9 / MAX(profile->sample_rate, 1);
+    profile->precision.sample_delay_ns = MAX(profile->precision.sample_delay_ns, delay_ns);
     profile_remark(
         profile, REMARK_NOTE, EVENT_SAMPLES,
         "%s of %s: %u Hz asked, %.0f Hz achieved; %s failed, %s unresolved. %s found a thread "

@@ -19,8 +19,10 @@ static void learn_process(TraceProcess *process, RecordCursor *fields)
     process->start_unix_ns = (gint64)(guint32)record_number(fields) * 1000000000;
     process->events |= (EventSet)record_number(fields);
     process->flags = (ProcessFlags)record_number(fields);
-    if (trace_process_is_jvm(process))
+    if (trace_process_is_jvm(process)) {
         process->process->threadless = EVENT_COUNTS | EVENT_JIT;
+        process->input->profile->precision.has_tiered_compiles = TRUE;
+    }
     const char *runtime = take_text(process, fields);
     g_autofree char *described = g_strjoin(" ", runtime, take_text(process, fields), NULL);
     process->process->runtime = symbols_text(symbols_of(process), described, -1);
@@ -138,6 +140,8 @@ static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
     process->input->profile->sample_rate = process->samples.rate = (guint32)record_number(fields);
     process->samples.by_wall_clock = record_number(fields) != 0;
     process->input->profile->samples_wall_clock = process->samples.by_wall_clock;
+    process->input->profile->precision.sample_clocks |=
+        process->samples.by_wall_clock ? SAMPLED_BY_WALL_CLOCK : SAMPLED_BY_CPU_TIME;
 }
 
 static void learn_unsampled(TraceProcess *process, RecordCursor *fields)

@@ -202,6 +202,10 @@ static void remark_on_samples(const TraceRemarks *remarks)
     const TraceSamples *samples = &remarks->samples;
     if (!samples->rate || !(remarks->input->sink->wanted & BATCH_SAMPLE))
         return;
+    if (!samples->by_wall_clock) {
+        remarks->input->profile->precision.samples_taken += samples->taken;
+        remarks->input->profile->precision.samples_lost += samples->missed;
+    }
     double share = (double)samples->taken / (double)MAX(samples->taken + samples->missed, 1);
     profile_remark(remarks->input->profile, REMARK_NOTE, EVENT_SAMPLES,
                    "%s by %s: %u Hz asked, %.0f Hz achieved; %s lost%s, %s unresolved.",

@@ -76,6 +76,17 @@ static void write_cells(const Table *table, const Cell *row, GHashTable *cache, 
     }
 }
 
+static void write_verdict(const Report *report, GHashTable *cache, FILE *file)
+{
+    fprintf(file, ", \"verdict\": \"%s\", \"checks\": [", report->verdict);
+    for (guint32 row = 0; row < table_row_count(report->checks); row++) {
+        fputs(row ? ",\n{" : "\n{", file);
+        write_cells(report->checks, table_row(report->checks, row), cache, file);
+        fputc('}', file);
+    }
+    fputs("\n]", file);
+}
+
 void write_json(const Report *report, const Output *output)
 {
     FILE *file = output->file;
@@ -84,6 +95,8 @@ void write_json(const Report *report, const Output *output)
     json_t *head = json_report_head(report);
     json_dumpf(head, file, JSON_EMBED);
     json_decref(head);
+    if (report->verdict)
+        write_verdict(report, cache, file);
     fputs(", \"rows\": [", file);
     const char *separator = "\n";
     for (guint i = 0; i < report->tables->len; i++) {

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from nettrace_support import stored_sample
 from support import MS, SAMPLES, jitwick, record, report, said
 
 
@@ -43,6 +44,17 @@ def write_compiles(**files):
         Path(path).write_text("".join(lines))
 
 
+def write_counts(inexact=(), **files):
+    """Each file is a JVM's counts in JSON, given as calls by method."""
+    for path, counts in files.items():
+        rows = [
+            {"class_name": "LA;", "method_name": name, "method_descriptor": "()V", "count": count}
+            | ({"inexact": "intrinsic"} if name in inexact else {})
+            for name, count in counts.items()
+        ]
+        Path(path).write_text(json.dumps(rows))
+
+
 def test_biggest_change_first_absolute_and_in_percent():
     write_compiles(
         old={"A:same ()": 5, "A:up ()": 10, "A:down ()": 40, "A:gone ()": 2},
@@ -56,29 +68,55 @@ def test_biggest_change_first_absolute_and_in_percent():
         ("A:gone ()", -2, -100),
     ]
     text = jitwick("diff", "old", "new").stdout
-    assert "57.0 ms to 37.0 ms (-35.09%)" in text and "+50.00%" in text
+    assert "57.0 ms to 37.0 ms (-35.09%, which chance explains)" in text and "+50.00%" in text
     assert list(changes("jit", "--limit", "1")) == ["A:down ()"]
     assert list(changes("jit", "-m", "up")) == ["A:up ()"]
     assert changes("jit", "--measure", "compiles") == {"A:added ()": (0, 1), "A:gone ()": (1, 0)}
 
 
-def test_fail_above_ignores_small_rows_and_gains():
-    write_compiles(
-        old={"A:big ()": 900, "A:middle ()": 100, "A:tiny ()": 1},
-        new={"A:big ()": 800, "A:middle ()": 130, "A:tiny ()": 4},
+def test_an_exact_count_is_not_hidden_by_larger_ones():
+    write_counts(
+        old={"big": 9_000_000, "middle": 100, "tiny": 1},
+        new={"big": 8_000_000, "middle": 120, "tiny": 4, "added": 50},
     )
-    result = jitwick("diff", "old", "new", "--fail-above", "25", status=3)
-    assert "A:middle" in result.stderr and "A:tiny" not in result.stderr
-    jitwick("diff", "old", "new", "--fail-above", "30%")
-    jitwick("diff", "old", "new", "--fail-above", "30", "--ignore-below", "0", status=3)
+    assert regressions("calls") == ["In calls, A.middle(): calls went from 100 to 120 (+20.00%)"]
+    assert diff("summary", "--fail-above", "20%")["verdict"] == "pass"
+    jitwick("diff", "old", "new", "--fail-above", "10", "--ignore-below", "1")
+    assert len(regressions("calls", "--ignore-below", "0")) == 3
     jitwick("diff", "old", "old", "--fail-above", "0")
 
 
+def test_a_count_that_is_known_to_be_inexact_fails_nothing():
+    write_counts(["hash"], old={"hash": 1000, "add": 100}, new={"hash": 9000, "add": 100})
+    (row,) = diff("calls", "--fail-above", "10")["rows"]
+    assert row["by_chance"] and not row["regression"]
+
+
 def test_many_small_rows_fail_by_their_total():
-    write_compiles(
-        old={f"A:m{i} ()": 1 for i in range(300)}, new={f"A:m{i} ()": 2 for i in range(300)}
-    )
-    assert "all of jit" in jitwick("diff", "old", "new", "--fail-above", "50", status=3).stderr
+    write_counts(old={f"m{i}": 1 for i in range(300)}, new={f"m{i}": 2 for i in range(300)})
+    assert regressions("calls") == ["In all of calls: calls went from 300 to 600 (+100.00%)"]
+
+
+def test_the_time_of_one_compile_is_no_regression_and_the_doubt_is_said():
+    write_compiles(old={"A:a ()": 1, "A:b ()": 2}, new={"A:a ()": 90, "A:b ()": 2})
+    result = diff("jit", "--fail-above", "10")
+    (check,), (row,) = result["checks"], result["rows"]
+    assert result["verdict"] == check["verdict"] == "inconclusive"
+    assert (check["view"], check["measure"], check["least_seen_percent"]) == ("jit", "self_ns", 450)
+    assert row["by_chance"] and row["noise"] > row["change"] and not row["regression"]
+    assert "--measure compiles" in check["reason"]
+    for format in "text", "tsv":
+        stderr = jitwick("diff", "old", "new", "--fail-above", "10", "--format", format).stderr
+        assert stderr == f"jitwick: inconclusive: {check['reason']}\n"
+    assert not jitwick("diff", "old", "new").stderr and "verdict" not in diff("jit")
+
+
+def test_what_was_not_compared_is_no_pass():
+    write_counts(old={"a": 1}, new={"a": 1})
+    assert diff("calls", "--fail-above", "10", "-m", "Typo")["verdict"] == "inconclusive"
+    killed = [SAMPLES / "v1-killed.jwk"] * 2
+    result = diff("calls", "--measure", "calls", "--fail-above", "10", files=killed)
+    assert result["verdict"] == "inconclusive" and result["checks"][0]["verdict"] == "pass"
 
 
 @pytest.mark.parametrize(
@@ -119,7 +157,7 @@ def test_a_family_of_generated_names_pairs_in_numeric_order(old, new, expected):
 
 
 def test_an_assumed_rename_is_shown_and_does_not_depend_on_a_pattern():
-    write_compiles(old=lambdas({0: 1, 1: 90}), new=lambdas({1: 1, 2: 120}))
+    write_compiles(old=lambdas({0: 1, 1: 90}), new=lambdas({1: 1, 2: 90_000}))
     result = jitwick("diff", "old", "new", "--fail-above", "10", status=3)
     assert "m__2 (int)\n      taken to be the old L:<Main>m__1 (int)\n" in result.stdout
     assert "2 generated names taken as renumbered" in result.stdout
@@ -129,12 +167,10 @@ def test_an_assumed_rename_is_shown_and_does_not_depend_on_a_pattern():
 
 
 def test_the_ten_biggest_regressions_are_named():
-    write_compiles(
-        old={f"A:m{i} ()": 10 for i in range(12)}, new={f"A:m{i} ()": 20 + i for i in range(12)}
-    )
-    total, *named, rest = regressions("jit", "--measure", "self")
-    assert total.startswith("In all of jit: self_ns") and rest == "jitwick: and 3 more"
-    assert [line.split()[2] for line in named] == [f"A:m{i}" for i in range(11, 2, -1)]
+    write_counts(old={f"m{i}": 10 for i in range(12)}, new={f"m{i}": 20 + i for i in range(12)})
+    total, *named, rest = regressions("calls")
+    assert total.startswith("In all of calls: calls") and rest == "jitwick: and 3 more"
+    assert [line.split()[2] for line in named] == [f"A.m{i}():" for i in range(11, 2, -1)]
 
 
 def test_numbers_that_people_wrote_are_not_matched():
@@ -204,7 +240,7 @@ def test_totals_count_everything_once(real_runs):
 
 
 def test_amounts_that_overlap_fail_by_no_total():
-    write_compiles(old={"A:a ()": 9}, new={"A:a ()": 20})
+    write_compiles(old={"A:a ()": 9}, new={"A:a ()": 20_000})
     assert [line.split(":")[0] for line in regressions("jit", "--measure", "total")] == [
         "In jit, A"
     ]
@@ -226,12 +262,45 @@ def test_a_regression_names_its_whole_row(real_runs):
 
 
 def test_samples_fail_only_beyond_chance(system_mono, program):
-    for trace, seconds in ("old", "1"), ("same", "1"), ("new", "2"):
-        record("samples", system_mono, program("Split"), "managed", seconds, trace=trace)
+    """Split runs for so much CPU time, whatever the machine's load."""
+    for trace, seconds in ("old", "1"), ("same", "1"), ("new", "4"):
+        command = system_mono, program("Split"), "managed", seconds
+        record("jit,samples,gc", *command, trace=trace)
+    same = diff("summary", "--fail-above", "10", files=("old", "same"))
+    assert same["verdict"] == "inconclusive" and "too few samples" in same["checks"][0]["reason"]
     burn = ["-m", "Sixty|Thirty|Ten", "--measure", "total"]
     assert all(row["by_chance"] for row in diff("samples", *burn, files=("old", "same"))["rows"])
-    diff("samples", *burn, "--fail-above", "0", files=("old", "same"))
     assert diff("samples", *burn, "--fail-above", "10", status=3)["rows"][0]["regression"]
+
+
+def test_samples_by_different_clocks_are_not_compared(system_mono, program):
+    command = system_mono, program("Allocs"), "1000"
+    record("jit,samples", *command, trace="cpu")
+    record("jit,samples", *command, trace="wall", flags=["--wall-clock"])
+    Path("dotnet").write_bytes(stored_sample())
+    for other, clock in ("wall", "the wall clock"), ("dotnet", "EventPipe's clock"):
+        why = f"those of cpu are by CPU time, and those of {other} by {clock};"
+        result = diff("summary", "--fail-above", "1000000", files=("cpu", other), status=None)
+        assert said(result, why) and result["verdict"] != "pass"
+        assert {row["view"] for row in result["rows"]} == {"jit"}
+        for view in ["samples"], ["tree"], ["callers"], ["threads", "--measure", "samples"]:
+            assert why in jitwick("diff", "cpu", other, "--view", *view, status=1).stderr
+        assert diff("threads", files=("cpu", other))["rows"][0]["measure"] == "jit_ns"
+
+
+def test_the_estimates_of_a_jvm_and_of_dotnet_are_known_for_such(system_java, classes):
+    record("jit,alloc", system_java, "-cp", classes, "Allocs", "10000", trace="jvm")
+    Path("dotnet").write_bytes(stored_sample())
+    for trace in "jvm", "dotnet":
+        for view, measure in ("alloc", "bytes"), ("jit", "compiles"):
+            result = diff(view, "--measure", measure, "--fail-above", "0", files=(trace, trace))
+            assert result["checks"][0]["verdict"] == "inconclusive", (trace, view)
+
+
+def test_a_tree_of_samples_is_not_compared_with_one_of_exceptions(system_mono, program):
+    for trace, events in ("old", "samples"), ("new", "exceptions"):
+        record(events, system_mono, program("Allocs"), "1", trace=trace)
+    assert "--by" in jitwick("diff", "old", "new", "--view", "tree", status=1).stderr
 
 
 def test_aot_profiles_give_the_methods_added_and_removed(system_mono, program):
