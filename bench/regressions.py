@@ -9,6 +9,7 @@ import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,15 +80,17 @@ def record_rounds(cases: list[Case], folder: Path, rounds: int) -> None:
                 run([JITWICK, "record", "-q", "-o", str(trace), "--", *command])
 
 
+def verdict(pair: tuple[Path, ...]) -> str:
+    command = [JITWICK, "diff", *map(str, pair), "--fail-above", "10", "--format", "json"]
+    done = subprocess.run(command, capture_output=True, timeout=TIME_LIMIT_SECONDS)
+    if done.returncode not in (0, FAILED):
+        raise SystemExit(done.stderr.decode())
+    return str(json.loads(done.stdout)["verdict"])
+
+
 def count_verdicts(pairs: Iterable[tuple[Path, ...]]) -> Counter[str]:
-    verdicts: Counter[str] = Counter()
-    for old, new in pairs:
-        command = [JITWICK, "diff", str(old), str(new), "--fail-above", "10", "--format", "json"]
-        done = subprocess.run(command, capture_output=True, timeout=TIME_LIMIT_SECONDS)
-        if done.returncode not in (0, FAILED):
-            raise SystemExit(done.stderr.decode())
-        verdicts[json.loads(done.stdout)["verdict"]] += 1
-    return verdicts
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return Counter(pool.map(verdict, pairs))
 
 
 def print_verdicts(folder: Path) -> None:

@@ -96,8 +96,9 @@ static Outcome judge(Scenario *old, Scenario *new)
 static void assert_outcome(Outcome outcome, Verdict verdict, const char *words)
 {
     if (outcome.verdict != verdict || !strstr(outcome.reason, words))
-        fail_msg("%s, not %s with '%s': %s", verdict_names[outcome.verdict], verdict_names[verdict],
-                 words, outcome.reason);
+        print_error("expected '%s' in: %s\n", words, outcome.reason);
+    assert_string_equal(verdict_names[outcome.verdict], verdict_names[verdict]);
+    assert_non_null(strstr(outcome.reason, words));
 }
 
 TEST(a_row_that_outgrows_the_rest_is_a_regression)
