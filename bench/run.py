@@ -16,7 +16,18 @@ from harness import WORK
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (calls, memory, startup, stock_files, java, dotnet, page, browser, regressions, soak)
+    for module in (
+        calls,
+        memory,
+        startup,
+        stock_files,
+        java,
+        dotnet,
+        page,
+        browser,
+        regressions,
+        soak,
+    )
     for function in module.BENCHMARKS
 }
 

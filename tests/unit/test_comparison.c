@@ -106,7 +106,8 @@ TEST(a_row_that_outgrows_the_rest_is_a_regression)
     assert_outcome(judge(sampled("1000 1000 500"), sampled("1000 1500 500")), VERDICT_REGRESSION,
                    "In samples, m1: self went from 1,000 to 1,500");
     assert_outcome(judge(sampled("100 100"), sampled("100 100 40")), VERDICT_REGRESSION, "m2");
-    assert_outcome(judge(sampled("1000 1000"), sampled("1400 2100")), VERDICT_REGRESSION, "m1");
+    assert_outcome(judge(sampled("1000 1000 5000"), sampled("1400 2100 7000")), VERDICT_REGRESSION,
+                   "m1");
 }
 
 TEST(a_slower_machine_is_no_regression_but_twice_the_work_is)
@@ -125,7 +126,7 @@ TEST(a_gain_elsewhere_does_not_make_a_regression)
 
 TEST(too_few_samples_are_said_with_how_many_would_do)
 {
-    assert_outcome(judge(sampled("60 60"), sampled("60 90")), VERDICT_INCONCLUSIVE,
+    assert_outcome(judge(sampled("60 60"), sampled("90 60")), VERDICT_INCONCLUSIVE,
                    "too few samples to tell growth of 10% from chance: m0 would have to grow by 1");
     assert_outcome(judge_by(NULL, 50, sampled("100 100"), sampled("100 100")), VERDICT_INCONCLUSIVE,
                    "A run 8 times as long would do");
@@ -157,7 +158,7 @@ TEST(late_rounds_of_eventpipe_show_a_busy_machine)
                    VERDICT_REGRESSION, "");
     assert_outcome(judge(by_eventpipe("500 500", 0.2), by_eventpipe("2000 2000", 12)),
                    VERDICT_INCONCLUSIVE, "The machine was busy");
-    assert_outcome(judge(by_eventpipe("500 500", 0.2), by_eventpipe("2000 6000", 12)),
+    assert_outcome(judge(by_eventpipe("500 500 3000", 0.2), by_eventpipe("2000 6000 12000", 12)),
                    VERDICT_REGRESSION, "m1");
 }
 
