@@ -242,11 +242,20 @@ static void add_changed_rows(const Judge *judge, Comparison *comparison, const G
     }
 }
 
+/* What starting to record takes is ours, and is mostly waiting for other threads. */
+static gboolean is_the_profiler(const Judge *judge, const RowPair *pair)
+{
+    int shown = pair->rows[RUN_NEW] ? RUN_NEW : RUN_OLD;
+    return g_str_equal(pair->rows[shown][table_name_column(judge->tables[shown])].text,
+                       symbols_method(judge->profiles[shown]->symbols, METHOD_PROFILER)->name);
+}
+
 static void settle_amounts(const Judge *judge, RowPair *pair)
 {
     gint64 *amounts = pair->growth.amounts;
     if (judge->old_scale != 1)
         amounts[RUN_OLD] = whole_amount(judge->old_scale * (double)amounts[RUN_OLD]);
+    pair->is_inexact |= is_the_profiler(judge, pair);
     if (pair->is_inexact)
         pair->growth.inexact_change =
             whole_amount(fabs((double)amounts[RUN_NEW] - (double)amounts[RUN_OLD]));
@@ -445,7 +454,8 @@ static const RowPair *find_doubtful_row(const Judge *judge, const GArray *pairs)
     const RowPair *doubtful = NULL;
     for (guint32 i = 0; i < pairs->len && !judge->growth_rules.noise.is_judged_by_events; i++) {
         const RowPair *pair = pair_at(pairs, i);
-        if (pair->is_chosen && growth_is_too_much(&judge->growth_rules, &pair->growth, FALSE) &&
+        if (pair->is_chosen && !pair->is_inexact &&
+            growth_is_too_much(&judge->growth_rules, &pair->growth, FALSE) &&
             !is_regression(judge, pair) && (!doubtful || change_of(pair) > change_of(doubtful)))
             doubtful = pair;
     }

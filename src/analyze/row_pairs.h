@@ -10,7 +10,7 @@ typedef struct {
     const Cell *rows[2]; /* the first of that name in each run, or NULL */
     Growth growth;       /* over all of that name */
     gboolean is_chosen;  /* either table's `order` has it */
-    gboolean is_inexact; /* a run says so of its count, or lacks the names of its library */
+    gboolean is_inexact; /* its change says nothing about the program */
     gboolean is_renamed; /* the rows differ in generated numbers */
 } RowPair;
 

@@ -199,6 +199,13 @@ TEST(functions_of_a_library_that_one_run_cannot_name_are_not_new)
     assert_int_equal(judge(sampled("1000"), with_library(nameless)).verdict, VERDICT_REGRESSION);
 }
 
+TEST(the_profiler_is_not_the_program)
+{
+    Scenario *new = sampled("1000");
+    add_samples(new, METHOD_PROFILER, 300);
+    assert_int_equal(judge(sampled("1000"), new).verdict, VERDICT_INCONCLUSIVE);
+}
+
 static double poisson(GRand *random, double mean)
 {
     double count = -1;
@@ -365,6 +372,7 @@ int main(void)
         cmocka_unit_test(late_rounds_of_eventpipe_show_a_busy_machine),
         cmocka_unit_test(samples_by_different_clocks_are_not_compared),
         cmocka_unit_test(functions_of_a_library_that_one_run_cannot_name_are_not_new),
+        cmocka_unit_test(the_profiler_is_not_the_program),
         cmocka_unit_test(a_hundred_rows_at_once_raise_under_one_false_alarm_in_a_hundred),
         cmocka_unit_test(times_of_compiles_fail_by_more_compiles_and_not_by_a_stall),
         cmocka_unit_test(stalls_in_the_old_run_excuse_such_stalls_in_the_new),
