@@ -14,6 +14,7 @@ static const double wall_unevenness = 2;
 static const double crowded_unevenness_power = 0.25;
 /* Which method a compiler inlines into which depends on timing, and samples follow. */
 static const double sample_drift = 0.01;
+static const double most_sample_drift = 0.1;
 /* What a runtime decides by the clock: when to compile again, to collect, and to grow the heap. */
 static const double tiering_variation = 1.25;
 static const double collection_variation = 1.1;
@@ -83,6 +84,8 @@ static Chance chance_of_samples(const Profile *const profiles[2], double old_sca
                 MAX(chance.units[run], STALL_NS / 1e9 * profiles[RUN_NEW]->sample_rate);
         chance.slowdowns[run] = MIN(slowdown, wall_slowdown);
         chance.unevenness = MAX(chance.unevenness, unevenness);
+        /* Threads queue up behind one that was put aside, in whichever method it was. */
+        chance.drift = MAX(chance.drift, MIN(sample_drift * crowding, most_sample_drift));
     }
     return chance;
 }

@@ -154,6 +154,10 @@ static Scenario *by_eventpipe(const char *counts, double delay_ms)
 
 TEST(late_rounds_of_eventpipe_show_a_busy_machine)
 {
+    assert_outcome(judge(by_eventpipe("2000", 0.2), by_eventpipe("2000 140", 0.2)),
+                   VERDICT_REGRESSION, "m1");
+    assert_outcome(judge(by_eventpipe("2000", 36), by_eventpipe("2000 140", 36)),
+                   VERDICT_INCONCLUSIVE, "");
     assert_outcome(judge(by_eventpipe("500 500", 0.2), by_eventpipe("2000 2000", 0.2)),
                    VERDICT_REGRESSION, "");
     assert_outcome(judge(by_eventpipe("500 500", 0.2), by_eventpipe("2000 2000", 12)),
