@@ -1,11 +1,11 @@
 #include "agent/jvmti/counts/json_dump.h"
 
+#include "agent/core/descriptor.h"
 #include "agent/core/message.h"
 #include "agent/core/output_file.h"
 #include "agent/core/quiet_write.h"
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
-#include "format/bystander.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -99,7 +99,7 @@ static bool may_replace(const char *path)
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
         return true;
     char start[256] = "";
-    int fd = bystander_open(path);
+    int fd = descriptor_open(path, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0)
         return false;
     bool is_dump = read(fd, start, sizeof start - 1) > 0 && json_dump_recognises(start);
