@@ -55,8 +55,8 @@ static gboolean is_of_unlike_samples(const Judge *judge, const char *key)
            !noise_samples_are_alike(judge->profiles[RUN_OLD], judge->profiles[RUN_NEW]);
 }
 
-/* The first of the wanted columns that both runs have, or NULL. */
-static const Column *find_measure(const Judge *judge, gboolean takes_unlike_samples)
+/* The first of the wanted columns that both runs have, or -1. */
+static int find_measure(const Judge *judge, gboolean takes_unlike_samples)
 {
     const Table *table = judge->tables[RUN_NEW];
     const char *typed = judge->rules->measure;
@@ -67,9 +67,9 @@ static const Column *find_measure(const Judge *judge, gboolean takes_unlike_samp
     for (; *wanted; wanted++) {
         if (has_amounts(judge->tables[RUN_OLD], *wanted) && has_amounts(table, *wanted) &&
             (takes_unlike_samples || !is_of_unlike_samples(judge, *wanted)))
-            return &table->columns[table_find_column(table, *wanted)];
+            return table_find_column(table, *wanted);
     }
-    return NULL;
+    return -1;
 }
 
 static Judge judge_make(const View *view, ComparedRun old, ComparedRun new,
@@ -83,7 +83,7 @@ gboolean comparison_has_unlike_samples(const View *view, ComparedRun old, Compar
                                        const ComparisonRules *rules)
 {
     Judge judge = judge_make(view, old, new, rules);
-    return !find_measure(&judge, FALSE) && find_measure(&judge, TRUE);
+    return find_measure(&judge, FALSE) < 0 && find_measure(&judge, TRUE) >= 0;
 }
 
 static gboolean choose_measure(Judge *judge, GError **error)
@@ -92,8 +92,11 @@ static gboolean choose_measure(Judge *judge, GError **error)
     const Table *table = judge->tables[RUN_NEW];
     /* A tree has the same keys whether it is weighed by samples or by exceptions. */
     gboolean is_weighed_alike = judge->tables[RUN_OLD]->topic == table->topic;
-    if (is_weighed_alike && (judge->measure = find_measure(judge, FALSE)))
+    int column = is_weighed_alike ? find_measure(judge, FALSE) : -1;
+    if (column >= 0) {
+        judge->measure = &table->columns[column];
         return TRUE;
+    }
     g_autoptr(GString) keys = g_string_new(NULL);
     for (guint i = 0; i < table->column_count; i++) {
         const char *key = table->columns[i].key;
