@@ -3,7 +3,10 @@
  * The spool's space is reserved ahead, but a copy-on-write file system can still run out of it, and
  * anyone can truncate a file. Either raises SIGBUS in the thread that writes an event. A handler in
  * front of the runtime's then swaps private memory in for that page, and stops the recording. What
- * was in the page reads as zeros if the file no longer has it. */
+ * was in the page reads as zeros if the file no longer has it.
+ *
+ * Btrfs's mark for writing in place is no way out: on a full disk it makes every page fault wait
+ * for a flush, and the program crawls. */
 #pragma once
 
 #include <stddef.h>

@@ -10,10 +10,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/fs.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -95,15 +93,6 @@ static int create_for_recorder(const char *folder)
     return handover_create(&file.place, folder, prefix, TRACE_SPOOL_SUFFIX);
 }
 
-/* Btrfs takes new space each time that a page is written back, unless an empty file is marked so.
- * Other file systems refuse the mark. */
-static void ask_for_writing_in_place(int fd)
-{
-    int flags;
-    if (ioctl(fd, FS_IOC_GETFLAGS, &flags) == 0)
-        ioctl(fd, FS_IOC_SETFLAGS, &(int){flags | FS_NOCOW_FL});
-}
-
 /* Returns the reason for a failure. */
 static const char *prepare(int fd)
 {
@@ -115,7 +104,6 @@ static const char *prepare(int fd)
         return "another process is writing it";
     if (ftruncate(file.descriptor.fd, 0) != 0)
         return strerror(errno);
-    ask_for_writing_in_place(file.descriptor.fd);
     int error = reserve(sizeof(TraceHeader));
     if (error)
         return strerror(error);
