@@ -27,7 +27,7 @@ test:
 	@scripts/setup-npm.sh
 	@$(MAKE) all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
-	$(PYTHON) -m pytest tests/runtime $(PYTEST_FLAGS)
+	$(PYTHON) -m pytest tests/runtime --numprocesses $(JOBS) --dist loadfile $(PYTEST_FLAGS)
 
 bench:
 	@scripts/setup.sh build mono java test

@@ -44,6 +44,7 @@ test  mono-utils       command -v mprof-report
 test  libmono-profiler test -e "$(pkg-config --variable=libdir mono-2)/libmono-profiler-log.so"
 test  libcmocka-dev    pkg-config --exists cmocka
 test  python3-pytest   /usr/bin/python3 -c 'import pytest'
+test  python3-pytest-xdist /usr/bin/python3 -c 'import xdist'
 test  iproute2         command -v ip
 test  binutils         command -v readelf
 test  procps           command -v ps

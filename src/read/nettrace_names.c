@@ -85,8 +85,9 @@ void clr_names_free(ClrNames *names)
 }
 
 /* Reads the type, the name and the signature. NULL if they are cut short. */
-static KnownMethod *take_method(ClrNames *names, KnownMethod known, Fields *payload)
+static KnownMethod *take_method(ClrNames *names, const KnownMethod *head, Fields *payload)
 {
+    KnownMethod known = *head;
     const guint8 *texts = payload->next;
     for (int i = 0; i < 3; i++)
         fields_utf16(payload);
@@ -115,7 +116,7 @@ static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
     *code = (ClrCode){known.handle, METHOD_UNRESOLVED, (guint32)range.size,
                       (flags & METHOD_IS_JITTED) != 0, tiers[flags >> TIER_SHIFT & 7]};
     range.tier = code->tier;
-    range.method = take_method(names, known, payload);
+    range.method = take_method(names, &known, payload);
     /* Its entry may have come first, which says less. */
     if (range.method) {
         range.method->module = known.module;
@@ -161,7 +162,7 @@ static void learn_entry(ClrNames *names, Fields *payload)
     const Instance *details = g_hash_table_lookup(names->instances, &known.handle);
     known.module = details ? details->module : 0;
     known.token = details ? details->token : 0;
-    if (range.start && (range.method = take_method(names, known, payload)))
+    if (range.start && (range.method = take_method(names, &known, payload)))
         address_tree_put(names->entries, &range, sizeof range);
 }
 

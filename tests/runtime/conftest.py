@@ -1,3 +1,4 @@
+import fcntl
 import functools
 import shutil
 import sys
@@ -16,6 +17,17 @@ from support import BUILD, ROOT, record, run, unavailable
 from view_support import page_of
 
 PROGRAMS_FOR_JAVA_8 = "Allocs Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item):
+    """Tests run side by side, but one that is marked `alone` waits until no other is running."""
+    with open(BUILD / "tests" / "gate", "w") as gate, open(BUILD / "tests" / "cores", "w") as cores:
+        # Whoever waits for the cores keeps the gate, so that no later test gets in first.
+        fcntl.flock(gate, fcntl.LOCK_EX)
+        fcntl.flock(cores, fcntl.LOCK_EX if item.get_closest_marker("alone") else fcntl.LOCK_SH)
+        fcntl.flock(gate, fcntl.LOCK_UN)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -32,6 +32,13 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("JITWICK_REQUIRE_ALL") else pytest.skip)(reason)
 
 
+def field_folder(name):
+    """Real files from other projects, which are not kept in this one."""
+    if not os.environ.get("JITWICK_FIELD"):
+        pytest.skip("JITWICK_FIELD names no folder of real files")
+    return Path(os.environ["JITWICK_FIELD"], name)
+
+
 @contextlib.contextmanager
 def start(*command, env=None, **options):
     """The process leads a group of its own, and all of the group is killed afterwards."""

@@ -8,7 +8,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from support import AGENTS, BY_HAND, by_hand, jitwick, record, run, start
+from support import AGENTS, BY_HAND, by_hand, field_folder, jitwick, record, run, start
 
 BEFORE = ["Main", "First", "Deep", "Generic"]
 WHOLE = [*BEFORE, "Started", "Later"]
@@ -234,10 +234,8 @@ def test_damage(system_mono, program):
 
 
 def test_real_profiles_read_as_aprofutil_reads_them():
-    folder = os.environ.get("JITWICK_FIELD_PROFILES")
-    if not folder:
-        pytest.skip("JITWICK_FIELD_PROFILES names no folder of real profiles")
-    paths = [path for path in Path(folder).iterdir() if path.suffix in (".aotprofile", ".aprof")]
+    folder = field_folder("aotprofile")
+    paths = [path for path in folder.iterdir() if path.suffix in (".aotprofile", ".aprof")]
     assert paths
     for path in paths:
         for flags in (

@@ -1,13 +1,11 @@
 """The pauses and the version of each runtime, in made-up traces and in real ones."""
 
-import os
 import struct
 import zipfile
-from pathlib import Path
 
 import pytest
 from nettrace_support import made_up, parse, stored_sample, utf16
-from support import MS, report, rows
+from support import MS, field_folder, report, rows
 
 GC_START, GC_END, RESTARTED, SUSPENDED, SUSPENDING, MODULE, VERSION = 1, 2, 3, 8, 9, 152, 187
 
@@ -72,9 +70,7 @@ def runtime_of(trace):
 
 
 def field_trace(name):
-    if not os.environ.get("JITWICK_FIELD"):
-        pytest.skip("JITWICK_FIELD names no folder of real files")
-    with zipfile.ZipFile(Path(os.environ["JITWICK_FIELD"], "nettrace", name + ".zip")) as archive:
+    with zipfile.ZipFile(field_folder("nettrace") / f"{name}.zip") as archive:
         return archive.extract(name)
 
 

@@ -89,6 +89,7 @@ def test_the_interpreters_limits_are_said(mono, program):
     assert said(report("exceptions"), "lack the methods that it inlines")
 
 
+@pytest.mark.alone
 def test_short_lived_threads_get_their_share(mono, program):
     record("samples", mono, program("Habits"), "short-threads")
     found = rows("samples")

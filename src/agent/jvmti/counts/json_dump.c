@@ -1,6 +1,5 @@
 #include "agent/jvmti/counts/json_dump.h"
 
-#include "agent/core/descriptor.h"
 #include "agent/core/message.h"
 #include "agent/core/output_file.h"
 #include "agent/core/quiet_write.h"
@@ -13,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Counters are never cleared, and these are what earlier recordings left in them. */
@@ -92,28 +90,13 @@ bool json_dump_recognises(const char *text)
     return *text == '{' && strncmp(after_spaces(text + 1), first_key, strlen(first_key)) == 0;
 }
 
-/* A slip such as -agentpath:LIBRARY=app.jar must not cost that file. */
-static bool may_replace(const char *path)
-{
-    struct stat old;
-    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
-        return true;
-    char start[256] = "";
-    int fd = descriptor_open(path, O_RDONLY | O_NONBLOCK, 0);
-    if (fd < 0)
-        return false;
-    bool is_dump = read(fd, start, sizeof start - 1) > 0 && json_dump_recognises(start);
-    close(fd);
-    return is_dump;
-}
-
 /* With no text, it only tries whether it could. */
 static bool deliver(const char *path, const char *text, size_t size)
 {
     int fd = descriptor_named(path);
     const char *failure = NULL;
     if (fd < 0)
-        failure = may_replace(path)
+        failure = output_file_may_replace(path, json_dump_recognises)
                       ? output_file_write(path, text, size)
                       : "it holds something other than counts; remove it, or name another file";
     else if (fcntl(fd, F_GETFL) < 0 || !quiet_write(fd, text, size))
