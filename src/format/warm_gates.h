@@ -39,16 +39,22 @@ typedef struct {
 
 typedef struct {
     WarmNeeds needs;
-    uint64_t index; /* of the method in the image, or of the class in its assembly; from 0 */
+    uint32_t index;  /* of the method in the image, or of the class in its assembly; from 0 */
+    uint32_t offset; /* of a method, from the start of the code */
 } WarmGate;
 
-/* It is followed by the gates of methods, those of classes, the assemblies' MVIDs, and the indexes
- * of all methods by address, as uint32_t. */
+/* It is followed by the gates of all methods in order of address, by those of the classes that need
+ * something, and by the assemblies' MVIDs. */
 typedef struct {
     uint8_t image_id[WARM_IMAGE_ID_SIZE]; /* Mono's "aotid" */
-    uint32_t method_gates;
-    uint32_t class_gates;
-    uint32_t assemblies;
     uint32_t methods;
+    uint32_t classes;
+    uint32_t assemblies;
+    uint32_t is_gated;  /* else there were no notes, and Mono is given the image as it is */
     uint64_t no_layout; /* all ones, which Mono reads as a class that the image knows nothing of */
+    /* Parts of the image that its header points to. */
+    const uint8_t *blob;
+    const void *method_addresses;
+    const uint32_t *class_offsets;
+    const uint32_t *instance_table;
 } WarmGates;

@@ -182,10 +182,10 @@ static gboolean make_image(const Job *job, GError **error)
         (!run_compiler(job, TRUE, NULL) && !run_compiler(job, FALSE, error)))
         return FALSE;
     g_auto(Notes) notes = {0};
-    if (imitates_jit(job) && !read_notes(job, &notes, error))
+    image->is_gated = imitates_jit(job);
+    if (image->is_gated && !read_notes(job, &notes, error))
         return FALSE;
-    g_autoptr(Layout) layout =
-        layout_read(compiled, imitates_jit(job) ? &notes : NULL, image, error);
+    g_autoptr(Layout) layout = layout_read(compiled, image->is_gated ? &notes : NULL, image, error);
     if (!layout)
         return FALSE;
     if (lost_spanning_instances(image))

@@ -139,38 +139,8 @@ static void write_span(const char *start, const char *end, FILE *file)
     fwrite(start, 1, (size_t)(end - start), file);
 }
 
-/* `start` is at the table of the methods' code. An entry that points to the table itself means that
- * the image lacks the method. Returns how far it has written. */
-static const char *write_without_jit_only(const Layout *layout, const char *start, FILE *file)
-{
-    g_autoptr(GHashTable) left_out = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < layout->blocks->len; i++) {
-        const Block *block = &g_array_index(layout->blocks, Block, i);
-        if (block->note.needs_jit)
-            g_hash_table_add(left_out, GUINT_TO_POINTER(block->index));
-    }
-    while (g_hash_table_size(left_out) > 0) {
-        const char *number = skip_past(start, layout->end, " .Lm_");
-        const char *next_line = skip_past(number, layout->end, "\n");
-        if (!next_line)
-            return NULL;
-        if (g_hash_table_remove(left_out, GUINT_TO_POINTER(g_ascii_strtoull(number, NULL, 16)))) {
-            write_span(start, number - strlen(".Lm_"), file);
-            fputs("method_addresses\n", file);
-        } else {
-            write_span(start, next_line, file);
-        }
-        start = next_line;
-    }
-    return start;
-}
-
-static void write_gate(WarmGate gate, FILE *file)
-{
-    fprintf(file, ".quad %#" G_GINT64_MODIFIER "x,%" G_GUINT64_FORMAT "\n", gate.needs, gate.index);
-}
-
-/* As format/warm_gates.h lays them out. The image's id is the only run of bytes in its header. */
+/* As format/warm_gates.h lays them out. A method that has no gate is never used.
+ * The image's id is the only run of bytes in its header. */
 static gboolean write_gates(const Layout *layout, const char *tail, FILE *file)
 {
     const char *header = skip_past(tail, layout->end, "\nmono_aot_file_info:\n");
@@ -179,32 +149,28 @@ static gboolean write_gates(const Layout *layout, const char *tail, FILE *file)
     if (!after_id)
         return FALSE;
     const Block *blocks = (const Block *)layout->blocks->data;
-    guint gated = 0;
-    guint present = 0;
-    for (guint i = 0; i < layout->blocks->len; i++) {
-        gated += blocks[i].note.needs && !blocks[i].note.needs_jit;
-        present += !blocks[i].note.needs_jit;
-    }
+    guint methods = 0;
+    for (guint i = 0; layout->notes && i < layout->blocks->len; i++)
+        methods += !blocks[i].note.needs_jit;
     const Notes *notes = layout->notes;
     guint classes = notes ? notes->classes->len : 0;
     guint assemblies = notes ? notes->mvids->len : 0;
     fputs(".data\n.balign 8\n.globl " WARM_GATES_SYMBOL "\n" WARM_GATES_SYMBOL ":\n.byte ", file);
     write_span(id, after_id, file);
-    fprintf(file, ".long %u,%u,%u,%u\n.quad -1\n", gated, classes, assemblies,
-            assemblies ? present : 0);
-    for (guint i = 0; i < layout->blocks->len; i++) {
-        if (blocks[i].note.needs && !blocks[i].note.needs_jit)
-            write_gate((WarmGate){blocks[i].note.needs, blocks[i].index}, file);
+    fprintf(file, ".long %u,%u,%u,%d\n", methods, classes, assemblies, notes != NULL);
+    fputs(".quad -1,blob,method_addresses,class_info_offsets,extra_method_table\n", file);
+    for (guint i = 0; notes && i < layout->blocks->len; i++) {
+        if (!blocks[i].note.needs_jit)
+            fprintf(file, ".quad %" G_GUINT64_FORMAT "\n.long %u,.Lm_%x-jit_code_start\n",
+                    blocks[i].note.needs, blocks[i].index, blocks[i].index);
     }
-    for (guint i = 0; i < classes; i++)
-        write_gate(g_array_index(notes->classes, WarmGate, i), file);
+    for (guint i = 0; i < classes; i++) {
+        const WarmGate *gate = &g_array_index(notes->classes, WarmGate, i);
+        fprintf(file, ".quad %" G_GUINT64_FORMAT "\n.long %u,0\n", gate->needs, gate->index);
+    }
     for (guint i = 0; i < assemblies; i++) {
         const char *mvid = notes->mvids->pdata[i];
         fprintf(file, ".ascii \"%s\"\n.zero %zu\n", mvid, WARM_MVID_SIZE - strlen(mvid));
-    }
-    for (guint i = 0; assemblies && i < layout->blocks->len; i++) {
-        if (!blocks[i].note.needs_jit)
-            fprintf(file, ".long %u\n", blocks[i].index);
     }
     return TRUE;
 }
@@ -213,22 +179,18 @@ static gboolean write_gates(const Layout *layout, const char *tail, FILE *file)
 static gboolean write_tail(const Layout *layout, const char *start, FILE *file)
 {
     const char *end = layout->end;
-    const char *table = skip_past(start, end, "\nmethod_addresses:\n");
-    if (table)
-        write_span(start, table, file);
-    const char *rest = write_without_jit_only(layout, table, file);
-    const char *name = skip_past(rest, end, "\nassembly_name:\n");
+    const char *name = skip_past(start, end, "\nassembly_name:\n");
     const char *after_name = skip_past(name, end, "\n");
     if (!after_name)
         return FALSE;
-    write_span(rest, name - strlen("assembly_name:\n"), file);
+    write_span(start, name - strlen("assembly_name:\n"), file);
     write_span(after_name, end, file);
     fputs("\n.data\n.globl " WARM_IMAGE_NAME_SYMBOL "\n" WARM_IMAGE_NAME_SYMBOL
           ":\nassembly_name:\n",
           file);
     write_span(name, after_name, file);
     fputs(".globl " WARM_IMAGE_SYMBOL "\n.set " WARM_IMAGE_SYMBOL ", mono_aot_file_info\n", file);
-    return write_gates(layout, rest, file);
+    return write_gates(layout, start, file);
 }
 
 gboolean layout_write(const Layout *layout, const char *path, GError **error)

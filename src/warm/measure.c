@@ -9,10 +9,11 @@
 #include <string.h>
 
 /* Mono says nothing of an image that it passes over, except in its log. */
-static char *why_not_loaded(const char *log, const char *name)
+static char *why_not_loaded(const char *log, const char *name, gboolean is_gated)
 {
     g_autofree char *refusal = g_strdup_printf("AOT: module %s is unusable", name);
-    g_autofree char *acceptance = g_strdup_printf(WARM_LOG_TAKEN "%s\n", name);
+    g_autofree char *acceptance = is_gated ? g_strdup_printf(WARM_LOG_TAKEN "%s\n", name)
+                                           : g_strdup_printf("AOT: image '%s' found.", name);
     const char *line = strstr(log, refusal);
     if (!line)
         return strstr(log, acceptance) ? NULL : g_strdup("Mono did not load it");
@@ -38,7 +39,7 @@ static gboolean drop_unloaded(const Runner *runner, Plan *plan, GError **error)
         PlannedImage *image = images->pdata[i];
         ImageResult *result = &image->result;
         if (!result->failure)
-            result->failure = why_not_loaded(log, result->name);
+            result->failure = why_not_loaded(log, result->name, image->is_gated);
         has_any |= !result->failure;
         if (result->failure) {
             /* It would hide an installed one. */

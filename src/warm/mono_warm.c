@@ -174,13 +174,41 @@ static gboolean copy_loader(const WarmFolder *folder, GError **error)
            g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
+/* MONO_ENV_OPTIONS, if that has a say in how the images are compiled; else an empty text. */
+static const char *jit_options_in_environment(void)
+{
+    const char *options = g_getenv("MONO_ENV_OPTIONS");
+    return options && g_regex_match_simple("-O=|--optimize=|--debug", options, G_REGEX_RAW, 0)
+               ? options
+               : "";
+}
+
+/* Other options for the JIT would not reach the images. */
+static void add_option_check(GString *script, const Program *program)
+{
+    const char *options = jit_options_in_environment();
+    g_autofree char *same = g_shell_quote(options);
+    g_string_append_printf(script,
+                           "case $MONO_ENV_OPTIONS in %s) ;; %s)\n"
+                           "    echo 'jitwick: MONO_ENV_OPTIONS has changed since `jitwick warm`, "
+                           "so the program starts at its usual speed' >&2\n"
+                           "    exec",
+                           same, *options ? "*" : "*-O=* | *--optimize=* | *--debug*");
+    g_auto(GStrv) command =
+        program_command(program, (const char *[]){NULL}, (const char *[]){program->assembly, NULL});
+    script_add_words(script, command);
+    g_string_append(script, " \"$@\"\nesac\n");
+}
+
 /* It starts no other process, since each would cost a millisecond. */
 static gboolean write_launcher(const WarmFolder *folder, const Program *program, GError **error)
 {
-    g_autoptr(GString) script = g_string_new("# The loader takes its folder out of this again.\n"
-                                             "export LD_LIBRARY_PATH=\"${here%/*}/" WARM_IMAGES
-                                             "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n"
-                                             "exec");
+    g_autoptr(GString) script = g_string_new(NULL);
+    add_option_check(script, program);
+    g_string_append(script, "# The loader takes its folder out of this again.\n"
+                            "export LD_LIBRARY_PATH=\"${here%/*}/" WARM_IMAGES
+                            "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n"
+                            "exec");
     g_auto(GStrv) command = program_command(program, (const char *[]){WARM_OPTION, NULL},
                                             (const char *[]){program->assembly, NULL});
     script_add_words(script, command);
@@ -202,6 +230,9 @@ gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResul
         !copy_loader(&folder, error) || !write_launcher(&folder, &program, error))
         return FALSE;
     warm_guard_options(request, &folder, program.options);
+    g_auto(GStrv) kept = g_strsplit(jit_options_in_environment(), " ", -1);
+    if (!folder.is_private)
+        warm_guard_options(request, &folder, kept);
     g_auto(GStrv) command = program_full_command(&program, (const char *[]){NULL});
     Runner runner = {&folder,           sources->profile,     "images", command,
                      program.arguments, request->duration_ns, GRACE_MS};

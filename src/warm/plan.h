@@ -28,6 +28,7 @@ typedef struct {
     GHashTable *compiled; /* the key of each block that came out -> why it may yet be JITted */
     GPtrArray *needed;    /* the paths of the other assemblies that its code was made from */
     ImageResult result;
+    gboolean is_gated; /* see format/warm_gates.h */
 } PlannedImage;
 
 typedef struct Plan Plan;

@@ -95,6 +95,13 @@ def test_arithmetic_exceptions_generics_threads_and_stack_traces(built, hosted):
     }
 
 
+def test_options_for_the_jit_that_come_later(mono, built, hosted):
+    wide = {"MONO_ENV_OPTIONS": "-O=-float32"}
+    done = run(hosted.run, built.semantics, env=wide)
+    assert done.stdout == run(mono, built.host, built.semantics, env=wide).stdout
+    assert "MONO_ENV_OPTIONS has changed" in done.stderr
+
+
 def test_assemblies_are_loaded_when_and_whence_they_are_under_the_jit(mono, built):
     program = shutil.copy(built.loading, Path.cwd())
     shutil.copy(built.library, Path.cwd())
@@ -118,3 +125,9 @@ def test_assemblies_are_loaded_when_and_whence_they_are_under_the_jit(mono, buil
         for library in built.library, built.newer:
             both(case, library)
     assert "2" in both("update", built.newer)
+
+
+def test_threads_that_race_to_load_assemblies(system_mono):
+    launcher = warm(Path("fast"), system_mono, build(PROGRAMS / "Racing.cs", "Racing.exe"))
+    for _ in range(20):
+        assert run(launcher).stdout.split() == ["6", "aa", "True"] * 4

@@ -1,27 +1,22 @@
 #include "agent/mono/warm/aot_module.h"
 
 #include <malloc.h>
-#include <mono/metadata/assembly.h>
-#include <mono/metadata/blob.h>
 #include <stdlib.h>
 #include <string.h>
 
-AotModule *aot_module_find(MonoAssembly *assembly, const WarmGates *gates)
+enum {
+    HEADER_WORDS = 40 /* at most, before its numbers */
+};
+
+static const uint32_t no_instances[] = {1, 0, 0, 0};
+
+AotModule *aot_module_find(MonoImage *image, const WarmGates *gates, const ClassTable *classes)
 {
     /* In a MonoImage, the image's id follows the pointer to its module. */
-    MonoImage *image = mono_assembly_get_image(assembly);
     AotModule **id = memmem(image, malloc_usable_size(image), gates->image_id, WARM_IMAGE_ID_SIZE);
     AotModule *module = id && (void *)id != image ? id[-1] : NULL;
-    if (!module || module->assembly != assembly)
-        return NULL;
-    /* In an image, Mono's tables lie between the code and our gates. */
-    const void *tables[] = {module->blob, module->class_offsets, module->instance_table};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
-        if ((uintptr_t)tables[i] < (uintptr_t)module->code_end ||
-            (uintptr_t)tables[i] > (uintptr_t)gates)
-            return NULL;
-    }
-    return *module->class_offsets == (uint32_t)mono_image_get_table_rows(image, MONO_TABLE_TYPEDEF)
+    return module && module->blob == gates->blob && module->instance_table == no_instances &&
+                   (const void *)module->class_offsets == classes
                ? module
                : NULL;
 }
@@ -98,9 +93,9 @@ static void write_number(uint8_t *at, uint32_t number)
         *at++ = (uint8_t)(number >> shift);
 }
 
-ClassTable *aot_module_take_classes(AotModule *module, const void *no_layout)
+static ClassTable *copy_classes(const WarmGates *gates)
 {
-    const OffsetTable *old = (const OffsetTable *)module->class_offsets;
+    const OffsetTable *old = (const OffsetTable *)gates->class_offsets;
     size_t count = old->count;
     ClassTable *table =
         malloc(sizeof *table + count * sizeof *table->starts + (count + 1) * WIDE_NUMBER_SIZE);
@@ -108,15 +103,40 @@ ClassTable *aot_module_take_classes(AotModule *module, const void *no_layout)
         return NULL;
     table->header = (OffsetTable){old->count, 1, old->count, sizeof *table->starts};
     uint8_t *numbers = (uint8_t *)(table->starts + count);
-    write_number(numbers, (uint32_t)((const uint8_t *)no_layout - module->blob));
+    write_number(numbers, (uint32_t)((const uint8_t *)&gates->no_layout - gates->blob));
     const uint8_t *at = (const uint8_t *)(old + 1) + (size_t)old->groups * old->start_size;
     for (uint32_t i = 0, offset = 0; i < count; i++) {
         offset = read_number(&at) + (i % old->group_size ? offset : 0);
-        class_table_show(table, i, true);
-        write_number(numbers + table->starts[i], offset);
+        table->starts[i] = 0;
+        write_number(numbers + ((size_t)i + 1) * WIDE_NUMBER_SIZE, offset);
     }
-    __atomic_store_n(&module->class_offsets, &table->header.count, __ATOMIC_RELEASE);
     return table;
+}
+
+static bool replace_pointer(void **header, const void *old, const void *new)
+{
+    size_t at = 0;
+    while (at < HEADER_WORDS && header[at] != old)
+        at++;
+    if (at < HEADER_WORDS)
+        header[at] = (void *)new;
+    return at < HEADER_WORDS;
+}
+
+ClassTable *aot_header_empty(void **header, const WarmGates *gates)
+{
+    ClassTable *classes = copy_classes(gates);
+    if (classes && replace_pointer(header, gates->method_addresses, NULL) &&
+        replace_pointer(header, gates->instance_table, no_instances) &&
+        replace_pointer(header, gates->class_offsets, classes))
+        return classes;
+    free(classes);
+    return NULL;
+}
+
+size_t class_table_size(const ClassTable *table)
+{
+    return table->header.count;
 }
 
 void class_table_show(ClassTable *table, size_t index, bool is_shown)

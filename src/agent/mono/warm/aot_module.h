@@ -21,7 +21,7 @@ typedef struct {
     int is_out_of_date; /* then no more methods are taken from it */
     int unused_flags[2];
     void *unused_bounds[2];
-    void *code_start;
+    uint8_t *code_start;
     void *code_end;
     void *more_unused_bounds[4];
     const uint8_t *blob;
@@ -29,7 +29,7 @@ typedef struct {
     void **methods; /* their code by index, or AOT_NO_CODE */
     /* Mono makes these three from `methods`, when it first looks an address up. */
     void **sorted_methods;
-    const uint32_t *sorted_indexes;
+    uint32_t *sorted_indexes;
     int sorted_count;
     void *unused_offsets[2];
     const uint32_t *class_offsets; /* into the blob, where each class's layout is */
@@ -39,14 +39,16 @@ typedef struct {
     const uint32_t *instance_table; /* a hash table of the methods that have no row */
 } AotModule;
 
-/* NULL if Mono has not taken the image that `gates` is from for this assembly. */
-AotModule *aot_module_find(MonoAssembly *assembly, const WarmGates *gates);
-/* A copy of the table of instances, without those that have no code at present; or NULL. */
-uint32_t *aot_module_filter_instances(const AotModule *module, const uint32_t *table);
-
 /* A copy of the table of classes, in which each can be hidden, so that Mono lays it out itself. */
 typedef struct ClassTable ClassTable;
 
-/* `no_layout` is that of the image's WarmGates. NULL without memory. */
-ClassTable *aot_module_take_classes(AotModule *module, const void *no_layout);
+/* Changes an image's header, before Mono sees it, to have no methods, instances or classes. Other
+ * threads can reach an image while Mono is still taking it. NULL on a failure. */
+ClassTable *aot_header_empty(void **header, const WarmGates *gates);
+size_t class_table_size(const ClassTable *table);
 void class_table_show(ClassTable *table, size_t index, bool is_shown);
+
+/* NULL if Mono has not taken the emptied image for this assembly. */
+AotModule *aot_module_find(MonoImage *image, const WarmGates *gates, const ClassTable *classes);
+/* A copy of the table of instances, without those that have no code at present; or NULL. */
+uint32_t *aot_module_filter_instances(const AotModule *module, const uint32_t *table);

@@ -21,13 +21,10 @@ typedef struct Image {
     MonoAssembly *assembly;
     Loaded own;
     const WarmGates *table;
-    /* The rest are set once Mono has taken it. */
+    ClassTable *classes;
+    /* These are set when it is opened. */
     AotModule *module;
     WarmNeeds missing;
-    void **hidden_code; /* for each method's gate */
-    const uint32_t *all_instances;
-    ClassTable *classes;
-    bool is_broken; /* for want of memory, so it must stay out of use */
 } Image;
 
 /* Nothing of Mono's is called under the lock: it could stop there for a collection, which would
@@ -48,12 +45,12 @@ static const WarmGate *method_gates(const WarmGates *table)
 
 static const WarmGate *class_gates(const WarmGates *table)
 {
-    return method_gates(table) + table->method_gates;
+    return method_gates(table) + table->methods;
 }
 
 static const char *mvid_of_need(const WarmGates *table, size_t number)
 {
-    return (const char *)(class_gates(table) + table->class_gates) + number * WARM_MVID_SIZE;
+    return (const char *)(class_gates(table) + table->classes) + number * WARM_MVID_SIZE;
 }
 
 static MonoImage *find_loaded(const char *mvid)
@@ -82,68 +79,51 @@ static WarmNeeds bind_dependencies(const Image *image)
     return missing;
 }
 
-static void apply_gates(Image *image)
+/* A gate only ever opens. */
+static void apply_gates(const Image *image)
 {
     const WarmGates *table = image->table;
     AotModule *module = image->module;
-    for (uint32_t i = 0; i < table->class_gates; i++) {
-        const WarmGate *gate = &class_gates(table)[i];
-        class_table_show(image->classes, gate->index, !(gate->needs & image->missing));
+    const WarmGate *gate = class_gates(table);
+    for (size_t i = 0; i < class_table_size(image->classes); i++) {
+        bool has_gate = gate < class_gates(table) + table->classes && gate->index == i;
+        class_table_show(image->classes, i, !has_gate || !(gate->needs & image->missing));
+        gate += has_gate;
     }
-    for (uint32_t i = 0; i < table->method_gates; i++) {
-        const WarmGate *gate = &method_gates(table)[i];
-        __atomic_store_n(&module->methods[gate->index],
-                         gate->needs & image->missing ? AOT_NO_CODE : image->hidden_code[i],
-                         __ATOMIC_RELEASE);
+    for (gate = method_gates(table); gate < class_gates(table); gate++) {
+        if (!(gate->needs & image->missing))
+            __atomic_store_n(&module->methods[gate->index], module->code_start + gate->offset,
+                             __ATOMIC_RELEASE);
     }
     /* To look one instance up, Mono decodes the others in its bucket, and loads what they name. An
      * old table is never freed, since another thread may be reading it. */
     const uint32_t *instances = image->missing
-                                    ? aot_module_filter_instances(module, image->all_instances)
-                                    : image->all_instances;
+                                    ? aot_module_filter_instances(module, table->instance_table)
+                                    : table->instance_table;
     if (instances)
         __atomic_store_n(&module->instance_table, instances, __ATOMIC_RELEASE);
 }
 
 /* Mono would sort only the methods that are not hidden at the time. */
-static bool prepare_gates(Image *image)
+static bool sort_methods(AotModule *module, const WarmGates *table)
 {
-    const WarmGates *table = image->table;
-    AotModule *module = image->module;
-    const uint32_t *by_address = (const uint32_t *)mvid_of_need(table, table->assemblies);
-    void **sorted = malloc(((size_t)table->methods + table->method_gates + 1) * sizeof *sorted);
-    if (!sorted || !(image->classes = aot_module_take_classes(module, &table->no_layout))) {
-        free(sorted);
+    size_t count = table->methods;
+    void **code = malloc((count + 1) * (sizeof *code + sizeof *module->sorted_indexes));
+    if (!code)
         return false;
+    module->sorted_indexes = (uint32_t *)(code + count);
+    for (size_t i = 0; i < count; i++) {
+        code[i] = module->code_start + method_gates(table)[i].offset;
+        module->sorted_indexes[i] = method_gates(table)[i].index;
     }
-    for (uint32_t i = 0; i < table->methods; i++)
-        sorted[i] = module->methods[by_address[i]];
-    image->hidden_code = sorted + table->methods;
-    for (uint32_t i = 0; i < table->method_gates; i++)
-        image->hidden_code[i] = module->methods[method_gates(table)[i].index];
-    image->all_instances = module->instance_table;
-    module->sorted_count = (int)table->methods;
-    module->sorted_indexes = by_address;
-    __atomic_store_n(&module->sorted_methods, sorted, __ATOMIC_RELEASE);
+    module->sorted_count = (int)count;
+    module->sorted_methods = code;
     return true;
 }
 
-/* Returns whether Mono has taken the image. */
-static bool close_gates(Image *image)
+static AotModule *find_module(const Image *image)
 {
-    AotModule *module = image->module ? NULL : aot_module_find(image->assembly, image->table);
-    if (module) {
-        pthread_mutex_lock(&lock);
-        image->module = module;
-        image->missing = bind_dependencies(image);
-        image->is_broken = image->missing && !prepare_gates(image);
-        if (image->is_broken)
-            module->is_out_of_date = true;
-        else if (image->missing)
-            apply_gates(image);
-        pthread_mutex_unlock(&lock);
-    }
-    return image->module != NULL;
+    return aot_module_find(image->own.image, image->table, image->classes);
 }
 
 static Loaded describe(MonoAssembly *assembly)
@@ -161,8 +141,7 @@ static void open_gates(Loaded newcomer)
     entry->next = loaded;
     loaded = entry;
     for (Image *image = images; image; image = image->next) {
-        WarmNeeds missing =
-            image->module && !image->is_broken ? bind_dependencies(image) : image->missing;
+        WarmNeeds missing = image->module ? bind_dependencies(image) : image->missing;
         if (missing != image->missing) {
             image->missing = missing;
             apply_gates(image);
@@ -174,13 +153,18 @@ void gates_settle(void)
 {
     Image *image = arriving;
     arriving = NULL;
-    if (image && close_gates(image) && !image->is_broken) {
-        if (is_misled)
-            __atomic_store_n(&image->module->is_out_of_date, false, __ATOMIC_RELEASE);
-        if (!image->module->is_out_of_date)
-            tell_taken(image->module->name);
-    }
+    AotModule *module = image ? find_module(image) : NULL;
+    if (module && is_misled)
+        module->is_out_of_date = false;
     is_misled = false;
+    if (!module || module->is_out_of_date || !sort_methods(module, image->table))
+        return;
+    pthread_mutex_lock(&lock);
+    image->module = module;
+    image->missing = bind_dependencies(image);
+    apply_gates(image);
+    pthread_mutex_unlock(&lock);
+    tell_taken(module->name);
 }
 
 bool gates_are_misleading_mono(void)
@@ -226,8 +210,8 @@ static MonoAssembly *on_search(MonoAssemblyName *name, void *unused)
 {
     (void)name;
     (void)unused;
-    if (!arriving || is_misled || !close_gates(arriving) || arriving->module->is_out_of_date ||
-        !lacks_a_dependency(arriving->module))
+    const AotModule *module = arriving && !is_misled ? find_module(arriving) : NULL;
+    if (!module || module->is_out_of_date || !lacks_a_dependency(module))
         return NULL;
     is_misled = true;
     return mono_image_get_assembly(mono_get_corlib());
@@ -266,12 +250,14 @@ static void on_throw(MonoProfiler *profiler, MonoObject *exception)
     pthread_mutex_unlock(&lock);
 }
 
-bool gates_add(MonoAssembly *assembly, const WarmGates *table)
+bool gates_add(MonoAssembly *assembly, void **header, const WarmGates *table)
 {
-    Image *image = malloc(sizeof *image);
+    ClassTable *classes = aot_header_empty(header, table);
+    Image *image = classes ? malloc(sizeof *image) : NULL;
     if (!image)
         return false;
-    *image = (Image){.assembly = assembly, .own = describe(assembly), .table = table};
+    *image = (Image){
+        .assembly = assembly, .own = describe(assembly), .table = table, .classes = classes};
     pthread_mutex_lock(&lock);
     image->next = images;
     images = image;

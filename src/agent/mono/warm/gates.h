@@ -12,10 +12,10 @@
 #include <mono/metadata/profiler.h>
 #include <stdbool.h>
 
-/* `on_taken` is told the name of each image that Mono has taken, once its gates are in place. */
+/* `on_taken` is told the name of each image that Mono has taken, when it is opened for use. */
 void gates_start(MonoProfilerHandle profiler, void (*on_taken)(const char *name));
 /* Call it before registering the assembly's image. False if that must not be done. */
-bool gates_add(MonoAssembly *assembly, const WarmGates *table);
+bool gates_add(MonoAssembly *assembly, void **header, const WarmGates *table);
 /* Finishes with the image that this thread has just loaded, if Mono's next step has not yet. */
 void gates_settle(void);
 /* Whether Mono's complaints on this thread are of our making. */

@@ -129,7 +129,7 @@ static void on_assembly_loading(MonoProfiler *profiler, MonoAssembly *assembly)
     void **code = !withdraw_namesake(name) && library ? claim(library, name) : NULL;
     pthread_mutex_unlock(&serving);
     const WarmGates *gates = code ? dlsym(library, WARM_GATES_SYMBOL) : NULL;
-    if (gates && gates_add(assembly, gates))
+    if (gates && (!gates->is_gated || gates_add(assembly, code, gates)))
         mono_aot_register_module(code);
 }
 
