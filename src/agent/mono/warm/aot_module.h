@@ -12,7 +12,8 @@
 
 typedef struct {
     const char *name;
-    void *unused_tables[7];
+    void **got; /* its first entries are filled when a method is first looked for */
+    void *unused_tables[6];
     void *dependency_names;
     char **dependency_mvids;
     MonoAssembly *assembly;

@@ -25,6 +25,7 @@ typedef struct Image {
     /* These are set when it is opened. */
     AotModule *module;
     WarmNeeds missing;
+    bool is_ready; /* see open_ready_images */
 } Image;
 
 /* Nothing of Mono's is called under the lock: it could stop there for a collection, which would
@@ -32,6 +33,7 @@ typedef struct Image {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Image *images;
 static Loaded *loaded;
+static _Atomic int unready_images;
 static void (*tell_taken)(const char *name);
 
 /* The image that Mono is taking on this thread, and whether we have had it marked out of date. */
@@ -90,6 +92,8 @@ static void apply_gates(const Image *image)
         class_table_show(image->classes, i, !has_gate || !(gate->needs & image->missing));
         gate += has_gate;
     }
+    if (!image->is_ready)
+        return;
     for (gate = method_gates(table); gate < class_gates(table); gate++) {
         if (!(gate->needs & image->missing))
             __atomic_store_n(&module->methods[gate->index], module->code_start + gate->offset,
@@ -161,6 +165,7 @@ void gates_settle(void)
         return;
     pthread_mutex_lock(&lock);
     image->module = module;
+    unready_images++;
     image->missing = bind_dependencies(image);
     apply_gates(image);
     pthread_mutex_unlock(&lock);
@@ -215,6 +220,36 @@ static MonoAssembly *on_search(MonoAssemblyName *name, void *unused)
         return NULL;
     is_misled = true;
     return mono_image_get_assembly(mono_get_corlib());
+}
+
+/* Mono 6.8 fills an image's common addresses on the first thread to look for a method, and can
+ * crash if another thread takes a method meanwhile. So the first method is JITted, and the rest
+ * follow. */
+static void open_ready_images(void)
+{
+    if (!unready_images)
+        return;
+    pthread_mutex_lock(&lock);
+    for (Image *image = images; image; image = image->next) {
+        if (image->module && !image->is_ready &&
+            __atomic_load_n(image->module->got, __ATOMIC_ACQUIRE)) {
+            image->is_ready = true;
+            unready_images--;
+            apply_gates(image);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void on_code(MonoProfiler *profiler, const mono_byte *code, uint64_t size,
+                    MonoProfilerCodeBufferType type, const void *data)
+{
+    (void)profiler;
+    (void)code;
+    (void)size;
+    (void)data;
+    if (type == MONO_PROFILER_CODE_BUFFER_METHOD)
+        open_ready_images();
 }
 
 /* There is no hook after Mono has taken an image, but one of these comes before its code runs. */
@@ -272,5 +307,6 @@ void gates_start(MonoProfilerHandle profiler, void (*on_taken)(const char *name)
     mono_install_assembly_search_hook(on_search, NULL);
     mono_profiler_set_class_loading_callback(profiler, on_class_loading);
     mono_profiler_set_vtable_loading_callback(profiler, on_vtable_loading);
+    mono_profiler_set_jit_code_buffer_callback(profiler, on_code);
     mono_profiler_set_exception_throw_callback(profiler, on_throw);
 }
