@@ -28,10 +28,12 @@ if(MONO_FOUND)
     add_test_program(${name} programs/${name}.c ${MONO_LINK_LIBRARIES})
     target_include_directories(${name} SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
   endforeach()
-  add_library(mono-profiler-verbose MODULE programs/verbose_profiler.c)
-  target_include_directories(mono-profiler-verbose SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
-  set_target_properties(mono-profiler-verbose PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} C_VISIBILITY_PRESET default)
+  foreach(name verbose late_threads)
+    add_library(mono-profiler-${name} MODULE programs/${name}_profiler.c)
+    target_include_directories(mono-profiler-${name} SYSTEM PRIVATE ${MONO_INCLUDE_DIRS})
+    set_target_properties(mono-profiler-${name} PROPERTIES
+      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} C_VISIBILITY_PRESET default)
+  endforeach()
 endif()
 
 add_library(spin MODULE programs/spin.c)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from java_support import agent, server
 from support import (
+    BUILD,
     BY_HAND,
     JITWICK,
     isolated,
@@ -163,3 +164,11 @@ def test_a_bus_error_of_the_programs_own_ends_it_as_it_would_alone(system_mono, 
             process.send_signal(signal.SIGBUS)
             endings.append(process.wait())
     assert endings[0] == endings[1] != 3
+
+
+def test_a_short_program_ends_though_monos_sampling_thread_starts_late(mono):
+    Path("Empty.cs").write_text("class Empty { static void Main() { } }")
+    run("mcs", "Empty.cs")
+    command = [mono, "--profile=late_threads", "Empty.exe"]
+    record("samples", *command, env={"LD_LIBRARY_PATH": str(BUILD / "tests")})
+    assert report("summary")["complete"]

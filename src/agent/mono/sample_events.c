@@ -7,7 +7,11 @@
 #include "agent/mono/signal_guard.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <semaphore.h>
 #include <signal.h>
+#include <string.h>
+#include <time.h>
 
 typedef struct {
     StackRecord *record;
@@ -16,7 +20,14 @@ typedef struct {
     bool leaf_is_native;
 } Walk;
 
+#define MONOS_SAMPLER "Profiler Sampler"
+
+enum {
+    SAMPLER_PATIENCE_SECONDS = 10
+};
+
 static sigset_t taken_before;
+static sem_t monos_sampler_has_started;
 
 void sample_events_note_code(MonoJitInfo *code)
 {
@@ -81,6 +92,25 @@ static bool is_in_mono(const void *function)
            dladdr(function, &other) && mono.dli_fbase == other.dli_fbase;
 }
 
+static void on_thread_name(MonoProfiler *profiler, uintptr_t thread, const char *name)
+{
+    (void)profiler;
+    (void)thread;
+    if (name && strcmp(name, MONOS_SAMPLER) == 0)
+        sem_post(&monos_sampler_has_started);
+}
+
+/* Mono starts its own sampling thread, though it stays idle. That thread tells Mono not to wait for
+ * it, and then names itself. If a short program ended before then, Mono would wait for ever. */
+static void wait_for_monos_sampler(void)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += SAMPLER_PATIENCE_SECONDS;
+    while (sem_timedwait(&monos_sampler_has_started, &deadline) != 0 && errno == EINTR)
+        continue;
+}
+
 void sample_events_start(MonoProfilerHandle profiler, const AgentOptions *options)
 {
     sigemptyset(&taken_before);
@@ -89,6 +119,9 @@ void sample_events_start(MonoProfilerHandle profiler, const AgentOptions *option
             sigaddset(&taken_before, signal);
     }
     sampler_configure(options);
+    sem_init(&monos_sampler_has_started, 0, 0);
+    /* A handle of its own, since each has one callback for an event. */
+    mono_profiler_set_thread_name_callback(mono_profiler_create(NULL), on_thread_name);
     mono_profiler_enable_sampling(profiler);
     mono_profiler_set_sample_hit_callback(profiler, on_sample);
 }
@@ -110,9 +143,11 @@ void sample_events_begin(void)
 {
     modules_note_new();
     int signal = find_signal();
-    if (signal)
+    if (signal) {
+        wait_for_monos_sampler();
         signal_guard_install(signal);
-    else
+    } else {
         agent_say("this Mono has no handler for samples, so none are taken");
+    }
     sampler_use_signal(signal);
 }
