@@ -113,7 +113,9 @@ static gboolean choose_measure(Judge *judge, GError **error)
 
 double comparison_sample_scale(const Profile *old, const Profile *new)
 {
-    return old->sample_rate && new->sample_rate ? (double)new->sample_rate / old->sample_rate : 1;
+    return old->reported_rate && new->reported_rate
+               ? (double)new->reported_rate / old->reported_rate
+               : 1;
 }
 
 static gint64 percent_of(const gint64 amounts[2])

@@ -78,10 +78,11 @@ static Chance chance_of_samples(const Profile *const profiles[2], double old_sca
             slowdown = wall_slowdown;
             unevenness = wall_unevenness;
         }
+        chance.units[run] *= MAX(profiles[run]->heaviest_sample, 1);
         /* One stall gives a run of samples the same stack, so they are not independent. */
         if ((precision->sample_clocks & SAMPLED_BY_WALL_CLOCK) || precision->sample_delay_ns > 0)
             chance.units[run] =
-                MAX(chance.units[run], STALL_NS / 1e9 * profiles[RUN_NEW]->sample_rate);
+                MAX(chance.units[run], STALL_NS / 1e9 * profiles[RUN_NEW]->reported_rate);
         chance.slowdowns[run] = MIN(slowdown, wall_slowdown);
         chance.unevenness = MAX(chance.unevenness, unevenness);
         /* Threads queue up behind one that was put aside, in whichever method it was. */

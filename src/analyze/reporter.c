@@ -22,7 +22,6 @@ struct Reporter {
     OwnTime *own_time;
     Selection *selection;
     EventSink sink;
-    guint sample_rate; /* of the latest sample */
 };
 
 static Analysis *analysis_at(const Reporter *reporter, guint index)
@@ -30,23 +29,9 @@ static Analysis *analysis_at(const Reporter *reporter, guint index)
     return &g_array_index(reporter->analyses, Analysis, index);
 }
 
-static void note_sample_rate(Reporter *reporter)
-{
-    guint rate = reporter->profile->sample_rate;
-    if (reporter->sample_rate && reporter->sample_rate != rate)
-        profile_remark(
-            reporter->profile, REMARK_WARNING, EVENT_SAMPLES,
-            "samples taken at %u Hz and at %u Hz are added up as they are, so the faster "
-            "recording weighs more",
-            MIN(rate, reporter->sample_rate), MAX(rate, reporter->sample_rate));
-    reporter->sample_rate = rate;
-}
-
 static void send_to_analyses(void *state, Batch *batch)
 {
     Reporter *reporter = state;
-    if (batch->kind == BATCH_SAMPLE)
-        note_sample_rate(reporter);
     for (guint i = 0; i < reporter->analyses->len; i++) {
         const Analysis *analysis = analysis_at(reporter, i);
         if (analysis->view->batches & batch->kind)

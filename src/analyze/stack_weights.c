@@ -53,8 +53,7 @@ struct StackWeights {
     GPtrArray *thread_names;
     GHashTable *thread_numbers; /* name -> 1 + its place among them; NULL if threads are added up */
     GArray *numbers_by_id;
-    guint sample_rate; /* these two are of the latest sample */
-    gboolean wall_clock;
+    gboolean wall_clock; /* of the latest sample */
     gboolean has_unlike_samples;
     gboolean has_untimed_compiles;
 };
@@ -149,18 +148,13 @@ static guint32 find_stack(CallTree *tree, guint32 node, const StackEvent *stack)
 static void add_sample(StackWeights *weights, Tally *tally, guint32 root, const StackEvent *sample)
 {
     Profile *profile = weights->profile;
-    if (tally->has_sizes && weights->sample_rate != profile->sample_rate)
-        profile_remark(profile, REMARK_WARNING, EVENT_SAMPLES,
-                       "samples taken at different rates are added up as they are, so the faster "
-                       "recording weighs more");
     weights->has_unlike_samples |=
         !profile->sample_rate ||
         (tally->has_sizes && weights->wall_clock != profile->samples_wall_clock);
-    weights->sample_rate = profile->sample_rate;
     weights->wall_clock = profile->samples_wall_clock;
     tally->has_sizes = TRUE;
     add_amounts(tally->tree, find_stack(tally->tree, root, sample), whole_amount(sample->count),
-                whole_amount(sample_span_ns(sample, profile)));
+                whole_amount(sample_span_ns(sample, profile->reported_rate)));
 }
 
 static void add_objects(CallTree *tree, guint32 root, const Batch *batch)
@@ -268,14 +262,14 @@ static void describe(const StackWeights *weights, const Weighing *weighing, Stac
     if (index == SAMPLES && profile->samples_wall_clock)
         size->name = "wall";
     if ((index == CALLS && !(profile->events & EVENT_CALLS)) ||
-        (index == SAMPLES && (weights->has_unlike_samples || !profile->sample_rate)) ||
+        (index == SAMPLES && (weights->has_unlike_samples || !profile->reported_rate)) ||
         (index == JIT && !weights->tallies[JIT].has_sizes && weights->has_untimed_compiles))
         size->name = NULL;
     set->weight = size->name ? weighing->weight : AMOUNT_COUNT;
     set->period_quantity = set->quantities[size->name ? AMOUNT_SIZE : AMOUNT_COUNT];
     set->period = 1;
     if (index == SAMPLES && size->name) {
-        set->period = 1000000000 / profile->sample_rate;
+        set->period = 1000000000 / profile->reported_rate;
     } else if (index == ALLOC_SITES || index == ALLOC) {
         set->period_quantity.name = "space";
         if (index == ALLOC_SITES)

@@ -12,16 +12,17 @@ enum {
     ALLOCATIONS,
     ALLOCATION_STACKS,
     THROWS,
+    SAMPLES,
     KINDS
 };
 
 struct WholeObjects {
-    const Profile *profile;
+    Profile *profile;
     EventSink next;
     GHashTable *sums[KINDS]; /* sets of RowSum */
 };
 
-WholeObjects *whole_objects_new(const Profile *profile, EventSink next)
+WholeObjects *whole_objects_new(Profile *profile, EventSink next)
 {
     WholeObjects *stage = g_new(WholeObjects, 1);
     *stage = (WholeObjects){profile, next};
@@ -65,6 +66,29 @@ static void round_amounts(GHashTable *sums, StackEvent *event)
     event->bytes = (double)(whole_amount(row->bytes) - whole_amount(before.bytes));
 }
 
+/* Else a recording at 250 Hz would outweigh one at 50 Hz five times. False if nothing is left of
+ * the sample. */
+static gboolean scale_to_reported_rate(WholeObjects *stage, StackEvent *sample)
+{
+    Profile *profile = stage->profile;
+    guint rate = profile->sample_rate;
+    if (!profile->reported_rate)
+        profile->reported_rate = rate;
+    if (!rate || rate == profile->reported_rate)
+        return TRUE;
+    double weight = (double)profile->reported_rate / rate;
+    profile->heaviest_sample = MAX(profile->heaviest_sample, weight);
+    profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                   "samples taken at %u Hz are scaled to the %u Hz of the first recording", rate,
+                   profile->reported_rate);
+    sample->count *= weight;
+    sample->bytes = sample->missed * weight; /* to be rounded likewise */
+    round_amounts(stage->sums[SAMPLES], sample);
+    sample->missed = (guint32)MIN(sample->bytes, G_MAXINT32);
+    sample->bytes = 0;
+    return sample->count > 0 || sample->missed > 0;
+}
+
 static void consume(void *state, Batch *batch)
 {
     WholeObjects *stage = state;
@@ -82,6 +106,11 @@ static void consume(void *state, Batch *batch)
                                                                      : ALLOCATION_STACKS],
                       &event);
         settled.stack = &event;
+    } else if (batch->kind == BATCH_SAMPLE) {
+        event = *batch->stack;
+        settled.stack = &event;
+        if (!scale_to_reported_rate(stage, &event))
+            return;
     }
     sink_send(&stage->next, settled);
 }

@@ -89,9 +89,9 @@ typedef struct {
 } StackEvent;
 
 /* The time that a sample stands for; 0 if the rate is not known. */
-static inline double sample_span_ns(const StackEvent *sample, const Profile *profile)
+static inline double sample_span_ns(const StackEvent *sample, guint rate)
 {
-    return profile->sample_rate ? (sample->count + sample->missed) * 1e9 / profile->sample_rate : 0;
+    return rate ? (sample->count + sample->missed) * 1e9 / rate : 0;
 }
 
 static inline gint64 whole_amount(double amount)

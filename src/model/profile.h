@@ -68,6 +68,10 @@ typedef struct {
     gint64 paused_ns;   /* of the process that was paused longest */
     /* What a sample stands for; 0 if there are none. Of several recordings, that of the last. */
     guint sample_rate;
+    /* What a sample stands for in a report: the first known rate, to which the others are scaled.
+     */
+    guint reported_rate;
+    double heaviest_sample; /* the most that one was multiplied by for that; 0 if none was */
     gboolean samples_wall_clock;
     gboolean has_waiting_samples; /* apart from the others, in any recording */
     guint64 bytes_per_stack;

@@ -134,7 +134,7 @@ static void add_sample(ChromeTimeline *timeline, const Batch *batch)
 {
     Lane *lane = find_lane(timeline, batch->thread, SAMPLES);
     const StackEvent *sample = batch->stack;
-    gint64 span_ns = whole_amount(sample_span_ns(sample, timeline->profile));
+    gint64 span_ns = whole_amount(sample_span_ns(sample, timeline->profile->sample_rate));
     if (span_ns == 0)
         span_ns = whole_amount(sample->count * SPAN_AT_UNKNOWN_RATE_NS);
     /* Timers are not punctual, so a gap of less than a sample is no gap. */

@@ -307,7 +307,7 @@ def test_samples_of_different_rates_are_added_up_with_a_warning(system_mono, sto
     path = stock(system_mono, "sample=1000", "Split", "managed", "1")
     record("samples", system_mono, program("Split"), "managed", "1", flags=["--rate", 200])
     for first, second in (path, "t.jwk"), ("t.jwk", path):
-        assert said(report("samples", second, trace=first), "at 200 Hz and at 1000 Hz")
+        assert said(report("samples", second, trace=first), "Hz are scaled to the")
         assert not said(report("samples", first, trace=first), "added up")
 
 

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from support import BUILD, SAMPLES_CHUNK, by_hand, chunks, paths, record, report, rows, said
 
+BURN = "Split:Burn<T_REF> (T_REF,int)"
 NATIVE = {"LD_LIBRARY_PATH": str(BUILD / "tests")}
 
 
@@ -21,10 +22,20 @@ def test_a_known_split_beside_idle_threads(mono, program):
     everything = sum(row["self"] for row in found.values())
     for name, share in ("Sixty", 60), ("Thirty", 30), ("Ten", 10):
         assert abs(100 * found[f"Split:{name} (int)"]["total"] / everything - share) < 5
-    assert found["Split:Burn<T_REF> (T_REF,int)"]["self"] > 0.9 * everything
+    assert found[BURN]["self"] > 0.9 * everything
     assert found.get("Split:Idle ()", {"total": 0})["total"] < 0.03 * everything
     assert paths()["Main/Sixty/Burn<T_REF>"]["self"] > 0.5 * everything
     assert paths("-m", "Burn", view="callers")["Burn<T_REF>/Thirty/Main"]["total"] > 0
+
+
+def test_recordings_of_different_rates_weigh_by_their_time(system_mono, program):
+    own = {}
+    for rate in 50, 250:
+        split = system_mono, program("Split"), "managed", "1"
+        record("samples", *split, flags=["--rate", rate], trace=str(rate))
+        own[rate] = rows("samples", trace=str(rate))[BURN]["self"]
+    assert rows("samples", "50", trace="250")[BURN]["self"] == own[250] + 5 * own[50]
+    assert rows("samples", "250", trace="50")[BURN]["self"] == own[50] + round(own[250] / 5)
 
 
 def test_native_frames_have_names(mono, program):
