@@ -20,9 +20,8 @@ static const struct {
     [JITTED_REFUSED] = {"refused", "left out by Mono's compiler"},
     [JITTED_WOULD_DIFFER] = {"would-differ", "would not do quite the same if precompiled"},
     [JITTED_LOADS_ASSEMBLY] = {"loads-assembly", "the first to need another assembly"},
-    [JITTED_IMAGE_UNUSED] =
-        {"image-unused",
-         "precompiled, but the first of their image to run, or in another AppDomain"},
+    [JITTED_IMAGE_UNUSED] = {"image-unused",
+                             "precompiled, but used where images are not, as in another AppDomain"},
 };
 
 static const struct {

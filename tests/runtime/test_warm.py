@@ -99,7 +99,6 @@ def test_why_each_method_is_still_jitted(warmed):
     }
     assert own == {
         "Shop:Main": "loads-assembly",
-        "Stock:Edition": "image-unused",
         "Stock:Pair<int, string>": "no-holder",
         "Stock:Pair<Item, int[]>": "over-array",
     }

@@ -12,8 +12,7 @@
 
 typedef struct {
     const char *name;
-    void **got; /* its first entries are filled when a method is first looked for */
-    void *unused_tables[6];
+    void *unused_tables[7];
     void *dependency_names;
     char **dependency_mvids;
     MonoAssembly *assembly;

@@ -9,6 +9,16 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+/* Mono exports these, and leaves them out of its public headers. */
+void *mono_threads_enter_gc_safe_region_unbalanced(void **stack_data);
+void mono_threads_exit_gc_safe_region_unbalanced(void *cookie, void **stack_data);
+
+enum {
+    PAUSE_NS = 200000,
+    MOST_PAUSES = 25000,
+};
 
 typedef struct Loaded {
     struct Loaded *next;
@@ -22,10 +32,11 @@ typedef struct Image {
     Loaded own;
     const WarmGates *table;
     ClassTable *classes;
+    bool is_claimed;         /* by the thread on which Mono takes it */
+    _Atomic bool is_settled; /* that thread is done, or is no longer waited for */
     /* These are set when it is opened. */
     AotModule *module;
     WarmNeeds missing;
-    bool is_ready; /* see open_ready_images */
 } Image;
 
 /* Nothing of Mono's is called under the lock: it could stop there for a collection, which would
@@ -33,7 +44,6 @@ typedef struct Image {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Image *images;
 static Loaded *loaded;
-static _Atomic int unready_images;
 static void (*tell_taken)(const char *name);
 
 /* The image that Mono is taking on this thread, and whether we have had it marked out of date. */
@@ -92,8 +102,6 @@ static void apply_gates(const Image *image)
         class_table_show(image->classes, i, !has_gate || !(gate->needs & image->missing));
         gate += has_gate;
     }
-    if (!image->is_ready)
-        return;
     for (gate = method_gates(table); gate < class_gates(table); gate++) {
         if (!(gate->needs & image->missing))
             __atomic_store_n(&module->methods[gate->index], module->code_start + gate->offset,
@@ -161,11 +169,12 @@ void gates_settle(void)
     if (module && is_misled)
         module->is_out_of_date = false;
     is_misled = false;
+    if (image)
+        image->is_settled = true;
     if (!module || module->is_out_of_date || !sort_methods(module, image->table))
         return;
     pthread_mutex_lock(&lock);
     image->module = module;
-    unready_images++;
     image->missing = bind_dependencies(image);
     apply_gates(image);
     pthread_mutex_unlock(&lock);
@@ -175,6 +184,21 @@ void gates_settle(void)
 bool gates_are_misleading_mono(void)
 {
     return is_misled;
+}
+
+/* Threads that load one assembly at once would each take its image, and the second then crashes on
+ * the addresses that the first has filled in. Mono passes over an image that is taken already. The
+ * wait has an end, since nothing tells us if Mono refuses the image. */
+static void wait_until_taken(Image *image)
+{
+    for (int pauses = 0; !image->is_settled && !find_module(image); pauses++) {
+        void *stack_data[2] = {0};
+        void *cookie = mono_threads_enter_gc_safe_region_unbalanced(stack_data);
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        mono_threads_exit_gc_safe_region_unbalanced(cookie, stack_data);
+        if (pauses == MOST_PAUSES)
+            image->is_settled = true;
+    }
 }
 
 /* Mono's next step is to take the assembly's image. Images serve only the first domain, and only
@@ -193,11 +217,16 @@ static void on_assembly_loaded(MonoAssembly *assembly, void *unused)
     if (is_bound)
         open_gates(newcomer);
     /* The newest, since an unloaded domain's assembly may have had the same address. */
-    for (Image *image = images; image && !arriving; image = image->next) {
-        if (image->assembly == assembly && !image->module)
-            arriving = image;
+    Image *image = images;
+    while (image && image->assembly != assembly)
+        image = image->next;
+    if (image && !image->is_claimed) {
+        image->is_claimed = true;
+        arriving = image;
     }
     pthread_mutex_unlock(&lock);
+    if (image && !arriving)
+        wait_until_taken(image);
 }
 
 static bool lacks_a_dependency(const AotModule *module)
@@ -220,36 +249,6 @@ static MonoAssembly *on_search(MonoAssemblyName *name, void *unused)
         return NULL;
     is_misled = true;
     return mono_image_get_assembly(mono_get_corlib());
-}
-
-/* Mono 6.8 fills an image's common addresses on the first thread to look for a method, and can
- * crash if another thread takes a method meanwhile. So the first method is JITted, and the rest
- * follow. */
-static void open_ready_images(void)
-{
-    if (!unready_images)
-        return;
-    pthread_mutex_lock(&lock);
-    for (Image *image = images; image; image = image->next) {
-        if (image->module && !image->is_ready &&
-            __atomic_load_n(image->module->got, __ATOMIC_ACQUIRE)) {
-            image->is_ready = true;
-            unready_images--;
-            apply_gates(image);
-        }
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-static void on_code(MonoProfiler *profiler, const mono_byte *code, uint64_t size,
-                    MonoProfilerCodeBufferType type, const void *data)
-{
-    (void)profiler;
-    (void)code;
-    (void)size;
-    (void)data;
-    if (type == MONO_PROFILER_CODE_BUFFER_METHOD)
-        open_ready_images();
 }
 
 /* There is no hook after Mono has taken an image, but one of these comes before its code runs. */
@@ -307,6 +306,5 @@ void gates_start(MonoProfilerHandle profiler, void (*on_taken)(const char *name)
     mono_install_assembly_search_hook(on_search, NULL);
     mono_profiler_set_class_loading_callback(profiler, on_class_loading);
     mono_profiler_set_vtable_loading_callback(profiler, on_vtable_loading);
-    mono_profiler_set_jit_code_buffer_callback(profiler, on_code);
     mono_profiler_set_exception_throw_callback(profiler, on_throw);
 }
