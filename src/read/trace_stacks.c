@@ -23,6 +23,20 @@ static void add_frame(TraceProcess *process, MethodId method)
     g_array_append_val(process->frames, method);
 }
 
+/* Mono enters native code only through a wrapper. So code outside any library that a managed method
+ * is in is one of Mono's trampolines, as for a call to an interface: a cost of making the call. */
+static gboolean is_called_by_managed_code(TraceProcess *process, RecordCursor callers)
+{
+    if (callers.next >= callers.end)
+        return FALSE;
+    guint64 frame = record_number(&callers);
+    if (frame & FRAME_IS_ADDRESS)
+        return !is_stub(process, name_address(process, frame >> 1));
+    MethodId caller = trace_process_method(process, frame >> 1);
+    return symbols_method(process->input->profile->symbols, caller)->origin != METHOD_NATIVE &&
+           !is_stub(process, caller);
+}
+
 /* Native code that the compiler or collector runs is put under their name. If it has no name of its
  * own, theirs says more. */
 static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, ThreadActivity activity)
@@ -33,6 +47,9 @@ static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, Thread
         is_address ? name_address(process, frame >> 1) : trace_process_method(process, frame >> 1);
     /* The agent for the JVM cannot tell native code from compiled Java. */
     if (trace_process_is_jvm(process) && leaf == METHOD_UNRESOLVED && fields->next < fields->end)
+        return;
+    if (is_address && leaf == METHOD_UNRESOLVED && activity == ACTIVITY_PROGRAM &&
+        is_called_by_managed_code(process, *fields))
         return;
     gboolean is_nameless = is_address && is_stub(process, leaf);
     /* The JVM's workers take half of a short run, and their functions would bury the program's. */

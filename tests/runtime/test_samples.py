@@ -45,6 +45,13 @@ def test_native_frames_have_names(mono, program):
     assert "Main/spin/native_hot_loop [libspin.so]" in paths()
 
 
+def test_a_trampoline_counts_for_the_method_that_calls_through_it(mono, program):
+    record("samples", mono, program("Lookups"))
+    own = {name: row["self"] for name, row in rows("samples").items()}
+    assert own.get("(unresolved code)", 0) < 0.03 * sum(own.values())
+    assert sum(count for name, count in own.items() if ":IndexOf" in name) > 0.1 * sum(own.values())
+
+
 def test_a_library_that_changed_is_not_misnamed(system_mono, program):
     shutil.copy(BUILD / "tests" / "libspin.so", ".")
     record("samples", system_mono, program("Split"), "native", "1", env={"LD_LIBRARY_PATH": "."})
