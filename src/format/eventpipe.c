@@ -15,6 +15,7 @@
 #define KEYWORD_JIT UINT64_C(0x10)
 #define KEYWORD_CONTENTION UINT64_C(0x4000)
 #define KEYWORD_EXCEPTIONS UINT64_C(0x8000)
+#define KEYWORD_CODE_MAPS UINT64_C(0x20000)
 #define KEYWORD_TYPES UINT64_C(0x80000)
 #define KEYWORD_HEAP_DUMP UINT64_C(0x100000)
 #define KEYWORD_COLLECT UINT64_C(0x800000)
@@ -43,6 +44,8 @@ EventPipeConfig eventpipe_config(uint32_t settings)
         {EVENTS_WITH_STACKS, LEVEL_INFORMATIONAL, KEYWORD_PRECOMPILED_ENTRIES},
         /* A thread that is blocked on a lock looks like one that runs the locking method. */
         {EVENT_SAMPLES, LEVEL_INFORMATIONAL, KEYWORD_CONTENTION},
+        /* A call that blocks has no frame, so only its place in its method tells it from work. */
+        {EVENT_SAMPLES, LEVEL_VERBOSE, KEYWORD_CODE_MAPS},
         {EVENT_GC, LEVEL_INFORMATIONAL, KEYWORD_GC},
         /* Before .NET 10 there are only the collector's ticks. */
         {EVENT_ALLOC, LEVEL_VERBOSE, KEYWORD_ALLOCATION_SAMPLES | KEYWORD_GC},

@@ -19,7 +19,10 @@ enum {
 
 /* Settings are an EventSet, these flags, and the milliseconds between samples, or 0. */
 enum {
-    NETTRACE_EVENTS_MASK = 0xffff,
+    NETTRACE_EVENTS_MASK = 0x3fff,
+    /* The process's standard stream was a file as the recording began, and so never blocks. */
+    NETTRACE_INPUT_IS_FILE = 1 << 14,
+    NETTRACE_OUTPUT_IS_FILE = 1 << 15,
     NETTRACE_WALL_CLOCK = 1 << 16,
     /* A short stream beside a process's main one, as for a heap snapshot. It appears whole. */
     NETTRACE_IS_EXTRA = 1 << 17,

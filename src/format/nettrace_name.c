@@ -9,10 +9,34 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <time.h>
 #include <unistd.h>
 
 #define NAME_CHARACTERS "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
+enum {
+    /* Linux's number for /dev/null, /dev/zero, /dev/urandom and their like. */
+    MEMORY_DEVICES = 1
+};
+
+static bool is_file(const char *process, int fd)
+{
+    char path[64];
+    struct stat status;
+    snprintf(path, sizeof path, "/proc/%s/fd/%d", process, fd);
+    return stat(path, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode) ||
+            (S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES));
+}
+
+uint32_t nettrace_settings_with_streams(uint32_t settings, const char *process)
+{
+    if (!(settings & EVENT_SAMPLES))
+        return settings;
+    return settings | (is_file(process, STDIN_FILENO) ? NETTRACE_INPUT_IS_FILE : 0) |
+           (is_file(process, STDOUT_FILENO) ? NETTRACE_OUTPUT_IS_FILE : 0);
+}
 
 /* Where a sandbox withholds random bytes, the time and the stack's address serve. */
 uint64_t nettrace_spool_new_key(void)

@@ -17,6 +17,9 @@ typedef struct {
     char text[64];
 } NettraceSpoolPrefix;
 
+/* Adds what the standard streams of a process are, if it is sampled. `process` is its name in
+ * /proc. */
+uint32_t nettrace_settings_with_streams(uint32_t settings, const char *process);
 /* Never 0. */
 uint64_t nettrace_spool_new_key(void);
 /* The name up to its last dash, which is included. */

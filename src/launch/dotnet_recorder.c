@@ -71,7 +71,8 @@ static gboolean record_until_end(Attachment *attachment, GError **error)
 
 gboolean dotnet_record_running(const DotnetRequest *request, GError **error)
 {
-    guint32 settings = request->plan.settings;
+    g_autofree char *process = g_strdup_printf("%d", (int)request->pid);
+    guint32 settings = nettrace_settings_with_streams(request->plan.settings, process);
     g_autofree char *folder = g_strdup(recorder_folder(request->recorder));
     NettraceSpool name = {recorder_run(request->recorder), settings, (int)request->pid,
                           nettrace_spool_new_key()};

@@ -1,5 +1,6 @@
 #include "read/nettrace_call_sites.h"
 
+#include "model/mono_spelling.h"
 #include "read/il_calls.h"
 
 enum {
@@ -140,7 +141,19 @@ static Role role_of_reference(const Assembly *assembly, guint32 token)
     return name ? clr_role_of_method(name) : ROLE_UNKNOWN;
 }
 
-static RoleSet roles_of_calls(const Assembly *assembly, Span code, Statement statement,
+/* For the framework's calls to its own locks and waits. */
+static Role role_of_definition(Assembly *assembly, guint32 token)
+{
+    const MethodIdentity *method = assembly_method(assembly, token);
+    if (!method)
+        return ROLE_UNKNOWN;
+    g_autofree char *type = mono_spell_definition(method->type);
+    g_autofree char *name = g_strconcat(type, ":", method->name, NULL);
+    return g_str_has_prefix(name, "System.Threading.SpinWait:SpinOnce") ? ROLE_CHECKS_FIRST
+                                                                        : clr_role_of_method(name);
+}
+
+static RoleSet roles_of_calls(Assembly *assembly, Span code, Statement statement,
                               guint inlining_left)
 {
     RoleSet roles = 0;
@@ -152,8 +165,11 @@ static RoleSet roles_of_calls(const Assembly *assembly, Span code, Statement sta
             continue;
         const char *function = assembly_imported_function(assembly, instruction.callee);
         Span body = assembly_method_code(assembly, instruction.callee);
+        Role own = role_of_definition(assembly, instruction.callee);
         if (function)
             roles |= 1U << clr_role_of_function(function);
+        else if (own >= ROLE_LOCKS)
+            roles |= 1U << own;
         else if (body.size == 0)
             roles |= 1U << role_of_reference(assembly, instruction.callee);
         else if (inlining_left > 0 && body.size <= LARGEST_INLINED)
@@ -165,8 +181,8 @@ static RoleSet roles_of_calls(const Assembly *assembly, Span code, Statement sta
 /* Of several calls, the one that a thread is most likely to be found in. */
 static Role likeliest(RoleSet roles)
 {
-    static const Role order[] = {ROLE_WAITS, ROLE_MAY_BLOCK, ROLE_CALLS_NATIVE, ROLE_LOCKS,
-                                 ROLE_UNKNOWN};
+    static const Role order[] = {ROLE_WAITS,        ROLE_CHECKS_FIRST, ROLE_MAY_BLOCK,
+                                 ROLE_CALLS_NATIVE, ROLE_LOCKS,        ROLE_UNKNOWN};
     if ((roles & 1U << ROLE_WAITS) && (roles & 1U << ROLE_CALLS_NATIVE))
         return ROLE_MAY_BLOCK;
     for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {

@@ -14,6 +14,13 @@ enum {
     IS_TRACING = 1 << 4,
     STARTS_TRACING = 1 << 5,
     IS_OWN_LISTENER = 1 << 6,
+    ONLY_WAITS = 1 << 7,
+    USES_FILE = 1 << 8,
+    READS_INPUT = 1 << 9,
+    WRITES_OUTPUT = 1 << 10,
+    READS_ANY_STREAM = 1 << 11,
+    HAS_OWN_STREAM = 1 << 12,
+    HAS_WAIT_BUILT_IN = 1 << 13,
 };
 
 typedef struct {
@@ -33,6 +40,14 @@ static const struct {
     Role role;
 } method_roles[] = {
     {"System.*:*Async", ROLE_WORKS},
+    {"System.Threading.SemaphoreSlim:Wait", ROLE_CHECKS_FIRST},
+    {"System.Threading.SemaphoreSlim:WaitCore", ROLE_CHECKS_FIRST},
+    {"System.Threading.ManualResetEventSlim:Wait", ROLE_CHECKS_FIRST},
+    {"System.Threading.CountdownEvent:Wait", ROLE_CHECKS_FIRST},
+    {"System.Threading.Barrier:SignalAndWait", ROLE_CHECKS_FIRST},
+    {"System.Threading.Tasks.Task:Wait*", ROLE_CHECKS_FIRST},
+    {"System.Threading.Tasks.Task:InternalWait*", ROLE_CHECKS_FIRST},
+    {"System.Threading.Tasks.Task:SpinWait", ROLE_WAITS},
     {"System.Threading.*:Wait*", ROLE_WAITS},
     {"System.Threading.*:<Wait*", ROLE_WAITS},
     {"System.Threading.*:*BlockingWait", ROLE_WAITS},
@@ -66,7 +81,7 @@ static const struct {
     {"System.Net.Sockets.*:*Connect", ROLE_WAITS},
     {"System.Net.Sockets.*:Poll", ROLE_WAITS},
     {"System.Net.Sockets.*:Select*", ROLE_WAITS},
-    /* Files that can seek are read with PRead, so this is a pipe, a socket or a terminal. */
+    /* A pipe, a socket or the standard input: other files that can seek are read with PRead. */
     {"Interop/Sys:Read", ROLE_WAITS},
     {"Interop/Sys:ReadStdin", ROLE_WAITS},
     {"Interop/Sys:Receive*", ROLE_WAITS},
@@ -95,6 +110,24 @@ static const struct {
     guint mark;
 } method_marks[] = {
     {"Interop/*", IS_INTEROP},
+    {"Interop/*", ONLY_WAITS},
+    {"System.Threading.*", ONLY_WAITS},
+    {"System.Threading.ManualResetEventSlim:Wait", HAS_WAIT_BUILT_IN},
+    {"Interop/Sys:Read", READS_ANY_STREAM},
+    {"System.Net.*", HAS_OWN_STREAM},
+    {"System.IO.File*", HAS_OWN_STREAM},
+    {"System.IO.Pipes.*", HAS_OWN_STREAM},
+    {"System.IO.RandomAccess:*", HAS_OWN_STREAM},
+    {"System.IO.Strategies.*", HAS_OWN_STREAM},
+    {"Interop/Sys:PRead*", USES_FILE},
+    {"Interop/Sys:PWrite*", USES_FILE},
+    {"System.Console:Read*", READS_INPUT},
+    {"System.ConsolePal:Read", READS_INPUT},
+    {"System.ConsolePal/UnixConsoleStream:Read", READS_INPUT},
+    {"System.IO.ConsoleStream:Read*", READS_INPUT},
+    {"System.ConsolePal:Write*", WRITES_OUTPUT},
+    {"System.ConsolePal/UnixConsoleStream:Write", WRITES_OUTPUT},
+    {"System.IO.ConsoleStream:Write*", WRITES_OUTPUT},
     {"System.Net.Sockets.*", IS_SOCKET},
     {"System.Net.Sockets.*:*Async*", IS_ASYNCHRONOUS},
     {"System.Net.Sockets.SocketAsyncEventArgs:*", IS_ASYNCHRONOUS},
@@ -116,7 +149,7 @@ static const struct {
 
 /* Whole names, in lower case, from POSIX, X11 and Windows. */
 static const char waiting_functions[] =
-    " read readv pause select pselect ppoll connect usleep nanosleep waitpid waitid sigwait"
+    " pause select pselect ppoll connect usleep nanosleep waitpid waitid sigwait"
     " sigwaitinfo sigtimedwait sigsuspend recvfrom recvmsg recvmmsg msgrcv semop semtimedop"
     " mq_receive mq_timedreceive kevent system getchar readline getaddrinfo gethostbyname"
     " pthread_join io_getevents xnextevent getmessage getmessagea getmessagew readconsolew"
@@ -124,7 +157,8 @@ static const char waiting_functions[] =
 /* Words of a name, such as "zmq_poll" or "WaitForSingleObject". */
 static const char waiting_words[] = " wait pwait timedwait sleep delay poll recv accept ";
 static const char blocking_words[] =
-    " read write writev send sendto sendmsg receive connect open ioctl fcntl fsync syscall lock"
+    " read readv write writev send sendto sendmsg receive connect open ioctl fcntl fsync syscall "
+    "lock"
     " flock lockf block blocking join acquire next main loop iterate iteration event events message"
     " queue consume listen dispatch ";
 
@@ -242,11 +276,39 @@ Role clr_roles_of_stack(ClrRoles *roles, const MethodId *frames, gsize depth)
      * wait, as it is in an idle thread pool. */
     for (gsize i = 0; i < depth; i++) {
         Traits traits = traits_of(roles, frames[i]);
-        role = MAX(role, traits.role);
+        /* Its fast path neither spins nor calls out. */
+        role = MAX(role, i > 0 && traits.role == ROLE_CHECKS_FIRST ? ROLE_WAITS : traits.role);
         if (!(traits.marks & (IS_INTEROP | SPINS)))
             break;
     }
     return role;
+}
+
+Target clr_roles_target(ClrRoles *roles, const MethodId *frames, gsize depth)
+{
+    guint marks = 0;
+    for (gsize i = 0; i < depth; i++) {
+        guint own = traits_of(roles, frames[i]).marks;
+        marks |= own;
+        if (!(own & IS_INTEROP))
+            break;
+    }
+    if (marks & USES_FILE)
+        return TARGET_FILE;
+    if (marks & (READS_INPUT | WRITES_OUTPUT))
+        return marks & READS_INPUT ? TARGET_INPUT : TARGET_OUTPUT;
+    return (marks & READS_ANY_STREAM) && !(marks & HAS_OWN_STREAM) ? TARGET_LIKELY_INPUT
+                                                                   : TARGET_OTHER;
+}
+
+gboolean clr_roles_has_wait_built_in(ClrRoles *roles, MethodId method)
+{
+    return (traits_of(roles, method).marks & HAS_WAIT_BUILT_IN) != 0;
+}
+
+gboolean clr_roles_only_waits(ClrRoles *roles, MethodId method)
+{
+    return (traits_of(roles, method).marks & ONLY_WAITS) != 0;
 }
 
 gsize clr_roles_count_ours(ClrRoles *roles, const MethodId *frames, gsize depth)

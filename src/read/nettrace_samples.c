@@ -103,18 +103,58 @@ static gboolean is_blocked(ClrProcess *process, const Sample *sample, gboolean i
     return clr_history_trusts_flags(process->history) || seems_to_wait(process, sample, is_staying);
 }
 
+/* For a method that waits only if it must: the role of the place in it. */
+static Role role_past_check(ClrProcess *process, const Sample *sample)
+{
+    CallSite site = clr_call_sites_at(process->call_sites, sample->address);
+    if (!site.is_rough && site.role != ROLE_UNKNOWN)
+        return site.role;
+    gboolean may_have_wait = clr_names_place(process->names, sample->address - 1).is_hot ||
+                             clr_roles_has_wait_built_in(process->roles, sample->frames[0]);
+    return may_have_wait ? ROLE_WAITS : ROLE_MAY_BLOCK;
+}
+
+/* Another tool's trace does not say what the input was, so there threads must be seen to stay. */
+static gboolean input_can_block(ClrProcess *process, const Sample *sample)
+{
+    if (process->stream->settings & NETTRACE_HAS_CONTENTION)
+        return !(process->stream->settings & NETTRACE_INPUT_IS_FILE);
+    return clr_history_is_place_of_stays(process->history, sample->event->stack->addresses[0]);
+}
+
+/* Many quick reads look like one that blocks, so what is read says more than any sample. */
+static Role role_by_names(ClrProcess *process, const Sample *sample)
+{
+    guint32 settings = process->stream->settings;
+    Target target = clr_roles_target(process->roles, sample->frames, sample->depth);
+    if (target == TARGET_FILE || (target == TARGET_INPUT && (settings & NETTRACE_INPUT_IS_FILE)) ||
+        (target == TARGET_OUTPUT && (settings & NETTRACE_OUTPUT_IS_FILE)))
+        return ROLE_WORKS;
+    if ((target == TARGET_INPUT || target == TARGET_LIKELY_INPUT) &&
+        !input_can_block(process, sample))
+        return ROLE_MAY_BLOCK;
+    return clr_roles_of_stack(process->roles, sample->frames, sample->depth);
+}
+
 static gboolean is_waiting(ClrProcess *process, const Sample *sample)
 {
     const ClrEvent *event = sample->event;
     if (sample->depth == 0)
         return sample->is_outside;
-    Role role = clr_roles_of_stack(process->roles, sample->frames, sample->depth);
-    if (role == ROLE_WAITS || !sample->is_outside)
-        return role == ROLE_WAITS;
-    if (clr_history_is_contended(process->history, event->stack))
+    Role role = role_by_names(process, sample);
+    if (!sample->is_outside)
+        return role == ROLE_WAITS && clr_roles_only_waits(process->roles, sample->frames[0]);
+    if (role == ROLE_WAITS || clr_history_is_contended(process->history, event->stack))
         return TRUE;
-    role = role == ROLE_UNKNOWN ? role_by_code(process, sample) : role;
+    if (role == ROLE_CHECKS_FIRST)
+        role = role_past_check(process, sample);
+    else if (role == ROLE_UNKNOWN)
+        role = role_by_code(process, sample);
     gboolean is_staying = clr_history_was_staying(process->history, event->tid, event->time_ns);
+    /* At a call to one, a thread is truly outside only if the wait was inlined. */
+    if (role == ROLE_CHECKS_FIRST)
+        return is_staying || (clr_history_trusts_flags(process->history) &&
+                              clr_names_place(process->names, sample->address - 1).is_hot);
     if (role == ROLE_LOCKS)
         return is_blocked(process, sample, is_staying);
     if (role == ROLE_UNKNOWN) {

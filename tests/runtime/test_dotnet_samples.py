@@ -4,10 +4,26 @@ import pytest
 from support import record, record_command, report, rows, said, start
 
 FAST = ["--rate", "500"]
+WAITS = ["Semaphore", "Result", "Signal", "Countdown", "Share", "Queue"]
 
 
 def totals(*flags):
     return {name: row["total"] for name, row in rows("samples", *flags).items()}
+
+
+def marked_part():
+    first, last = [row for row in report("gc")["rows"] if row["generation"] == 2][-2:]
+    return "--from", f"{first['start_ns'] / 1e9:.3f}", "--to", f"{last['start_ns'] / 1e9:.3f}"
+
+
+def running_shares(ways):
+    part = marked_part()
+    running, everything = totals(*part), totals(*part, "--waiting")
+    methods = [f"Unblocked:{way} (int)" for way in ways]
+    # The samples of a method that has no place to stop go to its caller.
+    sampled = [method for method in methods if everything.get(method, 0) >= 10]
+    assert len(sampled) > len(methods) / 2
+    return {method: running.get(method, 0) / everything[method] for method in sampled}
 
 
 def test_native_work_has_its_share(any_dotnet, dotnet_program):
@@ -30,14 +46,30 @@ def test_no_way_to_wait_counts_as_running(any_dotnet, dotnet_program):
     with start(*command) as process:
         ways = process.stdout.read().split()
         assert process.wait() == 0 and len(ways) == 21
-    first, last = [row for row in report("gc")["rows"] if row["generation"] == 2][-2:]
-    part = "--from", f"{first['start_ns'] / 1e9:.3f}", "--to", f"{last['start_ns'] / 1e9:.3f}"
+    part = marked_part()
     running, everything = totals(*part), totals(*part, "--waiting")
     shares = {way: running.get(f"Idle:{way} ()", 0) / everything[f"Idle:{way} ()"] for way in ways}
     assert {way: share for way, share in shares.items() if share > 0.25} == {}
     # With the thread pool, its timers and the sockets' thread, all that is less than one thread.
     ran = sum(row["self"] for row in report("samples", *part)["rows"])
     assert ran < everything["Idle:Sleep ()"]
+
+
+def test_a_call_that_need_not_block_is_running(any_dotnet, dotnet_program):
+    with open("input", "wb+") as input, open("output", "wb") as output:
+        input.write(bytes(1 << 22))
+        input.seek(0)
+        busy = any_dotnet, dotnet_program("Unblocked"), "busy"
+        command = record_command("samples,gc", *busy, flags=FAST)
+        with start(*command, stdin=input, stdout=output) as process:
+            assert process.wait() == 0
+    shares = running_shares([*WAITS, "Input", "OwnInput", "Output"])
+    assert {way: share for way, share in shares.items() if share < 0.85} == {}
+
+
+def test_the_same_calls_wait_when_they_block(any_dotnet, dotnet_program):
+    record("samples,gc", any_dotnet, dotnet_program("Unblocked"), "idle", flags=FAST)
+    assert {way: share for way, share in running_shares(WAITS).items() if share > 0.25} == {}
 
 
 @pytest.mark.parametrize("events", ["jit", "jit,samples"])

@@ -90,6 +90,17 @@ def test_a_thread_that_is_held_as_it_wakes_still_waits(streams):
     assert Trace(streams).sample(f"{THREADS}.Thread:Sleep App:Main", BRIEF, MANAGED).selves() == {}
 
 
+@pytest.mark.parametrize("leaf", [f"{THREADS}.SemaphoreSlim:Wait", f"{SOCKETS}.Socket:Receive"])
+def test_the_managed_part_of_a_wait_is_work(streams, leaf):
+    assert Trace(streams).sample(f"{leaf} App:Main", BRIEF, MANAGED).selves() == {leaf: 10}
+
+
+@pytest.mark.parametrize("times, running", [(BRIEF, 10), (LONG, 0)])
+def test_an_input_of_unknown_kind_waits_where_threads_stay(streams, times, running):
+    trace = Trace(streams).sample("Interop/Sys:Read System.ConsolePal:Read App:Main", times)
+    assert sum(trace.selves().values()) == running
+
+
 def test_native_time_goes_to_the_method_that_called_out(streams):
     trace = Trace(streams).sample("dynamicClass:IL_STUB_PInvoke App:Encode App:Main", BRIEF)
     assert trace.selves() == {"App:Encode": 10}
@@ -97,7 +108,13 @@ def test_native_time_goes_to_the_method_that_called_out(streams):
 
 @pytest.mark.parametrize(
     "leaf, runs",
-    [("Interop/Sys:Write", False), ("Ui:Run", False), ("?", False), ("Interop/ZLib:Deflate", True)],
+    [
+        ("Interop/Sys:Write", False),
+        ("Ui:Run", False),
+        ("?", False),
+        ("Interop/ZLib:Deflate", True),
+        ("Interop/Sys:PRead", True),
+    ],
 )
 def test_a_thread_that_stays_in_one_call(streams, leaf, runs):
     trace = Trace(streams).sample(f"{leaf} App:Main", LONG)

@@ -68,7 +68,8 @@ static void *record(void *unused)
 /* Returns the reason for a failure. */
 static const char *open_spool(void)
 {
-    NettraceSpool name = {asked.run, asked.settings, (int)getpid(), nettrace_spool_new_key()};
+    NettraceSpool name = {asked.run, nettrace_settings_with_streams(asked.settings, "self"),
+                          (int)getpid(), nettrace_spool_new_key()};
     if (!stream_spool_create(&spool, name, asked.folder))
         return spool.failure;
     return handover_send(&spool.place, spool.file.fd, asked.run) ? NULL
