@@ -20,9 +20,9 @@ add_compile_options(
   -Wno-missing-field-initializers $<$<BOOL:${JITWICK_WERROR}>:-Werror>)
 include_directories(src)
 
-# Each folder is a target, and links only what it may use.
+# Each folder, with those inside it, is a target that links only what it may use.
 function(add_folder name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.c)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
@@ -46,24 +46,27 @@ pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.74)
 pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 
-add_folder(model model format PkgConfig::GLIB)
-add_folder(read read model PkgConfig::ZSTD PkgConfig::ZLIB PkgConfig::LIBDW PkgConfig::JANSSON m
+add_folder(base base format PkgConfig::GLIB PkgConfig::JANSSON)
+add_folder(model model base)
+add_folder(clr clr base)
+add_folder(read read model clr PkgConfig::ZSTD PkgConfig::ZLIB PkgConfig::LIBDW m
   -l:libstdc++.so.6)
 add_folder(analyze analyze model m)
 # Their loops over batches of events are written to be vectorised.
-foreach(name model read analyze)
+foreach(name base model clr read analyze)
   target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 endforeach()
-add_folder(write write model PkgConfig::ZSTD PkgConfig::JANSSON)
-add_folder(launch launch write)
-add_folder(warm warm launch read analyze PkgConfig::LIBELF)
-add_folder(browser browser launch read PkgConfig::MICROHTTPD)
+add_folder(write write model PkgConfig::ZSTD)
+add_folder(aot aot read)
+add_folder(record record write)
+add_folder(warm warm record aot)
+add_folder(runtime runtime warm PkgConfig::LIBELF PkgConfig::MICROHTTPD)
 include(web/embed.cmake)
-include(src/write/pprof.cmake)
+include(src/write/export/pprof.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(jitwick ${cli_sources})
-target_link_libraries(jitwick PRIVATE warm browser)
+target_link_libraries(jitwick PRIVATE runtime analyze)
 add_executable(jit-times src/cli/jit_times/main.c)
 target_link_libraries(jit-times PRIVATE read analyze write)
 set_property(TARGET jitwick jit-times APPEND

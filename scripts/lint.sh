@@ -16,18 +16,30 @@ may_include() {
 
 may_include format format
 may_include agent/core format
-may_include agent/mono 'agent/core|format'
-may_include agent/jvmti 'agent/core|format'
 may_include agent/preload format
-may_include agent/coreclr 'agent/core|format'
-may_include model format
-for folder in read analyze write; do
-    may_include "$folder" 'model|format'
+for agent in mono jvmti coreclr; do
+    may_include "agent/$agent" 'agent/core|format'
 done
-may_include launch 'write|model|format'
-may_include warm 'launch|read|analyze|write|model|format'
-may_include browser 'launch|read|write|model|format'
-may_include cli 'browser|warm|launch|read|analyze|write|model|format'
+may_include base format
+may_include model 'base|format'
+may_include clr 'base|format'
+may_include write 'model|base|format'
+may_include read 'clr|model|base|format'
+may_include analyze 'clr|model|base|format'
+may_include aot 'read|clr|model|base|format'
+may_include record 'write|model|base|format'
+may_include warm 'record|aot|model|base|format'
+may_include runtime 'warm|record|aot|read|clr|model|base|format'
+may_include cli 'runtime|warm|record|aot|write|analyze|read|clr|model|base|format'
+
+# A runtime's folder is reached only through its row, so nothing else can test for that runtime.
+for runtime in mono jvm dotnet; do
+    if grep -rnE "^#include \"runtime/$runtime/|\\b${runtime}_runtime\\b" src |
+        grep -vE "^src/runtime/($runtime/|runtime\\.c:)" >&2; then
+        echo "only the table in src/runtime/runtime.c may name $runtime's row" >&2
+        exit 1
+    fi
+done
 
 files '*.[ch]' | xargs -0 clang-format --dry-run --Werror
 files '*.c' | xargs -0 -n 1 -P "$(nproc)" \

@@ -1,4 +1,4 @@
-// The content that src/write/page_data.c puts into the page.
+// The content that src/write/page/data.c puts into the page.
 
 /**
  * @typedef {number | string | boolean | string[] | null} Cell

@@ -1,4 +1,4 @@
-# Puts the page's source into the `write` library, and the recorder's into `browser`. The build runs
+# Puts the page's source into the `write` library, and the recorder's into `runtime`. The build runs
 # this file again, as a script.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   file(GLOB web_sources CONFIGURE_DEPENDS web/*.html web/*.css web/*.js)
@@ -12,7 +12,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
     OUTPUT recorder_script.c
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=recorder_script.c -P ${CMAKE_CURRENT_LIST_FILE}
     DEPENDS ${recorder_sources} ${CMAKE_CURRENT_LIST_FILE})
-  target_sources(browser PRIVATE recorder_script.c)
+  target_sources(runtime PRIVATE recorder_script.c)
   return()
 endif()
 
@@ -40,7 +40,7 @@ foreach(module ${modules} ${folder}/main.js)
 endforeach()
 
 if(OUTPUT STREQUAL recorder_script.c)
-  set(code "#include \"browser/recorder_script.h\"\n")
+  set(code "#include \"runtime/browser/recorder_script.h\"\n")
   append_array(recorder_script "${script}")
   file(WRITE ${OUTPUT} "${code}")
   return()
@@ -49,7 +49,7 @@ endif()
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.html template)
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.css style)
 
-set(code "#include \"write/html.h\"\n")
+set(code "#include \"write/page/html.h\"\n")
 append_array(web_template "${template}")
 append_array(web_style "${style}")
 append_array(web_script "${script}")

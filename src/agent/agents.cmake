@@ -37,8 +37,8 @@ endfunction()
 # to libc, so that its symbols ask for no version. Older glibcs have dlopen in libdl.
 function(add_preloaded_library)
   file(GLOB sources CONFIGURE_DEPENDS src/agent/preload/*.c)
-  add_library(jitwick-preload MODULE ${sources} src/format/archive_options.c
-    src/format/bystander.c src/format/preloading.c src/format/program_kind.c)
+  add_library(jitwick-preload MODULE ${sources} src/format/handover/archive_options.c
+    src/format/handover/bystander.c src/format/handover/preloading.c src/format/handover/program_kind.c)
   target_include_directories(jitwick-preload SYSTEM PRIVATE ${JVMTI_INCLUDE_DIRS})
   target_compile_options(jitwick-preload PRIVATE
     -O2 -fno-lto -fno-sanitize=all -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS)

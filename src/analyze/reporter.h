@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/selection.h"
-#include "model/name_match.h"
+#include "base/name_match.h"
 #include "model/report.h"
 
 #define SUMMARY_VIEW "summary"

@@ -1,8 +1,8 @@
 #include "analyze/selection.h"
 
-#include "model/dense.h"
-#include "model/error.h"
-#include "model/phrase.h"
+#include "base/dense.h"
+#include "base/error.h"
+#include "base/phrase.h"
 
 typedef struct {
     GArray *earlier; /* MethodId: the frames that are open before the range starts */

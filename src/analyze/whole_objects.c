@@ -1,6 +1,6 @@
 #include "analyze/whole_objects.h"
 
-#include "analyze/by_type.h"
+#include "analyze/views/by_type.h"
 
 typedef struct {
     gint64 key;

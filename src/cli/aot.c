@@ -1,16 +1,16 @@
 /* jitwick aot show, merge and fetch: the tools for AOT profiles. */
-#include "analyze/aot_choice.h"
+#include "aot/choice.h"
+#include "aot/file.h"
+#include "aot/listing.h"
+#include "aot/port.h"
+#include "aot/sources.h"
+#include "base/draft.h"
+#include "base/error.h"
+#include "base/phrase.h"
+#include "base/plain.h"
 #include "cli/command.h"
-#include "launch/aot_port.h"
-#include "model/error.h"
-#include "model/phrase.h"
-#include "read/aot_file.h"
-#include "warm/sources.h"
-#include "write/aot_file.h"
-#include "write/aot_listing.h"
-#include "write/plain.h"
-
 #include "cli/output_check.h"
+#include "read/aot/profile.h"
 
 typedef struct {
     gboolean all;

@@ -1,8 +1,8 @@
 /* jitwick aot check: is a profile still true of its program? */
-#include "write/aot_check.h"
+#include "aot/check.h"
+#include "aot/check_report.h"
+#include "base/error.h"
 #include "cli/command.h"
-#include "model/error.h"
-#include "warm/check.h"
 
 enum {
     SCREENFUL_OF_METHODS = 20

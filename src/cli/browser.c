@@ -1,12 +1,11 @@
 /* jitwick browser: an AOT profile from a published .NET WebAssembly site. */
-#include "browser/browser.h"
-
-#include "browser/server.h"
+#include "runtime/browser/browser.h"
+#include "aot/resolution.h"
+#include "base/error.h"
+#include "base/phrase.h"
 #include "cli/command.h"
 #include "cli/output_check.h"
-#include "model/error.h"
-#include "model/phrase.h"
-#include "model/resolution.h"
+#include "runtime/browser/server.h"
 
 #include <stdio.h>
 

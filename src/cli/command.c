@@ -1,19 +1,11 @@
 #include "cli/command.h"
 
+#include "base/error.h"
+#include "base/plain.h"
 #include "format/spelling.h"
-#include "model/error.h"
-#include "write/plain.h"
 
 #include <stdio.h>
 #include <string.h>
-
-void say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_led_line(stderr, "jitwick: ", format, arguments);
-    va_end(arguments);
-}
 
 void say_profile_warnings(const Profile *profile, EventSet topic)
 {
@@ -21,17 +13,6 @@ void say_profile_warnings(const Profile *profile, EventSet topic)
     g_autoptr(GPtrArray) warnings = profile_remarks(profile, topic, FALSE);
     for (guint i = 0; i < warnings->len; i++)
         say("warning: %s", (char *)warnings->pdata[i]);
-}
-
-gboolean parse_number(const char *option, const char *text, guint least, guint *number,
-                      GError **error)
-{
-    guint64 parsed;
-    if (!g_ascii_string_to_unsigned(text, 10, least, G_MAXINT, &parsed, NULL))
-        return fail_usage(error, "%s takes a whole number from %u to %d, not '%s'", option, least,
-                          G_MAXINT, text);
-    *number = (guint)parsed;
-    return TRUE;
 }
 
 gboolean parse_limit(const char *text, guint *limit, GError **error)
@@ -49,25 +30,6 @@ gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error)
                              sizeof *formats, error);
     *is_json = chosen == 1;
     return chosen >= 0;
-}
-
-gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error)
-{
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3},  {"ms", 1e6},
-                 {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}};
-    char *unit;
-    double amount = g_ascii_strtod(text, &unit);
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        double scaled = amount * units[i].ns;
-        if (unit != text && g_str_equal(unit, units[i].name) && scaled >= 0 && scaled < 1e18) {
-            *ns = (gint64)(scaled + 0.5);
-            return TRUE;
-        }
-    }
-    return fail_usage(error, "%s takes a time such as 1.5, 1.5s or 200ms, not '%s'", option, text);
 }
 
 static GOptionContext *make_context(const Command *command, void *arguments)
@@ -197,10 +159,4 @@ int command_run(const Command *command, char **argv, GError **error)
     }
     free_arguments(command, arguments);
     return status;
-}
-
-gboolean parse_duration(const char *option, const char *text, gint64 *ns, GError **error)
-{
-    return !text || (parse_time(option, text, ns, error) &&
-                     (*ns > 0 || fail_usage(error, "%s must be above 0", option)));
 }

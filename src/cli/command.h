@@ -1,6 +1,8 @@
 /* The commands, and what they share. Add one to `commands` in main.c. */
 #pragma once
 
+#include "base/plain.h"
+#include "base/typed.h"
 #include "model/report.h"
 
 /* An option of a command. Parsing, --help, the manual and completion come from these. */
@@ -48,15 +50,7 @@ const char *command_word(const Command *command);
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);
 
-/* Writes a line to stderr. */
-void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void say_profile_warnings(const Profile *profile, EventSet topic);
-gboolean parse_number(const char *option, const char *text, guint least, guint *number,
-                      GError **error);
 /* These take NULL for an option that was not given. `all` is G_MAXUINT. */
 gboolean parse_limit(const char *text, guint *limit, GError **error);
 gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error);
-/* Seconds, or a number with ns, us, ms, s, m or h. */
-gboolean parse_time(const char *option, const char *text, gint64 *ns, GError **error);
-/* The same, above 0. It takes NULL, and then leaves `ns` alone. */
-gboolean parse_duration(const char *option, const char *text, gint64 *ns, GError **error);

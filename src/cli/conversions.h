@@ -1,8 +1,8 @@
 /* The exports that a runtime, a build or jitwick itself takes in. Each is of all of a run. */
 #pragma once
 
+#include "aot/sources.h"
 #include "cli/viewer_export.h"
-#include "warm/sources.h"
 
 typedef struct {
     char **inputs;

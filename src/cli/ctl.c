@@ -1,7 +1,7 @@
 /* jitwick ctl: steers the recording of a running process. */
+#include "base/error.h"
 #include "cli/command.h"
-#include "launch/control.h"
-#include "model/error.h"
+#include "runtime/steering.h"
 
 typedef struct {
     const char *name;
@@ -35,12 +35,12 @@ static int run(const void *arguments, char **operands, GError **error)
         choose_name("request", operands[1], &requests->name, G_N_ELEMENTS(requests),
                     sizeof *requests, error) < 0)
         return 0;
-    g_autoptr(GArray) processes = control_find((pid_t)pid, error);
+    g_autoptr(GArray) processes = steering_find((pid_t)pid, error);
     int status = 0;
     for (guint i = 0; processes && i < processes->len; i++) {
         pid_t process = g_array_index(processes, pid_t, i);
         g_autoptr(GError) cause = NULL;
-        g_autofree char *answer = control_send(process, operands[1], &cause);
+        g_autofree char *answer = steering_send(process, operands[1], &cause);
         if (answer)
             say("process %d: %s", (int)process, answer);
         else

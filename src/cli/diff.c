@@ -1,13 +1,13 @@
 /* jitwick diff: compares two runs, or two AOT profiles. */
-#include "analyze/method_list.h"
-#include "analyze/run_comparison.h"
-#include "analyze/verdict.h"
+#include "analyze/compare/method_list.h"
+#include "analyze/compare/run_comparison.h"
+#include "analyze/compare/verdict.h"
+#include "aot/sources.h"
+#include "base/error.h"
+#include "base/phrase.h"
 #include "cli/query.h"
 #include "cli/terminal.h"
 #include "model/arrange.h"
-#include "model/error.h"
-#include "model/phrase.h"
-#include "warm/sources.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,9 @@
 /* jitwick doctor: lists the runtimes and the agents, and tries each runtime with its agent. */
+#include "base/error.h"
 #include "cli/command.h"
-#include "launch/agents.h"
-#include "launch/dotnet.h"
-#include "launch/jvm.h"
-#include "launch/mono.h"
-#include "model/error.h"
+#include "record/agents.h"
+#include "runtime/doctor_line.h"
+#include "runtime/runtime.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,76 +23,38 @@ static GPtrArray *find_on_path(const char *name)
     return paths;
 }
 
-static void list_javas(void)
+static void examine_all(const Runtime *runtime)
 {
-    g_autoptr(GPtrArray) javas = find_on_path("java");
-    if (javas->len == 0)
-        puts("  no java on the PATH; on Debian, install default-jre-headless");
-    for (guint i = 0; i < javas->len; i++) {
-        gboolean loads_agent;
-        g_autofree char *version = jvm_try(javas->pdata[i], &loads_agent);
-        g_autofree char *label = g_strconcat("Java ", version ? version : "(does not start)", NULL);
-        printf("  %-22s %s%s\n", label, (char *)javas->pdata[i],
-               !version      ? ""
-               : loads_agent ? " (loads the agent)"
-                             : " (cannot load the agent)");
+    g_autoptr(GPtrArray) paths = find_on_path(runtime->command);
+    if (paths->len == 0)
+        printf("  no %s on the PATH; %s\n", runtime->command, runtime->advice);
+    for (guint i = 0; i < paths->len; i++)
+        runtime->examine(paths->pdata[i]);
+}
+
+static void list_agents(const Runtime *runtime)
+{
+    for (const AgentFile *agent = runtime->agents; agent->file_name; agent++) {
+        g_autofree char *path = agent_path(agent->file_name);
+        doctor_line(agent->use, path, agent_exists(agent->file_name) ? "" : " (missing)");
     }
 }
 
-static void list_dotnets(void)
+static void show_loading_by_hand(const Runtime *runtime)
 {
-    g_autoptr(GPtrArray) hosts = find_on_path("dotnet");
-    if (hosts->len == 0)
-        puts("  no dotnet on the PATH; a self-contained .NET program needs none");
-    for (guint i = 0; i < hosts->len; i++) {
-        g_autofree char *versions = dotnet_list_runtimes(hosts->pdata[i]);
-        g_autofree char *label =
-            g_strconcat(".NET ", versions ? versions : "(has no runtime)", NULL);
-        printf("  %-22s %s\n", label, (char *)hosts->pdata[i]);
-    }
-}
-
-static void list_monos(void)
-{
-    g_autoptr(GPtrArray) monos = find_on_path("mono");
-    if (monos->len == 0)
-        puts("  no mono on the PATH; on Debian, install mono-runtime");
-    for (guint i = 0; i < monos->len; i++) {
-        g_autofree char *version = mono_version(monos->pdata[i]);
-        g_autofree char *label = g_strconcat("Mono ", version ? version : "(does not start)", NULL);
-        printf("  %-22s %s%s\n", label, (char *)monos->pdata[i],
-               !version                            ? ""
-               : mono_loads_agent(monos->pdata[i]) ? " (loads the agent)"
-                                                   : " (cannot load the agent)");
-        if (version)
-            printf("  %-22s --profile=aot loads %s\n", "",
-                   mono_loads_our_aot_recorder(monos->pdata[i])
-                       ? "jitwick's recorder"
-                       : "the stock recorder, unless jitwick's is in LD_PRELOAD");
-    }
-}
-
-static void list_agents(void)
-{
-    static const struct {
-        const char *option;
-        const char *file_name;
-    } agents[] = {
-        {"--profile=jitwick", MONO_AGENT},       {"--profile=logging", MONO_AGENT_OLD_NAME},
-        {"--profile=jitwick-aot", AOT_RECORDER}, {"--profile=aot", AOT_RECORDER_STOCK_NAME},
-        {"jitwick warm", WARM_LOADER},           {"java -agentpath", JVM_AGENT},
-        {"record on .NET", DOTNET_AGENT}};
-    puts("\nAgents");
-    for (size_t i = 0; i < G_N_ELEMENTS(agents); i++) {
-        g_autofree char *path = agent_path(agents[i].file_name);
-        printf("  %-22s %s%s\n", agents[i].option, path,
-               agent_exists(agents[i].file_name) ? "" : " (missing)");
-    }
+    if (!runtime->loading_by_hand)
+        return;
     g_autofree char *folder = agents_folder();
     g_autofree char *quoted = g_shell_quote(folder);
-    printf("\nTo load one by hand:\n  LD_LIBRARY_PATH=%s mono --profile=jitwick:jit,calls app.exe\n"
-           "  java -agentpath:%s/" JVM_AGENT "=counts,output=app.jwk -jar app.jar\n",
-           quoted, quoted);
+    g_autofree char *command = runtime->loading_by_hand(quoted);
+    printf("  %s\n", command);
+}
+
+static void print_section(const char *heading, void (*print)(const Runtime *runtime))
+{
+    puts(heading);
+    for (const Runtime *const *runtime = runtimes; *runtime; runtime++)
+        print(*runtime);
 }
 
 static int run(const void *arguments, char **operands, GError **error)
@@ -101,11 +62,9 @@ static int run(const void *arguments, char **operands, GError **error)
     (void)arguments;
     if (operands[0])
         return fail_usage(error, "doctor takes no arguments");
-    puts("Runtimes");
-    list_monos();
-    list_javas();
-    list_dotnets();
-    list_agents();
+    print_section("Runtimes", examine_all);
+    print_section("\nAgents", list_agents);
+    print_section("\nTo load one by hand:", show_loading_by_hand);
     return 0;
 }
 

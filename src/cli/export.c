@@ -1,12 +1,11 @@
 /* jitwick export: writes recordings in another format. */
+#include "base/error.h"
 #include "cli/conversions.h"
-#include "cli/viewer_export.h"
-#include "model/error.h"
-#include "write/folded.h"
-#include "write/pprof.h"
-#include "write/speedscope.h"
-
 #include "cli/output_check.h"
+#include "cli/viewer_export.h"
+#include "write/export/folded.h"
+#include "write/export/pprof.h"
+#include "write/export/speedscope.h"
 
 #include <unistd.h>
 

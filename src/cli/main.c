@@ -1,7 +1,8 @@
+#include "base/draft.h"
+#include "base/error.h"
+#include "base/plain.h"
 #include "cli/command.h"
-#include "format/trace.h"
-#include "model/error.h"
-#include "write/plain.h"
+#include "format/trace/container.h"
 
 #include <fcntl.h>
 #include <stdio.h>

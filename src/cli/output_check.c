@@ -1,7 +1,7 @@
 #include "cli/output_check.h"
 
-#include "format/aot_profile.h"
-#include "model/error.h"
+#include "base/error.h"
+#include "format/aot/profile.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,9 +1,9 @@
 #include "cli/query.h"
 
-#include "analyze/view.h"
+#include "analyze/views/view.h"
+#include "base/error.h"
 #include "cli/terminal.h"
 #include "model/arrange.h"
-#include "model/error.h"
 
 enum {
     SCREENFUL_OF_ROWS = 20,

@@ -3,7 +3,7 @@
 
 #include "analyze/reporter.h"
 #include "cli/command.h"
-#include "write/output.h"
+#include "write/report/output.h"
 
 /* First in the arguments of a command that uses QUERY_OPTIONS. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* jitwick report: prints a view of one or more recordings. */
+#include "base/error.h"
 #include "cli/query.h"
-#include "model/error.h"
 
 typedef struct {
     QueryArguments query;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "read/input.h"
-#include "write/output.h"
+#include "write/report/output.h"
 
 Output terminal_output(void);
 

@@ -1,12 +1,12 @@
 /* jitwick view: writes the interactive page, and opens it. */
-#include "analyze/page_content.h"
-#include "cli/query.h"
-#include "model/error.h"
-#include "model/phrase.h"
-#include "write/html.h"
-#include "write/plain.h"
-
+#include "analyze/page/content.h"
+#include "base/draft.h"
+#include "base/error.h"
+#include "base/phrase.h"
+#include "base/plain.h"
 #include "cli/output_check.h"
+#include "cli/query.h"
+#include "write/page/html.h"
 
 typedef struct {
     QueryArguments query;

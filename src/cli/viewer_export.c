@@ -1,15 +1,15 @@
 #include "cli/viewer_export.h"
 
-#include "analyze/own_time.h"
+#include "analyze/calls/own_time.h"
+#include "analyze/calls/stack_weights.h"
 #include "analyze/selection.h"
-#include "analyze/stack_weights.h"
 #include "analyze/whole_objects.h"
+#include "base/draft.h"
+#include "base/error.h"
+#include "base/phrase.h"
 #include "cli/query.h"
-#include "model/error.h"
-#include "model/phrase.h"
-#include "write/chrome.h"
-#include "write/draft.h"
-#include "write/pprof.h"
+#include "write/export/chrome.h"
+#include "write/export/pprof.h"
 
 #include <string.h>
 

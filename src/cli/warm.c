@@ -1,9 +1,9 @@
 /* jitwick warm: makes a folder that starts a program faster. */
-#include "warm/warm.h"
-
+#include "base/error.h"
 #include "cli/command.h"
-#include "model/error.h"
-#include "write/warm_result.h"
+#include "record/child.h"
+#include "runtime/runtime.h"
+#include "warm/report.h"
 
 #include <unistd.h>
 
@@ -55,7 +55,7 @@ static const Option options[] = {
 };
 
 /* The first that was given, or NULL. */
-static const char *option_for_mono(const Arguments *arguments)
+static const char *option_for_compiler(const Arguments *arguments)
 {
     return arguments->profiles      ? "--profile"
            : arguments->assemblies  ? "--assemblies"
@@ -90,9 +90,6 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
     if (!arguments->folder || !*arguments->folder || !command[0])
         return fail_usage(
             error, "warm needs -o and a command, as in `jitwick warm -o fast -- mono app.exe`");
-    if (option_for_mono(arguments) && warm_is_for_java(command))
-        return fail_usage(error, "%s is only for Mono, and %s starts a JVM",
-                          option_for_mono(arguments), command[0]);
     gboolean measures = arguments->measures || arguments->runs;
     if (measures && arguments->skips_measuring)
         return fail_usage(error, "%s and --no-measure contradict each other",
@@ -123,6 +120,23 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
            (request->runs <= MOST_RUNS || fail_usage(error, "--runs takes at most %d", MOST_RUNS));
 }
 
+static const Runtime *choose_runtime(const Arguments *arguments, char **command, GError **error)
+{
+    g_autofree char *program = child_find_program(command[0], error);
+    const Runtime *runtime = program ? runtime_of_launcher(program) : NULL;
+    if (!program)
+        return NULL;
+    if (!runtime || !runtime->warm)
+        fail_usage(error, "warm needs Mono's own command line, as in `mono app.exe ARGUMENTS`, or "
+                          "java's; in place of a script, give the command that it runs");
+    else if (option_for_compiler(arguments) && !runtime->warm_takes_profiles)
+        fail_usage(error, "%s is only for Mono, and %s starts %s", option_for_compiler(arguments),
+                   command[0], runtime->description);
+    else
+        return runtime;
+    return NULL;
+}
+
 static int run(const void *parsed, char **command, GError **error)
 {
     const Arguments *arguments = parsed;
@@ -133,9 +147,11 @@ static int run(const void *parsed, char **command, GError **error)
         !parse_text_or_json(arguments->format, &is_json, error) ||
         !sources_init(&sources, NULL, error))
         return 0;
+    const Runtime *runtime = choose_runtime(arguments, command, error);
+    if (!runtime)
+        return 0;
     g_auto(WarmResult) result = {0};
-    gboolean done =
-        (warm_is_for_java(command) ? warm_java : warm_mono)(&request, &sources, &result, error);
+    gboolean done = runtime->warm(&request, &sources, &result, error);
     if (done && is_json)
         warm_result_write_json(&result, sources.profile, stdout);
     else if (done)

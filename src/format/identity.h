@@ -1,7 +1,7 @@
 /* What a method is, apart from how it is shown: enough to find it again in its assembly. */
 #pragma once
 
-#include "format/records.h"
+#include "format/trace/records.h"
 
 typedef struct {
     const char *name;

@@ -2,7 +2,7 @@
  * from malloc, or NULL if it fails. */
 #pragma once
 
-#include "format/records.h"
+#include "format/trace/records.h"
 
 typedef struct {
     const char *class_signature; /* Lshop/Cart; */

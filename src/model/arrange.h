@@ -1,7 +1,7 @@
 /* Chooses and orders the rows of a table or tree. */
 #pragma once
 
-#include "model/name_match.h"
+#include "base/name_match.h"
 #include "model/table.h"
 
 #define NO_LIMIT G_MAXUINT

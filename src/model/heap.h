@@ -1,7 +1,7 @@
 /* A heap snapshot, whole, in flat arrays. Objects are numbered from 0. */
 #pragma once
 
-#include "format/heap_entries.h"
+#include "format/trace/heap_entries.h"
 #include "model/profile.h"
 
 #define OBJECT_NONE G_MAXUINT32

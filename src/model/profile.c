@@ -1,6 +1,6 @@
 #include "model/profile.h"
 
-#include "model/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "model/stack_set.h"
 
-#include "model/error.h"
+#include "base/error.h"
 #include "model/table.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "model/symbols.h"
 
+#include "base/phrase.h"
 #include "format/hash.h"
-#include "model/phrase.h"
 
 #include <string.h>
 

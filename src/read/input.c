@@ -1,13 +1,13 @@
 #include "read/input.h"
 
-#include "model/error.h"
-#include "read/aot_file.h"
-#include "read/counts_json.h"
-#include "read/methods_txt.h"
-#include "read/mlpd.h"
-#include "read/nettrace.h"
-#include "read/token_file.h"
-#include "read/trace.h"
+#include "base/error.h"
+#include "read/aot/profile.h"
+#include "read/aot/tokens.h"
+#include "read/counts_json/reader.h"
+#include "read/methods_txt/reader.h"
+#include "read/mlpd/reader.h"
+#include "read/nettrace/reader.h"
+#include "read/trace/reader.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

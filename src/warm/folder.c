@@ -1,10 +1,10 @@
 #include "warm/folder.h"
 
-#include "format/warm_manifest.h"
-#include "launch/agents.h"
-#include "model/error.h"
-#include "model/folder.h"
-#include "model/warm_result.h"
+#include "base/error.h"
+#include "base/folder.h"
+#include "format/warm/manifest.h"
+#include "record/agents.h"
+#include "warm/result.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>

@@ -1,8 +1,8 @@
 #include "warm/runs.h"
 
+#include "base/error.h"
 #include "format/hash.h"
-#include "model/error.h"
-#include "model/warm_result.h"
+#include "warm/result.h"
 
 #include <fcntl.h>
 #include <string.h>

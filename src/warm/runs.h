@@ -1,8 +1,8 @@
 /* Runs the user's program on any runtime: once to record it, and again and again to measure it. */
 #pragma once
 
-#include "launch/child.h"
 #include "model/profile.h"
+#include "record/child.h"
 #include "warm/folder.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "warm/timing.h"
 
-#include "model/error.h"
+#include "base/error.h"
 
 static int compare_times(const void *a, const void *b)
 {

@@ -1,14 +1,6 @@
 #include "warm/warm.h"
 
-#include "launch/jdk.h"
-
 #include <string.h>
-
-gboolean warm_is_for_java(char **command)
-{
-    g_autofree char *path = g_find_program_in_path(command[0]);
-    return path && jdk_is_launcher(path);
-}
 
 /* An option with a value, unless that is a number, a path to code, or the runtime's own word. */
 static gboolean may_hold_secret(const char *word)

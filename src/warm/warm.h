@@ -1,9 +1,17 @@
 /* From a command to a folder that starts it faster: record, build, verify, measure. */
 #pragma once
 
+#include "aot/sources.h"
 #include "warm/folder.h"
-#include "warm/plan.h"
-#include "warm/sources.h"
+#include "warm/result.h"
+
+typedef enum {
+    /* The whole of the program's own assemblies, and of any whose installed image is replaced, so
+     * that no other path through the program gets slower. */
+    SCOPE_AUTO,
+    SCOPE_USED,
+    SCOPE_ALL,
+} Scope;
 
 typedef struct {
     const char *folder;
@@ -20,14 +28,7 @@ typedef struct {
     void (*tell)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 } WarmRequest;
 
-/* Whether the command starts with java or another of a JDK's launchers. */
-gboolean warm_is_for_java(char **command);
 /* Makes the folder private if one of the `words` that its launcher keeps could hold a secret. */
 void warm_guard_options(const WarmRequest *request, WarmFolder *folder, char *const *words);
-/* `sources` gets the warnings, and owns the texts of the result. */
-gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResult *result,
-                   GError **error);
-gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResult *result,
-                   GError **error);
 void warm_result_clear(WarmResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmResult, warm_result_clear)

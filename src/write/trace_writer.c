@@ -1,10 +1,10 @@
 #include "write/trace_writer.h"
 
-#include "format/parts.h"
-#include "format/step_planes.h"
-#include "model/dense.h"
-#include "model/error.h"
-#include "model/folder.h"
+#include "base/dense.h"
+#include "base/error.h"
+#include "base/folder.h"
+#include "format/trace/parts.h"
+#include "format/trace/step_planes.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* Writes a compressed trace, chunk by chunk. It is readable after every call. */
 #pragma once
 
-#include "format/records.h"
-#include "format/trace.h"
+#include "format/trace/container.h"
+#include "format/trace/records.h"
 
 #include <glib.h>
 

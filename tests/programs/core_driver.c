@@ -1,8 +1,8 @@
 /* core_driver PROGRAM OPTIONS TRACE: drives the agent core with no runtime. It needs only libc, so
  * it can be built for any processor. */
-#include "agent/core/names.h"
 #include "agent/core/session.h"
 #include "agent/core/threads.h"
+#include "agent/core/trace/names.h"
 
 #include <stdio.h>
 #include <string.h>

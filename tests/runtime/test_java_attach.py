@@ -129,7 +129,7 @@ def test_a_recording_from_the_start_can_be_detached(system_java, classes):
 def test_what_cannot_be_attached_to_is_told_and_unharmed(system_java, classes):
     Path("t.jwk").write_bytes(OLD_TRACE)
     with start("sleep", "100") as other:
-        assert "is no JVM" in jitwick("attach", other.pid, "-o", "t.jwk", status=1).stderr
+        assert "runs none of" in jitwick("attach", other.pid, "-o", "t.jwk", status=1).stderr
         assert other.poll() is None
     assert "there is no process" in jitwick("attach", other.pid, status=1).stderr
     assert "cannot be recorded on the JVM" in jitwick("attach", 1, "-e", "calls", status=2).stderr

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/reporter.h"
-#include "analyze/view.h"
+#include "analyze/views/view.h"
 #include "model/arrange.h"
 #include "unit.h"
 

@@ -1,6 +1,6 @@
 /* The rules by which diff tells a regression from chance, on made-up runs. */
-#include "analyze/run_comparison.h"
-#include "analyze/verdict.h"
+#include "analyze/compare/run_comparison.h"
+#include "analyze/compare/verdict.h"
 #include "scenario.h"
 
 #include <math.h>

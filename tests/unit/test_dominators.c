@@ -1,5 +1,5 @@
 /* Retained sizes on random heaps, against their definition. */
-#include "analyze/dominators.h"
+#include "analyze/heap/dominators.h"
 #include "model/heap_builder.h"
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 #include "unit.h"
 
 static const FilterSubject add_line = {

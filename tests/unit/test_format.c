@@ -1,8 +1,8 @@
-#include "format/call_steps.h"
-#include "format/records.h"
 #include "format/spelling.h"
-#include "format/step_planes.h"
-#include "format/trace.h"
+#include "format/trace/call_steps.h"
+#include "format/trace/container.h"
+#include "format/trace/records.h"
+#include "format/trace/step_planes.h"
 #include "format/varint.h"
 #include "unit.h"
 

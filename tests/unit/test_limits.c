@@ -1,5 +1,5 @@
 /* Traces with right checksums, and with more in them than any run makes. */
-#include "format/call_steps.h"
+#include "format/trace/call_steps.h"
 #include "read/input.h"
 #include "traces.h"
 

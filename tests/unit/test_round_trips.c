@@ -1,14 +1,14 @@
 /* What each codec writes, it reads back. The inputs are random, from fixed seeds. */
-#include "agent/core/heap_writer.h"
-#include "format/aot_profile.h"
-#include "format/call_steps.h"
-#include "format/step_planes.h"
-#include "format/warm_manifest.h"
-#include "model/dense.h"
-#include "read/trace_chunk.h"
+#include "agent/core/trace/heap_writer.h"
+#include "base/dense.h"
+#include "format/aot/profile.h"
+#include "format/trace/call_steps.h"
+#include "format/trace/step_planes.h"
+#include "format/warm/manifest.h"
+#include "read/trace/chunk.h"
 #include "traces.h"
-#include "write/counts_json.h"
-#include "write/methods_txt.h"
+#include "write/export/counts_json.h"
+#include "write/export/methods_txt.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The limits of the ways from a root that `leaks` tells apart, and of the path that it shows. */
-#include "analyze/routes.h"
+#include "analyze/heap/routes.h"
 #include "unit.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* Writes traces of one chunk, in a folder that lasts as long as the tests. */
 #pragma once
 
+#include "base/folder.h"
 #include "format/event_set.h"
-#include "model/folder.h"
 #include "unit.h"
 #include "write/trace_writer.h"
 

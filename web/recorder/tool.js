@@ -1,4 +1,4 @@
-// The page's side of the talk with jitwick, whose side is src/browser/page_recording.c.
+// The page's side of the talk with jitwick, whose side is src/runtime/browser/page_recording.c.
 
 /**
  * @typedef {{ text: string, isError: boolean }} ConsoleLine

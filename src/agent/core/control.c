@@ -1,11 +1,11 @@
 #include "agent/core/control.h"
 
-#include "agent/core/descriptor.h"
-#include "agent/core/helper_thread.h"
+#include "agent/core/os/descriptor.h"
+#include "agent/core/os/helper_thread.h"
 #include "agent/core/pause.h"
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
-#include "format/control.h"
+#include "format/handover/control.h"
 
 #include <errno.h>
 #include <limits.h>

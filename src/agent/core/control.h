@@ -1,4 +1,4 @@
-/* Serves `jitwick ctl` on a thread of its own. See format/control.h. */
+/* Serves `jitwick ctl` on a thread of its own. See format/handover/control.h. */
 #pragma once
 
 /* The runtime's part. They run on the control thread. */

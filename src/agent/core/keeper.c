@@ -1,7 +1,7 @@
 #include "agent/core/keeper.h"
 
-#include "agent/core/helper_thread.h"
-#include "agent/core/lock.h"
+#include "agent/core/os/helper_thread.h"
+#include "agent/core/os/lock.h"
 
 #include <errno.h>
 #include <semaphore.h>

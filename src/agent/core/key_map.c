@@ -1,7 +1,7 @@
 #include "agent/core/key_map.h"
 
-#include "agent/core/lock.h"
-#include "agent/core/pages.h"
+#include "agent/core/os/lock.h"
+#include "agent/core/os/pages.h"
 
 enum {
     FIRST_CAPACITY = 1024,

@@ -1,7 +1,7 @@
 #include "agent/core/pause.h"
 
-#include "agent/core/clock.h"
-#include "agent/core/names.h"
+#include "agent/core/os/clock.h"
+#include "agent/core/trace/names.h"
 
 #include <stdatomic.h>
 

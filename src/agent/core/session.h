@@ -2,8 +2,8 @@
 #pragma once
 
 #include "agent/core/control.h"
-#include "agent/core/options.h"
-#include "format/records.h"
+#include "agent/core/options/options.h"
+#include "format/trace/records.h"
 
 typedef struct {
     const char *name;

@@ -1,8 +1,8 @@
 #include "agent/core/threads.h"
 
-#include "agent/core/names.h"
-#include "agent/core/spool.h"
 #include "agent/core/status.h"
+#include "agent/core/trace/names.h"
+#include "agent/core/trace/spool.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,13 +2,13 @@
  * ends, whether or not the runtime reports that. */
 #pragma once
 
-#include "agent/core/byte_sampler.h"
-#include "agent/core/calls.h"
-#include "agent/core/compiles.h"
-#include "agent/core/counters.h"
-#include "agent/core/lock.h"
-#include "agent/core/sampler.h"
-#include "agent/core/spool_file.h"
+#include "agent/core/events/byte_sampler.h"
+#include "agent/core/events/calls.h"
+#include "agent/core/events/compiles.h"
+#include "agent/core/events/counters.h"
+#include "agent/core/os/lock.h"
+#include "agent/core/sampling/sampler.h"
+#include "agent/core/trace/spool_file.h"
 
 #include <pthread.h>
 

@@ -5,7 +5,7 @@
  * its diagnostic server is up and before managed code runs. That moment is all that the agent
  * needs. It then declines to be a profiler, so the runtime compiles and collects as it does alone.
  */
-#include "agent/core/command_line.h"
+#include "agent/core/os/command_line.h"
 #include "agent/coreclr/recording.h"
 
 #include <stdatomic.h>

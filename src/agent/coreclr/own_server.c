@@ -1,8 +1,8 @@
 #include "agent/coreclr/own_server.h"
 
-#include "agent/core/descriptor.h"
-#include "format/dotnet_handover.h"
-#include "format/nettrace_name.h"
+#include "agent/core/os/descriptor.h"
+#include "format/handover/dotnet.h"
+#include "format/nettrace/spool_name.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The way to the diagnostic server of the agent's own process. One thread uses it at a time. */
 #pragma once
 
-#include "format/eventpipe.h"
+#include "format/nettrace/eventpipe.h"
 
 extern const EventPipeServer own_server;

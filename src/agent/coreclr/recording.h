@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "format/dotnet_handover.h"
+#include "format/handover/dotnet.h"
 
 /* Once. If it cannot record, it says why, and the program runs on. */
 void recording_start(const DotnetHandover *handover);

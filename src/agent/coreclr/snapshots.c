@@ -1,7 +1,7 @@
 #include "agent/coreclr/snapshots.h"
 
-#include "agent/core/helper_thread.h"
-#include "agent/core/message.h"
+#include "agent/core/os/helper_thread.h"
+#include "agent/core/os/message.h"
 #include "agent/coreclr/own_server.h"
 #include "agent/coreclr/stream_spool.h"
 

@@ -2,7 +2,7 @@
  * so each is a spool of its own. */
 #pragma once
 
-#include "format/nettrace_name.h"
+#include "format/nettrace/spool_name.h"
 
 /* A thread that takes one after each `interval_ms`, for the process whose main spool is `name`.
  * `folder` must last. */

@@ -1,6 +1,6 @@
 #include "agent/coreclr/stream_spool.h"
 
-#include "agent/core/quiet_write.h"
+#include "agent/core/os/quiet_write.h"
 #include "agent/coreclr/own_server.h"
 
 #include <errno.h>

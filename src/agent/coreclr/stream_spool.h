@@ -1,10 +1,10 @@
 /* A session's stream on its way into a spool. */
 #pragma once
 
-#include "agent/core/descriptor.h"
-#include "agent/core/handover.h"
-#include "format/eventpipe.h"
-#include "format/nettrace_name.h"
+#include "agent/core/os/descriptor.h"
+#include "agent/core/trace/handover.h"
+#include "format/nettrace/eventpipe.h"
+#include "format/nettrace/spool_name.h"
 
 typedef struct {
     NettraceSpool name;

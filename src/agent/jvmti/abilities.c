@@ -1,6 +1,6 @@
 #include "agent/jvmti/abilities.h"
 
-#include "agent/core/message.h"
+#include "agent/core/os/message.h"
 #include "agent/jvmti/counts/counting.h"
 #include "agent/jvmti/sample_events.h"
 

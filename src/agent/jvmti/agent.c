@@ -1,5 +1,5 @@
 /* The entry points of the agent for the JVM and ART. */
-#include "agent/core/message.h"
+#include "agent/core/os/message.h"
 #include "agent/jvmti/abilities.h"
 #include "agent/jvmti/counts/class_hook.h"
 #include "agent/jvmti/counts/method_entry.h"
@@ -9,7 +9,7 @@
 #include "agent/jvmti/sample_events.h"
 #include "agent/jvmti/simple_profile.h"
 #include "agent/jvmti/thread_events.h"
-#include "format/handover.h"
+#include "format/handover/variables.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "agent/jvmti/callbacks.h"
 
-#include "agent/core/lock.h"
+#include "agent/core/os/lock.h"
 #include "agent/core/status.h"
 
 #include <stdatomic.h>

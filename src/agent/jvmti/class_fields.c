@@ -1,8 +1,8 @@
 #include "agent/jvmti/class_fields.h"
 
 #include "agent/core/key_map.h"
-#include "agent/core/names.h"
-#include "agent/core/pages.h"
+#include "agent/core/os/pages.h"
+#include "agent/core/trace/names.h"
 #include "agent/jvmti/naming.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The collector's pauses. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 #include "agent/jvmti/vm.h"
 
 /* `after_pause` runs while the world is still stopped, and so must not call the VM. */

@@ -1,9 +1,9 @@
 #include "agent/jvmti/heap_walk.h"
 
-#include "agent/core/clock.h"
-#include "agent/core/heap_writer.h"
 #include "agent/core/key_map.h"
-#include "agent/core/pages.h"
+#include "agent/core/os/clock.h"
+#include "agent/core/os/pages.h"
+#include "agent/core/trace/heap_writer.h"
 #include "agent/jvmti/class_fields.h"
 #include "agent/jvmti/gc_events.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agent/jvmti/vm.h"
-#include "format/heap_entries.h"
+#include "format/trace/heap_entries.h"
 
 void heap_walk_begin(void);
 /* Returns the reason for a failure. One thread at a time. */

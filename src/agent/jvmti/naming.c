@@ -1,9 +1,9 @@
 #include "agent/jvmti/naming.h"
 
 #include "agent/core/key_map.h"
-#include "agent/core/lock.h"
-#include "agent/core/names.h"
-#include "agent/core/pages.h"
+#include "agent/core/os/lock.h"
+#include "agent/core/os/pages.h"
+#include "agent/core/trace/names.h"
 #include "format/hash.h"
 
 #include <stdlib.h>

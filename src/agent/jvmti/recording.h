@@ -2,7 +2,7 @@
  * its own does what callbacks may not: it gathers counts, names methods and walks the heap. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 #include "agent/jvmti/vm.h"
 
 /* False if nothing can be recorded; the user has then been told. `options` must last. */

@@ -1,8 +1,8 @@
 #include "agent/jvmti/sample_events.h"
 
-#include "agent/core/adoption.h"
-#include "agent/core/message.h"
-#include "agent/core/modules.h"
+#include "agent/core/os/message.h"
+#include "agent/core/sampling/adoption.h"
+#include "agent/core/sampling/modules.h"
 #include "agent/core/threads.h"
 #include "agent/jvmti/gc_events.h"
 #include "agent/jvmti/naming.h"

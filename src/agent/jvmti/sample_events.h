@@ -1,7 +1,7 @@
 /* Samples, with stacks from HotSpot's AsyncGetCallTrace. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 #include "agent/jvmti/vm.h"
 
 bool sample_events_are_possible(void);

@@ -1,9 +1,9 @@
 #include "agent/jvmti/simple_profile.h"
 
 #include "agent/core/keeper.h"
-#include "agent/core/message.h"
-#include "agent/core/option_items.h"
-#include "agent/core/option_table.h"
+#include "agent/core/options/items.h"
+#include "agent/core/options/table.h"
+#include "agent/core/os/message.h"
 #include "agent/core/status.h"
 #include "agent/jvmti/counts/counting.h"
 #include "agent/jvmti/counts/json_dump.h"

@@ -2,7 +2,7 @@
  * the end. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 #include "agent/jvmti/vm.h"
 
 /* That agent takes a bare path. Returns `text` with the path as an option, from malloc. */

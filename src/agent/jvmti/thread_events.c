@@ -1,9 +1,9 @@
 #include "agent/jvmti/thread_events.h"
 
-#include "agent/core/helper_thread.h"
-#include "agent/core/names.h"
+#include "agent/core/os/helper_thread.h"
 #include "agent/core/pause.h"
 #include "agent/core/threads.h"
+#include "agent/core/trace/names.h"
 #include "agent/jvmti/naming.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Threads, and what single threads do: allocations and compiles. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 #include "agent/jvmti/vm.h"
 
 /* `options` must last. */

@@ -1,6 +1,6 @@
 #include "agent/jvmti/vm.h"
 
-#include "agent/core/helper_thread.h"
+#include "agent/core/os/helper_thread.h"
 #include "agent/jvmti/classes/class_file.h"
 
 #include <dlfcn.h>

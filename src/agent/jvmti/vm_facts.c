@@ -1,7 +1,7 @@
 #include "agent/jvmti/vm_facts.h"
 
-#include "agent/core/command_line.h"
-#include "format/archive_options.h"
+#include "agent/core/os/command_line.h"
+#include "format/handover/archive_options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,9 @@
 /* The Mono agent's entry points, one for each name that it answers to. */
-#include "agent/core/message.h"
-#include "agent/core/modules.h"
+#include "agent/core/os/message.h"
+#include "agent/core/sampling/modules.h"
 #include "agent/core/session.h"
 #include "agent/core/threads.h"
+#include "agent/core/trace/fault_guard.h"
 #include "agent/mono/call_events.h"
 #include "agent/mono/gc_events.h"
 #include "agent/mono/identity.h"
@@ -11,9 +12,7 @@
 #include "agent/mono/sample_events.h"
 #include "agent/mono/stack_events.h"
 #include "agent/mono/startup.h"
-#include "format/handover.h"
-
-#include "agent/core/fault_guard.h"
+#include "format/handover/variables.h"
 
 #include <mono/jit/jit.h>
 #include <mono/metadata/assembly.h>

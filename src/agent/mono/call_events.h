@@ -1,7 +1,7 @@
 /* Mono's enter and leave events, as counts or as timed calls. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 
 #include <mono/metadata/profiler.h>
 

@@ -1,7 +1,7 @@
 #include "agent/mono/fields.h"
 
 #include "agent/core/key_map.h"
-#include "agent/core/names.h"
+#include "agent/core/trace/names.h"
 
 #include <mono/metadata/attrdefs.h>
 #include <mono/metadata/object.h>

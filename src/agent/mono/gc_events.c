@@ -1,8 +1,8 @@
 #include "agent/mono/gc_events.h"
 
-#include "agent/core/census.h"
+#include "agent/core/events/census.h"
+#include "agent/core/events/snapshot_plan.h"
 #include "agent/core/pause.h"
-#include "agent/core/snapshot_plan.h"
 #include "agent/core/threads.h"
 #include "agent/mono/roots.h"
 #include "agent/mono/vtables.h"

@@ -1,7 +1,7 @@
 /* Collections: their pauses, what they free, and heap snapshots. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 
 #include <mono/metadata/profiler.h>
 

@@ -1,8 +1,8 @@
 #include "agent/mono/identity.h"
 
-#include "agent/core/names.h"
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
+#include "agent/core/trace/names.h"
 #include "agent/mono/reflection.h"
 #include "format/identity.h"
 

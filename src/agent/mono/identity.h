@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "agent/core/filter.h"
 #include "agent/core/key_map.h"
+#include "agent/core/options/filter.h"
 
 #include <mono/metadata/profiler.h>
 

@@ -1,9 +1,9 @@
 #include "agent/mono/jit_events.h"
 
-#include "agent/core/modules.h"
-#include "agent/core/names.h"
 #include "agent/core/pause.h"
+#include "agent/core/sampling/modules.h"
 #include "agent/core/threads.h"
+#include "agent/core/trace/names.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/sample_events.h"
 

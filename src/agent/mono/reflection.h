@@ -1,7 +1,7 @@
 /* What both of Mono's agents ask the runtime about types and methods. */
 #pragma once
 
-#include "format/records.h"
+#include "format/trace/records.h"
 
 #include <mono/metadata/class.h>
 

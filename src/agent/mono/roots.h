@@ -1,7 +1,7 @@
 /* The collector reports a root as an address. This knows whose each address is. */
 #pragma once
 
-#include "agent/core/heap_writer.h"
+#include "agent/core/trace/heap_writer.h"
 
 #include <mono/metadata/profiler.h>
 

@@ -1,7 +1,7 @@
 #include "agent/mono/sample_events.h"
 
-#include "agent/core/message.h"
-#include "agent/core/modules.h"
+#include "agent/core/os/message.h"
+#include "agent/core/sampling/modules.h"
 #include "agent/core/threads.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/signal_guard.h"

@@ -2,7 +2,7 @@
  * signal, and its handler makes the stack safe to walk. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 
 #include <mono/metadata/profiler.h>
 

@@ -1,8 +1,8 @@
 #include "agent/mono/stack_events.h"
 
-#include "agent/core/names.h"
 #include "agent/core/pause.h"
 #include "agent/core/threads.h"
+#include "agent/core/trace/names.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/vtables.h"
 

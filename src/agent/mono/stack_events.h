@@ -1,7 +1,7 @@
 /* Allocations and exceptions: events of the running thread that can come with its stack. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 
 #include <mono/metadata/profiler.h>
 

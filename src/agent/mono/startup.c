@@ -1,6 +1,6 @@
 #include "agent/mono/startup.h"
 
-#include "agent/core/command_line.h"
+#include "agent/core/os/command_line.h"
 
 #include <limits.h>
 #include <mono/jit/jit.h>

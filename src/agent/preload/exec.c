@@ -1,6 +1,6 @@
 /* The calls that start a program. glibc's system and popen start a shell, which comes here. */
 #include "agent/preload/interposing.h"
-#include "format/preloading.h"
+#include "format/handover/preloading.h"
 
 #include <spawn.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 
 #include "agent/preload/image_options.h"
 #include "agent/preload/interposing.h"
-#include "format/bystander.h"
-#include "format/handover.h"
+#include "format/handover/bystander.h"
+#include "format/handover/variables.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,11 +1,12 @@
 /* jit-times: the command line and the table of the tool that came with Xamarin.Android, on
  * jitwick's reader and its jit view. */
-#include "analyze/view.h"
-#include "model/error.h"
-#include "model/phrase.h"
-#include "read/methods_txt.h"
-#include "write/jit_times.h"
-#include "write/plain.h"
+#include "analyze/views/view.h"
+#include "base/draft.h"
+#include "base/error.h"
+#include "base/phrase.h"
+#include "base/plain.h"
+#include "read/methods_txt/reader.h"
+#include "write/report/jit_times.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -46,7 +47,7 @@ typedef struct {
     GArray *rows; /* JitTimesRow */
 } Listing;
 
-static void say(const char *lead, const char *text)
+static void tell(const char *lead, const char *text)
 {
     g_autofree char *shown = printable(text);
     fprintf(stderr, "jit-times: %s%s\n", lead, shown);
@@ -183,7 +184,7 @@ static void say_remarks(const Profile *profile, const Arguments *arguments)
     for (guint i = 0; i < profile->remarks->len; i++) {
         const Remark *remark = &g_array_index(profile->remarks, Remark, i);
         if (remark->topic == TOPIC_ALL || arguments->is_verbose)
-            say(remark->level == REMARK_NOTE ? "" : "warning: ", remark->text);
+            tell(remark->level == REMARK_NOTE ? "" : "warning: ", remark->text);
     }
 }
 
@@ -225,6 +226,6 @@ int main(int argc, char **argv)
         finish_standard_output(&error);
     if (!error)
         return 0;
-    say("", error->message);
+    tell("", error->message);
     return error->domain == JITWICK_ERROR ? error->code : ERROR_FAILED;
 }

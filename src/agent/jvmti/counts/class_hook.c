@@ -1,7 +1,7 @@
 #include "agent/jvmti/counts/class_hook.h"
 
 #include "agent/core/key_map.h"
-#include "agent/core/lock.h"
+#include "agent/core/os/lock.h"
 #include "agent/core/status.h"
 #include "agent/jvmti/classes/counter_class.h"
 #include "agent/jvmti/classes/rewrite.h"

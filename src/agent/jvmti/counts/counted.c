@@ -1,8 +1,8 @@
 #include "agent/jvmti/counts/counted.h"
 
-#include "agent/core/arena.h"
 #include "agent/core/key_map.h"
-#include "agent/core/lock.h"
+#include "agent/core/os/arena.h"
+#include "agent/core/os/lock.h"
 #include "agent/core/status.h"
 #include "agent/jvmti/counts/counter_pages.h"
 #include "format/hash.h"

@@ -2,7 +2,7 @@
  * that is rewritten again, costs nothing more, and nothing here keeps it from being unloaded. */
 #pragma once
 
-#include "agent/core/filter.h"
+#include "agent/core/options/filter.h"
 #include "agent/jvmti/classes/class_file.h"
 #include "format/jvm_names.h"
 

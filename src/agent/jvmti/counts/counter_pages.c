@@ -1,7 +1,7 @@
 #include "agent/jvmti/counts/counter_pages.h"
 
-#include "agent/core/arena.h"
-#include "agent/core/lock.h"
+#include "agent/core/os/arena.h"
+#include "agent/core/os/lock.h"
 #include "agent/core/status.h"
 
 #include <pthread.h>

@@ -9,7 +9,7 @@
  * table. */
 #pragma once
 
-#include "agent/core/pages.h"
+#include "agent/core/os/pages.h"
 
 #include <stdint.h>
 

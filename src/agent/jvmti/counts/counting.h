@@ -2,7 +2,7 @@
  * MethodEntry event where that cannot be done. */
 #pragma once
 
-#include "agent/core/options.h"
+#include "agent/core/options/options.h"
 #include "agent/jvmti/vm.h"
 
 /* Asks the VM for what is needed. Returns the reason for a failure. */

@@ -1,9 +1,9 @@
 #include "agent/jvmti/counts/gathering.h"
 
-#include "agent/core/clock.h"
-#include "agent/core/names.h"
+#include "agent/core/os/clock.h"
 #include "agent/core/pause.h"
-#include "agent/core/spool.h"
+#include "agent/core/trace/names.h"
+#include "agent/core/trace/spool.h"
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
 #include "agent/jvmti/naming.h"

@@ -1,6 +1,6 @@
 #include "agent/jvmti/counts/injection.h"
 
-#include "agent/core/message.h"
+#include "agent/core/os/message.h"
 #include "agent/core/status.h"
 #include "agent/jvmti/classes/counter_class.h"
 #include "agent/jvmti/counts/class_hook.h"

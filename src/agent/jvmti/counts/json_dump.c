@@ -1,8 +1,8 @@
 #include "agent/jvmti/counts/json_dump.h"
 
-#include "agent/core/message.h"
-#include "agent/core/output_file.h"
-#include "agent/core/quiet_write.h"
+#include "agent/core/os/message.h"
+#include "agent/core/os/output_file.h"
+#include "agent/core/os/quiet_write.h"
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
 

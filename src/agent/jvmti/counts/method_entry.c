@@ -1,7 +1,7 @@
 #include "agent/jvmti/counts/method_entry.h"
 
 #include "agent/core/key_map.h"
-#include "agent/core/lock.h"
+#include "agent/core/os/lock.h"
 #include "agent/core/status.h"
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"

@@ -1,6 +1,6 @@
 /* The AOT recorder's entry points, and when it ends. */
-#include "agent/core/helper_thread.h"
-#include "agent/core/message.h"
+#include "agent/core/os/helper_thread.h"
+#include "agent/core/os/message.h"
 #include "agent/mono/aot/delivery.h"
 #include "agent/mono/aot/server.h"
 #include "agent/mono/outside_call.h"

@@ -1,10 +1,10 @@
 #include "agent/mono/aot/collection.h"
 
-#include "agent/core/descriptor.h"
-#include "agent/core/message.h"
+#include "agent/core/os/descriptor.h"
+#include "agent/core/os/message.h"
 #include "agent/mono/reflection.h"
-#include "format/aot_profile.h"
-#include "format/aot_tokens.h"
+#include "format/aot/profile.h"
+#include "format/aot/tokens.h"
 
 #include <errno.h>
 #include <mono/metadata/debug-helpers.h>

@@ -1,11 +1,11 @@
 #include "agent/mono/aot/delivery.h"
 
-#include "agent/core/descriptor.h"
-#include "agent/core/message.h"
-#include "agent/core/output_file.h"
-#include "agent/core/quiet_write.h"
+#include "agent/core/os/descriptor.h"
+#include "agent/core/os/message.h"
+#include "agent/core/os/output_file.h"
+#include "agent/core/os/quiet_write.h"
 #include "agent/mono/reflection.h"
-#include "format/aot_profile.h"
+#include "format/aot/profile.h"
 
 #include <errno.h>
 #include <limits.h>

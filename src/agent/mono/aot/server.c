@@ -1,9 +1,9 @@
 #include "agent/mono/aot/server.h"
 
-#include "agent/core/descriptor.h"
-#include "agent/core/helper_thread.h"
-#include "agent/core/message.h"
-#include "agent/core/quiet_write.h"
+#include "agent/core/os/descriptor.h"
+#include "agent/core/os/helper_thread.h"
+#include "agent/core/os/message.h"
+#include "agent/core/os/quiet_write.h"
 #include "agent/mono/aot/collection.h"
 
 #include <errno.h>

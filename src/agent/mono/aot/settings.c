@@ -1,8 +1,8 @@
 #include "agent/mono/aot/settings.h"
 
-#include "agent/core/message.h"
-#include "agent/core/option_items.h"
-#include "format/aot_tokens.h"
+#include "agent/core/options/items.h"
+#include "agent/core/os/message.h"
+#include "format/aot/tokens.h"
 #include "format/spelling.h"
 
 #include <limits.h>

@@ -3,7 +3,7 @@
  * and `run` uses images only with that very build of Mono. */
 #pragma once
 
-#include "format/warm_gates.h"
+#include "format/warm/gates.h"
 
 #include <mono/metadata/image.h>
 #include <stdbool.h>

@@ -4,7 +4,7 @@
  * and left undone if the check fails. */
 #pragma once
 
-#include "format/warm_manifest.h"
+#include "format/warm/manifest.h"
 
 #include <mono/metadata/profiler.h>
 

@@ -1,5 +1,5 @@
 /* In Mono's AOT compiler: keeps the calls that must not be inlined, and writes the notes of
- * format/warm_gates.h into the current folder. */
+ * format/warm/gates.h into the current folder. */
 #pragma once
 
 /* `path` is that of the assembly being compiled. */

@@ -7,7 +7,7 @@
  * JITted, and the JIT loads the assembly as it always does. */
 #pragma once
 
-#include "format/warm_gates.h"
+#include "format/warm/gates.h"
 
 #include <mono/metadata/profiler.h>
 #include <stdbool.h>

@@ -7,7 +7,7 @@
  *   verify     the same, but only open the assemblies, and run nothing
  *
  * In Mono's AOT compiler it does the work of compiler_domain.h and compiler_notes.h. */
-#include "agent/core/message.h"
+#include "agent/core/os/message.h"
 #include "agent/mono/warm/compiler_domain.h"
 #include "agent/mono/warm/compiler_notes.h"
 #include "agent/mono/warm/gates.h"

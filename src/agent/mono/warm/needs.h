@@ -2,7 +2,7 @@
  * assembly being compiled are always there, so they have no bit. */
 #pragma once
 
-#include "format/warm_gates.h"
+#include "format/warm/gates.h"
 
 #include <mono/metadata/class.h>
 

@@ -1,0 +1,61 @@
+#include "agent/core/trace/handover.h"
+
+#include "agent/core/os/descriptor.h"
+#include "format/handover/inbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int create_in(const char *folder, const char *prefix, const char *suffix, char *path)
+{
+    snprintf(path, PATH_MAX, "%s/%sXXXXXX%s", folder, prefix, suffix);
+    descriptors_fill_standard();
+    int fd = mkostemps(path, (int)strlen(suffix), O_CLOEXEC);
+    descriptors_free_standard();
+    return fd;
+}
+
+int handover_create(SpoolPlace *place, const char *folder, const char *prefix, const char *suffix)
+{
+    /* A clean build has removed it, or the recorder has, if the command has already ended. */
+    mkdir(folder, 0777);
+    place->obstacle = 0;
+    int fd = create_in(folder, prefix, suffix, place->path);
+    int cause = errno;
+    /* A full disk is not passed on to another. */
+    if (fd >= 0 || cause == ENOSPC || cause == EDQUOT)
+        return fd;
+    const char *const others[] = {getenv("TMPDIR"), "/tmp"};
+    char other[PATH_MAX];
+    for (size_t i = 0; fd < 0 && i < sizeof others / sizeof *others; i++)
+        fd = others[i] && *others[i] ? create_in(others[i], prefix, suffix, other) : -1;
+    if (fd >= 0) {
+        unlink(other);
+        place->obstacle = cause;
+        snprintf(place->path, sizeof place->path, "%s%s", folder, strrchr(other, '/'));
+    }
+    errno = cause;
+    return fd;
+}
+
+bool handover_send(const SpoolPlace *place, int fd, uint64_t run)
+{
+    descriptors_fill_standard();
+    bool is_sent = inbox_send(run, place->path, fd);
+    descriptors_free_standard();
+    return is_sent || !place->obstacle;
+}
+
+bool handover_recorder_listens(uint64_t run)
+{
+    descriptors_fill_standard();
+    int recorder = inbox_connect(run);
+    descriptors_free_standard();
+    if (recorder >= 0)
+        close(recorder);
+    return recorder >= 0;
+}

@@ -1,0 +1,153 @@
+#include "analyze/calls/cost_ledger.h"
+
+#include "base/dense.h"
+
+enum {
+    /* A thread runs few of a program's methods, and those have neighbouring numbers. */
+    METHODS_PER_PAGE = 64,
+    /* Once the clock has moved, a thread that owes more than this was charged too much, as when the
+     * cost was measured on a busier processor. What comes next must not pay for that. */
+    MOST_THREAD_DEBT = 1000 << COST_FRACTION_BITS,
+    /* A stretch this long is a wait, and is not shortened for what other methods owe. */
+    WAIT_NS = 10 * 1000 * 1000,
+    /* More than any debt, and it does not overflow with a fraction. */
+    LONGEST_PAYMENT_BITS = 48,
+};
+
+typedef struct {
+    gint64 measured_ns; /* the time of the last event */
+    gint64 own_ns;      /* the same, on the clock that is passed on */
+    gint64 fraction;    /* of a nanosecond, that this clock is further on */
+    gint64 balance;     /* negative while the thread owes */
+} Clock;
+
+struct CostLedger {
+    Clock clock;
+    GPtrArray *pages; /* of what each method owes; NULL until one of its methods runs */
+    GArray *frames;   /* gint64 *: the debt of METHOD_NONE, then that of each open frame's method */
+    gsize depth;
+};
+
+CostLedger *cost_ledger_new(void)
+{
+    return g_new0(CostLedger, 1);
+}
+
+void cost_ledger_free(CostLedger *ledger)
+{
+    g_clear_pointer(&ledger->pages, g_ptr_array_unref);
+    g_clear_pointer(&ledger->frames, g_array_unref);
+    g_free(ledger);
+}
+
+static gint64 *add_page(GPtrArray *pages, guint index)
+{
+    if (index >= pages->len)
+        g_ptr_array_set_size(pages, (int)index + 1);
+    return pages->pdata[index] = g_new0(gint64, METHODS_PER_PAGE);
+}
+
+static inline gint64 *debt_of(GPtrArray *pages, MethodId method)
+{
+    guint index = method / METHODS_PER_PAGE;
+    gint64 *page = G_LIKELY(index < pages->len && pages->pdata[index]) ? pages->pdata[index]
+                                                                       : add_page(pages, index);
+    return page + method % METHODS_PER_PAGE;
+}
+
+/* At the first event that has a cost. Frames that are already open share one debt. */
+static void open_accounts(CostLedger *ledger, gint64 cost)
+{
+    /* What a thread's first event cost lies before any of its frames. */
+    ledger->clock.balance = ledger->depth == 0 ? cost : 0;
+    ledger->pages = g_ptr_array_new_with_free_func(g_free);
+    ledger->frames = dense_new(gint64 *);
+    for (guint depth = 0; depth <= ledger->depth; depth++)
+        *dense_at(ledger->frames, gint64 *, depth) = debt_of(ledger->pages, METHOD_NONE);
+}
+
+/* Moves the clock on by what is left of a stretch once debts are paid. Returns what it held back.
+ */
+static inline gint64 advance(Clock *clock, gint64 elapsed_ns, gint64 *method_debt)
+{
+    gint64 payable_ns = MIN(elapsed_ns, G_GINT64_CONSTANT(1) << LONGEST_PAYMENT_BITS);
+    gint64 stretch = payable_ns << COST_FRACTION_BITS;
+    gint64 paid = MIN(*method_debt, stretch);
+    *method_debt -= paid;
+    gint64 available = elapsed_ns < WAIT_NS ? MAX(clock->balance + stretch, 0) : stretch;
+    gint64 kept = MIN(stretch - paid, available);
+    clock->balance = MAX(clock->balance + stretch - kept, -MOST_THREAD_DEBT);
+    kept += clock->fraction;
+    clock->fraction = kept & ((1 << COST_FRACTION_BITS) - 1);
+    gint64 held_back_ns = payable_ns - (kept >> COST_FRACTION_BITS);
+    clock->own_ns = cell_sum(clock->own_ns, elapsed_ns - held_back_ns);
+    return held_back_ns;
+}
+
+/* With no cost so far, there is only the clock to keep from running backwards. */
+static void pass_free_events(CostLedger *ledger, const Batch *batch)
+{
+    gint64 *times_ns = batch->calls.times_ns;
+    Clock clock = ledger->clock;
+    gsize depth = ledger->depth;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        clock.own_ns = cell_sum(clock.own_ns, MAX(times_ns[i] - clock.measured_ns, 0));
+        clock.measured_ns = times_ns[i];
+        times_ns[i] = clock.own_ns;
+        depth += batch->calls.methods[i] != METHOD_NONE ? 1 : (gsize)-1;
+    }
+    ledger->clock = clock;
+    ledger->depth = depth;
+}
+
+__attribute__((always_inline)) static inline gint64
+charge_events(CostLedger *ledger, gint64 cost, const Batch *batch, gboolean is_clock_still)
+{
+    size_t count = batch->count;
+    gint64 **frames = dense_reserve(ledger->frames, (guint)(ledger->depth + count + 1));
+    gint64 **top = frames + ledger->depth;
+    gint64 *debt = *top;
+    gint64 *times_ns = batch->calls.times_ns;
+    const MethodId *methods = batch->calls.methods;
+    GPtrArray *pages = ledger->pages;
+    Clock clock = ledger->clock;
+    gint64 removed_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no frame is left unentered */
+        *debt += cost;
+        clock.balance -= cost;
+        if (!is_clock_still) {
+            gint64 elapsed_ns = times_ns[i] - clock.measured_ns;
+            removed_ns += elapsed_ns > 0 ? advance(&clock, elapsed_ns, debt) : 0;
+            clock.measured_ns = times_ns[i];
+        }
+        times_ns[i] = clock.own_ns;
+        if (methods[i] != METHOD_NONE)
+            debt = *++top = debt_of(pages, methods[i]);
+        else
+            debt = *--top;
+    }
+    ledger->clock = clock;
+    ledger->depth = (gsize)(top - frames);
+    return removed_ns;
+}
+
+gint64 cost_ledger_settle(CostLedger *ledger, gint64 cost, const Batch *batch)
+{
+    if (!ledger->pages && cost == 0) {
+        pass_free_events(ledger, batch);
+        return 0;
+    }
+    if (!ledger->pages)
+        open_accounts(ledger, cost);
+    /* The loop is compiled twice, since most batches lie between two ticks. */
+    gboolean is_clock_still =
+        batch->count > 0 && batch->calls.times_ns[batch->count - 1] == ledger->clock.measured_ns;
+    return is_clock_still ? charge_events(ledger, cost, batch, TRUE)
+                          : charge_events(ledger, cost, batch, FALSE);
+}
+
+gboolean cost_ledger_has_open_frames(const CostLedger *ledger)
+{
+    return ledger->depth > 0;
+}

@@ -1,0 +1,108 @@
+#include "analyze/compare/growth.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_IGNORE_BELOW_PERCENT = 1,
+    /* Even exact counts move by a few with hash codes, finalizers and what is in a folder. */
+    LEAST_EVENTS = 10,
+    LEAST_TIME_NS = 1000000,
+};
+
+static double amount_limit(const GrowthRules *rules, const Growth *growth, int later)
+{
+    double rest[2];
+    for (int run = RUN_OLD; run <= RUN_NEW; run++)
+        rest[run] = rules->wholes[run] - (double)growth->amounts[run];
+    return chance_limit(&rules->noise.of_amounts, later, (double)growth->amounts[!later], rest) +
+           (double)growth->inexact_change;
+}
+
+static double event_limit(const GrowthRules *rules, const Growth *growth, int later)
+{
+    if (!rules->noise.event_noun)
+        return INFINITY;
+    double events = (double)growth->events[!later];
+    double limit = chance_limit(&rules->noise.of_events, later, events, (double[]){0, 0});
+    return MAX(limit, events + LEAST_EVENTS - 1);
+}
+
+static gboolean amount_rose(const GrowthRules *rules, const Growth *growth, int later)
+{
+    return (double)growth->amounts[later] > amount_limit(rules, growth, later);
+}
+
+static gboolean events_rose(const GrowthRules *rules, const Growth *growth, int later)
+{
+    return (double)growth->events[later] > event_limit(rules, growth, later);
+}
+
+static double percent_above(double later, double earlier)
+{
+    return earlier > 0 ? 100 * (later - earlier) / earlier : INFINITY;
+}
+
+static double percent_risen(const gint64 numbers[2], int later)
+{
+    return percent_above((double)numbers[later], (double)numbers[!later]);
+}
+
+double growth_noise(const GrowthRules *rules, const Growth *growth)
+{
+    return amount_limit(rules, growth, RUN_NEW) - (double)growth->amounts[RUN_OLD];
+}
+
+double growth_least_seen(const GrowthRules *rules, const Growth *growth)
+{
+    if (rules->noise.is_judged_by_events)
+        return percent_above(event_limit(rules, growth, RUN_NEW), (double)growth->events[RUN_OLD]);
+    return percent_above(amount_limit(rules, growth, RUN_NEW), (double)growth->amounts[RUN_OLD]);
+}
+
+gboolean growth_shows_in_events(const GrowthRules *rules, const Growth *growth)
+{
+    return rules->fail_above >= 0 && events_rose(rules, growth, RUN_NEW) &&
+           percent_risen(growth->events, RUN_NEW) > rules->fail_above;
+}
+
+gboolean growth_is_by_chance(const GrowthRules *rules, const Growth *growth)
+{
+    if (growth->amounts[RUN_NEW] == growth->amounts[RUN_OLD])
+        return FALSE;
+    int larger = growth->amounts[RUN_NEW] > growth->amounts[RUN_OLD] ? RUN_NEW : RUN_OLD;
+    /* One call more in a thousand does not explain twice the time. */
+    gboolean events_explain_half =
+        events_rose(rules, growth, larger) &&
+        2 * percent_risen(growth->events, larger) >= percent_risen(growth->amounts, larger);
+    return !amount_rose(rules, growth, larger) && !events_explain_half &&
+           !(larger == RUN_NEW && growth_shows_in_events(rules, growth));
+}
+
+/* An exact count has no noise to hide in, so other rows' size does not matter to it. A new row has
+ * no percentage of its own, and would otherwise fail every change that names a method anew. */
+static double least_change_of_row(const GrowthRules *rules, const Growth *growth)
+{
+    if (rules->ignore_below >= 0)
+        return rules->ignore_below / 100 * rules->total;
+    double least = DEFAULT_IGNORE_BELOW_PERCENT / 100.0 * rules->total;
+    if (rules->noise.kind != NOISE_NONE || growth->events[RUN_OLD] <= 0)
+        return least;
+    double size_of_event = (double)growth->amounts[RUN_OLD] / (double)growth->events[RUN_OLD];
+    return MIN(least, LEAST_EVENTS * size_of_event);
+}
+
+gboolean growth_is_too_much(const GrowthRules *rules, const Growth *growth, gboolean is_total)
+{
+    double change = (double)growth->amounts[RUN_NEW] - (double)growth->amounts[RUN_OLD];
+    double least = is_total ? 0 : least_change_of_row(rules, growth);
+    if (noise_is_of_times(&rules->noise) && rules->ignore_below != 0)
+        least = MAX(least, LEAST_TIME_NS);
+    return rules->fail_above >= 0 && change > 0 && change >= least &&
+           100 * change > rules->fail_above * (double)growth->amounts[RUN_OLD];
+}
+
+gboolean growth_is_regression(const GrowthRules *rules, const Growth *growth, gboolean is_total)
+{
+    return growth_is_too_much(rules, growth, is_total) &&
+           (amount_rose(rules, growth, RUN_NEW) || growth_shows_in_events(rules, growth));
+}

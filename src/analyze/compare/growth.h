@@ -1,0 +1,30 @@
+/* Judges the change of one amount: whether chance explains it, and whether it is a regression. */
+#pragma once
+
+#include "analyze/compare/noise.h"
+
+/* Of a row, or of several together. Each pair is by run. */
+typedef struct {
+    gint64 amounts[2];
+    gint64 events[2];      /* as the noise's EventColumn counts them */
+    gint64 inexact_change; /* the part of the change that is in rows known not to be exact */
+} Growth;
+
+typedef struct {
+    Noise noise;
+    double wholes[2];    /* of the view, with the rows that were not chosen */
+    double total;        /* that `ignore_below` is a percentage of */
+    double fail_above;   /* in percent; negative if nothing is to be judged */
+    double ignore_below; /* in percent; negative for the default */
+} GrowthRules;
+
+/* How much growth chance can explain in the amount itself; may be INFINITY. */
+double growth_noise(const GrowthRules *rules, const Growth *growth);
+/* The least growth of the old amount that would be seen, in percent; may be INFINITY. */
+double growth_least_seen(const GrowthRules *rules, const Growth *growth);
+gboolean growth_is_by_chance(const GrowthRules *rules, const Growth *growth);
+/* Whether it is more than the user allows, be it by chance or not. */
+gboolean growth_is_too_much(const GrowthRules *rules, const Growth *growth, gboolean is_total);
+gboolean growth_is_regression(const GrowthRules *rules, const Growth *growth, gboolean is_total);
+/* Whether the events grew beyond chance, and by more than the user allows. */
+gboolean growth_shows_in_events(const GrowthRules *rules, const Growth *growth);

@@ -1,0 +1,26 @@
+#include "analyze/compare/method_list.h"
+
+#include "clr/mono_spelling.h"
+#include "format/aot/profile.h"
+
+static const Column columns[] = {{"method", "Method", COLUMN_NAME},
+                                 {"methods", "Methods", COLUMN_COUNT}};
+
+const View method_list_view = {.name = "methods", .compared_by = {"methods"}};
+
+Table *method_list_table(const GPtrArray *methods, Symbols *symbols)
+{
+    Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    table->topic = EVENT_JIT;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < methods->len; i++) {
+        const MethodIdentity *method = methods->pdata[i];
+        if (aot_judge_method(method) != AOT_HELD)
+            continue;
+        g_autofree char *name = mono_spell_method(method);
+        if (g_hash_table_add(seen, mono_spell_method_fully(method)))
+            table_add_row(table, ROW_NONE,
+                          (Cell[]){{.text = symbols_text(symbols, name, -1)}, {.number = 1}});
+    }
+    return table;
+}

@@ -1,0 +1,149 @@
+#include "analyze/page/content.h"
+
+#include "analyze/compare/noise.h"
+#include "analyze/compare/run_comparison.h"
+#include "analyze/page/joint_tree.h"
+#include "analyze/page/neighbours.h"
+#include "model/arrange.h"
+
+/* A row or a frame takes 30 to 40 bytes. */
+enum {
+    MOST_ROWS = 50000
+};
+
+static const FlameShape shapes[] = {
+    {"flame", .most_frames = 24000},
+    {"flame-inverted", .is_inverted = TRUE, .most_frames = 10000},
+    {"flame-by-thread", .is_by_thread = TRUE, .most_frames = 16000},
+    {"flame-by-thread-inverted", .is_inverted = TRUE, .is_by_thread = TRUE, .most_frames = 6000},
+};
+
+/* A chart over time needs the largest types of every collection, not all those of the last. */
+static void keep_largest_rows(Table *table)
+{
+    if (table_row_count(table) <= MOST_ROWS)
+        return;
+    table->group_column = COLUMN_NONE;
+    table_arrange(table, table->sort_column, NULL, MOST_ROWS);
+}
+
+static void add_earliest_rows(GPtrArray *figures, Table *spans)
+{
+    table_arrange(spans, spans->sort_column, NULL, MOST_ROWS);
+    g_ptr_array_add(figures, spans);
+}
+
+static void add_flames(GPtrArray *figures, const FlameSource *source, const TreeMeasure *measure)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (shapes[i].is_by_thread && source->first_new)
+            continue;
+        Table *flame = flame_table(source, &shapes[i]);
+        flame->measure = measure->name;
+        g_ptr_array_add(figures, flame);
+    }
+    Table *methods =
+        source->first_new ? neighbours_changes_table(source) : neighbours_table(source, MOST_ROWS);
+    methods->measure = measure->name;
+    g_ptr_array_add(figures, methods);
+}
+
+static FlameSource source_of(const Survey *survey, size_t measure)
+{
+    return (FlameSource){survey->trees->trees[measure], survey->profile->symbols};
+}
+
+void page_content_of_run(PageContent *content, Survey *survey)
+{
+    content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    for (guint i = 0; i < survey->report->tables->len; i++)
+        keep_largest_rows(survey->report->tables->pdata[i]);
+    for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
+        FlameSource source = source_of(survey, i);
+        if (source.tree->count == 1)
+            continue;
+        add_flames(content->figures, &source, &tree_measures[i]);
+    }
+    add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.compiles));
+    add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.pauses));
+    content->page = (Page){{{survey->name, survey->profile}},
+                           1,
+                           survey->report,
+                           content->figures,
+                           profile_public_text(survey->profile, survey->choice)};
+}
+
+static void add_changed_flames(PageContent *content, const Survey *old, const Survey *new)
+{
+    for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
+        FlameSource runs[] = {source_of(old, i), source_of(new, i)};
+        if (!(tree_measures[i].event & old->profile->events & new->profile->events))
+            continue;
+        if (tree_measures[i].event == EVENT_SAMPLES &&
+            !noise_samples_are_alike(old->profile, new->profile))
+            continue;
+        double old_scale = tree_measures[i].event == EVENT_SAMPLES
+                               ? comparison_sample_scale(old->profile, new->profile)
+                               : 1;
+        FlameSource source = {.symbols = content->joint->symbols};
+        g_autoptr(CallTree) joint =
+            joint_tree_new(runs, old_scale, content->joint->symbols, &source.first_new);
+        source.tree = joint;
+        add_flames(content->figures, &source, &tree_measures[i]);
+    }
+}
+
+static RunTables tables_of(const Survey *survey)
+{
+    return (RunTables){survey->name, survey->profile, survey->report->tables};
+}
+
+/* With the rows that did not change, which the comparison leaves out. */
+static gint64 new_total(const Survey *new, const Table *changes)
+{
+    for (guint i = 0; i < new->report->tables->len; i++) {
+        const Table *table = new->report->tables->pdata[i];
+        int column = table_find_column(table, changes->measure);
+        if (g_str_equal(table->view, changes->view) && column >= 0)
+            return table_sum(table, (guint)column);
+    }
+    return 0;
+}
+
+gboolean page_content_of_changes(PageContent *content, Survey *old, Survey *new, GError **error)
+{
+    content->joint = profile_new();
+    content->comparisons = compare_runs(tables_of(old), tables_of(new),
+                                        &(ComparisonRules){.fail_above = -1, .keeps_notes = TRUE},
+                                        content->joint, error);
+    if (!content->comparisons)
+        return FALSE;
+    Report *changes = content->changes = g_new(Report, 1);
+    *changes =
+        (Report){SUMMARY_VIEW, content->joint, TOPIC_ALL, g_ptr_array_new(), g_ptr_array_new()};
+    for (guint i = 0; i < content->comparisons->len; i++) {
+        const Comparison *comparison = content->comparisons->pdata[i];
+        table_arrange(comparison->table, comparison->table->sort_column, NULL, MOST_ROWS);
+        comparison->table->finding_count = 1;
+        comparison->table->whole = new_total(new, comparison->table);
+        g_ptr_array_add(changes->tables, comparison->table);
+        g_ptr_array_add(changes->findings, comparison->total);
+    }
+    content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    add_changed_flames(content, old, new);
+    content->page =
+        (Page){{{old->name, old->profile}, {new->name, new->profile}},
+               2,
+               changes,
+               content->figures,
+               profile_public_text(old->profile, profile_public_text(new->profile, new->choice))};
+    return TRUE;
+}
+
+void page_content_clear(PageContent *content)
+{
+    g_clear_pointer(&content->figures, g_ptr_array_unref);
+    g_clear_pointer(&content->changes, report_free);
+    g_clear_pointer(&content->comparisons, g_ptr_array_unref);
+    g_clear_pointer(&content->joint, profile_free);
+}

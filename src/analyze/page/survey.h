@@ -1,0 +1,30 @@
+/* Runs every analysis that the page needs, in one pass over the events. */
+#pragma once
+
+#include "analyze/page/timeline.h"
+#include "analyze/reporter.h"
+#include "analyze/views/tree.h"
+
+typedef struct {
+    const char *name; /* of its files */
+    char *choice;     /* the part of the run that the criteria choose, in words; or empty */
+    Query query;
+    Profile *profile;
+    Reporter *reporter;  /* its sink takes the events */
+    TreeAnalysis *trees; /* with their threads apart */
+    Timeline timeline;
+    Report *report; /* set by survey_finish */
+} Survey;
+
+typedef struct {
+    gboolean is_to_be_compared;
+    gboolean shows_arguments;
+} SurveyPurpose;
+
+/* Of `query`, the criteria and `raw_times` count. */
+Survey *survey_new(const char *name, const Query *query, SurveyPurpose purpose, GError **error);
+gboolean survey_finish(Survey *survey, GError **error);
+/* Once it is finished. */
+gboolean survey_has_rows(const Survey *survey);
+void survey_free(Survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)

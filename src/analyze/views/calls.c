@@ -1,0 +1,225 @@
+/* The calls view: how often each method was called, and its self and total time. */
+#include "analyze/calls/call_stack.h"
+#include "analyze/views/view.h"
+#include "base/dense.h"
+#include "base/phrase.h"
+
+enum {
+    METHOD,
+    CALLS,
+    SELF,
+    TOTAL,
+    ASSEMBLY,
+    INEXACT,
+    COLUMNS
+};
+
+static const Column columns[COLUMNS] = {
+    [METHOD] = {"method", "Method", COLUMN_NAME},
+    [CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [SELF] = {"self_ns", "Self ms", COLUMN_TIME},
+    [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME, .summing = SUM_NESTED},
+    [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
+    [INEXACT] = {"inexact", NULL, COLUMN_TEXT, .lead = "not exact:"},
+};
+
+typedef struct {
+    gint64 calls;
+    gint64 self_ns;
+    gint64 total_ns;
+    /* Its frames on the current thread. Only the outermost adds to the total. */
+    gint64 open_frames;
+} MethodTimes;
+
+typedef struct {
+    Profile *profile;
+    GArray *methods; /* MethodTimes */
+    GArray *counted; /* CountEvent: calls that come with no time */
+    GArray *stacks;
+    ThreadId current_thread;
+} CallTimes;
+
+static void *start(const ViewContext *context)
+{
+    CallTimes *times = g_new(CallTimes, 1);
+    *times = (CallTimes){context->profile, dense_new(MethodTimes), dense_new(CountEvent),
+                         call_stacks_new(), 0};
+    return times;
+}
+
+/* One set of `open_frames` serves all threads, or memory would be threads times methods. */
+static void switch_thread(CallTimes *times, MethodTimes *methods, ThreadId thread)
+{
+    CallStack *old = dense_at(times->stacks, CallStack, times->current_thread);
+    for (gsize depth = 1; depth <= old->depth; depth++)
+        methods[old->frames[depth].owner].open_frames--;
+    call_stack_trim(old);
+    const CallStack *new = dense_at(times->stacks, CallStack, thread);
+    for (gsize depth = 1; depth <= new->depth; depth++)
+        methods[new->frames[depth].owner].open_frames++;
+    times->current_thread = thread;
+}
+
+static void add_calls(CallTimes *times, const Batch *batch)
+{
+    MethodTimes *methods =
+        dense_reserve(times->methods, symbols_method_count(times->profile->symbols));
+    if (batch->thread != times->current_thread)
+        switch_thread(times, methods, batch->thread);
+    CallStack *stack = call_stacks_prepare(times->stacks, batch);
+    Frame *top = stack->frames + stack->depth;
+    gint64 last_ns = stack->last_ns;
+    CallEvents calls = batch->calls;
+    MethodTimes *running = &methods[top->owner];
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        gint64 now_ns = calls.times_ns[i];
+        MethodId method = calls.methods[i];
+        running->self_ns += now_ns - last_ns;
+        last_ns = now_ns;
+        if (method != METHOD_NONE) {
+            running = &methods[method];
+            running->calls += calls.weight;
+            running->open_frames++;
+            *++top = (Frame){method, now_ns};
+        } else {
+            gint64 is_outermost = --running->open_frames == 0;
+            running->total_ns += (now_ns - top->start_ns) & -is_outermost;
+            running = &methods[(--top)->owner];
+        }
+    }
+    stack->depth = (gsize)(top - stack->frames);
+    stack->last_ns = last_ns;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    CallTimes *times = state;
+    if (batch->kind == BATCH_CALLS) {
+        add_calls(times, batch);
+        return;
+    }
+    for (const CountEvent *event = batch->counts; event < batch->counts + batch->count; event++) {
+        CountEvent *sum = dense_at(times->counted, CountEvent, event->method);
+        sum->calls = cell_sum(sum->calls, event->calls);
+        sum->inexact = MAX(sum->inexact, event->inexact);
+    }
+}
+
+static void remark_on_inexact(const CallTimes *times)
+{
+    g_autoptr(GString) kinds = g_string_new(NULL);
+    for (InexactReason reason = INEXACT_NOT + 1; reason < INEXACT_REASON_COUNT; reason++) {
+        gint64 count = 0;
+        MethodId example = METHOD_NONE;
+        for (MethodId id = times->counted->len; id-- > 0;) {
+            if (g_array_index(times->counted, CountEvent, id).inexact == reason) {
+                count++;
+                example = id;
+            }
+        }
+        if (count && reason == INEXACT_INTRINSIC)
+            profile_remark(
+                times->profile, REMARK_NOTE, TOPIC_CALLS,
+                "Where the compiler replaced an intrinsic, the calls that its code makes "
+                "are missing too. So the counts of the JDK's helpers below them, such as "
+                "String.length, are lower bounds.");
+        if (count)
+            g_string_append_printf(kinds, "%s%s %s (%s%s)", kinds->len ? ", " : "",
+                                   phrase_count(count).text, inexact_names[reason],
+                                   count > 1 ? "such as " : "",
+                                   symbols_method(times->profile->symbols, example)->name);
+    }
+    if (kinds->len)
+        profile_remark(
+            times->profile, REMARK_WARNING, TOPIC_CALLS,
+            "some methods cannot be counted exactly, and are marked in the calls view: %s",
+            kinds->str);
+}
+
+static void finish(void *state, Table *table)
+{
+    CallTimes *times = state;
+    const Symbols *symbols = times->profile->symbols;
+    for (MethodId id = METHOD_LOST; id < symbols_method_count(symbols); id++) {
+        const MethodTimes *method = dense_at(times->methods, MethodTimes, id);
+        gint64 counted = dense_at(times->counted, CountEvent, id)->calls;
+        InexactReason inexact = dense_at(times->counted, CountEvent, id)->inexact;
+        gboolean is_timed = method->calls || method->total_ns;
+        if (!is_timed && !counted && !inexact)
+            continue;
+        if (is_timed && counted)
+            profile_remark(times->profile, REMARK_WARNING, TOPIC_CALLS,
+                           "some recordings only counted calls, so times cover part of the calls");
+        Cell row[COLUMNS] = {
+            [METHOD].text = symbols_method(symbols, id)->name,
+            [CALLS].number = is_timed || counted ? method->calls + counted : CELL_NULL,
+            [SELF].number = is_timed ? method->self_ns : CELL_NULL,
+            [TOTAL].number = is_timed ? method->total_ns : CELL_NULL,
+            [ASSEMBLY].text = symbols_method(symbols, id)->assembly,
+            [INEXACT].text = inexact_names[inexact],
+        };
+        table_add_row(table, ROW_NONE, row);
+    }
+    remark_on_inexact(times);
+    table->title = "Called methods";
+    table->sort_column = table->share_column = times->profile->events & EVENT_CALLS ? SELF : CALLS;
+    table->whole = table_sum(table, table->share_column);
+    g_array_unref(times->methods);
+    g_array_unref(times->counted);
+    g_array_unref(times->stacks);
+    g_free(times);
+}
+
+static void summarise_times(const Table *table, Findings *findings)
+{
+    /* Times are by the wall clock, and an idle thread would otherwise look like the hot spot. */
+    g_autoptr(GRegex) waits = g_regex_new(
+        "^\\(wrapper managed-to-native\\) System\\.Threading\\..*:.*(Sleep|[Ww]ait|Join)", 0, 0,
+        NULL);
+    gint64 waiting_ns = 0;
+    const Cell *busiest = NULL;
+    for (guint32 i = 0; i < table_row_count(table); i++) {
+        const Cell *row = table_row(table, i);
+        if (row[SELF].number <= 0)
+            continue;
+        if (g_regex_match(waits, row[METHOD].text, 0, NULL))
+            waiting_ns += row[SELF].number;
+        else if (!busiest || row[SELF].number > busiest[SELF].number)
+            busiest = row;
+    }
+    if (busiest)
+        findings_add(
+            findings,
+            "%s takes the most time by itself: %s in %s, %s of the time not spent waiting.",
+            busiest[METHOD].text, phrase_duration(busiest[SELF].number).text,
+            phrase_counted(busiest[CALLS].number, "call").text,
+            phrase_share(busiest[SELF].number, table->whole - waiting_ns).text);
+    if (waiting_ns > table->whole / 10)
+        findings_add(findings, "Threads slept or waited for each other for %s.",
+                     phrase_duration(waiting_ns).text);
+}
+
+static void summarise(const Table *table, Findings *findings)
+{
+    if (findings->profile->events & EVENT_CALLS)
+        summarise_times(table, findings);
+    const Cell *top = view_top_row(table, CALLS);
+    if (top[CALLS].number != CELL_NULL)
+        findings_add(findings, "%s is called most: %s of %s.", top[METHOD].text,
+                     phrase_count(top[CALLS].number).text,
+                     phrase_counted(table_sum(table, CALLS), "call").text);
+}
+
+const View calls_view = {
+    .name = "calls",
+    .help = "how often each method was called, and its self and total time",
+    .needs = EVENT_CALLS | EVENT_COUNTS,
+    .batches = BATCH_CALLS | BATCH_COUNTS,
+    .columns = columns,
+    .column_count = COLUMNS,
+    .compared_by = {"self_ns", "calls"},
+    .start = start,
+    .consume = consume,
+    .finish = finish,
+    .summarise = summarise,
+};

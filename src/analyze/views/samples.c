@@ -1,0 +1,98 @@
+/* The samples view: how many samples found each method running, and how many on the stack. */
+#include "analyze/views/hot_spot.h"
+#include "base/dense.h"
+
+enum {
+    METHOD,
+    SELF,
+    TOTAL,
+    ASSEMBLY,
+    COLUMNS
+};
+
+static const Column columns[COLUMNS] = {
+    [METHOD] = {"method", "Method", COLUMN_NAME},
+    [SELF] = {"self", "Self", COLUMN_COUNT},
+    [TOTAL] = {"total", "Total", COLUMN_COUNT, .summing = SUM_NESTED},
+    [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
+};
+
+typedef struct {
+    double self;
+    double total;
+    guint64 last_sample; /* so that a recursive method counts once in each */
+} MethodSamples;
+
+typedef struct {
+    Symbols *symbols;
+    HotSpots *hot_spots; /* NULL outside a summary */
+    GArray *methods;
+    guint64 sample;
+} Samples;
+
+static void *start(const ViewContext *context)
+{
+    Samples *samples = g_new(Samples, 1);
+    Symbols *symbols = context->profile->symbols;
+    *samples = (Samples){symbols, context->is_for_summary ? hot_spots_new(symbols) : NULL,
+                         dense_new(MethodSamples)};
+    return samples;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    Samples *samples = state;
+    const StackEvent *stack = batch->stack;
+    samples->sample++;
+    if (samples->hot_spots)
+        hot_spots_add(samples->hot_spots, stack);
+    for (size_t i = 0; i < stack->depth; i++) {
+        MethodSamples *method = dense_at(samples->methods, MethodSamples, stack->frames[i]);
+        method->self += i == 0 ? stack->count : 0;
+        method->total += method->last_sample == samples->sample ? 0 : stack->count;
+        method->last_sample = samples->sample;
+    }
+}
+
+static void finish(void *state, Table *table)
+{
+    g_autofree Samples *samples = state;
+    for (MethodId id = 0; id < samples->methods->len; id++) {
+        const MethodSamples *method = &g_array_index(samples->methods, MethodSamples, id);
+        Cell row[COLUMNS] = {
+            [METHOD].text = symbols_method(samples->symbols, id)->name,
+            [SELF].number = whole_amount(method->self),
+            [TOTAL].number = whole_amount(method->total),
+            [ASSEMBLY].text = symbols_method(samples->symbols, id)->assembly,
+        };
+        if (method->last_sample)
+            table_add_row(table, ROW_NONE, row);
+    }
+    g_array_unref(samples->methods);
+    if (samples->hot_spots) {
+        g_autofree char *headline = hot_spots_finish(samples->hot_spots);
+        table->headline = symbols_text(samples->symbols, headline, -1);
+    }
+    table->title = "Sampled methods";
+    table->sort_column = table->share_column = SELF;
+    table->whole = table_sum(table, SELF);
+}
+
+static void summarise(const Table *table, Findings *findings)
+{
+    findings_add(findings, "%s", table->headline);
+}
+
+const View samples_view = {
+    .name = "samples",
+    .help = "where samples found the program",
+    .needs = EVENT_SAMPLES,
+    .batches = BATCH_SAMPLE,
+    .columns = columns,
+    .column_count = COLUMNS,
+    .compared_by = {"self"},
+    .start = start,
+    .consume = consume,
+    .finish = finish,
+    .summarise = summarise,
+};

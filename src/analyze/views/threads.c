@@ -1,0 +1,114 @@
+/* The threads view: what each thread did, and the names and numbers that --thread takes. */
+#include "analyze/views/view.h"
+#include "base/dense.h"
+
+enum {
+    THREAD,
+    PID,
+    TID,
+    CALLS,
+    SAMPLES,
+    COMPILES,
+    JIT_TIME,
+    COMMAND,
+    COLUMNS
+};
+
+static const Column columns[COLUMNS] = {
+    [THREAD] = {"thread", "Thread", COLUMN_NAME},
+    [PID] = {"pid", "Process", COLUMN_ID},
+    [TID] = {"tid", "Thread id", COLUMN_ID},
+    [CALLS] = {"calls", "Calls", COLUMN_COUNT},
+    [SAMPLES] = {"samples", "Samples", COLUMN_COUNT},
+    [COMPILES] = {"compiles", "Compiles", COLUMN_COUNT},
+    [JIT_TIME] = {"jit_ns", "JIT ms", COLUMN_TIME},
+    [COMMAND] = {"command", NULL, COLUMN_TEXT},
+};
+
+typedef struct {
+    Cell cells[COLUMNS];
+} Row;
+
+typedef struct {
+    const Profile *profile;
+    GArray *rows; /* by ThreadId; THREAD is set in those that had an event */
+} ThreadTotals;
+
+static void *start(const ViewContext *context)
+{
+    ThreadTotals *totals = g_new(ThreadTotals, 1);
+    *totals = (ThreadTotals){context->profile, dense_new(Row)};
+    return totals;
+}
+
+/* A loop of its own, so that it is vectorised. */
+static guint count_enters(const Batch *batch)
+{
+    guint enters = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        enters += batch->calls.methods[i] != METHOD_NONE;
+    return enters;
+}
+
+static void consume(void *state, Batch *batch)
+{
+    ThreadTotals *totals = state;
+    Cell *row = dense_at(totals->rows, Row, batch->thread)->cells;
+    row[THREAD].text = "(unnamed)";
+    if (batch->kind == BATCH_CALLS) {
+        row[CALLS].number += batch->calls.weight ? count_enters(batch) : 0;
+    } else if (batch->kind == BATCH_COUNTS) {
+        for (size_t i = 0; i < batch->count; i++)
+            row[CALLS].number += batch->counts[i].calls;
+    } else if (batch->kind == BATCH_SAMPLE) {
+        row[SAMPLES].number += whole_amount(batch->stack->count);
+    } else if (batch->kind == BATCH_COMPILE && batch->compile->outcome <= COMPILE_FAILED) {
+        gint64 before_ns = row[COMPILES].number++ ? row[JIT_TIME].number : CELL_NULL;
+        row[JIT_TIME].number = cell_sum(before_ns, batch->compile->self_ns);
+    }
+}
+
+static void finish(void *state, Table *table)
+{
+    ThreadTotals *totals = state;
+    EventSet events = totals->profile->events;
+    for (ThreadId id = 0; id < totals->rows->len; id++) {
+        Cell *row = g_array_index(totals->rows, Row, id).cells;
+        const Thread *thread = profile_thread(totals->profile, id);
+        if (!row[THREAD].text)
+            continue;
+        if (*thread->name)
+            row[THREAD].text = profile_public_text(totals->profile, thread->name);
+        row[PID].number = thread->process->pid ? thread->process->pid : CELL_NULL;
+        row[TID].number = thread->tid ? thread->tid : CELL_NULL;
+        row[COMMAND].text = thread->process->command;
+        EventSet recorded = thread->process->events ? thread->process->events : events;
+        EventSet threadless = thread->process->threadless;
+        if (!(recorded & TOPIC_CALLS) || ((threadless & EVENT_COUNTS) && !row[CALLS].number))
+            row[CALLS].number = CELL_NULL;
+        if (!(recorded & EVENT_SAMPLES))
+            row[SAMPLES].number = CELL_NULL;
+        if (!(recorded & EVENT_JIT) || ((threadless & EVENT_JIT) && !row[COMPILES].number))
+            row[COMPILES].number = row[JIT_TIME].number = CELL_NULL;
+        table_add_row(table, ROW_NONE, row);
+    }
+    table->title = "Threads";
+    table->sort_column = events & TOPIC_CALLS ? CALLS : events & EVENT_SAMPLES ? SAMPLES : JIT_TIME;
+    g_array_unref(totals->rows);
+    g_free(totals);
+}
+
+const View threads_view = {
+    .name = "threads",
+    .help = "what each thread did",
+    .needs =
+        EVENT_JIT | EVENT_CALLS | EVENT_COUNTS | EVENT_SAMPLES | EVENT_ALLOC | EVENT_EXCEPTIONS,
+    .batches =
+        BATCH_CALLS | BATCH_COUNTS | BATCH_COMPILE | BATCH_SAMPLE | BATCH_ALLOCATIONS | BATCH_THROW,
+    .columns = columns,
+    .column_count = COLUMNS,
+    .compared_by = {"calls", "samples", "jit_ns", "compiles"},
+    .start = start,
+    .consume = consume,
+    .finish = finish,
+};

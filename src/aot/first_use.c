@@ -1,0 +1,33 @@
+#include "aot/first_use.h"
+
+static void consume(void *state, Batch *batch)
+{
+    FirstUse *first_use = state;
+    const CompileEvent *compile = batch->compile;
+    if (!compile->identity || compile->outcome == COMPILE_FAILED)
+        return;
+    MethodUse use = {compile->identity, symbols_method(first_use->symbols, compile->method)->name,
+                     batch->time_ns + compile->total_ns, compile->self_ns,
+                     compile->outcome == COMPILE_PRECOMPILED};
+    g_array_append_val(first_use->uses, use);
+}
+
+void first_use_start(FirstUse *first_use, const Symbols *symbols)
+{
+    *first_use = (FirstUse){{BATCH_COMPILE, consume, first_use, .wants_identities = TRUE},
+                            symbols,
+                            g_array_new(FALSE, FALSE, sizeof(MethodUse))};
+}
+
+static int compare_uses(const void *a, const void *b)
+{
+    gint64 left = ((const MethodUse *)a)->time_ns;
+    gint64 right = ((const MethodUse *)b)->time_ns;
+    return (left > right) - (left < right);
+}
+
+GArray *first_use_finish(FirstUse *first_use)
+{
+    g_array_sort(first_use->uses, compare_uses);
+    return g_steal_pointer(&first_use->uses);
+}

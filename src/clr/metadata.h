@@ -1,0 +1,86 @@
+/* The tables and heaps of an assembly's metadata (ECMA-335 II.22 and II.24). Every lookup is
+ * checked: what is out of range reads as 0 or as empty. */
+#pragma once
+
+#include "clr/pe_file.h"
+
+typedef enum {
+    TABLE_MODULE = 0x00,
+    TABLE_TYPE_REF = 0x01,
+    TABLE_TYPE_DEF = 0x02,
+    TABLE_FIELD_POINTER = 0x03,
+    TABLE_FIELD = 0x04,
+    TABLE_METHOD_POINTER = 0x05,
+    TABLE_METHOD = 0x06,
+    TABLE_MEMBER_REF = 0x0a,
+    TABLE_TYPE_SPEC = 0x1b,
+    TABLE_IMPORT = 0x1c,
+    TABLE_ASSEMBLY = 0x20,
+    TABLE_ASSEMBLY_REF = 0x23,
+    TABLE_NESTED_CLASS = 0x29,
+    TABLE_GENERIC_PARAMETER = 0x2a,
+    TABLES_READ,
+} MetadataTable;
+
+/* A table, and in the low bits one of its columns. */
+#define METADATA_COLUMN(table, place) ((table) << 4 | (place))
+
+typedef enum {
+    MODULE_MVID = METADATA_COLUMN(TABLE_MODULE, 2),
+    TYPE_REF_SCOPE = METADATA_COLUMN(TABLE_TYPE_REF, 0),
+    TYPE_REF_NAME,
+    TYPE_REF_NAMESPACE,
+    TYPE_DEF_NAME = METADATA_COLUMN(TABLE_TYPE_DEF, 1),
+    TYPE_DEF_NAMESPACE,
+    TYPE_DEF_BASE,
+    TYPE_DEF_FIELDS,
+    TYPE_DEF_METHODS,
+    FIELD_FLAGS = METADATA_COLUMN(TABLE_FIELD, 0),
+    FIELD_NAME,
+    METHOD_POINTER_TARGET = METADATA_COLUMN(TABLE_METHOD_POINTER, 0),
+    METHOD_ADDRESS = METADATA_COLUMN(TABLE_METHOD, 0),
+    METHOD_NAME = METADATA_COLUMN(TABLE_METHOD, 3),
+    METHOD_SIGNATURE,
+    MEMBER_REF_PARENT = METADATA_COLUMN(TABLE_MEMBER_REF, 0),
+    MEMBER_REF_NAME,
+    TYPE_SPEC_SIGNATURE = METADATA_COLUMN(TABLE_TYPE_SPEC, 0),
+    IMPORT_MEMBER = METADATA_COLUMN(TABLE_IMPORT, 1),
+    IMPORT_NAME,
+    ASSEMBLY_NAME = METADATA_COLUMN(TABLE_ASSEMBLY, 7),
+    ASSEMBLY_REF_NAME = METADATA_COLUMN(TABLE_ASSEMBLY_REF, 6),
+    NESTED_CLASS_INNER = METADATA_COLUMN(TABLE_NESTED_CLASS, 0),
+    NESTED_CLASS_OUTER,
+    GENERIC_PARAMETER_NUMBER = METADATA_COLUMN(TABLE_GENERIC_PARAMETER, 0),
+    GENERIC_PARAMETER_OWNER = METADATA_COLUMN(TABLE_GENERIC_PARAMETER, 2),
+    GENERIC_PARAMETER_NAME,
+} MetadataColumn;
+
+enum {
+    METADATA_MOST_COLUMNS = 9
+};
+
+typedef struct {
+    Span strings;
+    Span blobs;
+    Span guids;
+    PeFile file;
+    guint32 rows[64];
+    struct {
+        Span bytes;
+        guint8 offsets[METADATA_MOST_COLUMNS + 1]; /* the last is the size of a row */
+    } tables[TABLES_READ];
+} Metadata;
+
+/* It points into `file`. */
+gboolean metadata_load(Metadata *metadata, Span file, GError **error);
+
+/* Rows count from 1. */
+guint32 metadata_number(const Metadata *metadata, MetadataColumn column, guint32 row);
+const char *metadata_text(const Metadata *metadata, MetadataColumn column, guint32 row);
+Span metadata_blob(const Metadata *metadata, MetadataColumn column, guint32 row);
+Span metadata_guid(const Metadata *metadata, MetadataColumn column, guint32 row);
+/* The instructions of the method in that row (II.25.4). */
+Span metadata_code(const Metadata *metadata, guint32 row);
+
+/* Takes a compressed number off the front of `span`. */
+gboolean metadata_take_number(Span *span, guint32 *number);

@@ -1,0 +1,33 @@
+/* What `jitwick record` and the agent for .NET agree on. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define DOTNET_AGENT "libjitwick-coreclr.so"
+#define DOTNET_HANDOVER_VARIABLE "JITWICK_RECORD_DOTNET"
+
+/* A second way to the runtime's diagnostic server, for when it could not make its own socket. The
+ * runtime keeps trying to connect to this path, which means another file in each process, and
+ * nothing until the agent puts a socket there. */
+#define DOTNET_SPARE_PORT_FD 511
+#define DOTNET_SPARE_PORT "/proc/self/fd/511,connect,nosuspend"
+
+typedef struct {
+    uint64_t run;
+    uint32_t settings;    /* as in format/nettrace/stream.h; 0 asks only for a sign that .NET ran */
+    uint32_t snapshot_ms; /* 0 unless they are taken by the clock */
+    const char *folder;
+} DotnetHandover;
+
+#define DOTNET_HANDOVER_FORMAT "%llx,%x,%x,%s"
+
+/* The folder points into `text`, which may be NULL. */
+bool dotnet_handover_parse(const char *text, DotnetHandover *handover);
+
+/* The value of the runtime's setting `name`, under its new prefix or else its old one; or NULL. */
+const char *dotnet_setting(char *const *environment, const char *name);
+/* Whether that is a number, and `is_on` says whether it is not 0. */
+bool dotnet_setting_is(char *const *environment, const char *name, bool is_on);
+/* Whether the environment leaves the runtime its diagnostic server. */
+bool dotnet_has_server(char *const *environment);

@@ -1,0 +1,175 @@
+#include "format/handover/preloading.h"
+
+#include "format/handover/archive_options.h"
+#include "format/handover/bystander.h"
+#include "format/handover/program_kind.h"
+#include "format/handover/variables.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+/* All that is changed is built on the stack, since the caller may be the child of a vfork. */
+typedef struct {
+    ProgramStart program;
+    ProgramStarter start;
+    void *data;
+} Launch;
+
+/* An entry that a variable such as LD_PRELOAD must have, or must not. */
+typedef struct {
+    const char *variable; /* NULL ends a row of these */
+    const char *separators;
+    const char *entry;
+    bool is_wanted;
+} ListRule;
+
+static size_t count_of(char *const *words)
+{
+    size_t count = 0;
+    while (words && words[count])
+        count++;
+    return count;
+}
+
+static const char *find_entry(const char *list, const ListRule *rule)
+{
+    for (size_t length; *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, rule->separators);
+        if (length == strlen(rule->entry) && strncmp(list, rule->entry, length) == 0)
+            return list;
+    }
+    return NULL;
+}
+
+/* Ours comes last, so that it changes nothing about the user's own libraries. */
+static void put_with_entry(char *out, const char *list, const char *entry)
+{
+    stpcpy(stpcpy(stpcpy(out, list), *list ? ":" : ""), entry);
+}
+
+static void put_without_entry(char *out, const char *list, const char *entry, size_t length)
+{
+    bool is_last = entry[length] == '\0';
+    size_t kept = (size_t)(entry - list) - (is_last && entry > list);
+    memcpy(out, list, kept);
+    stpcpy(out + kept, entry + length + !is_last);
+}
+
+static int start_by_rules(Launch launch, const ListRule *rule)
+{
+    if (!rule->variable)
+        return launch.start(&launch.program, launch.data);
+    char *const *old = launch.program.environment;
+    const char *value = bystander_variable(old, rule->variable);
+    const char *list = value ? value : "";
+    const char *found = find_entry(list, rule);
+    if ((found != NULL) == rule->is_wanted)
+        return start_by_rules(launch, rule + 1);
+
+    char setting[strlen(rule->variable) + strlen(list) + strlen(rule->entry) + sizeof "=:"];
+    char *new_list = stpcpy(stpcpy(setting, rule->variable), "=");
+    if (found)
+        put_without_entry(new_list, list, found, strlen(rule->entry));
+    else
+        put_with_entry(new_list, list, rule->entry);
+    char *environment[count_of(old) + 2];
+    size_t count = 0;
+    for (; *old; old++) {
+        if (strncmp(*old, setting, (size_t)(new_list - setting)) != 0)
+            environment[count++] = *old;
+    }
+    if (*new_list)
+        environment[count++] = setting;
+    environment[count] = NULL;
+    launch.program.environment = environment;
+    return start_by_rules(launch, rule + 1);
+}
+
+static const char *base_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static void notify(const ProgramStart *program, NoticeKind kind, const char *cause,
+                   const char *path, const char *remedy)
+{
+    const char *name = base_name(program->file);
+    bystander_notify(program->environment, kind,
+                     (const char *[]){"no agent could be loaded into ", name,
+                                      " or what it started: it ", cause, path, remedy, NULL});
+}
+
+/* By now a tool such as setpriv, chroot or bwrap has changed its user or its mounts, so it sees
+ * what the program will. */
+static bool is_in_reach(const ProgramStart *program, const char *agents, const char *library)
+{
+    if (access(library, R_OK) == 0)
+        return true;
+    if (errno == EACCES)
+        notify(program, NOTICE_UNRECORDED, "ran as a user who may not read ", agents,
+               "; install jitwick where every user can");
+    else
+        notify(program, NOTICE_UNRECORDED, "ran in a sandbox that hides ", agents,
+               "; let the sandbox see that folder");
+    return false;
+}
+
+static bool asks_for_archive(const ProgramStart *program)
+{
+    const char *more = bystander_variable(program->environment, "JDK_JAVA_OPTIONS");
+    bool asks = archive_writing_by_environment(program->environment) ||
+                (more && archive_writing_by_text(more, strlen(more)));
+    for (char *const *word = program->arguments; *word; word++)
+        asks |= archive_writing_by_option(*word) != ARCHIVE_NOT_WRITTEN;
+    return asks;
+}
+
+/* A java that was given the right to bind a low port, say, takes the agent only as an argument. */
+static int start_privileged_java(Launch launch, const char *agents, const ListRule *rules)
+{
+    if (asks_for_archive(&launch.program)) {
+        notify(&launch.program, NOTICE_UNRECORDED, "has capabilities and writes a class archive",
+               "", "");
+        return start_by_rules(launch, rules);
+    }
+    char option[strlen(agents) + sizeof "-agentpath:/" JVM_AGENT];
+    stpcpy(stpcpy(stpcpy(option, "-agentpath:"), agents), "/" JVM_AGENT);
+    size_t count = count_of(launch.program.arguments);
+    char *arguments[count + 2];
+    arguments[0] = launch.program.arguments[0];
+    arguments[1] = option;
+    memcpy(arguments + 2, launch.program.arguments + 1, count * sizeof *arguments);
+    launch.program.arguments = arguments;
+    return start_by_rules(launch, rules);
+}
+
+int preloading_start(const ProgramStart *program, ProgramStarter start, void *data)
+{
+    const char *agents = bystander_variable(program->environment, HANDOVER_AGENTS_VARIABLE);
+    ProgramKind kind = agents && strlen(agents) < PATH_MAX && program->file
+                           ? program_kind(program->file, program->searches_path)
+                           : PROGRAM_MISSING;
+    if (kind == PROGRAM_MISSING)
+        return start(program, data);
+    char library[strlen(agents) + sizeof "/" PRELOAD_NAME];
+    stpcpy(stpcpy(library, agents), "/" PRELOAD_NAME);
+    bool is_reached = is_in_reach(program, agents, library);
+    if (is_reached && kind == PROGRAM_FOREIGN)
+        notify(program, NOTICE_MAYBE_MISSED, "is for another processor or word size than ", agents,
+               "");
+
+    bool is_wanted = is_reached && kind == PROGRAM_ORDINARY;
+    /* A space would end an entry of LD_PRELOAD, so the loader must then search for the library. */
+    bool has_space = strchr(agents, ' ') != NULL;
+    const ListRule rules[] = {
+        {"LD_PRELOAD", ": ", has_space ? PRELOAD_NAME : library, is_wanted},
+        {has_space && is_wanted ? "LD_LIBRARY_PATH" : NULL, ":", agents, true},
+        {NULL},
+    };
+    Launch launch = {*program, start, data};
+    if (is_reached && kind == PROGRAM_PRIVILEGED_JAVA && count_of(program->arguments) > 0)
+        return start_privileged_java(launch, agents, rules);
+    return start_by_rules(launch, rules);
+}

@@ -1,0 +1,88 @@
+#include "format/trace/records.h"
+
+#include "format/varint.h"
+
+#include <string.h>
+
+_Static_assert(RECORD_TAG_COUNT <= 0x80, "record_size counts one byte for the tag");
+
+static size_t varint_size(uint64_t number)
+{
+    size_t size = 1;
+    for (; number >= 0x80; number >>= 7)
+        size++;
+    return size;
+}
+
+static size_t fields_size(const Field *fields, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = fields[i].text ? strnlen(fields[i].text, RECORD_MAX_TEXT) : 0;
+        size += varint_size(fields[i].text ? length : fields[i].number) + length;
+    }
+    return size;
+}
+
+size_t record_size(const Field *fields, size_t count)
+{
+    size_t size = fields_size(fields, count);
+    return 1 + varint_size(size) + size;
+}
+
+void record_encode(uint8_t *out, RecordTag tag, const Field *fields, size_t count)
+{
+    out = varint_put(out, tag);
+    out = varint_put(out, fields_size(fields, count));
+    for (size_t i = 0; i < count; i++) {
+        if (fields[i].text) {
+            size_t length = strnlen(fields[i].text, RECORD_MAX_TEXT);
+            out = mempcpy(varint_put(out, length), fields[i].text, length);
+        } else {
+            out = varint_put(out, fields[i].number);
+        }
+    }
+}
+
+static void mark_malformed(RecordCursor *cursor)
+{
+    cursor->malformed = true;
+    cursor->next = cursor->end;
+}
+
+uint64_t record_number(RecordCursor *fields)
+{
+    if (fields->next == fields->end)
+        return 0;
+    uint64_t number;
+    size_t size = varint_get(fields->next, (size_t)(fields->end - fields->next), &number);
+    fields->next += size;
+    if (size == 0)
+        mark_malformed(fields);
+    return number;
+}
+
+RecordText record_text(RecordCursor *fields)
+{
+    uint64_t length = record_number(fields);
+    if (length > (uint64_t)(fields->end - fields->next)) {
+        mark_malformed(fields);
+        length = 0;
+    }
+    RecordText text = {(const char *)fields->next, (size_t)length};
+    fields->next += length;
+    return text;
+}
+
+bool record_next(RecordCursor *records, uint64_t *tag, RecordCursor *fields)
+{
+    if (records->next == records->end)
+        return false;
+    *tag = record_number(records);
+    if (records->next == records->end)
+        mark_malformed(records);
+    RecordText body = record_text(records);
+    const uint8_t *start = (const uint8_t *)body.bytes;
+    *fields = (RecordCursor){.next = start, .end = start + body.length};
+    return !records->malformed;
+}

@@ -1,9 +1,0 @@
-/* The records of an AOT profile, spelled as aprofutil spells them. */
-#pragma once
-
-#include "format/aot_profile.h"
-
-#include <glib.h>
-
-/* Valid UTF-8. One whose generic arguments run past 64 KiB is cut there. */
-char *aot_record_name(const AotProfile *profile, const AotRecord *record);

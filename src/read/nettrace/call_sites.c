@@ -1,0 +1,222 @@
+#include "read/nettrace/call_sites.h"
+
+#include "clr/il_calls.h"
+#include "clr/mono_spelling.h"
+
+enum {
+    /* Map entries from here up stand for a prolog, an epilog or nothing. */
+    FIRST_SPECIAL_OFFSET = 0x7fffffff,
+    /* The compiler seldom inlines what is larger or deeper. */
+    LARGEST_INLINED = 256,
+    DEEPEST_INLINED = 3,
+};
+
+/* Everything in the tables starts with its key. */
+typedef struct {
+    guint64 start; /* of the code */
+    guint64 handle;
+    guint32 count;
+    guint32 offsets[]; /* those in the instructions, and then those in the code */
+} CodeMap;
+
+typedef struct {
+    guint64 address;
+    CallSite site;
+} KnownSite;
+
+struct ClrCallSites {
+    ClrNames *names;
+    GHashTable *maps;
+    GHashTable *known;
+    /* A map follows the load of its code, and precedes its code's event in a rundown. */
+    guint64 loaded_handle;
+    guint64 loaded_start;
+    CodeMap *early_map;
+};
+
+ClrCallSites *clr_call_sites_new(ClrNames *names)
+{
+    ClrCallSites *sites = g_new(ClrCallSites, 1);
+    *sites = (ClrCallSites){names, g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                            g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    return sites;
+}
+
+void clr_call_sites_free(ClrCallSites *sites)
+{
+    g_hash_table_unref(sites->maps);
+    g_hash_table_unref(sites->known);
+    g_free(sites->early_map);
+    g_free(sites);
+}
+
+static CodeMap *take_map(Fields payload)
+{
+    guint64 handle = fields_number(&payload, 8);
+    fields_bytes(&payload, 9);
+    guint32 count = (guint32)fields_number(&payload, 2);
+    Span offsets = fields_bytes(&payload, (guint64)count * 2 * sizeof(guint32));
+    if (offsets.size == 0)
+        return NULL;
+    CodeMap *map = g_malloc(sizeof *map + offsets.size);
+    *map = (CodeMap){.handle = handle, .count = count};
+    memcpy(map->offsets, offsets.bytes, offsets.size);
+    return map;
+}
+
+static void keep_map(ClrCallSites *sites, CodeMap *map)
+{
+    if (map && map->handle == sites->loaded_handle) {
+        map->start = sites->loaded_start;
+        g_hash_table_add(sites->maps, map);
+    } else {
+        g_free(map);
+    }
+}
+
+void clr_call_sites_learn(ClrCallSites *sites, const ClrEvent *event)
+{
+    Fields payload = event->payload;
+    if (event->kind == CLR_METHOD_LOAD || event->kind == CLR_METHOD_AT_END) {
+        sites->loaded_handle = fields_number(&payload, 8);
+        fields_number(&payload, 8);
+        sites->loaded_start = fields_number(&payload, 8);
+        if (event->kind == CLR_METHOD_AT_END)
+            keep_map(sites, g_steal_pointer(&sites->early_map));
+    } else if (event->kind == CLR_CODE_MAP) {
+        keep_map(sites, take_map(payload));
+    } else if (event->kind == CLR_CODE_MAP_AT_END) {
+        g_free(sites->early_map);
+        sites->early_map = take_map(payload);
+    }
+}
+
+/* It does not if the assembly was built again since the run. */
+static gboolean map_fits(const CodeMap *map, Span code)
+{
+    g_autofree guint8 *starts = g_malloc0(code.size + 1);
+    for (gsize at = 0, size = 1; size > 0; at += size) {
+        starts[at] = TRUE;
+        size = il_instruction_at(code, at).size;
+    }
+    for (guint32 i = 0; i < map->count; i++) {
+        guint32 offset = map->offsets[i];
+        if (offset < FIRST_SPECIAL_OFFSET && (offset > code.size || !starts[offset]))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+typedef struct {
+    gsize from;
+    gsize to;
+} Statement;
+
+/* The instructions that the code at this offset was made from. Empty if the map does not say. */
+static Statement statement_at(const CodeMap *map, guint64 code_offset)
+{
+    const guint32 *in_code = map->offsets + map->count;
+    Statement statement = {0};
+    guint32 nearest = 0;
+    for (guint32 i = 0; i < map->count; i++) {
+        if (map->offsets[i] < FIRST_SPECIAL_OFFSET && in_code[i] <= code_offset &&
+            in_code[i] >= nearest) {
+            nearest = in_code[i];
+            statement = (Statement){map->offsets[i], FIRST_SPECIAL_OFFSET};
+        }
+    }
+    for (guint32 i = 0; i < map->count; i++) {
+        if (map->offsets[i] > statement.from)
+            statement.to = MIN(statement.to, map->offsets[i]);
+    }
+    return statement;
+}
+
+/* A bit for each Role. */
+typedef guint RoleSet;
+
+static Role role_of_reference(const Assembly *assembly, guint32 token)
+{
+    g_autofree char *name = assembly_referenced_method(assembly, token);
+    return name ? clr_role_of_method(name) : ROLE_UNKNOWN;
+}
+
+/* For the framework's calls to its own locks and waits. */
+static Role role_of_definition(Assembly *assembly, guint32 token)
+{
+    const MethodIdentity *method = assembly_method(assembly, token);
+    if (!method)
+        return ROLE_UNKNOWN;
+    g_autofree char *type = mono_spell_definition(method->type);
+    g_autofree char *name = g_strconcat(type, ":", method->name, NULL);
+    return g_str_has_prefix(name, "System.Threading.SpinWait:SpinOnce") ? ROLE_CHECKS_FIRST
+                                                                        : clr_role_of_method(name);
+}
+
+static RoleSet roles_of_calls(Assembly *assembly, Span code, Statement statement,
+                              guint inlining_left)
+{
+    RoleSet roles = 0;
+    Instruction instruction;
+    for (gsize at = statement.from;
+         at < statement.to && (instruction = il_instruction_at(code, at)).size > 0;
+         at += instruction.size) {
+        if (!instruction.callee)
+            continue;
+        const char *function = assembly_imported_function(assembly, instruction.callee);
+        Span body = assembly_method_code(assembly, instruction.callee);
+        Role own = role_of_definition(assembly, instruction.callee);
+        if (function)
+            roles |= 1U << clr_role_of_function(function);
+        else if (own >= ROLE_LOCKS)
+            roles |= 1U << own;
+        else if (body.size == 0)
+            roles |= 1U << role_of_reference(assembly, instruction.callee);
+        else if (inlining_left > 0 && body.size <= LARGEST_INLINED)
+            roles |= roles_of_calls(assembly, body, (Statement){0, body.size}, inlining_left - 1);
+    }
+    return roles;
+}
+
+/* Of several calls, the one that a thread is most likely to be found in. */
+static Role likeliest(RoleSet roles)
+{
+    static const Role order[] = {ROLE_WAITS,        ROLE_CHECKS_FIRST, ROLE_MAY_BLOCK,
+                                 ROLE_CALLS_NATIVE, ROLE_LOCKS,        ROLE_UNKNOWN};
+    if ((roles & 1U << ROLE_WAITS) && (roles & 1U << ROLE_CALLS_NATIVE))
+        return ROLE_MAY_BLOCK;
+    for (gsize i = 0; i < G_N_ELEMENTS(order); i++) {
+        if (roles & 1U << order[i])
+            return order[i];
+    }
+    return ROLE_WORKS;
+}
+
+static CallSite read_site(const ClrCallSites *sites, guint64 address)
+{
+    ClrPlace place = clr_names_place(sites->names, address);
+    if (!place.assembly)
+        return (CallSite){ROLE_UNKNOWN};
+    const char *function = assembly_imported_function(place.assembly, place.token);
+    if (function)
+        return (CallSite){clr_role_of_function(function)};
+    Span code = assembly_method_code(place.assembly, place.token);
+    const CodeMap *map = g_hash_table_lookup(sites->maps, &place.start);
+    Statement statement =
+        map && map_fits(map, code) ? statement_at(map, address - place.start) : (Statement){0};
+    gboolean is_rough = statement.to == 0;
+    RoleSet roles =
+        roles_of_calls(place.assembly, code, is_rough ? (Statement){0, code.size} : statement,
+                       place.is_unoptimised ? 0 : DEEPEST_INLINED);
+    return (CallSite){likeliest(roles), is_rough};
+}
+
+CallSite clr_call_sites_at(ClrCallSites *sites, guint64 return_address)
+{
+    const KnownSite *known = g_hash_table_lookup(sites->known, &return_address);
+    if (known)
+        return known->site;
+    KnownSite found = {return_address, read_site(sites, return_address - 1)};
+    g_hash_table_add(sites->known, g_memdup2(&found, sizeof found));
+    return found.site;
+}

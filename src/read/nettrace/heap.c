@@ -1,0 +1,175 @@
+#include "read/nettrace/heap.h"
+
+#include "model/heap_builder.h"
+
+enum {
+    ROOT_IS_WEAK = 2,
+    STATIC_IS_OF_A_THREAD = 1,
+    OBJECT_FIELDS_SIZE = 24,
+};
+
+/* Objects and references come in two series, each in numbered events. An object says how many of
+ * the references are its own. */
+typedef struct {
+    GByteArray *unused;
+    guint32 event_count;
+} Series;
+
+struct ClrHeap {
+    Symbols *symbols;
+    ClrTypes *types;
+    GHashTable *statics; /* a name and the type of its value -> its offset in its owner */
+    HeapBuilder *builder;
+    guint pointer_size;
+    Series objects;
+    Series references;
+    guint64 references_due; /* to the last object */
+    gboolean is_broken;
+};
+
+ClrHeap *clr_heap_new(Symbols *symbols, ClrTypes *types)
+{
+    ClrHeap *heap = g_new(ClrHeap, 1);
+    *heap = (ClrHeap){symbols, types, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                      .objects = {g_byte_array_sized_new(1)},
+                      .references = {g_byte_array_sized_new(1)}};
+    return heap;
+}
+
+void clr_heap_free(ClrHeap *heap)
+{
+    g_clear_pointer(&heap->builder, heap_builder_free);
+    g_byte_array_unref(heap->objects.unused);
+    g_byte_array_unref(heap->references.unused);
+    g_hash_table_unref(heap->statics);
+    g_free(heap);
+}
+
+/* The event has the name of a static field, but not its class. */
+static Root static_root(ClrHeap *heap, const char *name, TypeId value_type)
+{
+    Root root = {.kind = ROOT_STATIC, .thread = ""};
+    root.owner = clr_types_owner(heap->types, name);
+    g_autofree char *key = g_strdup_printf("%u %s", value_type, name);
+    root.offset = GPOINTER_TO_UINT(g_hash_table_lookup(heap->statics, key));
+    if (root.offset == 0) {
+        const GArray *fields = symbols_type(heap->symbols, root.owner)->fields;
+        root.offset = fields ? fields->len + 1 : 1;
+        symbols_add_field(heap->symbols, root.owner,
+                          (TypeField){symbols_text(heap->symbols, name, -1), root.offset, 0, TRUE});
+        g_hash_table_insert(heap->statics, g_steal_pointer(&key), GUINT_TO_POINTER(root.offset));
+    }
+    return root;
+}
+
+static void take_statics(ClrHeap *heap, Fields *payload)
+{
+    guint32 left = fields_word(payload);
+    for (fields_bytes(payload, 10); left > 0 && !payload->is_short; left--) {
+        fields_number(payload, 8);
+        guint64 address = fields_number(payload, 8);
+        TypeId type = clr_types_id(heap->types, fields_number(payload, 8));
+        guint32 flags = fields_word(payload);
+        g_autofree char *name = fields_text(payload);
+        Root root = static_root(heap, name, type);
+        root.kind = flags & STATIC_IS_OF_A_THREAD ? ROOT_THREAD_STATIC : ROOT_STATIC;
+        heap_builder_add_root(heap->builder, root, address);
+    }
+}
+
+static void take_root(ClrHeap *heap, Fields *payload)
+{
+    static const RootKind kinds[] = {ROOT_STACK, ROOT_FINALIZER_QUEUE, ROOT_HANDLE};
+    guint64 address = fields_pointer(payload);
+    guint64 kind = fields_number(payload, 1);
+    Root root = {.kind = kind < G_N_ELEMENTS(kinds) ? kinds[kind] : ROOT_RUNTIME, .thread = ""};
+    if (!(fields_word(payload) & ROOT_IS_WEAK))
+        heap_builder_add_root(heap->builder, root, address);
+    fields_pointer(payload);
+}
+
+static void take_weak_table_root(ClrHeap *heap, Fields *payload)
+{
+    fields_pointer(payload);
+    heap_builder_add_root(heap->builder, (Root){.kind = ROOT_WEAK_TABLE, .thread = ""},
+                          fields_pointer(payload));
+    fields_pointer(payload);
+}
+
+static Fields fields_of(const ClrHeap *heap, const Series *series)
+{
+    return (Fields){series->unused->data, series->unused->data + series->unused->len,
+                    heap->pointer_size};
+}
+
+static void drop_used(Series *series, const Fields *rest)
+{
+    g_byte_array_remove_range(series->unused, 0, series->unused->len - (guint)fields_left(rest));
+}
+
+static void pair_up(ClrHeap *heap)
+{
+    Fields objects = fields_of(heap, &heap->objects);
+    Fields references = fields_of(heap, &heap->references);
+    while (!heap->is_broken && fields_left(heap->references_due ? &references : &objects) > 0) {
+        if (heap->references_due) {
+            heap->references_due--;
+            heap->is_broken =
+                !heap_builder_add_reference(heap->builder, 0, fields_pointer(&references));
+            fields_word(&references);
+            continue;
+        }
+        guint64 address = fields_pointer(&objects);
+        guint64 size = fields_number(&objects, 8);
+        TypeId type = clr_types_id(heap->types, fields_number(&objects, 8));
+        heap->references_due = fields_number(&objects, 8);
+        heap->is_broken = !heap_builder_add_object(heap->builder, address, type, size);
+    }
+    drop_used(&heap->objects, &objects);
+    drop_used(&heap->references, &references);
+}
+
+void clr_heap_take(ClrHeap *heap, ClrEventKind kind, Fields *payload)
+{
+    if (!heap->builder)
+        heap->builder = heap_builder_new();
+    heap->pointer_size = payload->pointer_size;
+    if (kind == CLR_STATIC_ROOTS) {
+        take_statics(heap, payload);
+        return;
+    }
+    guint32 index = fields_word(payload);
+    guint64 count = fields_word(payload);
+    fields_number(payload, 2);
+    if (kind == CLR_ROOTS || kind == CLR_WEAK_TABLE_ROOTS) {
+        for (; count > 0 && !payload->is_short; count--)
+            (kind == CLR_ROOTS ? take_root : take_weak_table_root)(heap, payload);
+        return;
+    }
+    Series *series = kind == CLR_OBJECTS ? &heap->objects : &heap->references;
+    Span entries = fields_bytes(
+        payload, count * (heap->pointer_size + (kind == CLR_OBJECTS ? OBJECT_FIELDS_SIZE : 4)));
+    heap->is_broken |= payload->is_short || index != series->event_count++;
+    if (!heap->is_broken) {
+        g_byte_array_append(series->unused, entries.bytes, (guint)entries.size);
+        pair_up(heap);
+    }
+}
+
+gboolean clr_heap_is_started(const ClrHeap *heap)
+{
+    return heap->builder != NULL;
+}
+
+HeapSnapshot *clr_heap_finish(ClrHeap *heap)
+{
+    gboolean is_whole = !heap->is_broken && heap->objects.event_count > 0 &&
+                        heap->references_due == 0 && heap->references.unused->len == 0;
+    HeapSnapshot *snapshot = is_whole ? heap_builder_finish(g_steal_pointer(&heap->builder)) : NULL;
+    g_clear_pointer(&heap->builder, heap_builder_free);
+    heap->objects = (Series){g_byte_array_set_size(heap->objects.unused, 0)};
+    heap->references = (Series){g_byte_array_set_size(heap->references.unused, 0)};
+    heap->references_due = 0;
+    heap->is_broken = FALSE;
+    return snapshot;
+}

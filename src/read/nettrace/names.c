@@ -1,0 +1,326 @@
+#include "read/nettrace/names.h"
+
+#include "clr/dotnet_spelling.h"
+#include "clr/mono_spelling.h"
+#include "format/hash.h"
+#include "read/address_tree.h"
+
+enum {
+    METHOD_IS_DYNAMIC = 0x1,
+    METHOD_IS_JITTED = 0x8,
+    TIER_SHIFT = 7,
+    /* The runtime walks no further. */
+    MOST_FRAMES = 100,
+    MOST_GENERIC_ARGUMENTS = 64,
+    /* An entry has no size. But a method on a stack was entered, so it is the nearest one below. */
+    LONGEST_PRECOMPILED_METHOD = 256 << 10,
+};
+
+/* Everything in the tables starts with its key. */
+typedef struct {
+    guint64 key; /* a hash, since the handle of a dynamic method is used again */
+    guint64 handle;
+    guint64 module;
+    guint32 token;
+    gboolean is_dynamic;
+    MethodId id; /* METHOD_NONE until it is asked for */
+    gsize size;
+    guint8 texts[];
+} KnownMethod;
+
+typedef struct {
+    guint64 handle;
+    KnownMethod *method;
+    guint32 argument_count;
+    guint32 token;
+    guint64 module;
+    guint64 arguments[];
+} Instance;
+
+typedef struct {
+    guint64 start;
+    guint64 size;
+    KnownMethod *method;
+    CompileTier tier;
+} CodeRange;
+
+struct ClrNames {
+    Symbols *symbols;
+    GHashTable *methods;
+    GHashTable *instances;
+    ClrModules *modules;
+    ClrTypes *types;
+    GTree *all_code;
+    GTree *loaded_code;
+    GTree *entries; /* of precompiled methods */
+    guint64 naming; /* changes when an address may have gone to another method */
+};
+
+ClrNames *clr_names_new(Symbols *symbols)
+{
+    ClrNames *names = g_new(ClrNames, 1);
+    ClrModules *modules = clr_modules_new();
+    *names = (ClrNames){symbols,
+                        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                        modules,
+                        clr_types_new(symbols, modules),
+                        address_tree_new(),
+                        address_tree_new(),
+                        address_tree_new(),
+                        1};
+    return names;
+}
+
+void clr_names_free(ClrNames *names)
+{
+    g_hash_table_unref(names->methods);
+    g_hash_table_unref(names->instances);
+    clr_types_free(names->types);
+    clr_modules_free(names->modules);
+    g_tree_unref(names->all_code);
+    g_tree_unref(names->loaded_code);
+    g_tree_unref(names->entries);
+    g_free(names);
+}
+
+/* Reads the type, the name and the signature. NULL if they are cut short. */
+static KnownMethod *take_method(ClrNames *names, const KnownMethod *head, Fields *payload)
+{
+    KnownMethod known = *head;
+    const guint8 *texts = payload->next;
+    for (int i = 0; i < 3; i++)
+        fields_utf16(payload);
+    known.size = (gsize)(payload->next - texts);
+    known.key = hash_bytes(texts, known.size, known.handle);
+    KnownMethod *method = g_hash_table_lookup(names->methods, &known.key);
+    if (!method && !payload->is_short) {
+        *(method = g_malloc(sizeof known + known.size)) = known;
+        memcpy(method->texts, texts, known.size);
+        g_hash_table_add(names->methods, method);
+    }
+    return method;
+}
+
+static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
+{
+    static const CompileTier tiers[] = {TIER_UNKNOWN, TIER_MINIMAL, TIER_FULL,      TIER_0,
+                                        TIER_1,       TIER_1_OSR,   TIER_0_COUNTED, TIER_1_COUNTED};
+    KnownMethod known = {.handle = fields_number(payload, 8)};
+    known.module = fields_number(payload, 8);
+    CodeRange range = {fields_number(payload, 8)};
+    range.size = fields_word(payload);
+    known.token = fields_word(payload);
+    guint32 flags = fields_word(payload);
+    known.is_dynamic = flags & METHOD_IS_DYNAMIC;
+    *code = (ClrCode){known.handle, METHOD_UNRESOLVED, (guint32)range.size,
+                      (flags & METHOD_IS_JITTED) != 0, tiers[flags >> TIER_SHIFT & 7]};
+    range.tier = code->tier;
+    range.method = take_method(names, &known, payload);
+    /* Its entry may have come first, which says less. */
+    if (range.method) {
+        range.method->module = known.module;
+        range.method->token = known.token;
+    }
+    return range;
+}
+
+static Instance *add_instance(ClrNames *names, guint64 handle, guint32 argument_count)
+{
+    Instance *instance = g_malloc0(sizeof *instance + argument_count * sizeof(guint64));
+    const Instance *earlier = g_hash_table_lookup(names->instances, &handle);
+    *instance = (Instance){handle, earlier ? earlier->method : NULL, argument_count};
+    g_hash_table_add(names->instances, instance);
+    return instance;
+}
+
+static int learn_code(ClrNames *names, ClrEvent *event)
+{
+    ClrCode code;
+    CodeRange range = take_code(names, &event->payload, &code);
+    if (!range.method)
+        return 0;
+    address_tree_put(names->all_code, &range, sizeof range);
+    Instance *instance = g_hash_table_lookup(names->instances, &code.handle);
+    instance = instance ? instance : add_instance(names, code.handle, 0);
+    /* A method with a loop gets its counters in its first compile. */
+    gboolean is_promoted = code.tier == TIER_1 || code.tier == TIER_1_COUNTED ||
+                           (code.tier == TIER_0_COUNTED && instance->method == range.method);
+    instance->method = range.method;
+    return event->kind != CLR_METHOD_LOAD ? 0 : is_promoted ? 1 : -1;
+}
+
+/* The method's details come just before. A method that has no precompiled code has the address 0.
+ */
+static void learn_entry(ClrNames *names, Fields *payload)
+{
+    KnownMethod known = {.handle = fields_number(payload, 8)};
+    Fields after_texts = *payload;
+    for (int i = 0; i < 3; i++)
+        fields_utf16(&after_texts);
+    CodeRange range = {fields_number(&after_texts, 8), LONGEST_PRECOMPILED_METHOD};
+    const Instance *details = g_hash_table_lookup(names->instances, &known.handle);
+    known.module = details ? details->module : 0;
+    known.token = details ? details->token : 0;
+    if (range.start && (range.method = take_method(names, &known, payload)))
+        address_tree_put(names->entries, &range, sizeof range);
+}
+
+static void learn_details(ClrNames *names, Fields *payload)
+{
+    guint64 handle = fields_number(payload, 8);
+    guint64 module = clr_types_module(names->types, fields_number(payload, 8));
+    guint32 token = fields_word(payload);
+    guint32 count = fields_word(payload);
+    guint64 module_of_instance = fields_number(payload, 8);
+    Instance *instance = add_instance(names, handle, count <= MOST_GENERIC_ARGUMENTS ? count : 0);
+    instance->token = token;
+    instance->module = module ? module : module_of_instance;
+    for (guint32 i = 0; i < instance->argument_count; i++)
+        instance->arguments[i] = fields_number(payload, 8);
+}
+
+int clr_names_learn(ClrNames *names, ClrEvent *event)
+{
+    ClrEventKind kind = event->kind;
+    if (kind == CLR_METHOD_DETAILS)
+        learn_details(names, &event->payload);
+    else if (kind == CLR_PRECOMPILED_ENTRY)
+        learn_entry(names, &event->payload);
+    else if (kind == CLR_TYPES)
+        clr_types_learn(names->types, &event->payload);
+    else if (kind == CLR_MODULE_LOAD || kind == CLR_MODULE_AT_START || kind == CLR_MODULE_AT_END)
+        clr_modules_learn(names->modules, &event->payload);
+    else if (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
+             kind == CLR_METHOD_AT_END)
+        return learn_code(names, event);
+    return 0;
+}
+
+static const char *assembly_name(ClrNames *names, guint64 module)
+{
+    const char *name = clr_modules_path(names->modules, module);
+    for (const char *at; (at = strpbrk(name, "/\\"));)
+        name = at + 1;
+    gboolean is_file = g_str_has_suffix(name, ".dll") || g_str_has_suffix(name, ".exe");
+    return symbols_text(names->symbols, name, (gssize)(strlen(name) - (is_file ? 4 : 0)));
+}
+
+static MethodId spell(ClrNames *names, const KnownMethod *known)
+{
+    const Instance *instance = g_hash_table_lookup(names->instances, &known->handle);
+    guint32 count = instance ? instance->argument_count : 0;
+    g_auto(GStrv) arguments = g_new0(char *, count + 1);
+    for (guint32 i = 0; i < count; i++)
+        arguments[i] = clr_types_full_name(names->types, instance->arguments[i]);
+    Fields texts = {known->texts, known->texts + known->size};
+    g_autofree char *type = fields_text(&texts);
+    g_autofree char *name = fields_text(&texts);
+    g_autofree char *signature = fields_text(&texts);
+    MethodOrigin origin = g_str_has_prefix(name, "IL_STUB_") ? METHOD_STUB
+                          : known->is_dynamic                ? METHOD_DYNAMIC
+                                                             : METHOD_MANAGED;
+    DotnetMethod method = {origin == METHOD_DYNAMIC ? "(wrapper dynamic-method) object" : type,
+                           name, signature, arguments};
+    gboolean may_lack_outer_types;
+    g_autofree char *spelled = dotnet_spell_method(&method, &may_lack_outer_types);
+    const MethodIdentity *definition =
+        may_lack_outer_types ? clr_modules_method(names->modules, known->module, known->token, name)
+                             : NULL;
+    method.declared = definition ? definition->signature : NULL;
+    g_autofree char *fuller =
+        definition ? dotnet_spell_method(&method, &may_lack_outer_types) : NULL;
+    return symbols_add_method(names->symbols,
+                              (Method){symbols_text(names->symbols, fuller ? fuller : spelled, -1),
+                                       assembly_name(names, known->module), origin});
+}
+
+static MethodId id_of(ClrNames *names, KnownMethod *known)
+{
+    if (known && known->id == METHOD_NONE)
+        known->id = spell(names, known);
+    return known ? known->id : METHOD_UNRESOLVED;
+}
+
+static const CodeRange *range_at(const ClrNames *names, guint64 address)
+{
+    const CodeRange *range = address_tree_find(names->loaded_code, address);
+    range = range ? range : address_tree_find(names->all_code, address);
+    return range ? range : address_tree_find(names->entries, address);
+}
+
+static KnownMethod *method_at(const ClrNames *names, guint64 address)
+{
+    const CodeRange *range = range_at(names, address);
+    return range ? range->method : NULL;
+}
+
+ClrPlace clr_names_place(ClrNames *names, guint64 address)
+{
+    const CodeRange *range = range_at(names, address);
+    if (!range)
+        return (ClrPlace){0};
+    const KnownMethod *known = range->method;
+    Fields texts = {known->texts, known->texts + known->size};
+    fields_utf16(&texts);
+    g_autofree char *name = fields_text(&texts);
+    return (ClrPlace){
+        .start = range->start,
+        .assembly = clr_modules_assembly(names->modules, known->module, known->token, name),
+        .token = known->token,
+        .is_unoptimised = range->tier >= TIER_MINIMAL && range->tier <= TIER_0_COUNTED,
+        .is_hot = range->tier >= TIER_1_OSR && range->tier <= TIER_1,
+    };
+}
+
+ClrCode clr_names_follow(ClrNames *names, ClrEvent *event)
+{
+    ClrCode code;
+    CodeRange range = take_code(names, &event->payload, &code);
+    code.method = id_of(names, range.method);
+    const KnownMethod *before = method_at(names, range.start);
+    if (event->kind == CLR_METHOD_UNLOAD)
+        g_tree_remove(names->loaded_code, &range.start);
+    else if (range.method)
+        address_tree_put(names->loaded_code, &range, sizeof range);
+    names->naming += event->kind == CLR_METHOD_UNLOAD || before != range.method;
+    return code;
+}
+
+/* The runtime's own ways to throw and to stop a thread, which hide the method that got there. */
+static gboolean is_machinery(const ClrNames *names, MethodId method)
+{
+    const char *name = symbols_method(names->symbols, method)->name;
+    return g_str_has_prefix(name, "System.Runtime.EH:") ||
+           g_str_has_prefix(name, "Internal.Runtime.CompilerHelpers.ThrowHelpers:") ||
+           g_str_has_prefix(name, "System.Threading.Thread:PollGC") ||
+           g_str_has_prefix(name, "System.Threading.Thread:<PollGC>");
+}
+
+void clr_names_resolve(ClrNames *names, ClrStack *stack)
+{
+    if (stack->naming == names->naming)
+        return;
+    stack->naming = names->naming;
+    stack->depth = 0;
+    for (guint32 i = 0; i < stack->address_count; i++) {
+        /* A return address lies after its call, which may be the last thing in a method. */
+        KnownMethod *known = i == 0 ? method_at(names, stack->addresses[0]) : NULL;
+        MethodId method = id_of(names, known ? known : method_at(names, stack->addresses[i] - 1));
+        if (stack->depth > 0 || !is_machinery(names, method))
+            stack->frames[stack->depth++] = method;
+    }
+    if (stack->address_count == MOST_FRAMES)
+        stack->frames[stack->depth++] = METHOD_CUT;
+}
+
+MethodId clr_names_method(ClrNames *names, guint64 handle)
+{
+    const Instance *instance = g_hash_table_lookup(names->instances, &handle);
+    return id_of(names, instance ? instance->method : NULL);
+}
+
+ClrTypes *clr_names_types(const ClrNames *names)
+{
+    return names->types;
+}

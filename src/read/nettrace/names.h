@@ -1,0 +1,41 @@
+/* The methods and types of one .NET process. Precompiled code is named only when a stream ends, so
+ * all names are learned in a first walk, and asked for in a second. */
+#pragma once
+
+#include "read/nettrace/events.h"
+#include "read/nettrace/types.h"
+
+typedef struct ClrNames ClrNames;
+
+typedef struct {
+    guint64 handle; /* the runtime's, for the method */
+    MethodId method;
+    guint32 size;
+    gboolean is_jitted;
+    CompileTier tier;
+} ClrCode;
+
+/* The code that an address lies in. */
+typedef struct {
+    guint64 start;
+    Assembly *assembly; /* NULL unless the method's definition was found */
+    guint32 token;
+    gboolean is_unoptimised; /* so nothing is inlined in it */
+    gboolean is_hot;         /* it was compiled again for being busy */
+} ClrPlace;
+
+ClrNames *clr_names_new(Symbols *symbols);
+void clr_names_free(ClrNames *names);
+
+/* Ignores events that name nothing. Returns 1 for a compile that looks like a recompile, -1 for any
+ * other, and else 0. */
+int clr_names_learn(ClrNames *names, ClrEvent *event);
+/* Of a method's load or unload in the second walk, which tells whose an address is at the time. */
+ClrCode clr_names_follow(ClrNames *names, ClrEvent *event);
+/* Sets its frames, unless they are up to date. */
+void clr_names_resolve(ClrNames *names, ClrStack *stack);
+/* All zeros if it lies in none. */
+ClrPlace clr_names_place(ClrNames *names, guint64 address);
+/* METHOD_UNRESOLVED if there was none. */
+MethodId clr_names_method(ClrNames *names, guint64 handle);
+ClrTypes *clr_names_types(const ClrNames *names);

@@ -1,0 +1,265 @@
+#include "read/nettrace/process.h"
+
+#include "base/phrase.h"
+#include "read/nettrace/version.h"
+
+static void free_thread(void *thread)
+{
+    g_array_unref(((ClrThread *)thread)->compiles);
+    g_free(thread);
+}
+
+ClrProcess *clr_process_new(const Input *input, gint64 pid)
+{
+    ClrProcess *process = g_new(ClrProcess, 1);
+    *process = (ClrProcess){input,
+                            profile_add_process(input->profile),
+                            clr_names_new(input->profile->symbols),
+                            g_array_new(FALSE, FALSE, sizeof(ClrStream)),
+                            g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL),
+                            g_hash_table_new(NULL, NULL)};
+    process->process->pid = pid;
+    process->process->runtime = ".NET";
+    process->collector = clr_collector_new(process);
+    process->history = clr_history_new();
+    process->roles = clr_roles_new(input->profile->symbols);
+    process->call_sites = clr_call_sites_new(process->names);
+    process->changed_frames = g_array_new(FALSE, FALSE, sizeof(MethodId));
+    return process;
+}
+
+static int votes_of(const ClrProcess *process, guint64 tid)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(process->recompile_votes, GSIZE_TO_POINTER(tid)));
+}
+
+static void vote(ClrProcess *process, guint64 tid, int votes)
+{
+    if (votes)
+        g_hash_table_insert(process->recompile_votes, GSIZE_TO_POINTER(tid),
+                            GINT_TO_POINTER(votes_of(process, tid) + votes));
+}
+
+/* No event says which thread that is, and a few methods are optimised at once, by their callers. */
+gboolean clr_process_compiles_in_background(const ClrProcess *process, guint64 tid)
+{
+    return tid != (guint64)process->process->pid && votes_of(process, tid) > 0;
+}
+
+ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event)
+{
+    ClrThread *thread = g_hash_table_lookup(process->threads, &event->tid);
+    if (thread)
+        return thread;
+    Profile *profile = process->input->profile;
+    thread = g_new(ClrThread, 1);
+    *thread = (ClrThread){event->tid, profile_add_thread(profile, process->process),
+                          g_array_new(FALSE, FALSE, sizeof(OpenCompile))};
+    g_hash_table_add(process->threads, thread);
+    Thread *facts = profile_thread(profile, thread->id);
+    facts->tid = (gint64)(event->tid & G_MAXINT64);
+    if (event->thread_name)
+        facts->name = event->thread_name;
+    else if (facts->tid == process->process->pid)
+        facts->name = "Main";
+    else if (clr_process_compiles_in_background(process, event->tid))
+        facts->name = "(background compiler)";
+    return thread;
+}
+
+gboolean clr_process_wants(const ClrProcess *process, EventSet events, unsigned batches)
+{
+    return (process->stream->settings & events) && (process->input->sink->wanted & batches);
+}
+
+gboolean clr_process_keeps_waiting(const ClrProcess *process)
+{
+    return process->input->sink->wants_waiting ||
+           (g_array_index(process->streams, ClrStream, 0).settings & NETTRACE_WALL_CLOCK);
+}
+
+static void take_version(ClrProcess *process, Fields *payload)
+{
+    g_autofree char *name = clr_version_of_runtime(payload);
+    process->process->runtime = symbols_text(process->input->profile->symbols, name, -1);
+}
+
+/* A session that began late and ended with no rundown has no event that describes the runtime. */
+static void take_version_from_load(ClrProcess *process, ClrEventKind kind, Fields payload)
+{
+    if (!g_str_equal(process->process->runtime, ".NET"))
+        return;
+    fields_bytes(&payload, kind == CLR_MODULE_LOAD ? 24 : 28);
+    g_autofree char *text = fields_text(&payload);
+    g_autofree char *name =
+        kind == CLR_MODULE_LOAD ? clr_version_of_path(text) : clr_version_of_assembly(text);
+    if (name)
+        process->process->runtime = symbols_text(process->input->profile->symbols, name, -1);
+}
+
+static void take_command(ClrProcess *process, Fields *payload)
+{
+    g_autofree char *command = fields_text(payload);
+    profile_set_command(process->input->profile, process->process, (CommandText){command, ""});
+}
+
+static void learn_names(ClrProcess *process, ClrEvent *event, gint64 time_ns)
+{
+    Fields payload = event->payload;
+    int recompiles = clr_names_learn(process->names, event);
+    vote(process, event->tid, recompiles);
+    if (recompiles > 0)
+        clr_tracing_learn_recompile(process, payload, time_ns);
+}
+
+static void survey(void *state, ClrEvent *event)
+{
+    ClrProcess *process = state;
+    gint64 time_ns = process->stream->start_ns + event->time_ns;
+    process->process->end_ns = MAX(process->process->end_ns, time_ns);
+    clr_tracing_learn(process, event);
+    if (process->input->sink->wanted & BATCH_SAMPLE) {
+        clr_history_learn(process->history, event, time_ns);
+        clr_call_sites_learn(process->call_sites, event);
+    }
+    switch (event->kind) {
+    case CLR_SAMPLE:
+        process->found |= EVENT_SAMPLES;
+        return;
+    case CLR_ALLOCATION_SAMPLE:
+    case CLR_ALLOCATION_TICK:
+        process->has_allocation_samples |= event->kind == CLR_ALLOCATION_SAMPLE;
+        process->found |= EVENT_ALLOC | EVENT_ALLOC_STACKS;
+        return;
+    case CLR_THROW:
+        process->found |= EVENT_EXCEPTIONS;
+        return;
+    case CLR_SUSPENDING:
+        process->found |= EVENT_GC;
+        return;
+    case CLR_OBJECTS:
+        process->found |= EVENT_HEAP;
+        process->has_heap_walk = TRUE;
+        return;
+    case CLR_VERSION:
+    case CLR_VERSION_AT_END:
+        take_version(process, &event->payload);
+        return;
+    case CLR_COMMAND:
+        take_command(process, &event->payload);
+        return;
+    default:
+        if (event->kind == CLR_MODULE_LOAD || event->kind == CLR_ASSEMBLY_LOAD)
+            take_version_from_load(process, event->kind, event->payload);
+        process->found |= event->kind == CLR_METHOD_LOAD ? EVENT_JIT : 0;
+        process->has_rundown |=
+            event->kind == CLR_METHOD_AT_END || event->kind == CLR_PRECOMPILED_ENTRY;
+        process->has_system_events |= event->kind == OF_THE_SYSTEM;
+        learn_names(process, event, time_ns);
+    }
+}
+
+WalkResult clr_process_add(ClrProcess *process, const ClrStream *added)
+{
+    Profile *profile = process->input->profile;
+    const char *name = added->stream.source->name;
+    if (process->streams->len == 0)
+        process->process->start_ns = process->process->end_ns = added->start_ns;
+    profile_note_start(profile, added->stream.header.start_unix_ns);
+    process->stream = added;
+    process->found = 0;
+    WalkResult result =
+        nettrace_walk(process->input, &added->stream, (ClrVisitor){survey, process, TRUE});
+    clr_history_settle(process->history);
+    ClrStream stream = *added;
+    stream.settings = added->settings == NETTRACE_AS_FOUND ? process->found : added->settings;
+    g_array_append_val(process->streams, stream);
+    process->process->events |= stream.settings & EVENTS_ON_DOTNET;
+    if (result.dropped)
+        profile_loss(profile, "%s: the runtime dropped %s, because its buffer was full", name,
+                     phrase_counted((gint64)result.dropped, "event").text);
+    if (result.of_other_processes)
+        profile_loss(profile, "%s: only one of its processes is read; the others have %s", name,
+                     phrase_counted((gint64)result.of_other_processes, "event").text);
+    if (result.malformed)
+        profile_loss(profile, "%s: some events are malformed, and are left out", name);
+    return result;
+}
+
+static void replay(void *state, ClrEvent *event)
+{
+    ClrProcess *process = state;
+    event->time_ns += process->stream->start_ns;
+    if (event->is_sorted)
+        clr_collector_advance(process->collector, event->time_ns);
+    switch (event->kind) {
+    case CLR_SAMPLE:
+        clr_samples_take(process, event);
+        return;
+    case CLR_ALLOCATION_SAMPLE:
+    case CLR_ALLOCATION_TICK:
+    case CLR_THROW:
+        clr_stacks_take(process, event);
+        return;
+    case CLR_COMPILE_START:
+    case CLR_METHOD_LOAD:
+    case CLR_METHOD_UNLOAD:
+        clr_compiles_take(process, event);
+        return;
+    default:
+        clr_collector_take(process->collector, event);
+    }
+}
+
+static void close_compiles(void *thread, void *same, void *process)
+{
+    (void)same;
+    clr_compiles_close(process, thread, 0);
+}
+
+static void replay_stream(ClrProcess *process, const ClrStream *stream)
+{
+    Profile *profile = process->input->profile;
+    process->stream = stream;
+    if (stream->settings & EVENT_SAMPLES) {
+        guint32 interval_ns = stream->stream.header.sample_interval_ns;
+        profile->sample_rate = interval_ns ? MAX(1000000000 / interval_ns, 1) : 1000;
+        profile->samples_wall_clock = clr_process_keeps_waiting(process);
+        profile->has_waiting_samples = TRUE;
+        profile->precision.sample_clocks |=
+            profile->samples_wall_clock ? SAMPLED_BY_EVENTPIPE_WITH_WAITS : SAMPLED_BY_EVENTPIPE;
+    }
+    profile->precision.has_tiered_compiles = TRUE;
+    if (stream->settings & EVENT_ALLOC) {
+        profile->bytes_per_stack = CLR_BYTES_PER_ALLOCATION_EVENT;
+        profile->has_sampled_types = TRUE;
+    }
+    if (nettrace_walk(process->input, &stream->stream, (ClrVisitor){replay, process}).malformed)
+        profile_loss(profile, "%s: some events are malformed, and are left out",
+                     stream->stream.source->name);
+    clr_collector_advance(process->collector, G_MAXINT64);
+    g_hash_table_foreach(process->threads, close_compiles, process);
+}
+
+gint64 clr_process_finish(ClrProcess *process)
+{
+    for (guint i = 0; i < process->streams->len; i++)
+        replay_stream(process, &g_array_index(process->streams, ClrStream, i));
+    /* So that `--process` knows of it. */
+    if (g_hash_table_size(process->threads) == 0)
+        clr_process_thread(process, &(ClrEvent){.tid = (guint64)process->process->pid});
+    clr_remarks_add(process);
+    process->input->profile->events |= process->process->events;
+    gint64 end_ns = process->process->end_ns;
+    clr_collector_free(process->collector);
+    clr_history_free(process->history);
+    clr_roles_free(process->roles);
+    clr_call_sites_free(process->call_sites);
+    g_array_unref(process->changed_frames);
+    g_hash_table_unref(process->recompile_votes);
+    g_hash_table_unref(process->threads);
+    g_array_unref(process->streams);
+    clr_names_free(process->names);
+    g_free(process);
+    return end_ns;
+}

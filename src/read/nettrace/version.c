@@ -1,0 +1,59 @@
+#include "read/nettrace/version.h"
+
+enum {
+    SKU_MONO = 4,
+    /* From here on, the name has no "Core". */
+    FIRST_PLAIN_VERSION = 5,
+};
+
+static char *spell(guint64 major, guint64 minor, const char *suffix)
+{
+    return g_strdup_printf(".NET %s%" G_GUINT64_FORMAT ".%" G_GUINT64_FORMAT "%s",
+                           major < FIRST_PLAIN_VERSION ? "Core " : "", major, minor, suffix);
+}
+
+char *clr_version_of_path(const char *path)
+{
+    const char *folder = "Microsoft.NETCore.App";
+    const char *at = strstr(path, folder);
+    if (!at)
+        return NULL;
+    at += strlen(folder);
+    if ((*at != '/' && *at != '\\') || !g_ascii_isdigit(at[1]))
+        return NULL;
+    char *end;
+    guint64 major = g_ascii_strtoull(at + 1, &end, 10);
+    return *end == '.' ? spell(major, g_ascii_strtoull(end + 1, NULL, 10), "") : NULL;
+}
+
+char *clr_version_of_assembly(const char *full_name)
+{
+    const char *start = "System.Private.CoreLib, Version=";
+    if (!g_str_has_prefix(full_name, start))
+        return NULL;
+    char *end;
+    guint64 major = g_ascii_strtoull(full_name + strlen(start), &end, 10);
+    return major >= FIRST_PLAIN_VERSION && *end == '.'
+               ? spell(major, g_ascii_strtoull(end + 1, NULL, 10), "")
+               : NULL;
+}
+
+char *clr_version_of_runtime(Fields *payload)
+{
+    fields_number(payload, 2);
+    gboolean is_mono = fields_number(payload, 2) == SKU_MONO;
+    fields_bytes(payload, 8);
+    guint64 major = fields_number(payload, 2);
+    guint64 minor = fields_number(payload, 2);
+    if (major >= FIRST_PLAIN_VERSION)
+        return spell(major, minor, is_mono ? " (Mono)" : "");
+    /* .NET Core gives 4.0.30319, as .NET Framework did, and only its third version writes this
+     * format. A self-contained program's path does not tell which release that is. */
+    Fields rest = *payload;
+    fields_bytes(&rest, 9);
+    fields_utf16(&rest);
+    fields_bytes(&rest, 16);
+    g_autofree char *path = fields_text(&rest);
+    char *name = clr_version_of_path(path);
+    return name ? name : g_strdup(major && !is_mono ? ".NET Core 3" : ".NET");
+}

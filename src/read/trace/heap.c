@@ -1,0 +1,105 @@
+#include "read/trace/heap.h"
+
+#include "format/varint.h"
+
+/* Most numbers are one byte. */
+static guint64 take_number(RecordCursor *entries)
+{
+    if (G_LIKELY(entries->next < entries->end && *entries->next < 0x80))
+        return *entries->next++;
+    entries->malformed |= entries->next == entries->end;
+    return record_number(entries);
+}
+
+static gboolean take_references(TraceHeap *heap, RecordCursor *entries)
+{
+    guint64 offset = 0;
+    guint64 address = heap->address;
+    for (guint64 count = take_number(entries); count > 0; count--) {
+        offset += unzigzag(take_number(entries));
+        address += unzigzag(take_number(entries));
+        if (entries->malformed ||
+            !heap_builder_add_reference(heap->builder, (guint32)offset, address))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean take_object(TraceProcess *process, guint64 type, RecordCursor *entries)
+{
+    TraceHeap *heap = &process->heap;
+    if (type != heap->type_number || !heap->type) {
+        heap->type_number = type;
+        heap->type = trace_process_type(process, type);
+    }
+    heap->address += unzigzag(take_number(entries));
+    return heap_builder_add_object(heap->builder, heap->address, heap->type,
+                                   take_number(entries)) &&
+           take_references(heap, entries);
+}
+
+static const char *thread_label(TraceProcess *process, guint64 number)
+{
+    Profile *profile = process->input->profile;
+    const Thread *thread = profile_thread(profile, trace_process_thread(process, number)->id);
+    g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, thread->tid);
+    return *thread->name ? thread->name : symbols_text(profile->symbols, id, -1);
+}
+
+static void take_root(TraceProcess *process, RecordCursor *entries)
+{
+    guint64 kind = take_number(entries);
+    guint64 owner = take_number(entries);
+    Root root = {.kind = kind < ROOT_KIND_COUNT ? (RootKind)kind : ROOT_RUNTIME,
+                 .offset = (guint32)take_number(entries),
+                 .thread = ""};
+    if (root.kind == ROOT_STATIC)
+        root.owner = trace_process_type(process, owner);
+    else if (owner)
+        root.thread = thread_label(process, owner);
+    heap_builder_add_root(process->heap.builder, root, take_number(entries));
+}
+
+static void take_end(TraceProcess *process, RecordCursor *entries)
+{
+    g_autoptr(HeapSnapshot) snapshot = heap_builder_finish(g_steal_pointer(&process->heap.builder));
+    snapshot->number = process->heap.started;
+    snapshot->collection = (gint64)(take_number(entries) & G_MAXINT64);
+    snapshot->time_ns = trace_process_time(process, take_number(entries));
+    guint64 flags = take_number(entries);
+    snapshot->is_major = (flags & SNAPSHOT_IS_MAJOR) != 0;
+    snapshot->is_at_shutdown = (flags & SNAPSHOT_AT_SHUTDOWN) != 0;
+    if (flags & SNAPSHOT_HAS_DEAD)
+        heap_snapshot_bury_unreached(snapshot);
+    process->heap.finished++;
+    sink_send(process->input->sink, (Batch){BATCH_SNAPSHOT, trace_process_any_thread(process), 1,
+                                            .snapshot = snapshot, .time_ns = snapshot->time_ns});
+}
+
+gboolean trace_heap_decode(TraceProcess *process, const ChunkLabel *label, const Lanes *lanes,
+                           gboolean follows)
+{
+    TraceHeap *heap = &process->heap;
+    if (!follows || label->position == 0)
+        g_clear_pointer(&heap->builder, heap_builder_free);
+    if (label->position == 0) {
+        heap->builder = heap_builder_new();
+        heap->address = 0;
+        heap->started++;
+    }
+    RecordCursor entries = {lanes->bytes[0], lanes->bytes[0] + lanes->length[0], false};
+    while (heap->builder && entries.next < entries.end) {
+        guint64 entry = take_number(&entries);
+        if (entry >= HEAP_OBJECT)
+            entries.malformed |= !take_object(process, entry - HEAP_OBJECT, &entries);
+        else if (entry == HEAP_MORE_REFERENCES)
+            entries.malformed |= !take_references(heap, &entries);
+        else if (entry == HEAP_ROOT)
+            take_root(process, &entries);
+        else
+            take_end(process, &entries);
+        if (entries.malformed)
+            g_clear_pointer(&heap->builder, heap_builder_free);
+    }
+    return !entries.malformed;
+}

@@ -1,0 +1,239 @@
+#include "read/trace/names.h"
+
+#include "model/jvm_methods.h"
+
+static Symbols *symbols_of(const TraceProcess *process)
+{
+    return process->input->profile->symbols;
+}
+
+static const char *take_text(TraceProcess *process, RecordCursor *fields)
+{
+    RecordText text = record_text(fields);
+    return symbols_text(symbols_of(process), text.bytes, (gssize)text.length);
+}
+
+static void learn_process(TraceProcess *process, RecordCursor *fields)
+{
+    process->process->pid = (gint32)record_number(fields);
+    process->start_unix_ns = (gint64)(guint32)record_number(fields) * 1000000000;
+    process->events |= (EventSet)record_number(fields);
+    process->flags = (ProcessFlags)record_number(fields);
+    if (trace_process_is_jvm(process)) {
+        process->process->threadless = EVENT_COUNTS | EVENT_JIT;
+        process->input->profile->precision.has_tiered_compiles = TRUE;
+    }
+    const char *runtime = take_text(process, fields);
+    g_autofree char *described = g_strjoin(" ", runtime, take_text(process, fields), NULL);
+    process->process->runtime = symbols_text(symbols_of(process), described, -1);
+    RecordText command = record_text(fields);
+    g_autofree char *bytes = g_strndup(command.bytes, command.length);
+    profile_set_command(process->input->profile, process->process,
+                        (CommandText){bytes, .lengths = take_text(process, fields)});
+}
+
+static Thread *take_thread(TraceProcess *process, RecordCursor *fields)
+{
+    return profile_thread(process->input->profile,
+                          trace_process_thread(process, record_number(fields))->id);
+}
+
+static void learn_thread(TraceProcess *process, RecordCursor *fields)
+{
+    Thread *thread = take_thread(process, fields);
+    thread->tid = (gint32)record_number(fields);
+}
+
+static void learn_thread_name(TraceProcess *process, RecordCursor *fields)
+{
+    Thread *thread = take_thread(process, fields);
+    thread->name = take_text(process, fields);
+}
+
+static void learn_image(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 number = record_number(fields);
+    g_hash_table_insert(process->images, trace_key(number), (void *)take_text(process, fields));
+}
+
+static void learn_method(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 number = record_number(fields);
+    Method method = {.name = take_text(process, fields)};
+    method.assembly = g_hash_table_lookup(process->images, trace_key(record_number(fields)));
+    method.origin = (MethodOrigin)record_number(fields);
+    trace_process_add_method(process, number, method);
+}
+
+static void learn_jvm_method(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 number = record_number(fields);
+    JvmMethod method = {.class_signature = take_text(process, fields)};
+    method.name = take_text(process, fields);
+    method.descriptor = take_text(process, fields);
+    MethodId id = jvm_methods_add(symbols_of(process), &method, record_number(fields) != 0);
+    g_hash_table_insert(process->methods, trace_key(number), trace_key(id));
+}
+
+static void learn_inexact(TraceProcess *process, RecordCursor *fields)
+{
+    CountEvent event = {trace_process_method(process, record_number(fields))};
+    guint64 reason = record_number(fields);
+    event.inexact = reason < INEXACT_REASON_COUNT ? (InexactReason)reason : INEXACT_REFUSED;
+    sink_send(process->input->sink,
+              (Batch){BATCH_COUNTS, trace_process_thread(process, 0)->id, 1, .counts = &event});
+}
+
+static void learn_startup_mark(TraceProcess *process, RecordCursor *fields)
+{
+    process->process->startup_end_ns = trace_process_time(process, record_number(fields));
+}
+
+static void learn_type(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 number = record_number(fields);
+    Type type = {.name = take_text(process, fields)};
+    type.assembly = g_hash_table_lookup(process->images, trace_key(record_number(fields)));
+    if (!type.assembly)
+        type.assembly = symbols_text(symbols_of(process), "", 0);
+    record_text(fields); /* the namespace */
+    record_text(fields); /* the name in it */
+    type.is_array = record_number(fields) == TYPE_ARRAY;
+    g_hash_table_insert(process->types, trace_key(number),
+                        trace_key(symbols_add_type(symbols_of(process), type)));
+}
+
+static void learn_field(TraceProcess *process, RecordCursor *fields)
+{
+    TypeId type = trace_process_type(process, record_number(fields));
+    TypeField field = {.is_static = record_number(fields) != 0};
+    field.offset = (guint32)record_number(fields);
+    field.stride = (guint32)record_number(fields);
+    field.name = take_text(process, fields);
+    if (type)
+        symbols_add_field(symbols_of(process), type, field);
+}
+
+static void learn_module(TraceProcess *process, RecordCursor *fields)
+{
+    record_number(fields); /* nothing refers to a module by its number */
+    NativeModule module = {.path = take_text(process, fields)};
+    module.build_id = take_text(process, fields);
+    module.bias = record_number(fields);
+    module.start = record_number(fields);
+    module.end = record_number(fields);
+    g_array_append_val(process->modules, module);
+}
+
+static void learn_pause(TraceProcess *process, RecordCursor *fields)
+{
+    GArray *pauses = process->pauses;
+    gint64 time_ns = trace_process_time(process, record_number(fields));
+    if (record_number(fields))
+        g_array_append_val(pauses, ((TracePause){time_ns, G_MAXINT64}));
+    else if (pauses->len > 0)
+        g_array_index(pauses, TracePause, pauses->len - 1).end_ns = time_ns;
+}
+
+static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
+{
+    process->input->profile->sample_rate = process->samples.rate = (guint32)record_number(fields);
+    process->samples.by_wall_clock = record_number(fields) != 0;
+    process->input->profile->samples_wall_clock = process->samples.by_wall_clock;
+    process->input->profile->precision.sample_clocks |=
+        process->samples.by_wall_clock ? SAMPLED_BY_WALL_CLOCK : SAMPLED_BY_CPU_TIME;
+}
+
+static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
+{
+    process->samples.unsampled_threads++;
+    process->samples.unsampled_errno = (int)record_number(fields);
+}
+
+static void learn_allocation_settings(TraceProcess *process, RecordCursor *fields)
+{
+    process->input->profile->bytes_per_stack = process->bytes_per_stack = record_number(fields);
+    process->input->profile->has_sampled_types |= trace_process_is_jvm(process);
+}
+
+static void learn_filter(TraceProcess *process, RecordCursor *fields)
+{
+    TraceFilter filter = {.includes = record_number(fields) != 0};
+    filter.pattern = g_strdup(take_text(process, fields));
+    g_array_append_val(process->filters, filter);
+}
+
+static void learn_filter_matched(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 index = record_number(fields);
+    if (index < process->filters->len)
+        g_array_index(process->filters, TraceFilter, index).has_matched = TRUE;
+}
+
+static void learn_call_settings(TraceProcess *process, RecordCursor *fields)
+{
+    process->exact_cost_ps = (guint32)record_number(fields);
+    process->ticked_cost_ps = (guint32)record_number(fields);
+    process->tick_ns = (guint32)record_number(fields);
+    process->depth_limit = (guint32)record_number(fields);
+}
+
+static void learn_uncounted(TraceProcess *process, RecordCursor *fields)
+{
+    g_hash_table_add(process->uncounted,
+                     trace_key(trace_process_method(process, record_number(fields))));
+}
+
+static void learn_trouble(TraceProcess *process, RecordCursor *fields)
+{
+    trace_process_time(process, record_number(fields));
+    process->trouble = take_text(process, fields);
+}
+
+static void learn_end(TraceProcess *process, RecordCursor *fields)
+{
+    trace_process_time(process, record_number(fields));
+    process->ending = (Ending)record_number(fields);
+    process->cpu_ns = record_number(fields);
+    process->has_ended = TRUE;
+}
+
+static void learn_continued(TraceProcess *process, RecordCursor *fields)
+{
+    process->is_continued = TRUE;
+    process->heap.started = process->heap.finished = (guint)record_number(fields);
+}
+
+gboolean trace_names_learn(TraceProcess *process, guint64 tag, RecordCursor *fields)
+{
+    static void (*const learners[RECORD_TAG_COUNT])(TraceProcess *, RecordCursor *) = {
+        [RECORD_PROCESS] = learn_process,
+        [RECORD_THREAD] = learn_thread,
+        [RECORD_THREAD_NAME] = learn_thread_name,
+        [RECORD_IMAGE] = learn_image,
+        [RECORD_METHOD] = learn_method,
+        [RECORD_JVM_METHOD] = learn_jvm_method,
+        [RECORD_INEXACT] = learn_inexact,
+        [RECORD_STARTUP_MARK] = learn_startup_mark,
+        [RECORD_FILTER] = learn_filter,
+        [RECORD_FILTER_MATCHED] = learn_filter_matched,
+        [RECORD_CALL_SETTINGS] = learn_call_settings,
+        [RECORD_UNCOUNTED] = learn_uncounted,
+        [RECORD_TROUBLE] = learn_trouble,
+        [RECORD_END] = learn_end,
+        [RECORD_CONTINUED] = learn_continued,
+        [RECORD_TYPE] = learn_type,
+        [RECORD_FIELD] = learn_field,
+        [RECORD_MODULE] = learn_module,
+        [RECORD_PAUSE] = learn_pause,
+        [RECORD_SAMPLE_SETTINGS] = learn_sample_settings,
+        [RECORD_UNSAMPLED] = learn_unsampled,
+        [RECORD_ALLOCATION_SETTINGS] = learn_allocation_settings,
+    };
+    if (tag >= RECORD_TAG_COUNT || !learners[tag])
+        return FALSE;
+    if (process->identities)
+        trace_identities_learn(process->identities, tag, *fields);
+    learners[tag](process, fields);
+    return TRUE;
+}

@@ -1,0 +1,18 @@
+/* The .NET processes in a trace, whose chunks are pieces of what the runtime wrote. */
+#pragma once
+
+#include "read/trace/chunk.h"
+#include "read/trace/remarks.h"
+
+/* Lists the pieces of a spool as if they were chunks, unless it is of another run. */
+void trace_nettrace_index_spool(TraceIndex *index, const char *path, guint64 run);
+
+typedef struct {
+    const Input *input;
+    ChunkLoader *loader;
+    guint64 origin_ns;
+    const CommandEnd *command_end;
+} NettraceContext;
+
+/* The entries share their process key. Returns when the process ended. */
+gint64 trace_nettrace_read(const NettraceContext *context, const ChunkEntry *entries, guint count);

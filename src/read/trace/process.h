@@ -1,0 +1,116 @@
+/* One process of a trace while it is read: turns its numbers into the profile's. */
+#pragma once
+
+#include "model/heap_builder.h"
+#include "read/input.h"
+#include "read/native/names.h"
+#include "read/trace/identity.h"
+
+typedef struct {
+    ThreadId id;
+    guint32 depth;         /* frames entered and not left */
+    guint32 unshown_depth; /* more below those, which were entered in a part that is lost */
+    gint64 calls_ns;       /* the time of its last call event */
+    guint64 gap_ps;        /* the mean time between its recent events; 0 if not yet known */
+    guint64 recent_ns;     /* these two are since that was worked out */
+    guint64 recent_events;
+    guint32 earlier_steps; /* of its next chunk, those that earlier parts have */
+    guint next_pause;      /* the first that its calls have not passed */
+} TraceThread;
+
+typedef struct {
+    char *pattern;
+    gboolean includes;
+    gboolean has_matched;
+} TraceFilter;
+
+typedef struct {
+    gint64 start_ns;
+    gint64 end_ns;
+} TracePause;
+
+typedef struct {
+    guint32 rate;
+    gboolean by_wall_clock;
+    gint64 taken;
+    gint64 missed;
+    gint64 unresolved;
+    gint64 unwalked;
+    guint unsampled_threads;
+    int unsampled_errno;
+} TraceSamples;
+
+typedef struct {
+    HeapBuilder *builder; /* NULL between snapshots */
+    guint64 address;      /* of the last object */
+    guint64 type_number;
+    TypeId type;
+    guint started;
+    guint finished;
+} TraceHeap;
+
+typedef struct {
+    const Input *input;
+    guint64 origin_ns; /* the start of the file */
+    Process *process;
+    GHashTable *images;     /* number -> name */
+    GHashTable *methods;    /* number -> MethodId */
+    GHashTable *threads;    /* number -> TraceThread */
+    MethodId *word_methods; /* kept by trace_calls */
+    GHashTable *types;      /* number -> TypeId */
+    GArray *modules;        /* NativeModule */
+    NativeNames *native_names;
+    TraceIdentities *identities; /* NULL unless they are wanted */
+    GArray *frames;              /* MethodId: the stack being decoded */
+    GArray *pauses;              /* TracePause */
+    TraceSamples samples;
+    TraceHeap heap;
+
+    guint64 bytes_per_stack;
+    gboolean has_cut_stacks;
+    gboolean has_unknown_types;
+    EventSet events;
+    ProcessFlags flags;
+    GArray *filters; /* TraceFilter */
+    guint32 exact_cost_ps;
+    guint32 ticked_cost_ps;
+    guint32 tick_ns;
+    guint32 depth_limit;
+    gboolean has_ticked_calls;
+    GHashTable *uncounted; /* a set of MethodId */
+    guint unnamed_count;
+    const char *trouble;
+    gboolean has_lost_data;
+    guint64 series_key;    /* its key, if the trace is a part; else 0 */
+    gboolean is_continued; /* from the part before */
+    gboolean goes_on;      /* in the next part */
+    gint64 start_unix_ns;
+    gboolean has_ended;
+    Ending ending;
+    guint64 cpu_ns; /* 0 if unknown */
+} TraceProcess;
+
+TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 series_key,
+                                NativeNames *native_names);
+void trace_process_free(TraceProcess *process);
+
+/* For its tables. Numbers in a trace fit 32 bits; a larger one could only name nothing. */
+static inline void *trace_key(guint64 number)
+{
+    return GUINT_TO_POINTER((guint)MIN(number, G_MAXUINT32));
+}
+
+static inline gboolean trace_process_is_jvm(const TraceProcess *process)
+{
+    return (process->flags & PROCESS_IS_JVM) != 0;
+}
+
+/* Converts a time of the trace, and notes that the process was still alive then. */
+gint64 trace_process_time(TraceProcess *process, guint64 monotonic_ns);
+TraceThread *trace_process_thread(TraceProcess *process, guint64 number);
+/* For events of the process as a whole. */
+ThreadId trace_process_any_thread(TraceProcess *process);
+TypeId trace_process_type(TraceProcess *process, guint64 number);
+/* A method whose name was lost gets one made from its number. */
+MethodId trace_process_method(TraceProcess *process, guint64 number);
+MethodId trace_process_add_method(TraceProcess *process, guint64 number, Method method);

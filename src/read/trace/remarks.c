@@ -1,0 +1,273 @@
+#include "read/trace/remarks.h"
+
+#include "base/phrase.h"
+
+#include <string.h>
+
+struct TraceRemarks {
+    const Input *input;
+    TraceSamples samples; /* of all processes */
+    GHashTable *patterns; /* pattern -> non-NULL if it matched in any process */
+};
+
+TraceRemarks *trace_remarks_new(const Input *input)
+{
+    TraceRemarks *remarks = g_new(TraceRemarks, 1);
+    *remarks = (TraceRemarks){
+        input, .patterns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return remarks;
+}
+
+static void remark_on_ending(const TraceProcess *process, const char *who,
+                             const CommandEnd *command_end, gboolean is_running)
+{
+    Profile *profile = process->input->profile;
+    const char *kept = trace_process_is_jvm(process)
+                           ? "up to its last second of counts, and of new names, is missing"
+                           : "everything up to then is recorded";
+    if (process->trouble)
+        profile_loss(profile, "%s stopped recording early: %s", who, process->trouble);
+    else if (!process->goes_on && process->has_ended && process->ending == ENDING_NO_PROGRAM)
+        profile_remark(profile, REMARK_NOTE, TOPIC_ALL, "%s ran no program, only its runtime", who);
+    else if (!process->goes_on && process->has_ended && process->ending != ENDING_ORDERLY)
+        profile_loss(profile,
+                     "%s exited without shutting its runtime down, as after an unhandled "
+                     "exception; everything up to then is recorded",
+                     who);
+    else if (process->has_ended || process->goes_on)
+        return;
+    else if (is_running)
+        profile_loss(profile, "%s is still running; this is what it has recorded so far", who);
+    else if (process->has_lost_data)
+        profile_loss(profile, "%s has no end in what could be read", who);
+    else if (command_end->signal && command_end->pid == process->process->pid)
+        profile_loss(profile, "%s was ended by signal %d (%s); %s", who, command_end->signal,
+                     g_strsignal(command_end->signal), kept);
+    else
+        profile_loss(profile, "%s was killed or crashed; %s", who, kept);
+}
+
+static void remark_on_filters(TraceRemarks *remarks, const TraceProcess *process)
+{
+    g_autoptr(GString) rules = g_string_new(NULL);
+    for (guint i = 0; i < process->filters->len; i++) {
+        const TraceFilter *filter = &g_array_index(process->filters, TraceFilter, i);
+        g_string_append_printf(rules, "%s%s %s", i ? ", " : "",
+                               filter->includes ? "include" : "exclude", filter->pattern);
+        if (!g_hash_table_lookup(remarks->patterns, filter->pattern))
+            g_hash_table_insert(remarks->patterns, g_strdup(filter->pattern),
+                                filter->has_matched ? remarks : NULL);
+    }
+    if (rules->len)
+        profile_remark(process->input->profile, REMARK_NOTE, TOPIC_CALLS,
+                       "Calls were filtered (%s)%s.", rules->str,
+                       trace_process_is_jvm(process) ? ""
+                                                     : ": a method left out is part of its caller");
+}
+
+static void remark_on_java_counts(const TraceProcess *process)
+{
+    Profile *profile = process->input->profile;
+    gboolean has_includes = FALSE;
+    for (guint i = 0; i < process->filters->len; i++)
+        has_includes |= g_array_index(process->filters, TraceFilter, i).includes;
+    if (process->flags & PROCESS_KEEPS_PRECOMPILED)
+        profile_remark(
+            profile, REMARK_WARNING, TOPIC_CALLS,
+            "the app was not fully debuggable, so calls in precompiled code may be missing");
+    if (!has_includes)
+        profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
+                       "The classes of the JDK were left out; `--include '*'` counts them too.");
+    profile_remark(
+        profile, REMARK_NOTE, TOPIC_CALLS, "%s",
+        process->flags & PROCESS_REWRITES_CLASSES
+            ? "Not counted: hidden classes, such as the VM's glue around a lambda. The "
+              "lambda's body is counted."
+            : "Calls were counted by MethodEntry events, which HotSpot does not give for "
+              "some intrinsics of the JDK, such as Math.sqrt.");
+}
+
+static void remark_on_calls(const TraceProcess *process, const char *who)
+{
+    Profile *profile = process->input->profile;
+    profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
+                   "Not counted: intrinsics (such as String.Length and Math.Max) and the runtime's "
+                   "stubs. Generic code shared by reference types is one row, with T_REF.");
+    if (process->events & EVENT_JIT)
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_JIT,
+            "To record calls, Mono compiles code that is otherwise precompiled or inlined; "
+            "record without calls for the usual JIT times.");
+    if (process->has_ticked_calls)
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_CALLS,
+            "Where calls came by the million, their times were sampled every %s, so "
+            "times of a few ms or less are rough; `record --exact-times` times each call.",
+            phrase_duration(process->tick_ns).text);
+    guint uncounted = g_hash_table_size(process->uncounted);
+    if (uncounted)
+        profile_remark(profile, REMARK_WARNING, TOPIC_CALLS,
+                       "%s ran %s from precompiled images, and calls of those are not counted; %s",
+                       who, phrase_counted(uncounted, "method").text,
+                       process->flags & PROCESS_KEEPS_PRECOMPILED
+                           ? "keep-precompiled asked for that"
+                           : "start Mono with -O=-aot to count them");
+    if (process->flags & PROCESS_INTERPRETED)
+        profile_remark(profile, REMARK_WARNING, TOPIC_CALLS,
+                       "%s ran in Mono's interpreter, which does not report the calls that it "
+                       "inlines, so counts may be low; --interp=-inline turns that off",
+                       who);
+    if (process->depth_limit)
+        profile_remark(profile, REMARK_WARNING, EVENT_CALLS,
+                       "calls deeper than %s were left out, as calldepth asked",
+                       phrase_counted(process->depth_limit, "frame").text);
+}
+
+static void remark_on_pauses(const TraceProcess *process, const char *who)
+{
+    gint64 paused_ns = 0;
+    for (guint i = 0; i < process->pauses->len; i++) {
+        const TracePause *pause = &g_array_index(process->pauses, TracePause, i);
+        paused_ns += MAX(MIN(pause->end_ns, process->process->end_ns) - pause->start_ns, 0);
+    }
+    Profile *profile = process->input->profile;
+    process->process->paused_ns = cell_sum(process->process->paused_ns, paused_ns);
+    profile->paused_ns = MAX(profile->paused_ns, process->process->paused_ns);
+    if (process->pauses->len > 0)
+        profile_remark(profile, REMARK_NOTE, TOPIC_ALL, "Recording of %s was paused for %s of %s.",
+                       who, phrase_duration(paused_ns).text,
+                       phrase_duration(process->process->end_ns - process->process->start_ns).text);
+}
+
+static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process, const char *who)
+{
+    const EventSet stacks = EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
+    Profile *profile = process->input->profile;
+    const TraceSamples *samples = &process->samples;
+    if (samples->rate)
+        remarks->samples = (TraceSamples){samples->rate,
+                                          samples->by_wall_clock,
+                                          remarks->samples.taken + samples->taken,
+                                          remarks->samples.missed + samples->missed,
+                                          remarks->samples.unresolved + samples->unresolved,
+                                          remarks->samples.unwalked + samples->unwalked};
+    /* The CPU time is that of the whole run. */
+    gboolean is_whole = !process->is_continued && !process->goes_on;
+    double due = is_whole ? (double)process->cpu_ns * 1e-9 * samples->rate : 0;
+    double seen = (double)(samples->taken + samples->missed);
+    if (!samples->by_wall_clock && process->pauses->len == 0 && due - seen > MAX(due / 5, 25) &&
+        !(process->flags & PROCESS_WAS_ATTACHED) && (process->input->sink->wanted & BATCH_SAMPLE))
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_SAMPLES, "Samples cover %.0f%% of the CPU time of %s. %s",
+            100 * seen / due, who,
+            trace_process_is_jvm(process)
+                ? "The VM's own start is not sampled, nor are the first moments of its workers."
+                : "Threads that are not Mono's, such as a host's or the collector's workers, are "
+                  "not sampled.");
+    if (samples->unsampled_threads)
+        profile_loss(profile, "%s could not sample %s: %s", who,
+                     phrase_counted(samples->unsampled_threads, "thread").text,
+                     g_strerror(samples->unsampled_errno));
+    if (process->has_cut_stacks)
+        profile_remark(profile, REMARK_NOTE, stacks,
+                       "Some stacks lack their outer frames; `record --max-frames` keeps more.");
+    if ((process->flags & PROCESS_WAS_ATTACHED) && (process->events & EVENT_ALLOC))
+        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
+                       "After an attach, the VM passes over about the first megabyte that each "
+                       "thread allocates.");
+    if (process->bytes_per_stack && trace_process_is_jvm(process))
+        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
+                       "Allocations are estimates, scaled from one sample for every %s.",
+                       phrase_bytes((gint64)(process->bytes_per_stack & G_MAXINT64)).text);
+    else if (process->bytes_per_stack)
+        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC_STACKS,
+                       "Allocations by site are estimates, scaled from one stack for every %s; "
+                       "`record --exact-stacks` takes them all.",
+                       phrase_bytes((gint64)(process->bytes_per_stack & G_MAXINT64)).text);
+    if ((process->flags & PROCESS_INTERPRETED) && (process->events & EVENT_SAMPLES))
+        profile_remark(
+            profile, REMARK_WARNING, EVENT_SAMPLES,
+            "%s ran in Mono's interpreter, where samples show the interpreter itself and "
+            "their managed stacks are missing or unreliable",
+            who);
+    if ((process->flags & PROCESS_INTERPRETED) &&
+        (process->events & stacks & ~(EventSet)EVENT_SAMPLES))
+        profile_remark(
+            profile, REMARK_WARNING, stacks & ~(EventSet)EVENT_SAMPLES,
+            "%s ran in Mono's interpreter, whose stacks lack the methods that it inlines", who);
+}
+
+static void remark_on_samples(const TraceRemarks *remarks)
+{
+    const TraceSamples *samples = &remarks->samples;
+    if (!samples->rate || !(remarks->input->sink->wanted & BATCH_SAMPLE))
+        return;
+    if (!samples->by_wall_clock) {
+        remarks->input->profile->precision.samples_taken += samples->taken;
+        remarks->input->profile->precision.samples_lost += samples->missed;
+    }
+    double share = (double)samples->taken / (double)MAX(samples->taken + samples->missed, 1);
+    profile_remark(remarks->input->profile, REMARK_NOTE, EVENT_SAMPLES,
+                   "%s by %s: %u Hz asked, %.0f Hz achieved; %s lost%s, %s unresolved.",
+                   phrase_counted(samples->taken, "sample").text,
+                   samples->by_wall_clock ? "wall clock" : "CPU time", samples->rate,
+                   share * samples->rate, phrase_count(samples->missed).text,
+                   !samples->missed         ? ""
+                   : samples->by_wall_clock ? " (each counted as the next)"
+                                            : " (the kernel's tick limits the rate)",
+                   phrase_count(samples->unresolved).text);
+    if (samples->unwalked)
+        profile_remark(remarks->input->profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "The VM failed to walk the stack for %s of the samples.",
+                       phrase_share(samples->unwalked, samples->taken).text);
+}
+
+void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *process,
+                               const CommandEnd *command_end, gboolean is_running)
+{
+    Profile *profile = process->input->profile;
+    g_autofree char *who = process->process->pid
+                               ? g_strdup_printf("process %" G_GINT64_FORMAT, process->process->pid)
+                               : g_strdup("a process");
+    remark_on_ending(process, who, command_end, is_running);
+    if (process->unnamed_count)
+        profile_loss(profile, "%s has %s whose names are missing", who,
+                     phrase_counted(process->unnamed_count, "method").text);
+    if (process->has_unknown_types)
+        profile_loss(profile, "%s has types whose names are missing", who);
+    if (process->heap.finished < process->heap.started)
+        profile_loss(
+            profile, "%s has %s that could not be read to the end", who,
+            phrase_counted(process->heap.started - process->heap.finished, "heap snapshot").text);
+    remark_on_pauses(process, who);
+    remark_on_stacks(remarks, process, who);
+    if (process->events & TOPIC_CALLS) {
+        if (trace_process_is_jvm(process))
+            remark_on_java_counts(process);
+        else
+            remark_on_calls(process, who);
+        remark_on_filters(remarks, process);
+    }
+    if (trace_process_is_jvm(process) && (process->events & EVENT_JIT))
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_JIT,
+            "The JVM does not say how long a compile took. It compiles a method once for "
+            "each tier, and only if it is called often.");
+    if (process->flags & PROCESS_INTERPRETED)
+        profile_remark(profile, REMARK_NOTE, EVENT_JIT,
+                       "Under the interpreter, a compile is the translation of a method for it.");
+}
+
+void trace_remarks_finish(TraceRemarks *remarks)
+{
+    remark_on_samples(remarks);
+    GHashTableIter patterns;
+    g_hash_table_iter_init(&patterns, remarks->patterns);
+    for (void *pattern, *matched; g_hash_table_iter_next(&patterns, &pattern, &matched);) {
+        if (!matched)
+            profile_remark(remarks->input->profile, REMARK_WARNING, TOPIC_CALLS,
+                           "the pattern '%s' matched no method that ran", (char *)pattern);
+    }
+    g_hash_table_unref(remarks->patterns);
+    g_free(remarks);
+}

@@ -1,6 +1,0 @@
-/* Decodes the records of a trace that end in a call stack: samples, allocations and throws. */
-#pragma once
-
-#include "read/trace_process.h"
-
-void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, RecordCursor *fields);

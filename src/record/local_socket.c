@@ -1,0 +1,36 @@
+#include "record/local_socket.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+int local_socket_connect(const char *path, pid_t owner)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    g_strlcpy(address.sun_path, path, sizeof address.sun_path);
+    struct ucred peer = {0};
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    gboolean is_connected =
+        fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
+        getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0;
+    if (is_connected && peer.pid == owner)
+        return fd;
+    int cause = is_connected ? EPERM : errno;
+    if (fd >= 0)
+        close(fd);
+    errno = cause;
+    return -1;
+}
+
+char *local_socket_exchange(int fd, const char *request, size_t size)
+{
+    GString *reply = g_string_new(NULL);
+    char block[512];
+    if (send(fd, request, size, MSG_NOSIGNAL) >= 0) {
+        for (ssize_t length; (length = recv(fd, block, sizeof block, 0)) > 0;)
+            g_string_append_len(reply, block, length);
+    }
+    close(fd);
+    return g_string_free(reply, FALSE);
+}

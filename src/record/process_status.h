@@ -1,0 +1,15 @@
+/* What the kernel says of another process. */
+#pragma once
+
+#include <glib.h>
+#include <sys/types.h>
+
+/* /proc/PID/NAME, or NULL if it cannot be read. `size` may be NULL. */
+char *process_read(pid_t pid, const char *name, gsize *size);
+gboolean process_file_mentions(pid_t pid, const char *name, const char *text);
+/* The last number on that line of /proc/PID/status, or 0. */
+guint64 process_status_number(pid_t pid, const char *key, guint base);
+/* The id that it has in its own namespace. */
+pid_t process_own_id(pid_t pid);
+/* Fails unless there is such a process, and it is this user's. */
+gboolean process_check_is_ours(pid_t pid, GError **error);

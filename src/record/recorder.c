@@ -1,0 +1,235 @@
+#include "record/recorder.h"
+
+#include "base/error.h"
+#include "base/folder.h"
+#include "record/agent_options.h"
+#include "record/old_trace.h"
+#include "record/spool/run_spools.h"
+#include "record/trace_folder.h"
+
+#include <glib/gstdio.h>
+
+/* A busy thread fills a chunk in a few milliseconds, and a spool holds dozens before it grows. */
+enum {
+    BUSY_WAIT_MS = 5,
+    IDLE_WAIT_MS = 160,
+};
+
+struct Recorder {
+    TraceWriter *writer;
+    guint64 run;
+    char *folder;
+    TraceFolder *trace_folder;
+    OldTrace old;
+    char *kept_old_trace;
+    RunSpools *spools;
+    guint wait_ms;
+    gboolean has_failed;
+    Series *series; /* NULL if there is one trace */
+};
+
+static void drop_previous(Recorder *recorder)
+{
+    run_spools_remove_previous(recorder->spools);
+    old_trace_drop(&recorder->old);
+}
+
+/* Leaves things as they were before the recorder was made. Returns whether there was a trace. */
+static gboolean withdraw(Recorder *recorder)
+{
+    gboolean is_restored = old_trace_restore(&recorder->old);
+    if (!is_restored && trace_writer_is_in_place(recorder->writer))
+        g_unlink(recorder_path(recorder));
+    return is_restored;
+}
+
+Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
+{
+    guint64 run = (guint64)g_random_int() << 32 | g_random_int() | 1;
+    OldTrace old;
+    TraceWriter *writer =
+        old_trace_set_aside(&old, path, error) ? trace_writer_new(path, run, error) : NULL;
+    if (!writer) {
+        old_trace_restore(&old);
+        return NULL;
+    }
+    g_autofree char *folder =
+        g_strconcat(trace_writer_path(writer), TRACE_SPOOL_FOLDER_SUFFIX, NULL);
+    if (old.path)
+        g_chmod(trace_writer_path(writer), (int)(old.mode & TRACE_FILE_MODE));
+    g_autoptr(Recorder) recorder = g_new(Recorder, 1);
+    *recorder = (Recorder){.writer = writer,
+                           .run = run,
+                           .folder = path_absolute(folder), /* the program may change directory */
+                           .trace_folder = trace_folder_watch(path),
+                           .old = old,
+                           .wait_ms = BUSY_WAIT_MS};
+    recorder->spools = run_spools_new(recorder->folder, run, rotation.period_ns != 0);
+    if ((g_mkdir_with_parents(recorder->folder, 0777) != 0 && !fail_errno(error, folder)) ||
+        (rotation.period_ns && !(recorder->series = series_new(rotation, writer, run, error)))) {
+        withdraw(recorder);
+        return NULL;
+    }
+    return g_steal_pointer(&recorder);
+}
+
+void recorder_free(Recorder *recorder)
+{
+    run_spools_free(recorder->spools);
+    trace_folder_free(recorder->trace_folder);
+    trace_writer_free(recorder->writer);
+    g_clear_pointer(&recorder->series, series_free);
+    g_free(recorder->folder);
+    g_free(recorder->kept_old_trace);
+    old_trace_restore(&recorder->old);
+    g_free(recorder);
+}
+
+const char *recorder_path(const Recorder *recorder)
+{
+    return trace_writer_path(recorder->writer);
+}
+
+const char *recorder_folder(const Recorder *recorder)
+{
+    return recorder->folder;
+}
+
+guint64 recorder_run(const Recorder *recorder)
+{
+    return recorder->run;
+}
+
+void recorder_add_agent_options(const Recorder *recorder, GString *options)
+{
+    g_autofree char *run = g_strdup_printf("%016" G_GINT64_MODIFIER "x", recorder->run);
+    agent_options_add(options, "spool", recorder->folder);
+    agent_options_add(options, "run", run);
+}
+
+static void find_new_spools(Recorder *recorder)
+{
+    run_spools_find_new(recorder->spools);
+    SpoolTally tally = run_spools_tally(recorder->spools);
+    if (tally.started + tally.failed > 0)
+        old_trace_retire(&recorder->old);
+}
+
+static gboolean put_trace_back(Recorder *recorder, GError **error)
+{
+    return trace_folder_put_back(recorder->trace_folder, recorder->writer, error);
+}
+
+static gboolean cut(Recorder *recorder, GError **error)
+{
+    if (!trace_folder_has_settled(recorder->trace_folder, recorder->writer))
+        return TRUE;
+    if (!put_trace_back(recorder, error))
+        return FALSE;
+    /* The next part is drafted there. */
+    g_mkdir(recorder->folder, 0777);
+    gboolean is_cut =
+        series_cut(recorder->series, run_spools_drains(recorder->spools), &recorder->writer, error);
+    /* A series promises a bounded disk. */
+    if (series_part_count(recorder->series) > 0)
+        drop_previous(recorder);
+    return is_cut;
+}
+
+static gboolean advance(Recorder *recorder, guint64 *moved, GError **error)
+{
+    Series *series = recorder->series;
+    /* So that the trace survives the recorder. If this fails, it is tried again at the end. */
+    if (trace_folder_is_renewed(recorder->trace_folder))
+        put_trace_back(recorder, NULL);
+    if (!series || !series_is_cutting(series)) {
+        find_new_spools(recorder);
+        if (!recorder->has_failed &&
+            !run_spools_drain(recorder->spools, recorder->writer, FALSE, moved, error))
+            return FALSE;
+    }
+    return !series || recorder->has_failed || series_wait_ms(series) > 0 || cut(recorder, error);
+}
+
+gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
+{
+    guint64 moved = 0;
+    Series *series = recorder->series;
+    gboolean had_failed = recorder->has_failed;
+    /* A series runs for days, in which a full disk may well be emptied. */
+    if (series && series_wait_ms(series) == 0)
+        recorder->has_failed = FALSE;
+    gboolean succeeded = advance(recorder, &moved, had_failed ? NULL : error);
+    recorder->has_failed |= !succeeded;
+    if (series && !succeeded)
+        series_put_off(series);
+    recorder->wait_ms =
+        moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
+    *wait_ms =
+        series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms) : recorder->wait_ms;
+    return succeeded || had_failed;
+}
+
+gboolean recorder_has_running_agent(const Recorder *recorder)
+{
+    return run_spools_have_running_agent(recorder->spools);
+}
+
+static gboolean write_command_end(Recorder *recorder, const ChildEnd *end, GError **error)
+{
+    Field fields[] = {field_number((guint64)end->pid), field_number(end->time_ns),
+                      field_number((guint64)end->signal), field_number((guint64)end->status)};
+    return trace_writer_add_record(recorder->writer, RECORD_COMMAND_END, fields,
+                                   FIELD_COUNT(fields), error);
+}
+
+/* Decides between the new trace and the one that it was to replace. */
+static void settle_old_trace(Recorder *recorder, const SpoolTally *tally, gboolean is_written,
+                             RecorderResult *result)
+{
+    if (result->processes == 0)
+        result->keeps_previous = withdraw(recorder);
+    else if (result->ran_no_program)
+        result->keeps_previous = old_trace_restore(&recorder->old);
+    if (result->keeps_previous)
+        result->processes = 0;
+    else if (result->processes && is_written && !tally->failed && !tally->agent_gave_up)
+        drop_previous(recorder);
+    result->old_trace = recorder->kept_old_trace = old_trace_leave(&recorder->old);
+}
+
+gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult *result,
+                         GError **error)
+{
+    Series *series = recorder->series;
+    guint64 moved = 0;
+    find_new_spools(recorder);
+    /* Even after a failure: space may have come free, and what failed is still in the spools. */
+    gboolean succeeded = run_spools_drain(recorder->spools, recorder->writer, TRUE, &moved, error);
+    gboolean is_empty = series && series_part_is_empty(series, recorder->writer);
+    SpoolTally tally = run_spools_tally(recorder->spools);
+    guint processes = tally.started + tally.failed;
+    succeeded = succeeded && write_command_end(recorder, end, error);
+    if (processes > 0 && !put_trace_back(recorder, succeeded ? error : NULL))
+        succeeded = FALSE;
+    *result = (RecorderResult){.processes = processes,
+                               .still_running = succeeded ? tally.still_running : 0,
+                               .cut_off = tally.cut_off,
+                               .trace_size = trace_writer_size(recorder->writer),
+                               .unrecorded_dotnet = tally.unrecorded_dotnet,
+                               .ran_no_program = processes && processes == tally.without_program};
+    settle_old_trace(recorder, &tally, succeeded, result);
+    /* This fails, as it should, if any spool is left. */
+    g_rmdir(recorder->folder);
+    if (!succeeded || result->still_running || tally.failed)
+        return succeeded;
+    if (!trace_writer_finish(recorder->writer, error))
+        return FALSE;
+    if (!series || result->processes == 0)
+        return TRUE;
+    succeeded = series_finish(series, recorder->writer, is_empty, error);
+    result->parts = series_part_count(series);
+    result->trace_size = series_size(series);
+    result->latest_part = series_latest_part(series);
+    return succeeded;
+}

@@ -1,0 +1,118 @@
+#include "record/spool/inbox.h"
+
+#include "format/handover/control.h"
+#include "format/handover/inbox.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    BACKLOG = 4096,
+    /* Anyone on the machine can connect, and silent clients must not use our descriptors up. */
+    MOST_CLIENTS = 128,
+};
+
+struct Inbox {
+    guint64 run;
+    int listeners[INBOX_KIND_COUNT];
+    GArray *clients; /* int: connected, but yet to send; the oldest first */
+};
+
+static int listen_at(InboxAddress inbox)
+{
+    int fd = socket(AF_UNIX, INBOX_SOCKET_TYPE, 0);
+    if (fd < 0 ||
+        (bind(fd, (struct sockaddr *)&inbox.address, inbox.size) == 0 && listen(fd, BACKLOG) == 0))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static void close_client(void *fd)
+{
+    close(*(int *)fd);
+}
+
+Inbox *inbox_open(guint64 run)
+{
+    Inbox *inbox = g_new(Inbox, 1);
+    *inbox = (Inbox){run, .clients = g_array_new(FALSE, FALSE, sizeof(int))};
+    g_array_set_clear_func(inbox->clients, close_client);
+    inbox->listeners[INBOX_ABSTRACT] = listen_at(inbox_address(run, INBOX_ABSTRACT));
+    inbox->listeners[INBOX_IN_TMP] =
+        control_folder_prepare() == 0 ? listen_at(inbox_address(run, INBOX_IN_TMP)) : -1;
+    return inbox;
+}
+
+void inbox_close(Inbox *inbox)
+{
+    if (inbox->listeners[INBOX_IN_TMP] >= 0)
+        unlink(inbox_address(inbox->run, INBOX_IN_TMP).address.sun_path);
+    for (InboxKind kind = 0; kind < INBOX_KIND_COUNT; kind++) {
+        if (inbox->listeners[kind] >= 0)
+            close(inbox->listeners[kind]);
+    }
+    g_array_unref(inbox->clients);
+    g_free(inbox);
+}
+
+typedef struct {
+    void (*take)(void *state, const char *path, const char *open_path);
+    void *state;
+} Taker;
+
+/* The agent's lock belongs to the descriptor that it sent, and would last as long as our copy. So
+ * the file is opened afresh, and the copy closed. */
+static void offer(const Taker *taker, const char *path, int fd)
+{
+    g_autofree char *open_path = g_strdup_printf("/proc/self/fd/%d", fd);
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        taker->take(taker->state, path, open_path);
+}
+
+/* Returns whether the client is done with. */
+static gboolean receive(int client, const Taker *taker)
+{
+    char path[PATH_MAX] = "";
+    InboxAttachment attachment;
+    struct msghdr message = {.msg_iov = &(struct iovec){path, sizeof path - 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &attachment,
+                             .msg_controllen = CMSG_LEN(sizeof(int))};
+    if (recvmsg(client, &message, MSG_CMSG_CLOEXEC) < 0)
+        return errno != EAGAIN;
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (header && header->cmsg_type == SCM_RIGHTS && header->cmsg_len == CMSG_LEN(sizeof(int))) {
+        int fd;
+        memcpy(&fd, CMSG_DATA(header), sizeof fd);
+        offer(taker, path, fd);
+        close(fd);
+    }
+    return TRUE;
+}
+
+void inbox_collect(Inbox *inbox, void (*take)(void *state, const char *path, const char *open_path),
+                   void *state)
+{
+    const Taker taker = {take, state};
+    GArray *clients = inbox->clients;
+    for (guint i = clients->len; i-- > 0;) {
+        if (receive(g_array_index(clients, int, i), &taker))
+            g_array_remove_index(clients, i);
+    }
+    for (InboxKind kind = 0; kind < INBOX_KIND_COUNT; kind++) {
+        for (guint count = 0; count < BACKLOG; count++) {
+            int client = accept4(inbox->listeners[kind], NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+            if (client < 0)
+                break;
+            if (receive(client, &taker))
+                close(client);
+            else if (g_array_append_val(clients, client)->len > MOST_CLIENTS)
+                g_array_remove_index(clients, 0);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+#include "record/spool/nettrace_drain.h"
+
+#include "base/error.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* So that a busy process does not keep the recorder from passing signals on. */
+enum {
+    MOST_PIECES_OF_A_STEP = 64
+};
+
+struct NettraceDrain {
+    guint64 run;
+    GHashTable *spools; /* path -> OpenSpool */
+    /* Paths, since a spool is both handed over and found in the folder, in either order. */
+    GHashTable *finished;
+    NettraceTally tally;
+};
+
+typedef struct {
+    NettraceSpool name;
+    int fd;
+    gboolean has_begun;
+    ChunkLabel next;
+} OpenSpool;
+
+static void close_spool(void *spool)
+{
+    close(((OpenSpool *)spool)->fd);
+    g_free(spool);
+}
+
+NettraceDrain *nettrace_drain_new(guint64 run)
+{
+    NettraceDrain *drain = g_new(NettraceDrain, 1);
+    *drain = (NettraceDrain){
+        .run = run,
+        .spools = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_spool),
+        .finished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return drain;
+}
+
+void nettrace_drain_free(NettraceDrain *drain)
+{
+    g_hash_table_unref(drain->spools);
+    g_hash_table_unref(drain->finished);
+    g_free(drain);
+}
+
+/* The runtime makes its own files readable by all, and would write over one when its process id
+ * comes round again. Returns the new path. */
+static char *claim_runtimes_file(const char *path, const NettraceSpool *name, int fd)
+{
+    fchmod(fd, S_IRUSR | S_IWUSR);
+    g_autofree char *folder = g_path_get_dirname(path);
+    char *claimed = g_strdup_printf("%s/%s%" G_GINT64_FORMAT NETTRACE_SUFFIX, folder,
+                                    nettrace_spool_prefix(name).text, g_get_monotonic_time());
+    if (g_rename(path, claimed) == 0)
+        return claimed;
+    g_free(claimed);
+    return g_strdup(path);
+}
+
+static void begin_if_ready(NettraceDrain *drain, OpenSpool *spool)
+{
+    if (spool->has_begun || !nettrace_spool_label(&spool->name, spool->fd, &spool->next))
+        return;
+    spool->has_begun = TRUE;
+    drain->tally.processes += !(spool->name.settings & NETTRACE_IS_EXTRA);
+}
+
+static gboolean is_new(const NettraceDrain *drain, const char *path, NettraceSpool *name)
+{
+    return nettrace_spool_parse(path, name) && name->run == drain->run &&
+           !g_hash_table_contains(drain->spools, path) &&
+           !g_hash_table_contains(drain->finished, path);
+}
+
+void nettrace_drain_adopt(NettraceDrain *drain, const char *path, const char *open_path)
+{
+    OpenSpool spool = {0};
+    if (!is_new(drain, path, &spool.name) ||
+        (spool.fd = open(open_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
+        return;
+    gboolean is_runtimes = !spool.name.key && !(spool.name.settings & NETTRACE_IS_EXTRA);
+    char *key = is_runtimes ? claim_runtimes_file(path, &spool.name, spool.fd) : g_strdup(path);
+    if (spool.name.settings == 0) {
+        drain->tally.unrecorded++;
+        g_unlink(key);
+        g_hash_table_add(drain->finished, key);
+        close(spool.fd);
+        return;
+    }
+    begin_if_ready(drain, &spool);
+    g_hash_table_insert(drain->spools, key, g_memdup2(&spool, sizeof spool));
+}
+
+static gboolean copy_pieces(OpenSpool *spool, const char *path, gboolean is_finished,
+                            TraceWriter *writer, guint64 *moved, GError **error)
+{
+    struct stat status;
+    if (fstat(spool->fd, &status) != 0)
+        return fail_errno(error, path);
+    g_autofree guint8 *piece = g_malloc(NETTRACE_PIECE_SIZE);
+    for (guint count = 0; is_finished || count < MOST_PIECES_OF_A_STEP; count++) {
+        off_t offset = (off_t)spool->next.sequence * NETTRACE_PIECE_SIZE;
+        /* Only the last piece may be short. */
+        if (!is_finished && status.st_size < offset + NETTRACE_PIECE_SIZE)
+            break;
+        ssize_t size = pread(spool->fd, piece, NETTRACE_PIECE_SIZE, offset);
+        if (size < 0)
+            return fail_errno(error, path);
+        if (size == 0)
+            break;
+        if (!trace_writer_add(writer, spool->next, (const void *[CHUNK_LANES]){piece},
+                              (guint32[CHUNK_LANES]){(guint32)size}, error))
+            return FALSE;
+        spool->next.sequence++;
+        *moved += (guint64)size;
+    }
+    return TRUE;
+}
+
+gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, gboolean is_last,
+                             guint64 *moved, GError **error)
+{
+    GHashTableIter spools;
+    g_hash_table_iter_init(&spools, drain->spools);
+    drain->tally.unfinished = 0;
+    for (void *path, *value; g_hash_table_iter_next(&spools, &path, &value);) {
+        OpenSpool *spool = value;
+        gboolean is_main = !(spool->name.settings & NETTRACE_IS_EXTRA);
+        gboolean is_written = nettrace_spool_is_being_written(&spool->name, spool->fd);
+        gboolean goes_on = is_written && (!is_last || g_file_test(path, G_FILE_TEST_EXISTS));
+        begin_if_ready(drain, spool);
+        if (spool->has_begun && !copy_pieces(spool, path, !goes_on, writer, moved, error))
+            return FALSE;
+        drain->tally.agent_gave_up |= nettrace_spool_is_given_up(spool->fd);
+        drain->tally.unfinished += is_main && goes_on;
+        drain->tally.cut_off += is_main && is_written && !goes_on;
+        if (goes_on)
+            continue;
+        /* One that has not begun may have been caught before its writer took the lock. It is found
+         * again in the folder. */
+        if (spool->has_begun || is_last) {
+            g_unlink(path);
+            g_hash_table_add(drain->finished, g_strdup(path));
+        }
+        g_hash_table_iter_remove(&spools);
+    }
+    return TRUE;
+}
+
+NettraceTally nettrace_drain_tally(const NettraceDrain *drain)
+{
+    return drain->tally;
+}

@@ -1,0 +1,13 @@
+/* Sets the environment in which .NET records itself, and recognises its hosts. */
+#pragma once
+
+#include "format/handover/dotnet.h"
+
+#include <glib.h>
+
+/* Every .NET process then writes a spool by itself, whatever happens to the recorder. Takes over
+ * `environment`. `obstacle` is set if .NET will not be recorded, or not in all that is asked. */
+char **dotnet_add_tracing(char **environment, const DotnetHandover *handover, GError **obstacle);
+
+/* Whether it is `dotnet`, or the host that is built for an application. */
+gboolean dotnet_is_launcher(const char *path);

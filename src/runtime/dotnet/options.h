@@ -1,0 +1,8 @@
+/* From the options of `record` and `attach` to what is asked of .NET. */
+#pragma once
+
+#include "record/options.h"
+#include "runtime/dotnet/attach.h"
+
+/* Fails on whatever .NET cannot do, and then leaves the plan alone. */
+gboolean dotnet_plan_make(const RecordOptions *arguments, DotnetPlan *plan, GError **error);

@@ -1,0 +1,145 @@
+#include "runtime/dotnet/snapshots.h"
+
+#include "base/error.h"
+#include "format/handover/inbox.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static gboolean run_briefly(pid_t pid, EventPipeConfig config, int fd, const char *path,
+                            GError **error)
+{
+    DotnetSession session;
+    if (!dotnet_session_start(&session, pid, config, error) ||
+        !dotnet_session_finish(&session, fd, path, error))
+        return FALSE;
+    return nettrace_file_is_whole(fd) ||
+           fail(error, "process %d ended before it had answered in full", (int)pid);
+}
+
+gboolean dotnet_add_extra_stream(const RecordedProcess *process, EventSet events,
+                                 EventPipeConfig config, GError **error)
+{
+    g_autofree char *path = NULL;
+    int fd = dotnet_spool_create(process, events | NETTRACE_IS_EXTRA, &path, error);
+    if (fd < 0)
+        return FALSE;
+    gboolean succeeded = run_briefly(process->pid, config, fd, path, error);
+    if (succeeded)
+        inbox_send(process->name.run, path, fd);
+    else
+        g_unlink(path);
+    close(fd);
+    return succeeded;
+}
+
+/* The name is easy to guess, so in a shared folder it may be anybody's file. */
+static gboolean may_append_to(int fd, const char *path, GError **error)
+{
+    struct stat status;
+    char magic[sizeof NETTRACE_MAGIC] = "";
+    if (fstat(fd, &status) != 0)
+        return fail_errno(error, path);
+    gboolean is_of_its_kind = S_ISREG(status.st_mode) &&
+                              (status.st_size == 0 || (pread(fd, magic, sizeof magic - 1, 0) > 0 &&
+                                                       g_str_equal(magic, NETTRACE_MAGIC)));
+    if (!is_of_its_kind || status.st_uid != geteuid())
+        return fail(error, "%s is in the way: it is %s; move it, or run this in another folder",
+                    path, is_of_its_kind ? "another user's" : "not a .nettrace");
+    return TRUE;
+}
+
+static gboolean append_snapshot(pid_t pid, int fd, const char *path, GError **error)
+{
+    off_t size = lseek(fd, 0, SEEK_END);
+    /* The first session also makes the runtime build tables that would else look like a leak. */
+    gboolean succeeded = run_briefly(pid, eventpipe_names_config(), fd, path, error) &&
+                         run_briefly(pid, eventpipe_snapshot_config(), fd, path, error);
+    if (!succeeded && ftruncate(fd, size) == 0 && size == 0)
+        g_unlink(path);
+    return succeeded;
+}
+
+static gboolean add_to_file(pid_t pid, const char *path, GError **error)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    if (fd < 0)
+        return fail_errno(error, path);
+    flock(fd, LOCK_EX);
+    gboolean succeeded = may_append_to(fd, path, error) && append_snapshot(pid, fd, path, error);
+    close(fd);
+    return succeeded;
+}
+
+char *dotnet_take_snapshot(pid_t pid, GError **error)
+{
+    RecordedProcess process;
+    g_autofree char *folder = dotnet_find_recording(pid, &process) ? process.folder : NULL;
+    if (folder)
+        return dotnet_add_extra_stream(&process, EVENT_HEAP, eventpipe_snapshot_config(), error)
+                   ? g_strdup("took a snapshot")
+                   : NULL;
+    g_autofree char *path = g_strdup_printf("heap-%d" NETTRACE_SUFFIX, (int)pid);
+    return add_to_file(pid, path, error)
+               ? g_strdup_printf("added a snapshot to %s; see `jitwick report %s`", path, path)
+               : NULL;
+}
+
+struct SnapshotTimer {
+    const RecordedProcess *process;
+    guint interval_ms;
+    GAsyncQueue *stop;
+    GThread *thread;
+    GError *error;
+};
+
+/* A runtime that is shutting down refuses, and that is no trouble. */
+static gboolean ends_soon(pid_t pid)
+{
+    enum {
+        TRIES = 40,
+        RETRY_US = 50000,
+    };
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (!dotnet_runs_in(pid))
+            return TRUE;
+        g_usleep(RETRY_US);
+    }
+    return FALSE;
+}
+
+static void *run_timer(void *data)
+{
+    SnapshotTimer *timer = data;
+    while (!g_async_queue_timeout_pop(timer->stop, timer->interval_ms * (guint64)1000)) {
+        g_autoptr(GError) cause = NULL;
+        if (!dotnet_add_extra_stream(timer->process, EVENT_HEAP, eventpipe_snapshot_config(),
+                                     &cause) &&
+            !timer->error && !ends_soon(timer->process->pid))
+            timer->error = g_steal_pointer(&cause);
+    }
+    return NULL;
+}
+
+SnapshotTimer *snapshot_timer_start(const RecordedProcess *process, guint interval_ms)
+{
+    SnapshotTimer *timer = g_new(SnapshotTimer, 1);
+    *timer = (SnapshotTimer){process, interval_ms, g_async_queue_new()};
+    timer->thread = g_thread_new("snapshots", run_timer, timer);
+    return timer;
+}
+
+gboolean snapshot_timer_stop(SnapshotTimer *timer, GError **error)
+{
+    g_async_queue_push(timer->stop, timer);
+    g_thread_join(timer->thread);
+    gboolean succeeded = timer->error == NULL;
+    if (timer->error)
+        g_propagate_error(error, timer->error);
+    g_async_queue_unref(timer->stop);
+    g_free(timer);
+    return succeeded;
+}

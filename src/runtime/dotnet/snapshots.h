@@ -1,0 +1,20 @@
+/* Heap snapshots of .NET processes. The runtime takes one only when a session starts that asks for
+ * it, so each is a stream of its own, beside the spool of its process. */
+#pragma once
+
+#include "runtime/dotnet/session.h"
+#include "runtime/dotnet/spool.h"
+
+/* Runs a session for a moment, and adds its stream to the recording, if it came whole. */
+gboolean dotnet_add_extra_stream(const RecordedProcess *process, EventSet events,
+                                 EventPipeConfig config, GError **error);
+
+/* Into its recording, or else onto heap-PID.nettrace. Returns what to tell the user. */
+char *dotnet_take_snapshot(pid_t pid, GError **error);
+
+typedef struct SnapshotTimer SnapshotTimer;
+
+/* A thread that takes one after each `interval_ms`. It inherits the signals that are blocked. */
+SnapshotTimer *snapshot_timer_start(const RecordedProcess *process, guint interval_ms);
+/* Frees it. Fails if the process lived on and gave no snapshot. */
+gboolean snapshot_timer_stop(SnapshotTimer *timer, GError **error);

@@ -1,0 +1,73 @@
+#include "runtime/runtime.h"
+
+#include "base/error.h"
+#include "record/process_status.h"
+
+enum {
+    RETRY_US = 20000,
+    TRIES_FOR_START = 50,
+};
+
+extern const Runtime mono_runtime, jvm_runtime, dotnet_runtime;
+
+const Runtime *const runtimes[] = {&mono_runtime, &jvm_runtime, &dotnet_runtime, NULL};
+
+const Runtime *runtime_of_launcher(const char *path)
+{
+    const Runtime *const *runtime = runtimes;
+    while (*runtime && !(*runtime)->is_launcher(path))
+        runtime++;
+    return *runtime;
+}
+
+/* A process can hold two, and then one that can be attached to counts. */
+static const Runtime *runtime_of_process(pid_t pid)
+{
+    const Runtime *found = NULL;
+    for (const Runtime *const *runtime = runtimes; *runtime; runtime++) {
+        if ((!found || (*runtime)->attach) && (*runtime)->runs_in(pid))
+            found = *runtime;
+    }
+    return found;
+}
+
+static char *list_attachable(void)
+{
+    GString *names = g_string_new(NULL);
+    for (const Runtime *const *runtime = runtimes; *runtime; runtime++) {
+        if ((*runtime)->attach)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*runtime)->name);
+    }
+    return g_string_free(names, FALSE);
+}
+
+const Runtime *runtime_to_attach_to(pid_t pid, GError **error)
+{
+    const Runtime *runtime = runtime_of_process(pid);
+    /* Another user's process does not show its runtime. */
+    if (!runtime && !process_check_is_ours(pid, error))
+        return NULL;
+    for (int tries = 0; !runtime && tries < TRIES_FOR_START; tries++) {
+        g_usleep(RETRY_US);
+        runtime = runtime_of_process(pid);
+    }
+    if (runtime && runtime->attach)
+        return runtime;
+    g_autofree char *attachable = list_attachable();
+    if (runtime)
+        fail(error,
+             "process %d is %s, which cannot be attached to; start it with `jitwick record "
+             "--paused`",
+             (int)pid, runtime->name);
+    else
+        fail(error, "process %d runs none of the runtimes that can be attached to: %s", (int)pid,
+             attachable);
+    return NULL;
+}
+
+gboolean runtime_check_options(const Runtime *runtime, const RecordOptions *options, GError **error)
+{
+    EventSet events;
+    return record_options_events(options, runtime->events, runtime->description, &events, error) &&
+           (!runtime->check_options || runtime->check_options(options, error));
+}

@@ -1,0 +1,272 @@
+#include "write/export/chrome.h"
+
+#include "base/dense.h"
+#include "write/export/chrome_file.h"
+
+enum {
+    CALLS,
+    SAMPLES,
+    JIT,
+    GC,
+    EXCEPTIONS
+};
+
+enum {
+    SPAN_AT_UNKNOWN_RATE_NS = 1000 * 1000,
+    MOST_LANES_OF_COMPILES = 256,
+};
+
+const TimelineKind timeline_kinds[TIMELINE_KIND_COUNT] = {
+    [CALLS] = {"calls", EVENT_CALLS, BATCH_CALLS},
+    [SAMPLES] = {"samples", EVENT_SAMPLES, BATCH_SAMPLE},
+    [JIT] = {"jit", EVENT_JIT, BATCH_COMPILE},
+    [GC] = {"gc", EVENT_GC, BATCH_PAUSE},
+    [EXCEPTIONS] = {"exceptions", EVENT_EXCEPTIONS, BATCH_THROW},
+};
+
+/* One kind of event on one thread. */
+typedef struct Lane {
+    ChromeTrack *track; /* NULL before the first event */
+    GArray *open;       /* Slice, outermost first */
+    gint64 sampled_until_ns;
+    GArray *outermost_compiles; /* Slice, in order */
+    struct Lane *beside;        /* for compiles that cross those */
+} Lane;
+
+struct ChromeTimeline {
+    Profile *profile;
+    ChromeFile *out;
+    GArray *lanes; /* by thread, then kind */
+    gint64 offset_ns;
+    gint64 latest_sample_ns;
+    gint64 earlier_inputs_ns;
+};
+
+static void clear_lane(void *data)
+{
+    Lane *lane = data;
+    g_clear_pointer(&lane->open, g_array_unref);
+    g_clear_pointer(&lane->outermost_compiles, g_array_unref);
+    if (lane->beside)
+        clear_lane(lane->beside);
+    g_free(lane->beside);
+}
+
+ChromeTimeline *chrome_timeline_new(Profile *profile, FILE *file)
+{
+    ChromeTimeline *timeline = g_new(ChromeTimeline, 1);
+    *timeline = (ChromeTimeline){profile, chrome_file_new(file), dense_new(Lane)};
+    g_array_set_clear_func(timeline->lanes, clear_lane);
+    return timeline;
+}
+
+void chrome_timeline_free(ChromeTimeline *timeline)
+{
+    chrome_file_free(timeline->out);
+    g_array_unref(timeline->lanes);
+    g_free(timeline);
+}
+
+static const char *join(const ChromeTimeline *timeline, const char *first, const char *between,
+                        const char *second)
+{
+    g_autofree char *text = g_strconcat(first, between, second, NULL);
+    return symbols_text(timeline->profile->symbols, text, -1);
+}
+
+static Lane *start_lane(ChromeTimeline *timeline, Lane *lane, ThreadId thread, guint kind)
+{
+    const char *category = timeline_kinds[kind].name;
+    const char *name = kind == GC ? "Collections"
+                                  : join(timeline, profile_thread_label(timeline->profile, thread),
+                                         ": ", category);
+    const Process *process = profile_thread(timeline->profile, thread)->process;
+    *lane = (Lane){chrome_file_add_track(timeline->out, process, name, category), dense_new(Slice),
+                   .outermost_compiles = kind == JIT ? dense_new(Slice) : NULL};
+    return lane;
+}
+
+static Lane *find_lane(ChromeTimeline *timeline, ThreadId thread, guint kind)
+{
+    Lane *lane = dense_at(timeline->lanes, Lane, thread * TIMELINE_KIND_COUNT + kind);
+    return lane->track ? lane : start_lane(timeline, lane, thread, kind);
+}
+
+static const char *method_name(const ChromeTimeline *timeline, MethodId method)
+{
+    return symbols_method(timeline->profile->symbols, method)->name;
+}
+
+static void close_down_to(ChromeTimeline *timeline, Lane *lane, guint depth, gint64 end_ns)
+{
+    for (guint i = lane->open->len; i-- > depth;) {
+        Slice slice = g_array_index(lane->open, Slice, i);
+        slice.end_ns = end_ns;
+        chrome_file_add_slice(timeline->out, lane->track, slice);
+    }
+    g_array_set_size(lane->open, depth);
+}
+
+static void add_calls(ChromeTimeline *timeline, const Batch *batch)
+{
+    Lane *lane = find_lane(timeline, batch->thread, CALLS);
+    const CallEvents *calls = &batch->calls;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (calls->methods[i] == METHOD_NONE) {
+            close_down_to(timeline, lane, lane->open->len - 1, calls->times_ns[i]);
+            continue;
+        }
+        Slice slice = {method_name(timeline, calls->methods[i]), calls->times_ns[i],
+                       .detail_key = calls->weight ? NULL : "entered_earlier", .detail = 1};
+        g_array_append_val(lane->open, slice);
+    }
+}
+
+static const char *sampled_frame(const ChromeTimeline *timeline, const StackEvent *sample,
+                                 guint depth)
+{
+    return method_name(timeline,
+                       sample->depth ? sample->frames[sample->depth - 1 - depth] : METHOD_NONE);
+}
+
+/* A sample covers the time before it. Frames that the one before it has too are drawn as one. */
+static void add_sample(ChromeTimeline *timeline, const Batch *batch)
+{
+    Lane *lane = find_lane(timeline, batch->thread, SAMPLES);
+    const StackEvent *sample = batch->stack;
+    gint64 span_ns = whole_amount(sample_span_ns(sample, timeline->profile->sample_rate));
+    if (span_ns == 0)
+        span_ns = whole_amount(sample->count * SPAN_AT_UNKNOWN_RATE_NS);
+    /* Timers are not punctual, so a gap of less than a sample is no gap. */
+    gboolean follows = batch->time_ns - 2 * span_ns < lane->sampled_until_ns;
+    guint depth = (guint)MAX(sample->depth, 1);
+    guint shared = 0;
+    while (follows && shared < MIN(depth, lane->open->len) &&
+           g_array_index(lane->open, Slice, shared).name == sampled_frame(timeline, sample, shared))
+        shared++;
+    close_down_to(timeline, lane, shared, lane->sampled_until_ns);
+    gint64 start_ns = follows ? lane->sampled_until_ns : batch->time_ns - span_ns;
+    for (guint i = 0; i < depth; i++) {
+        if (i >= shared)
+            g_array_append_val(lane->open, ((Slice){sampled_frame(timeline, sample, i), start_ns,
+                                                    .detail_key = "samples"}));
+        Slice *slice = &g_array_index(lane->open, Slice, i);
+        slice->detail = cell_sum(slice->detail, whole_amount(sample->count));
+    }
+    lane->sampled_until_ns = MIN(start_ns + span_ns, LARGEST_AMOUNT);
+    timeline->latest_sample_ns = MAX(timeline->latest_sample_ns, lane->sampled_until_ns);
+}
+
+/* False if it would cross one that is there, as in a log that has all threads as one. */
+static gboolean nest_compile(GArray *outermost, const Slice *slice)
+{
+    const Slice *earlier = (Slice *)outermost->data;
+    guint before = outermost->len;
+    while (before > 0 && earlier[before - 1].start_ns >= slice->start_ns &&
+           earlier[before - 1].end_ns <= slice->end_ns)
+        before--;
+    if (before > 0 && earlier[before - 1].end_ns > slice->start_ns)
+        return FALSE;
+    g_array_append_vals(g_array_set_size(outermost, before), slice, 1);
+    return TRUE;
+}
+
+static void add_compile(ChromeTimeline *timeline, const Batch *batch)
+{
+    const CompileEvent *compile = batch->compile;
+    if (compile->outcome == COMPILE_PRECOMPILED || compile->outcome == COMPILE_MENTIONED)
+        return;
+    if (compile->total_ns == CELL_NULL) {
+        profile_remark(timeline->profile, REMARK_WARNING, EVENT_JIT,
+                       "compiles that the recording has no times for are left out");
+        return;
+    }
+    Slice slice = {method_name(timeline, compile->method), batch->time_ns,
+                   batch->time_ns + compile->total_ns - batch->early_ns,
+                   compile->code_bytes == CELL_NULL ? NULL : "code_bytes", compile->code_bytes};
+    Lane *lane = find_lane(timeline, batch->thread, JIT);
+    for (guint tries = 1;
+         tries < MOST_LANES_OF_COMPILES && !nest_compile(lane->outermost_compiles, &slice);
+         tries++) {
+        if (!lane->beside)
+            lane->beside = start_lane(timeline, g_new(Lane, 1), batch->thread, JIT);
+        lane = lane->beside;
+    }
+    chrome_file_add_slice(timeline->out, lane->track, slice);
+}
+
+/* Whichever thread ran it, a pause is the whole process's. */
+static ThreadId first_thread_of_process(const Profile *profile, ThreadId thread)
+{
+    ThreadId first = 0;
+    while (profile_thread(profile, first)->process != profile_thread(profile, thread)->process)
+        first++;
+    return first;
+}
+
+static void add_pause(ChromeTimeline *timeline, const Batch *batch)
+{
+    const PauseEvent *pause = batch->pause;
+    ThreadId owner = first_thread_of_process(timeline->profile, batch->thread);
+    ChromeTrack *track = find_lane(timeline, owner, GC)->track;
+    gboolean is_minor = pause->kind == PAUSE_MINOR || pause->kind == PAUSE_CONCURRENT_START;
+    const char *name = pause->kind == PAUSE_UNKNOWN ? "collection"
+                       : is_minor                   ? "minor collection"
+                                                    : "major collection";
+    gint64 end_ns = batch->time_ns + pause->pause_ns - batch->early_ns;
+    chrome_file_add_slice(timeline->out, track,
+                          (Slice){name, batch->time_ns, end_ns, "collection", pause->collection});
+    if (pause->profiler_ns > 0)
+        chrome_file_add_slice(timeline->out, track,
+                              (Slice){method_name(timeline, METHOD_PROFILER), end_ns,
+                                      end_ns + pause->profiler_ns, "collection",
+                                      pause->collection});
+    if (pause->heap_bytes != CELL_NULL)
+        chrome_file_add_level(timeline->out, track, "heap", end_ns, pause->heap_bytes);
+}
+
+static void add_throw(ChromeTimeline *timeline, const Batch *batch)
+{
+    const Type *type = symbols_type(timeline->profile->symbols, batch->stack->type);
+    chrome_file_add_instant(timeline->out, find_lane(timeline, batch->thread, EXCEPTIONS)->track,
+                            join(timeline, "throw", " ", type->name), batch->time_ns);
+}
+
+static void consume(void *state, Batch *batch)
+{
+    static void (*const adders[TIMELINE_KIND_COUNT])(ChromeTimeline *, const Batch *) = {
+        [CALLS] = add_calls, [SAMPLES] = add_sample,   [JIT] = add_compile,
+        [GC] = add_pause,    [EXCEPTIONS] = add_throw,
+    };
+    for (size_t kind = 0; kind < TIMELINE_KIND_COUNT; kind++) {
+        if (timeline_kinds[kind].batch == batch->kind)
+            adders[kind](state, batch);
+    }
+}
+
+EventSink chrome_timeline_sink(ChromeTimeline *timeline, unsigned batches)
+{
+    return (EventSink){batches, consume, timeline};
+}
+
+void chrome_timeline_end_input(ChromeTimeline *timeline)
+{
+    for (guint i = 0; i < timeline->lanes->len; i++) {
+        Lane *lane = &g_array_index(timeline->lanes, Lane, i);
+        if (lane->track)
+            close_down_to(timeline, lane, 0, lane->sampled_until_ns);
+    }
+    g_array_set_size(timeline->lanes, 0);
+    gint64 input_ns = timeline->profile->duration_ns - timeline->earlier_inputs_ns;
+    timeline->earlier_inputs_ns = timeline->profile->duration_ns;
+    /* The last sample can be drawn a little past the end. */
+    timeline->offset_ns = cell_sum(timeline->offset_ns, MAX(input_ns, timeline->latest_sample_ns));
+    timeline->latest_sample_ns = 0;
+    chrome_file_next_input(timeline->out, timeline->offset_ns);
+}
+
+gint64 chrome_timeline_finish(ChromeTimeline *timeline, EventSet topic)
+{
+    g_autoptr(GPtrArray) warnings = profile_remarks(timeline->profile, topic, FALSE);
+    return chrome_file_finish(timeline->out, warnings);
+}

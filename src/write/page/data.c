@@ -1,0 +1,163 @@
+/* To be small, tables go column by column, and each text is written once and then numbered. */
+#include "write/page/data.h"
+
+#include "base/plain.h"
+#include "write/report/json.h"
+
+typedef struct {
+    GString *out;
+    json_t *texts;
+    GHashTable *text_numbers; /* by address, each one too high */
+} Writer;
+
+/* Takes over `object`, and leaves it open for more. */
+static void open_object(GString *out, json_t *object)
+{
+    g_string_append_c(out, '{');
+    json_append(out, object, JSON_EMBED | JSON_COMPACT);
+    json_decref(object);
+}
+
+static void append_text(Writer *writer, const char *text)
+{
+    gsize number = GPOINTER_TO_SIZE(g_hash_table_lookup(writer->text_numbers, text));
+    if (number == 0) {
+        json_array_append_new(writer->texts, json_text(text));
+        number = json_array_size(writer->texts);
+        g_hash_table_insert(writer->text_numbers, (void *)text, GSIZE_TO_POINTER(number));
+    }
+    g_string_append(writer->out, json_number_cell(&(Column){0}, (gint64)number - 1).text);
+}
+
+static void append_cell(Writer *writer, const Column *column, Cell cell)
+{
+    if (column_is_text(column)) {
+        append_text(writer, cell.text);
+    } else if (column->type == COLUMN_PATH) {
+        g_string_append_c(writer->out, '[');
+        for (char **step = cell.path; *step; step++) {
+            g_string_append(writer->out, step == cell.path ? "" : ",");
+            append_text(writer, *step);
+        }
+        g_string_append_c(writer->out, ']');
+    } else {
+        g_string_append(writer->out, json_number_cell(column, cell.number).text);
+    }
+}
+
+/* A table that was never arranged is a tree, and all of it is shown. */
+static guint shown_count(const Table *table)
+{
+    return table->matching_rows ? table->order->len : table_row_count(table);
+}
+
+static Cell shown_cell(const Table *table, guint place, guint column)
+{
+    guint32 row = table->matching_rows ? g_array_index(table->order, guint32, place) : place;
+    return table_row(table, row)[column];
+}
+
+static gboolean varies(const Table *table, guint column)
+{
+    for (guint place = 1; place < shown_count(table); place++) {
+        if (shown_cell(table, place, column).number != shown_cell(table, 0, column).number)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void append_column(Writer *writer, const Table *table, guint index)
+{
+    static const char *const types[] = {
+        [COLUMN_NAME] = "name",   [COLUMN_TEXT] = "text", [COLUMN_PATH] = "path",
+        [COLUMN_COUNT] = "count", [COLUMN_TIME] = "time", [COLUMN_MOMENT] = "time",
+        [COLUMN_ID] = "id",       [COLUMN_DEPTH] = "id",  [COLUMN_PERCENT] = "percent",
+        [COLUMN_FLAG] = "flag",
+    };
+    const Column *column = &table->columns[index];
+    gboolean adds_up = column_is_amount(column) && column->summing == SUM_PLAIN;
+    open_object(writer->out,
+                json_pack("{s:s, s:s?, s:s, s:s?, s:b, s:b, s:b, s:b}", "key", column->key, "title",
+                          column->title, "type", types[column->type], "lead", column->lead,
+                          "is_signed", column->is_signed, "adds_up", adds_up, "hide_if_zero",
+                          column->hide_if_zero, "hide_if_same", column->hide_if_same));
+    if (adds_up)
+        g_string_append_printf(writer->out, ",\"sum\":%s",
+                               json_number_cell(column, table_sum(table, index)).text);
+    g_string_append(writer->out, ",\"cells\":[");
+    guint count = varies(table, index) ? shown_count(table) : MIN(shown_count(table), 1);
+    for (guint place = 0; place < count; place++) {
+        if (place > 0)
+            g_string_append_c(writer->out, ',');
+        append_cell(writer, column, shown_cell(table, place, index));
+    }
+    g_string_append(writer->out, "]}");
+}
+
+static void append_table(Writer *writer, const Table *table)
+{
+    GString *out = writer->out;
+    open_object(
+        out, json_pack("{s:s, s:s?, s:i, s:i, s:i, s:s, s:b, s:s, s:I}", "view", table->view,
+                       "measure", table->measure, "length", shown_count(table), "full_length",
+                       table_row_count(table), "finding_count", table->finding_count, "sort_key",
+                       table->columns[table->sort_column].key, "is_grouped",
+                       table->group_column != COLUMN_NONE, "share_key",
+                       table->columns[table->share_column].key, "whole", (json_int_t)table->whole));
+    g_string_append(out, ",\"parents\":[");
+    for (guint32 row = 0; !table->matching_rows && row < table_row_count(table); row++) {
+        guint32 parent = g_array_index(table->parents, guint32, row);
+        g_string_append_printf(out, "%s%d", row ? "," : "", parent == ROW_NONE ? -1 : (int)parent);
+    }
+    g_string_append(out, "],\"columns\":[");
+    for (guint i = 0; i < table->column_count; i++) {
+        g_string_append(out, i ? ",\n" : "\n");
+        append_column(writer, table, i);
+    }
+    g_string_append(out, "]}");
+}
+
+static void append_tables(Writer *writer, const char *key, const GPtrArray *tables)
+{
+    g_string_append_printf(writer->out, ",\"%s\":[", key);
+    for (guint i = 0; i < tables->len; i++) {
+        g_string_append(writer->out, i ? ",\n" : "\n");
+        append_table(writer, tables->pdata[i]);
+    }
+    g_string_append_c(writer->out, ']');
+}
+
+static json_t *describe_run(const PageRun *run)
+{
+    const Profile *profile = run->profile;
+    json_t *threads = json_array();
+    for (ThreadId id = 0; id < profile->threads->len; id++) {
+        const Thread *thread = profile_thread(profile, id);
+        json_array_append_new(
+            threads, json_pack("{s:o, s:I, s:I}", "name",
+                               json_text(profile_public_text(profile, thread->name)), "tid",
+                               (json_int_t)thread->tid, "pid", (json_int_t)thread->process->pid));
+    }
+    return json_pack("{s:o, s:I, s:s, s:o, s:o}", "name", json_text(run->name), "duration_ns",
+                     (json_int_t)profile->duration_ns, "events", event_list(profile->events).text,
+                     "processes", json_processes(profile), "threads", threads);
+}
+
+GString *page_data_make(const Page *page)
+{
+    g_autoptr(GHashTable) text_numbers = g_hash_table_new(NULL, NULL);
+    Writer writer = {g_string_new(NULL), json_array(), text_numbers};
+    json_t *runs = json_array();
+    for (guint i = 0; i < page->run_count; i++)
+        json_array_append_new(runs, describe_run(&page->runs[i]));
+    json_t *head = json_report_head(page->report);
+    json_object_set_new(head, "runs", runs);
+    json_object_set_new(head, "choice", json_text(page->choice));
+    open_object(writer.out, head);
+    append_tables(&writer, "tables", page->report->tables);
+    append_tables(&writer, "figures", page->figures);
+    g_string_append(writer.out, ",\n\"texts\":");
+    json_append(writer.out, writer.texts, JSON_COMPACT);
+    json_decref(writer.texts);
+    return g_string_append_c(writer.out, '}');
+}
