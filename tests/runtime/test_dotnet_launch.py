@@ -94,8 +94,22 @@ def test_the_users_own_trace_is_written_too(dotnet, dotnet_program, prefix, plac
     assert sold == ["kettle\0".encode("utf-16le")]
     assert nettrace_support.RUNTIME not in {event.provider for event in own.events}
     assert "Microsoft-Windows-DotNETRuntimeRundown" in {event.provider for event in own.events}
-    if place == "outside":
-        assert own.interval_ns == 1_000_000
+    assert own.interval_ns == 1_000_000
+
+
+@pytest.mark.parametrize(
+    "flags, setting, interval_ms",
+    [
+        ([], "", 1),
+        (["--rate", "50"], "", 20),
+        ([], "COMPlus_EventPipeThreadSamplingRate=14", 20),
+    ],
+)
+def test_a_session_that_a_script_starts_has_the_users_rate(app, flags, setting, interval_ms):
+    line = f'{setting} DOTNET_EnableEventPipe=1 DOTNET_EventPipeOutputPath=own "$@"'
+    record("samples", *script(line, *app, "collections"), flags=flags)
+    (own,) = nettrace_support.parse(Path("own").read_bytes())
+    assert own.interval_ns == interval_ms * 1_000_000
 
 
 @pytest.mark.parametrize("name", ["DOTNET_DiagnosticPorts", "COMPlus_DiagnosticPorts"])
@@ -200,6 +214,31 @@ def test_a_missing_program_does_not_cost_the_last_trace(any_app):
         result = record("exceptions", *command, status=None)
         assert result.returncode != 0 and "t.jwk is the same as before" in result.stderr
         assert throws() == 7 and os.listdir() == ["t.jwk"]
+
+
+@pytest.fixture
+def sdk_settings(socket_folder):
+    return {"DOTNET_CLI_HOME": str(socket_folder), "DOTNET_CLI_TELEMETRY_OPTOUT": "1"}
+
+
+@pytest.mark.parametrize("word", ["nosuch", "App"])
+def test_a_word_that_the_sdk_does_not_know(app, sdk_settings, word):
+    record("exceptions", *app, "throw=7")
+    shutil.copy("/bin/true", "App")
+    shutil.copy(app[1], "App.dll")
+    result = record("gc", app[0], word, env=sdk_settings, status=1)
+    assert "found no program to run" in result.stderr and throws() == 7
+
+
+def test_a_failing_build_or_tool_is_a_real_run(app, sdk_settings):
+    record("exceptions", *app, "throw=7")
+    result = record("exceptions", app[0], "build", env=sdk_settings, status=1)
+    assert "recorded 1 process" in result.stderr and throws() == 0
+    Path("dotnet-mine").write_text(f"#!/bin/sh\n{app[0]} {app[1]} throw=3; exit 1\n")
+    Path("dotnet-mine").chmod(0o755)
+    env = {**sdk_settings, "PATH": f"{os.environ['PATH']}:{Path.cwd()}"}
+    result = record("exceptions", app[0], "mine", env=env, status=1)
+    assert "recorded 2 processes" in result.stderr and throws() == 3
 
 
 def test_spools_are_private(app):

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import struct
+import sys
 import tempfile
 from pathlib import Path
 
@@ -196,6 +197,88 @@ def test_a_user_who_cannot_read_the_agent(request, jar, tool, runtime):
     assert f"a user who may not read {private.parents[1]}/lib/jitwick;" in message
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "system(line)",
+        'pclose(popen(line, "w"))',
+        'execl("/bin/sh", "sh", "-c", line, NULL)',
+        'execlp("sh", "sh", "-c", line, NULL)',
+        'execle("/bin/sh", "sh", "-c", line, NULL, environ)',
+        'fexecve(open("/bin/sh", O_RDONLY), (char *[]){"sh", "-c", line, NULL}, environ)',
+    ],
+)
+def test_every_way_to_start_a_program(system_java, jar, call):
+    needs_root()
+    Path("starter.c").write_text(
+        "#include <fcntl.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+        "extern char **environ;\n"
+        "int main(int count, char **words) { char *line = words[1];"
+        f" if (count > 2 && setuid({NOBODY})) return 9; return {call}; }}"
+    )
+    run("cc", "starter.c", "-o", "starter")
+    Path("private").mkdir(0o700)
+    tool = copy_of_jitwick("private")
+    line = f"echo always 3 | {system_java} -cp {jar} Server"
+    trace, starter = Path("t.jwk").resolve(), Path("starter").resolve()
+    command = [tool, "record", "-q", "-e", "counts", "-o", trace, "--", starter, line]
+    result = run(*command, cwd="/")
+    assert (result.stdout, result.stderr, served_calls()) == (ANSWER, "", 3)
+    result = run(*command, "as nobody", cwd="/")
+    message, _ = result.stderr.splitlines()
+    assert result.stdout == ANSWER and "into sh or what it started: it ran as a user" in message
+
+
+def test_system_after_the_program_has_replaced_its_preloads(system_java, jar):
+    code = "import os, sys; os.environ['LD_PRELOAD'] = 'libm.so.6'; os.system(sys.argv[1])"
+    line = f"echo $LD_PRELOAD; {system_java} -cp {jar} Server"
+    result = record("counts", sys.executable, "-c", code, line, **WORK)
+    assert result.stdout == "libm.so.6\n" + ANSWER
+    assert "called system or popen without jitwick's library" in result.stderr
+
+
+def set_id_env(mode, owner=NOBODY):
+    needs_root()
+    os.chown(shutil.copy(shutil.which("env"), "special"), owner, owner)
+    os.chmod("special", mode)
+    ids = run("./special", "id").stdout
+    if owner != 0 and "euid" not in ids and "egid" not in ids:
+        unavailable("set-id bits have no effect here")
+    return "./special"
+
+
+@pytest.mark.parametrize("folder", ["plain", "with space"])
+@pytest.mark.parametrize("mode, cause", [(0o2755, "set-group-ID"), (0o4755, "set-user-ID")])
+def test_a_set_id_program_is_named(system_java, jar, mode, cause, folder):
+    java = f"echo always 3 | {system_java} -cp {jar} Server"
+    line = f"{java}; {set_id_env(mode)} sh -c '{java}'"
+    tool = copy_of_jitwick(folder)
+    result = run(tool, "record", "-q", "-e", "counts", "-o", "t.jwk", "--", "sh", "-c", line)
+    (message,) = result.stderr.splitlines()
+    assert result.stdout == ANSWER * 2 and served_calls() == 3
+    assert message.startswith(f"jitwick: special is {cause}, so the system's loader dropped")
+
+
+def test_mono_behind_a_set_id_program(system_mono, program):
+    command = [set_id_env(0o2755), system_mono, program("Names")]
+    result = record("counts", *command)
+    (message,) = result.stderr.splitlines()
+    assert result.stdout == run(*command).stdout and "special is set-group-ID" in message
+
+
+@pytest.mark.parametrize("owner, before", [(0, []), (NOBODY, ["setpriv", "--no-new-privs"])])
+def test_set_id_bits_that_change_nothing(system_java, jar, owner, before):
+    command = [*before, set_id_env(0o6755, owner), system_java, "-cp", jar, "Server"]
+    result = record("counts", *command, flags=["-q"], **WORK)
+    assert (result.stdout, result.stderr, served_calls()) == (ANSWER, "", 3)
+
+
+def test_an_effective_id_that_is_not_the_real_one(system_java, jar):
+    needs_root()
+    command = ["setpriv", f"--egid={NOBODY}", "--keep-groups", *script(system_java, "-version")]
+    assert "sh ran with effective ids that were not its real" in record("gc", *command).stderr
+
+
 def test_a_sandbox_that_hides_the_agent(system_java, jar):
     command = [system_java, "-cp", jar, "Server"]
     both = shlex.join(map(str, command))
@@ -229,6 +312,10 @@ def test_a_java_with_capabilities_is_recorded(system_java, jar):
         result = run(*AS_NOBODY, tool, "record", "-e", "counts", "--", *line, cwd=home, **WORK)
         assert result.stdout == ANSWER
         assert calls(trace=f"{home}/jitwick.jwk")["Server.always()"] == 3
+        assert "java has file capabilities" in result.stderr and "that it started" in result.stderr
+        host = [shutil.move(java, f"{home}/host"), f"-Djava.class.path={jar}"]
+        result = run(*AS_NOBODY, tool, "record", "--", *host, cwd=home, **WORK)
+        assert result.stdout == ANSWER and "host has file capabilities" in result.stderr
 
 
 @pytest.mark.parametrize("folder", ["plain", "with space"])

@@ -2,6 +2,7 @@
 
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/os/message.h"
+#include "agent/coreclr/missing_program.h"
 #include "agent/coreclr/snapshots.h"
 #include "agent/coreclr/stream_spool.h"
 
@@ -40,6 +41,14 @@ static void copy_rest(void)
         copy();
 }
 
+/* A tool that the SDK did find is a process of its own, which is not marked. */
+static void mark_if_failed(int status, void *unused)
+{
+    (void)unused;
+    if (status == EXIT_FAILURE && getpid() == spool.name.pid && descriptor_is_ours(&spool.file))
+        nettrace_spool_mark_no_program(spool.file.fd);
+}
+
 static bool begin(void)
 {
     if (!stream_spool_start(&spool, eventpipe_config(asked.settings))) {
@@ -48,6 +57,8 @@ static bool begin(void)
         return false;
     }
     atexit(copy_rest);
+    if (program_may_be_missing())
+        on_exit(mark_if_failed, NULL);
     return true;
 }
 

@@ -1,10 +1,16 @@
-/* The calls that start a program. glibc's system and popen start a shell, which comes here. */
+/* The calls that start a program. Inside glibc they call each other directly, so each is needed. */
 #include "agent/preload/interposing.h"
 #include "format/handover/preloading.h"
 
 #include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
+INTERPOSE(our_execl, execl, FIRST_GLIBC);
+INTERPOSE(our_execle, execle, FIRST_GLIBC);
+INTERPOSE(our_execlp, execlp, FIRST_GLIBC);
+INTERPOSE(our_fexecve, fexecve, FIRST_GLIBC);
 INTERPOSE(our_execve, execve, FIRST_GLIBC);
 INTERPOSE(our_execv, execv, FIRST_GLIBC);
 INTERPOSE(our_execvp, execvp, FIRST_GLIBC);
@@ -14,6 +20,7 @@ INTERPOSE(our_posix_spawnp, posix_spawnp, GLIBC_OF_SPAWN);
 
 static struct {
     __typeof__(execve) *execve, *execvpe;
+    __typeof__(fexecve) *fexecve;
     __typeof__(posix_spawn) *posix_spawn, *posix_spawnp;
 } next;
 
@@ -24,6 +31,7 @@ __attribute__((constructor)) static void find_next(void)
         return;
     next.execve = next_function("execve");
     next.execvpe = next_function("execvpe");
+    next.fexecve = next_function("fexecve");
     next.posix_spawn = next_function("posix_spawn");
     next.posix_spawnp = next_function("posix_spawnp");
 }
@@ -57,6 +65,65 @@ int our_execv(const char *path, char *const *arguments)
 int our_execvp(const char *file, char *const *arguments)
 {
     return our_execvpe(file, arguments, environ);
+}
+
+/* The arguments are `first` and `rest`, up to a NULL. With `has_environment`, that comes next. */
+static int execute_list(__typeof__(execve) *execute, const char *file, const char *first,
+                        va_list rest, bool has_environment)
+{
+    va_list counted;
+    va_copy(counted, rest);
+    size_t count = 1;
+    while (va_arg(counted, char *))
+        count++;
+    va_end(counted);
+    char *arguments[count + 1];
+    arguments[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        arguments[i] = va_arg(rest, char *);
+    return execute(file, arguments, has_environment ? va_arg(rest, char *const *) : environ);
+}
+
+int our_execl(const char *path, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = execute_list(our_execve, path, first, rest, false);
+    va_end(rest);
+    return result;
+}
+
+int our_execle(const char *path, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = execute_list(our_execve, path, first, rest, true);
+    va_end(rest);
+    return result;
+}
+
+int our_execlp(const char *file, const char *first, ...)
+{
+    va_list rest;
+    va_start(rest, first);
+    int result = execute_list(our_execvpe, file, first, rest, false);
+    va_end(rest);
+    return result;
+}
+
+static int replace_process_by_descriptor(const ProgramStart *program, void *fd)
+{
+    find_next();
+    return next.fexecve(*(int *)fd, program->arguments, program->environment);
+}
+
+int our_fexecve(int fd, char *const *arguments, char *const *environment)
+{
+    char path[sizeof "/proc/self/fd/-2147483648"];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    ProgramStart program = {
+        .file = path, .name = arguments[0], .arguments = arguments, .environment = environment};
+    return preloading_start(&program, replace_process_by_descriptor, &fd);
 }
 
 typedef struct {

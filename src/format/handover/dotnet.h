@@ -13,6 +13,11 @@
 #define DOTNET_SPARE_PORT_FD 511
 #define DOTNET_SPARE_PORT "/proc/self/fd/511,connect,nosuspend"
 
+#define DOTNET_RATE_SETTING "EventPipeThreadSamplingRate"
+/* 20 ms, in hexadecimal: each sample stops every thread, which costs far more than a signal does on
+ * Mono. The zeros tell it from a value that the user chose. */
+#define DOTNET_USUAL_INTERVAL "000014"
+
 typedef struct {
     uint64_t run;
     uint32_t settings;    /* as in format/nettrace/stream.h; 0 asks only for a sign that .NET ran */

@@ -2,6 +2,7 @@
 
 #include "format/handover/archive_options.h"
 #include "format/handover/bystander.h"
+#include "format/handover/dotnet.h"
 #include "format/handover/program_kind.h"
 #include "format/handover/variables.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     const char *separators;
     const char *entry;
     bool is_wanted;
+    bool is_skipped;
 } ListRule;
 
 static size_t count_of(char *const *words)
@@ -65,7 +67,7 @@ static int start_by_rules(Launch launch, const ListRule *rule)
     const char *value = bystander_variable(old, rule->variable);
     const char *list = value ? value : "";
     const char *found = find_entry(list, rule);
-    if ((found != NULL) == rule->is_wanted)
+    if (rule->is_skipped || (found != NULL) == rule->is_wanted)
         return start_by_rules(launch, rule + 1);
 
     char setting[strlen(rule->variable) + strlen(list) + strlen(rule->entry) + sizeof "=:"];
@@ -87,15 +89,16 @@ static int start_by_rules(Launch launch, const ListRule *rule)
     return start_by_rules(launch, rule + 1);
 }
 
-static const char *base_name(const char *path)
+static const char *name_of(const ProgramStart *program)
 {
+    const char *path = program->name ? program->name : program->file;
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
 static void notify(const ProgramStart *program, NoticeKind kind, const char *cause,
                    const char *path, const char *remedy)
 {
-    const char *name = base_name(program->file);
+    const char *name = name_of(program);
     bystander_notify(program->environment, kind,
                      (const char *[]){"no agent could be loaded into ", name,
                                       " or what it started: it ", cause, path, remedy, NULL});
@@ -114,6 +117,42 @@ static bool is_in_reach(const ProgramStart *program, const char *agents, const c
         notify(program, NOTICE_UNRECORDED, "ran in a sandbox that hides ", agents,
                "; let the sandbox see that folder");
     return false;
+}
+
+/* Nothing of ours runs after such a program, so it is not known whether it started a runtime. The
+ * one way past it, JAVA_TOOL_OPTIONS, has every JVM print a line, and stops some from starting. */
+static void notify_of_privileges(const ProgramStart *program, ProgramKind kind)
+{
+    const char *cause =
+        kind == PROGRAM_SET_USER    ? "is set-user-ID"
+        : kind == PROGRAM_SET_GROUP ? "is set-group-ID"
+        : kind == PROGRAM_MIXED_IDS ? "ran with effective ids that were not its real ones"
+        : kind == PROGRAM_CAPABLE || kind == PROGRAM_CAPABLE_JAVA ? "has file capabilities"
+                                                                  : NULL;
+    const char *name = name_of(program);
+    const char *parts[] = {
+        name,
+        " ",
+        cause,
+        ", so the system's loader dropped LD_PRELOAD and LD_LIBRARY_PATH: any JVM or Mono ",
+        kind == PROGRAM_CAPABLE_JAVA ? "that it started" : "in it or started by it",
+        " was not recorded; to record one, have ",
+        name,
+        " start `jitwick record`",
+        NULL};
+    if (cause)
+        bystander_notify(program->environment, NOTICE_UNRECORDED, parts);
+}
+
+/* A process has one sampling rate for all its sessions, and `record` could not see one that a
+ * script switches on. With no agent, the session is that of `record` itself. */
+static bool has_users_dotnet_session(char *const *environment)
+{
+    const char *value = bystander_variable(environment, "DOTNET_EnableEventPipe");
+    if (!value || !*value)
+        value = bystander_variable(environment, "COMPlus_EnableEventPipe");
+    return value && value[strspn(value, "0x")] &&
+           bystander_variable(environment, DOTNET_HANDOVER_VARIABLE);
 }
 
 static bool asks_for_archive(const ProgramStart *program)
@@ -160,16 +199,22 @@ int preloading_start(const ProgramStart *program, ProgramStarter start, void *da
         notify(program, NOTICE_MAYBE_MISSED, "is for another processor or word size than ", agents,
                "");
 
-    bool is_wanted = is_reached && kind == PROGRAM_ORDINARY;
-    /* A space would end an entry of LD_PRELOAD, so the loader must then search for the library. */
+    if (is_reached)
+        notify_of_privileges(program, kind);
+
+    /* A space would end an entry of LD_PRELOAD, so the loader must then search for the library. For
+     * a privileged program it would complain of that, but it drops a whole path in silence. */
     bool has_space = strchr(agents, ' ') != NULL;
+    bool is_wanted = is_reached && (has_space ? kind == PROGRAM_ORDINARY : kind != PROGRAM_FOREIGN);
     const ListRule rules[] = {
         {"LD_PRELOAD", ": ", has_space ? PRELOAD_NAME : library, is_wanted},
-        {has_space && is_wanted ? "LD_LIBRARY_PATH" : NULL, ":", agents, true},
+        {"LD_LIBRARY_PATH", ":", agents, true, .is_skipped = !has_space || !is_wanted},
+        {"COMPlus_" DOTNET_RATE_SETTING, "", DOTNET_USUAL_INTERVAL, false,
+         .is_skipped = !has_users_dotnet_session(program->environment)},
         {NULL},
     };
     Launch launch = {*program, start, data};
-    if (is_reached && kind == PROGRAM_PRIVILEGED_JAVA && count_of(program->arguments) > 0)
+    if (is_reached && kind == PROGRAM_CAPABLE_JAVA && count_of(program->arguments) > 0)
         return start_privileged_java(launch, agents, rules);
     return start_by_rules(launch, rules);
 }

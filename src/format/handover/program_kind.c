@@ -3,9 +3,14 @@
 #include "format/handover/bystander.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -26,27 +31,80 @@ static bool is_java(const char *path)
     return strcmp(slash ? slash + 1 : path, "java") == 0;
 }
 
-/* Asked of java alone: a sandbox may already forbid all but the calls that a loader makes. Root has
- * every capability already. */
-static bool gains_capabilities(int fd)
+/* Fills in nothing if the file cannot be read. */
+static void read_start(const char *path, void *bytes, size_t size)
 {
-    return getuid() != 0 && fgetxattr(fd, "security.capability", NULL, 0) > 0;
+    int fd = bystander_open(path);
+    if (fd < 0)
+        return;
+    if (pread(fd, bytes, size, 0) < 0)
+        memset(bytes, 0, size);
+    close(fd);
+}
+
+static bool may_gain_privileges(void)
+{
+    char status[4096] = "";
+    read_start("/proc/self/status", status, sizeof status - 1);
+    return !strstr(status, "\nNoNewPrivs:\t1");
+}
+
+/* Before version 2.33, glibc has no symbol for stat. */
+static bool read_status(const char *path, struct stat *status)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+    return syscall(SYS_newfstatat, AT_FDCWD, path, status, 0) == 0;
+#else
+    return stat(path, status) == 0;
+#endif
+}
+
+static bool mount_grants_privileges(const char *path)
+{
+    struct statfs mount;
+    return statfs(path, &mount) != 0 || !(mount.f_flags & ST_NOSUID);
+}
+
+/* Root has every capability already. */
+static bool gains_capabilities(const char *path)
+{
+    return getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0 &&
+           mount_grants_privileges(path);
+}
+
+/* The kernel ignores the set-id bits of a script. */
+static ProgramKind kind_by_ids(const char *path, bool is_script)
+{
+    struct stat file;
+    bool bits_count = !is_script && read_status(path, &file) && S_ISREG(file.st_mode) &&
+                      file.st_mode & (S_ISUID | S_ISGID) && mount_grants_privileges(path);
+    bool sets_user = bits_count && file.st_mode & S_ISUID;
+    bool sets_group = bits_count && file.st_mode & S_ISGID && file.st_mode & S_IXGRP;
+    if (sets_user && file.st_uid != getuid())
+        return PROGRAM_SET_USER;
+    if (sets_group && file.st_gid != getgid())
+        return PROGRAM_SET_GROUP;
+    return geteuid() != getuid() || getegid() != getgid() ? PROGRAM_MIXED_IDS : PROGRAM_ORDINARY;
 }
 
 static ProgramKind kind_at(const char *path)
 {
     if (access(path, X_OK) != 0)
         return PROGRAM_MISSING;
-    int fd = bystander_open(path);
-    if (fd < 0)
-        return PROGRAM_ORDINARY;
-    Elf32_Ehdr header;
-    bool has_header = pread(fd, &header, sizeof header, 0) == sizeof header;
-    bool is_privileged_java = is_java(path) && gains_capabilities(fd);
-    close(fd);
-    if (has_header && is_foreign(&header))
+    Elf32_Ehdr header = {0};
+    read_start(path, &header, sizeof header);
+    if (is_foreign(&header))
         return PROGRAM_FOREIGN;
-    return is_privileged_java ? PROGRAM_PRIVILEGED_JAVA : PROGRAM_ORDINARY;
+    bool is_script = memcmp(header.e_ident, "#!", 2) == 0;
+    /* A sandbox may forbid all but the calls that a loader makes. To do so it gives up new
+     * privileges, so there is then no need to ask. */
+    bool may_gain = may_gain_privileges();
+    ProgramKind kind = may_gain ? kind_by_ids(path, is_script) : PROGRAM_ORDINARY;
+    if (kind != PROGRAM_ORDINARY || is_script)
+        return kind;
+    if (is_java(path))
+        return gains_capabilities(path) ? PROGRAM_CAPABLE_JAVA : PROGRAM_ORDINARY;
+    return may_gain && gains_capabilities(path) ? PROGRAM_CAPABLE : PROGRAM_ORDINARY;
 }
 
 ProgramKind program_kind(const char *file, bool searches_path)

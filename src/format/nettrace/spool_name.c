@@ -87,6 +87,19 @@ bool nettrace_spool_is_given_up(int fd)
     return fstat(fd, &status) == 0 && !(status.st_mode & S_IWUSR);
 }
 
+void nettrace_spool_mark_no_program(int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) == 0)
+        fchmod(fd, status.st_mode | S_ISVTX);
+}
+
+bool nettrace_spool_had_no_program(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_mode & S_ISVTX;
+}
+
 /* The end of an object, and then of the stream; or in version 6 an empty block. */
 bool nettrace_file_is_whole(int fd)
 {

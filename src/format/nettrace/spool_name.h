@@ -29,5 +29,8 @@ bool nettrace_spool_parse(const char *path, NettraceSpool *spool);
 /* An agent that can write no more takes away its right to, which needs no room on the disk. */
 void nettrace_spool_give_up(int fd);
 bool nettrace_spool_is_given_up(int fd);
+/* A runtime that found no program to run says so by the sticky bit, which has no other use here. */
+void nettrace_spool_mark_no_program(int fd);
+bool nettrace_spool_had_no_program(int fd);
 /* Whether the file's last bytes are those that end a stream. */
 bool nettrace_file_is_whole(int fd);

@@ -143,6 +143,8 @@ gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, gboolean
         drain->tally.cut_off += is_main && is_written && !goes_on;
         if (goes_on)
             continue;
+        drain->tally.without_program +=
+            is_main && spool->has_begun && nettrace_spool_had_no_program(spool->fd);
         /* One that has not begun may have been caught before its writer took the lock. It is found
          * again in the folder. */
         if (spool->has_begun || is_last) {

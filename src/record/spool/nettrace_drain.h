@@ -11,6 +11,7 @@ typedef struct {
     guint unfinished; /* spools that the last step left */
     guint cut_off;    /* still running at the last step, with a spool that had been removed */
     guint unrecorded; /* processes that were given no events, and only showed that they ran */
+    guint without_program;
     gboolean agent_gave_up;
 } NettraceTally;
 

@@ -128,6 +128,7 @@ SpoolTally run_spools_tally(const RunSpools *spools)
     tally.started += dotnet.processes;
     tally.still_running = g_hash_table_size(spools->drains) + dotnet.unfinished;
     tally.cut_off += dotnet.cut_off;
+    tally.without_program += dotnet.without_program;
     tally.unrecorded_dotnet = dotnet.unrecorded;
     tally.agent_gave_up |= dotnet.agent_gave_up;
     return tally;

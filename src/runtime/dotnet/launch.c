@@ -11,11 +11,6 @@
 /* The runtime asks for one, and the agent takes any. */
 #define AGENT_CLASS_ID "{6A697477-6963-4B00-8000-636F7265636C}"
 
-enum {
-    /* Each sample stops every thread, which costs far more than a signal does on Mono. */
-    USUAL_INTERVAL_MS = 20,
-};
-
 /* Under the older of its two prefixes, which gives way to what a script sets later under either. */
 static char **set_setting(char **environment, const char *name, const char *value)
 {
@@ -29,14 +24,14 @@ static char **set_setting(char **environment, const char *name, const char *valu
  * given. */
 static char **set_rate(char **environment, guint32 settings)
 {
-    const char *name = "EventPipeThreadSamplingRate";
+    const char *name = DOTNET_RATE_SETTING;
     guint asked_ms = settings >> NETTRACE_INTERVAL_SHIFT;
     gboolean is_the_users = dotnet_setting(environment, name) ||
                             dotnet_setting_is(environment, "EnableEventPipe", TRUE);
     if (!(settings & EVENT_SAMPLES) || (is_the_users && !asked_ms))
         return environment;
-    g_autofree char *interval = g_strdup_printf("%x", asked_ms ? asked_ms : USUAL_INTERVAL_MS);
-    return set_setting(environment, name, interval);
+    g_autofree char *interval = g_strdup_printf("%x", asked_ms);
+    return set_setting(environment, name, asked_ms ? interval : DOTNET_USUAL_INTERVAL);
 }
 
 static char **add_spare_port(char **environment)
