@@ -72,3 +72,11 @@ char *blind_spot_describe(const GrowthRules *rules, const char *view, const char
         g_string_append_printf(text, " %s", noise->advice);
     return g_string_free(text, FALSE);
 }
+
+char *blind_spot_describe_race(const char *view, const char *subject, const Growth *growth)
+{
+    return g_strdup_printf("in the %s view, %s went from %s to %s, which races between threads can "
+                           "explain. If it grows in each new recording, the growth is real.",
+                           view, subject, phrase_count(growth->amounts[RUN_OLD]).text,
+                           phrase_count(growth->amounts[RUN_NEW]).text);
+}

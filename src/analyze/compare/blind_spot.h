@@ -6,3 +6,5 @@
 /* A sentence. `subject` names what has `growth`: a row, or the total. */
 char *blind_spot_describe(const GrowthRules *rules, const char *view, const char *subject,
                           const Growth *growth);
+/* The same for an exact count that grew by too much, where races may be the cause. */
+char *blind_spot_describe_race(const char *view, const char *subject, const Growth *growth);

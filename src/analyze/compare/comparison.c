@@ -1,6 +1,8 @@
 #include "analyze/compare/comparison.h"
 
 #include "analyze/compare/blind_spot.h"
+#include "analyze/compare/races.h"
+#include "analyze/compare/renames.h"
 #include "analyze/compare/row_pairs.h"
 #include "base/error.h"
 #include "base/phrase.h"
@@ -177,10 +179,27 @@ static guint make_columns(Judge *judge, Column *columns)
     return judge->renamed_from + 1;
 }
 
+/* Whether it would fail, but for the old row that it is taken to be. */
+static gboolean is_excused_as_renamed(const Judge *judge, const RowPair *pair)
+{
+    if (!pair->former || !growth_is_too_much(&judge->growth_rules, &pair->growth, FALSE))
+        return FALSE;
+    Growth growth = growth_since(&pair->former->growth, &pair->growth);
+    return !growth_is_regression(&judge->growth_rules, &growth, FALSE);
+}
+
 static gboolean is_regression(const Judge *judge, const RowPair *pair)
 {
-    return !judge->rules->only_totals &&
+    return !judge->rules->only_totals && !is_excused_as_renamed(judge, pair) &&
            growth_is_regression(&judge->growth_rules, &pair->growth, FALSE);
+}
+
+/* NULL unless the row is taken to have had another name. */
+static char *old_label_of(const Judge *judge, const RowPair *pair)
+{
+    if (is_excused_as_renamed(judge, pair))
+        return table_row_label(judge->tables[RUN_OLD], pair->former->rows[RUN_OLD]);
+    return pair->is_renamed ? table_row_label(judge->tables[RUN_OLD], pair->rows[RUN_OLD]) : NULL;
 }
 
 static guint32 add_row(const Judge *judge, Comparison *comparison, const RowPair *pair,
@@ -205,8 +224,7 @@ static guint32 add_row(const Judge *judge, Comparison *comparison, const RowPair
                              ? pair->rows[RUN_OLD][table_name_column(judge->tables[RUN_OLD])].text
                              : "";
     own[DEPTH].number = pair->depth;
-    g_autofree char *old_label =
-        pair->is_renamed ? table_row_label(judge->tables[RUN_OLD], pair->rows[RUN_OLD]) : NULL;
+    g_autofree char *old_label = old_label_of(judge, pair);
     cells[judge->renamed_from].text =
         old_label ? g_string_chunk_insert(comparison->labels, old_label) : "";
     return table_add_row(comparison->table, parent, cells);
@@ -275,6 +293,7 @@ static void add_to_total(Judge *judge, const Growth *growth)
                              : MAX(total->amounts[run], growth->amounts[run]);
         total->events[run] = cell_sum(total->events[run], growth->events[run]);
     }
+    growth_add_racing(total, growth);
     /* A sample that has the wrong row is still in the total. */
     if (judge->growth_rules.noise.kind != NOISE_SAMPLES)
         total->inexact_change = cell_sum(total->inexact_change, growth->inexact_change);
@@ -355,11 +374,15 @@ static GArray *weigh_up(Judge *judge)
     };
     Noise *noise = &judge->growth_rules.noise;
     GArray *pairs = row_pairs_find(judge->view, judge->tables, judge->measure->key, &noise->events);
+    if (noise_is_of_work(noise, topic))
+        races_allow_for(pairs, judge->tables, judge->profiles);
     add_up(judge, pairs);
     if (noise_is_of_times(noise))
         allow_for_stalls(&noise->of_amounts, pairs);
     noise->of_amounts.standard_errors = standard_errors_for(&noise->of_amounts, pairs, FALSE);
     noise->of_events.standard_errors = standard_errors_for(&noise->of_events, pairs, TRUE);
+    if (!judge->rules->only_totals && (noise_is_none(noise) || noise->kind == NOISE_TIMED_CALLS))
+        renames_find(pairs, &judge->growth_rules);
     return pairs;
 }
 
@@ -405,8 +428,7 @@ static char *describe_row(const Judge *judge, const GArray *pairs, guint32 place
 {
     const RowPair *pair = pair_at(pairs, place);
     g_autofree char *path = path_of(judge, pairs, place);
-    g_autofree char *old_label =
-        pair->is_renamed ? table_row_label(judge->tables[RUN_OLD], pair->rows[RUN_OLD]) : NULL;
+    g_autofree char *old_label = old_label_of(judge, pair);
     g_autofree char *subject =
         g_strdup_printf("In %s, %s%s%s", judge->view->name, path,
                         old_label ? ", taken to be the old " : "", old_label ? old_label : "");
@@ -459,7 +481,7 @@ static const RowPair *find_doubtful_row(const Judge *judge, const GArray *pairs)
     const RowPair *doubtful = NULL;
     for (guint32 i = 0; i < pairs->len && !judge->growth_rules.noise.is_judged_by_events; i++) {
         const RowPair *pair = pair_at(pairs, i);
-        if (pair->is_chosen && !pair->is_inexact &&
+        if (pair->is_chosen && !pair->is_inexact && !is_excused_as_renamed(judge, pair) &&
             growth_is_too_much(&judge->growth_rules, &pair->growth, FALSE) &&
             !is_regression(judge, pair) && (!doubtful || change_of(pair) > change_of(doubtful)))
             doubtful = pair;
@@ -467,12 +489,31 @@ static const RowPair *find_doubtful_row(const Judge *judge, const GArray *pairs)
     return doubtful;
 }
 
+/* Exact counts leave no doubt, except where threads race. */
+static char *describe_racing_growth(const Judge *judge, const GArray *pairs)
+{
+    const RowPair *row = find_doubtful_row(judge, pairs);
+    if (row && row->growth.can_race) {
+        g_autofree char *label = label_of(judge, row);
+        return blind_spot_describe_race(judge->view->name, label, &row->growth);
+    }
+    if (judge->has_total && judge->total.racing[RUN_NEW].amount > 0 &&
+        growth_is_too_much(&judge->growth_rules, &judge->total, TRUE))
+        return blind_spot_describe_race(judge->view->name, "the total", &judge->total);
+    return NULL;
+}
+
 static void find_blind_spot(const Judge *judge, Comparison *comparison, const GArray *pairs)
 {
     const GrowthRules *rules = &judge->growth_rules;
     gboolean nothing_happened = pairs->len == 0 && rules->noise.kind != NOISE_SAMPLES;
-    if (rules->fail_above < 0 || noise_is_none(&rules->noise) || nothing_happened)
+    if (rules->fail_above < 0 || nothing_happened)
         return;
+    if (noise_is_none(&rules->noise)) {
+        if (!comparison->regression_count)
+            comparison->blind_spot = describe_racing_growth(judge, pairs);
+        return;
+    }
     const RowPair *row = find_clearest_row(judge, pairs, &comparison->least_seen);
     const Growth *growth = row ? &row->growth : &judge->total;
     gboolean total_is_doubtful = judge->has_total && !rules->noise.is_judged_by_events &&

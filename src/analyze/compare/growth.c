@@ -9,13 +9,40 @@ enum {
     LEAST_TIME_NS = 1000000,
 };
 
+Growth growth_since(const Growth *old, const Growth *new)
+{
+    Growth growth = *new;
+    growth.amounts[RUN_OLD] = old->amounts[RUN_OLD];
+    growth.events[RUN_OLD] = old->events[RUN_OLD];
+    return growth;
+}
+
+static double rise_within(const gint64 numbers[2], int later, double most)
+{
+    return CLAMP((double)numbers[later] - (double)numbers[!later], 0, most);
+}
+
+void growth_add_racing(Growth *total, const Growth *row)
+{
+    for (int run = RUN_OLD; run <= RUN_NEW; run++) {
+        total->racing[run].amount += rise_within(row->amounts, run, row->racing[run].amount);
+        total->racing[run].events += rise_within(row->events, run, row->racing[run].events);
+    }
+}
+
+/* Times have an allowance of their own for waiting. */
+static double racing_amount(const GrowthRules *rules, const Growth *growth, int later)
+{
+    return noise_is_of_times(&rules->noise) ? 0 : growth->racing[later].amount;
+}
+
 static double amount_limit(const GrowthRules *rules, const Growth *growth, int later)
 {
     double rest[2];
     for (int run = RUN_OLD; run <= RUN_NEW; run++)
         rest[run] = rules->wholes[run] - (double)growth->amounts[run];
     return chance_limit(&rules->noise.of_amounts, later, (double)growth->amounts[!later], rest) +
-           (double)growth->inexact_change;
+           (double)growth->inexact_change + racing_amount(rules, growth, later);
 }
 
 static double event_limit(const GrowthRules *rules, const Growth *growth, int later)
@@ -24,7 +51,7 @@ static double event_limit(const GrowthRules *rules, const Growth *growth, int la
         return INFINITY;
     double events = (double)growth->events[!later];
     double limit = chance_limit(&rules->noise.of_events, later, events, (double[]){0, 0});
-    return MAX(limit, events + LEAST_EVENTS - 1);
+    return MAX(limit, events + LEAST_EVENTS - 1) + growth->racing[later].events;
 }
 
 static gboolean amount_rose(const GrowthRules *rules, const Growth *growth, int later)
@@ -61,8 +88,9 @@ double growth_least_seen(const GrowthRules *rules, const Growth *growth)
 
 gboolean growth_shows_in_events(const GrowthRules *rules, const Growth *growth)
 {
+    double unraced = (double)growth->events[RUN_NEW] - growth->racing[RUN_NEW].events;
     return rules->fail_above >= 0 && events_rose(rules, growth, RUN_NEW) &&
-           percent_risen(growth->events, RUN_NEW) > rules->fail_above;
+           percent_above(unraced, (double)growth->events[RUN_OLD]) > rules->fail_above;
 }
 
 gboolean growth_is_by_chance(const GrowthRules *rules, const Growth *growth)
@@ -78,22 +106,23 @@ gboolean growth_is_by_chance(const GrowthRules *rules, const Growth *growth)
            !(larger == RUN_NEW && growth_shows_in_events(rules, growth));
 }
 
-/* An exact count has no noise to hide in, so other rows' size does not matter to it. A new row has
- * no percentage of its own, and would otherwise fail every change that names a method anew. */
+/* An exact count has no noise to hide in, so other rows' size does not matter to it. */
 static double least_change_of_row(const GrowthRules *rules, const Growth *growth)
 {
     if (rules->ignore_below >= 0)
         return rules->ignore_below / 100 * rules->total;
     double least = DEFAULT_IGNORE_BELOW_PERCENT / 100.0 * rules->total;
-    if (rules->noise.kind != NOISE_NONE || growth->events[RUN_OLD] <= 0)
+    int run = growth->events[RUN_OLD] > 0 ? RUN_OLD : RUN_NEW;
+    if (rules->noise.kind != NOISE_NONE || growth->can_race || growth->events[run] <= 0)
         return least;
-    double size_of_event = (double)growth->amounts[RUN_OLD] / (double)growth->events[RUN_OLD];
+    double size_of_event = (double)growth->amounts[run] / (double)growth->events[run];
     return MIN(least, LEAST_EVENTS * size_of_event);
 }
 
-gboolean growth_is_too_much(const GrowthRules *rules, const Growth *growth, gboolean is_total)
+static gboolean is_too_much_without(double excused, const GrowthRules *rules, const Growth *growth,
+                                    gboolean is_total)
 {
-    double change = (double)growth->amounts[RUN_NEW] - (double)growth->amounts[RUN_OLD];
+    double change = (double)growth->amounts[RUN_NEW] - (double)growth->amounts[RUN_OLD] - excused;
     double least = is_total ? 0 : least_change_of_row(rules, growth);
     if (noise_is_of_times(&rules->noise) && rules->ignore_below != 0)
         least = MAX(least, LEAST_TIME_NS);
@@ -101,8 +130,14 @@ gboolean growth_is_too_much(const GrowthRules *rules, const Growth *growth, gboo
            100 * change > rules->fail_above * (double)growth->amounts[RUN_OLD];
 }
 
+gboolean growth_is_too_much(const GrowthRules *rules, const Growth *growth, gboolean is_total)
+{
+    return is_too_much_without(0, rules, growth, is_total);
+}
+
+/* Races must not make up any of the growth that fails: else one call more would tip them over. */
 gboolean growth_is_regression(const GrowthRules *rules, const Growth *growth, gboolean is_total)
 {
-    return growth_is_too_much(rules, growth, is_total) &&
+    return is_too_much_without(racing_amount(rules, growth, RUN_NEW), rules, growth, is_total) &&
            (amount_rose(rules, growth, RUN_NEW) || growth_shows_in_events(rules, growth));
 }

@@ -3,11 +3,19 @@
 
 #include "analyze/compare/noise.h"
 
+/* How much more races between threads can add; may be INFINITY. */
+typedef struct {
+    double amount;
+    double events;
+} Racing;
+
 /* Of a row, or of several together. Each pair is by run. */
 typedef struct {
     gint64 amounts[2];
     gint64 events[2];      /* as the noise's EventColumn counts them */
     gint64 inexact_change; /* the part of the change that is in rows known not to be exact */
+    gboolean can_race;     /* it is the platform's, in a program with threads */
+    Racing racing[2];
 } Growth;
 
 typedef struct {
@@ -17,6 +25,11 @@ typedef struct {
     double fail_above;   /* in percent; negative if nothing is to be judged */
     double ignore_below; /* in percent; negative for the default */
 } GrowthRules;
+
+/* From the old run of one row to the new run of another. */
+Growth growth_since(const Growth *old, const Growth *new);
+/* Adds the part of the row's change that races explain. */
+void growth_add_racing(Growth *total, const Growth *row);
 
 /* How much growth chance can explain in the amount itself; may be INFINITY. */
 double growth_noise(const GrowthRules *rules, const Growth *growth);

@@ -212,6 +212,14 @@ Noise noise_of_measure(EventSet topic, const Column *measure, const Profile *con
     return (Noise){NOISE_NONE, CHANCE_NONE, {measure->key}};
 }
 
+gboolean noise_is_of_work(const Noise *noise, EventSet topic)
+{
+    if (noise->kind == NOISE_NONE)
+        return (topic & (TOPIC_CALLS | EVENT_ALLOC | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS)) != 0;
+    return noise->kind == NOISE_TIMED_CALLS || noise->kind == NOISE_SAMPLED_ALLOCATIONS ||
+           topic == EVENT_FREED;
+}
+
 gboolean noise_is_none(const Noise *noise)
 {
     return noise->kind == NOISE_NONE || noise->kind == NOISE_OF_A_MOMENT;

@@ -43,6 +43,9 @@ typedef struct {
 Noise noise_of_measure(EventSet topic, const Column *measure, const Profile *const profiles[2],
                        double old_scale);
 gboolean noise_is_of_samples(EventSet topic, const char *key);
+/* Whether the measure rests on numbers of calls, allocations or throws, which threads can change.
+ */
+gboolean noise_is_of_work(const Noise *noise, EventSet topic);
 gboolean noise_is_none(const Noise *noise);
 gboolean noise_is_of_times(const Noise *noise);
 

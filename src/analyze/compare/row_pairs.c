@@ -119,8 +119,16 @@ static GHashTable *find_families(const GPtrArray *keys, const GRegex *numbers)
     return families;
 }
 
-/* From keys of the new run to those that they had in the old. */
-static GHashTable *find_old_keys(GPtrArray *const keys[2], const GRegex *numbers)
+static void add_all(GHashTable *set, const GPtrArray *keys)
+{
+    for (guint i = 0; i < keys->len; i++)
+        g_hash_table_add(set, keys->pdata[i]);
+}
+
+/* From keys of the new run to those that they had in the old. Adds the keys of families that cannot
+ * be paired to `unsettled`. */
+static GHashTable *find_old_keys(GPtrArray *const keys[2], const GRegex *numbers,
+                                 GHashTable *unsettled)
 {
     GHashTable *old_keys = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) old_families = find_families(keys[RUN_OLD], numbers);
@@ -130,8 +138,12 @@ static GHashTable *find_old_keys(GPtrArray *const keys[2], const GRegex *numbers
     for (void *unnumbered, *family; g_hash_table_iter_next(&all, &unnumbered, &family);) {
         GPtrArray *old = g_hash_table_lookup(old_families, unnumbered);
         GPtrArray *new = family;
-        if (!old || old->len != new->len)
+        if (!old)
             continue;
+        if (old->len != new->len) {
+            add_all(unsettled, new);
+            continue;
+        }
         g_ptr_array_sort(old, compare_numbered);
         g_ptr_array_sort(new, compare_numbered);
         for (guint i = 0; i < new->len; i++) {
@@ -162,7 +174,8 @@ static void pair_level(GArray *pairs, Side sides[2], guint32 depth, const GRegex
 {
     GPtrArray *keys[] = {keys_of_level(&sides[RUN_OLD], depth),
                          keys_of_level(&sides[RUN_NEW], depth)};
-    g_autoptr(GHashTable) old_keys = find_old_keys(keys, numbers);
+    g_autoptr(GHashTable) unsettled = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) old_keys = find_old_keys(keys, numbers, unsettled);
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (int run = RUN_OLD; run <= RUN_NEW; run++) {
         Side *side = &sides[run];
@@ -180,6 +193,7 @@ static void pair_level(GArray *pairs, Side sides[2], guint32 depth, const GRegex
             add_to_pair(pair, run, side, cells);
             pair->is_chosen |= side->is_chosen[row];
             pair->is_renamed |= old_key != NULL;
+            pair->may_be_renumbered |= g_hash_table_contains(unsettled, key);
         }
     }
     g_ptr_array_unref(keys[RUN_OLD]);

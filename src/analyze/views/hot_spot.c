@@ -3,8 +3,7 @@
 #include "analyze/views/by_type.h"
 #include "base/dense.h"
 #include "base/phrase.h"
-
-#include <string.h>
+#include "model/owner.h"
 
 enum {
     /* With fewer in all, a share is uncertain by more than twenty points. */
@@ -46,18 +45,10 @@ HotSpots *hot_spots_new(const Symbols *symbols)
 
 static Owner find_owner(const Symbols *symbols, MethodId id)
 {
-    static const char *const platforms[] = {
-        "System", "Microsoft", "Mono", "mscorlib", "java", "javax", "jdk", "sun", "android",
-    };
     const Method *method = symbols_method(symbols, id);
-    if (id < METHOD_FIRST_NAMED || method->origin != METHOD_MANAGED)
-        return OWNER_PLATFORM;
-    const char *home = *method->assembly ? method->assembly : method->name;
-    for (gsize i = 0; i < G_N_ELEMENTS(platforms); i++) {
-        if (g_str_has_prefix(home, platforms[i]) && !g_ascii_isalnum(home[strlen(platforms[i])]))
-            return OWNER_PLATFORM;
-    }
-    return OWNER_PROGRAM;
+    gboolean is_platform = id < METHOD_FIRST_NAMED || method->origin != METHOD_MANAGED ||
+                           owner_is_platform(method->assembly, method->name);
+    return is_platform ? OWNER_PLATFORM : OWNER_PROGRAM;
 }
 
 static Spot *spot_of(HotSpots *spots, MethodId id)
