@@ -29,6 +29,7 @@ FAILED = 3
 class Case:
     name: str
     commands: dict[str, Command]  # SAME, and each planted regression
+    options: tuple[str, ...] = ()  # of `record`
 
 
 def till_cases(runtime: str, till: Command) -> list[Case]:
@@ -56,6 +57,26 @@ def compiler_case(name: str, compiler: Command, suffix: str, classes: int) -> Ca
     return Case(name, commands)
 
 
+def threaded_cases() -> list[Case]:
+    """Exact counts, of which the platform's own vary with how the threads race."""
+    programs = ROOT / "tests" / "programs"
+    run(["mcs", "-optimize", "-out:Racers.exe", str(programs / "Racers.cs")])
+    run(["javac", "-d", ".", str(programs / "java" / "Racers.java")])
+
+    def case(name: str, racers: Command, *options: str) -> Case:
+        changes = {SAME: "100", "100 calls to 120": "120"}
+        return Case(name, {what: [*racers, "20000", n] for what, n in changes.items()}, options)
+
+    on_mono = [
+        case(f"Mono, counts, {shape}", ["mono", "Racers.exe", shape], "-ecounts,alloc,exceptions")
+        for shape in ("tasks", "await", "queue", "parallel")
+    ]
+    return on_mono + [
+        case(f"JVM, counts, {shape}", ["java", "Racers", shape], "-ecounts", "--include", "*")
+        for shape in ("fixed", "stealing")
+    ]
+
+
 def all_cases() -> list[Case]:
     run(["javac", "-d", ".", str(ROOT / "bench" / "Till.java")])
     cases = [
@@ -63,6 +84,7 @@ def all_cases() -> list[Case]:
         compiler_case("Mono, mcs", ["mcs", "-out:large.exe"], "cs", 500),
         *till_cases("JVM", ["java", "Till"]),
         compiler_case("JVM, javac", ["javac", "-d", "classes"], "java", 100),
+        *threaded_cases(),
     ]
     if till := dotnet.build("Till"):
         roslyn = [*dotnet.compiler(), "-out:large.dll"]
@@ -77,7 +99,7 @@ def record_rounds(cases: list[Case], folder: Path, rounds: int) -> None:
             if what == SAME or number % ROUNDS_PER_CHANGE == 1:
                 trace = folder / case.name / what / f"{number}.jwk"
                 trace.parent.mkdir(parents=True, exist_ok=True)
-                run([JITWICK, "record", "-q", "-o", str(trace), "--", *command])
+                run([JITWICK, "record", "-q", *case.options, "-o", str(trace), "--", *command])
 
 
 def verdict(pair: tuple[Path, ...]) -> str:

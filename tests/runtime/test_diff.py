@@ -77,7 +77,7 @@ def test_biggest_change_first_absolute_and_in_percent():
 def test_an_exact_count_is_not_hidden_by_larger_ones():
     write_counts(
         old={"big": 9_000_000, "middle": 100, "tiny": 1},
-        new={"big": 8_000_000, "middle": 120, "tiny": 4, "added": 50},
+        new={"big": 8_000_000, "middle": 120, "tiny": 4, "added": 5},
     )
     assert regressions("calls") == ["In calls, A.middle(): calls went from 100 to 120 (+20.00%)"]
     assert diff("summary", "--fail-above", "20%")["verdict"] == "pass"
