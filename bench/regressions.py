@@ -67,12 +67,13 @@ def threaded_cases() -> list[Case]:
         changes = {SAME: "100", "100 calls to 120": "120"}
         return Case(name, {what: [*racers, "20000", n] for what, n in changes.items()}, options)
 
+    exact = "counts,alloc,exceptions"
     on_mono = [
-        case(f"Mono, counts, {shape}", ["mono", "Racers.exe", shape], "-ecounts,alloc,exceptions")
+        case(f"Mono, counts, {shape}", ["mono", "Racers.exe", shape], "-e", exact)
         for shape in ("tasks", "await", "queue", "parallel")
     ]
     return on_mono + [
-        case(f"JVM, counts, {shape}", ["java", "Racers", shape], "-ecounts", "--include", "*")
+        case(f"JVM, counts, {shape}", ["java", "Racers", shape], "-e", "counts", "--include", "*")
         for shape in ("fixed", "stealing")
     ]
 
