@@ -16,7 +16,7 @@ typedef struct {
     const char *name;
     /* These are stricter than the readers, which find what they can in a log or a damaged file. */
     const char *start; /* a pattern for how the file begins */
-    const char *line;  /* or else for each of its lines */
+    const char *line;  /* and one for each of its lines; either may be NULL */
     gboolean is_gzipped;
     gboolean holds_its_input; /* so it may take that input's place */
 } KindRow;
@@ -27,7 +27,8 @@ static const KindRow kinds[] = {
     [FILE_PPROF] = {"a pprof export", "\\x32\\x00[\\x0a\\x32]", .is_gzipped = TRUE},
     [FILE_SPEEDSCOPE] = {"a speedscope file",
                          "\\{\\s*\"\\$schema\":\\s*\"https://www\\.speedscope\\.app/"},
-    [FILE_FOLDED] = {"a file of folded stacks", .line = "\\S.* \\d+"},
+    /* Many a settings file has a number on each line, but no callers, parameters or arrays. */
+    [FILE_FOLDED] = {"a file of folded stacks", "[^;([]*[;([]", "\\S.* \\d+"},
     [FILE_CHROME] = {"a timeline of trace events", "\\{\\s*\"traceEvents\":"},
     [FILE_COUNTS_JSON] = {"a file of call counts", "\\[\\s*(\\]\\s*\\z|\\{\\s*\"class_name\":)"},
     [FILE_BASELINE_PROFILE] = {"a baseline profile", .line = "[HSP]*\\[*L[^ ;]+;(->\\S+)?"},
@@ -61,8 +62,8 @@ static gboolean is_of_kind(const char *path, const KindRow *kind)
     gboolean is_packed_alike = (gzdirect(file) == 0) == kind->is_gzipped;
     gzclose(file);
     return size > 0 && is_packed_alike &&
-           (kind->start ? starts_with(kind->start, head, (gsize)size)
-                        : kind->line && has_only_such_lines(kind->line, head, (gsize)size));
+           (!kind->start || starts_with(kind->start, head, (gsize)size)) &&
+           (!kind->line || has_only_such_lines(kind->line, head, (gsize)size));
 }
 
 static gboolean is_among(const struct stat *file, char **paths)
@@ -84,11 +85,11 @@ gboolean output_check(const char *path, FileKind kind, gboolean forces, char **i
         old.st_size == 0)
         return TRUE;
     const KindRow *row = &kinds[kind];
+    if (kind == FILE_TOKEN_FOLDER)
+        return fail_usage(error, "-o %s is a file, and token files go in a folder", path);
     gboolean is_same_kind = is_of_kind(path, row);
     if (is_among(&old, inputs) && !(is_same_kind && row->holds_its_input))
         return fail_usage(error, "-o %s would replace an input", path);
-    if (kind == FILE_TOKEN_FOLDER)
-        return fail_usage(error, "-o %s is a file, and token files go in a folder", path);
     return is_same_kind || forces ||
            fail_usage(error,
                       "%s exists and is not %s; choose another -o, or replace it with --force",

@@ -8,6 +8,7 @@
 #include "record/trace_folder.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 /* A busy thread fills a chunk in a few milliseconds, and a spool holds dozens before it grows. */
 enum {
@@ -22,6 +23,7 @@ struct Recorder {
     TraceFolder *trace_folder;
     OldTrace old;
     char *kept_old_trace;
+    GError *displacement;
     RunSpools *spools;
     guint wait_ms;
     gboolean has_failed;
@@ -46,9 +48,13 @@ static gboolean withdraw(Recorder *recorder)
 Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
 {
     guint64 run = (guint64)g_random_int() << 32 | g_random_int() | 1;
+    /* The command may be about to make the folder, and its `mkdir` would fail if we had. */
+    g_autofree char *parent = g_path_get_dirname(path);
+    gboolean has_folder = g_access(parent, F_OK) == 0 || errno != ENOENT;
     OldTrace old;
-    TraceWriter *writer =
-        old_trace_set_aside(&old, path, error) ? trace_writer_new(path, run, error) : NULL;
+    TraceWriter *writer = !old_trace_set_aside(&old, path, error) ? NULL
+                          : has_folder ? trace_writer_new(path, run, error)
+                                       : trace_writer_new_unplaced(path, run, error);
     if (!writer) {
         old_trace_restore(&old);
         return NULL;
@@ -65,7 +71,8 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
                            .old = old,
                            .wait_ms = BUSY_WAIT_MS};
     recorder->spools = run_spools_new(recorder->folder, run, rotation.period_ns != 0);
-    if ((g_mkdir_with_parents(recorder->folder, 0777) != 0 && !fail_errno(error, folder)) ||
+    if ((has_folder && g_mkdir_with_parents(recorder->folder, 0777) != 0 &&
+         !fail_errno(error, folder)) ||
         (rotation.period_ns && !(recorder->series = series_new(rotation, writer, run, error)))) {
         withdraw(recorder);
         return NULL;
@@ -81,6 +88,7 @@ void recorder_free(Recorder *recorder)
     g_clear_pointer(&recorder->series, series_free);
     g_free(recorder->folder);
     g_free(recorder->kept_old_trace);
+    g_clear_error(&recorder->displacement);
     old_trace_restore(&recorder->old);
     g_free(recorder);
 }
@@ -117,7 +125,20 @@ static void find_new_spools(Recorder *recorder)
 
 static gboolean put_trace_back(Recorder *recorder, GError **error)
 {
+    /* What removed the part under way took the finished ones too. */
+    if (recorder->series && !trace_writer_is_in_place(recorder->writer))
+        series_note_removed_parts(recorder->series);
     return trace_folder_put_back(recorder->trace_folder, recorder->writer, error);
+}
+
+/* At the end, when a trace with no name would be lost with this process. */
+static gboolean put_trace_anywhere(Recorder *recorder, GError **error)
+{
+    if (put_trace_back(recorder, &recorder->displacement))
+        return TRUE;
+    g_autofree char *name = g_strdup_printf("jitwick-%08x.jwk", g_random_int());
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), name, NULL);
+    return trace_writer_put_back(recorder->writer, path, error);
 }
 
 static gboolean cut(Recorder *recorder, GError **error)
@@ -210,11 +231,13 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     SpoolTally tally = run_spools_tally(recorder->spools);
     guint processes = tally.started + tally.failed;
     succeeded = succeeded && write_command_end(recorder, end, error);
-    if (processes > 0 && !put_trace_back(recorder, succeeded ? error : NULL))
+    if (processes > 0 && !put_trace_anywhere(recorder, succeeded ? error : NULL))
         succeeded = FALSE;
     *result = (RecorderResult){.processes = processes,
                                .still_running = succeeded ? tally.still_running : 0,
                                .cut_off = tally.cut_off,
+                               .displacement = recorder->displacement,
+                               .removed_parts = series ? series_removed_parts(series) : 0,
                                .trace_size = trace_writer_size(recorder->writer),
                                .unrecorded_dotnet = tally.unrecorded_dotnet,
                                .ran_no_program = processes && processes == tally.without_program};

@@ -13,10 +13,12 @@ typedef struct {
     guint64 trace_size;
     guint unrecorded_dotnet; /* processes that were given no events */
     gboolean keeps_previous;
-    gboolean ran_no_program; /* runtimes started, and none of them ran one */
-    const char *old_trace;   /* where that is kept, if the new one was cut short; else NULL */
+    gboolean ran_no_program;    /* runtimes started, and none of them ran one */
+    const char *old_trace;      /* where that is kept, if the new one was cut short; else NULL */
+    const GError *displacement; /* why the trace is not at the path that was asked for; else NULL */
     /* Of a series, whose finished parts together have the size above. */
     guint parts;
+    guint removed_parts; /* finished ones that went with their folder, and are not among those */
     const char *latest_part; /* NULL unless the last part was given its name */
 } RecorderResult;
 

@@ -8,8 +8,11 @@
 
 static void say_spools_are_kept(const Recorder *recorder, const GError *cause)
 {
-    say("cannot write %s; the rest of the data stays in %s.d, which `jitwick report` reads too",
-        cause->message, recorder_path(recorder));
+    if (g_file_test(recorder_folder(recorder), G_FILE_TEST_IS_DIR))
+        say("cannot write %s; the rest of the data stays in %s.d, which `jitwick report` reads too",
+            cause->message, recorder_path(recorder));
+    else
+        say("cannot write %s", cause->message);
 }
 
 Recorder *recording_start(const char *path, Rotation rotation, GError **error)
@@ -42,6 +45,12 @@ gboolean recording_finish(Recorder *recorder, const ChildEnd *end, gboolean quie
     const char *path = recorder_path(recorder);
     g_autofree char *quoted = g_shell_quote(path);
     gboolean is_plain = !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./")];
+    if (result->displacement)
+        say("cannot write %s", result->displacement->message);
+    if (result->removed_parts)
+        say("%s of the series went when its folder was removed; to keep all, record outside a "
+            "folder that the command cleans",
+            phrase_counted(result->removed_parts, "finished part").text);
     if (!is_written)
         say_spools_are_kept(recorder, cause);
     else if (result->still_running)

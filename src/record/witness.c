@@ -1,9 +1,13 @@
 #include "record/witness.h"
 
+#include "record/process_status.h"
+
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +18,7 @@ enum {
     FORGET_ALL = 0,
     /* systemd and `timeout` signal the main process first, and the others just afterwards. */
     PATIENCE_NS = 50 * 1000 * 1000,
+    STALE_MS = 200,
     /* It may have been stopped. */
     ANSWER_SECONDS = 2,
 };
@@ -34,18 +39,37 @@ static void take_another_name(void)
     g_strlcpy(program_invocation_name, WITNESS_NAME, size);
 }
 
+static void forget_all(const sigset_t *signals)
+{
+    while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
+        continue;
+}
+
+/* A signal that the parent neither has nor asks about came to its children only, as by `pkill -P`.
+ * Kept, it would make the parent's next one pass for the group's. */
+static void wait_for_question(int pending, const sigset_t *signals)
+{
+    struct pollfd waits[] = {{STDIN_FILENO, POLLIN}, {pending, POLLIN}};
+    while (poll(waits, 2, -1) > 0 && poll(waits, 1, STALE_MS) == 0) {
+        if (process_status_number(getppid(), "ShdPnd", 16) == 0 && poll(waits, 1, 0) == 0)
+            forget_all(signals);
+    }
+}
+
 G_GNUC_NORETURN static void answer_questions(int fd, const sigset_t *signals)
 {
     /* It must hold neither the program's pipes nor the trace's lock. */
     dup2(fd, STDIN_FILENO);
     closefrom(STDOUT_FILENO);
     take_another_name();
-    for (int signal; recv(STDIN_FILENO, &signal, sizeof signal, 0) == sizeof signal;) {
+    int pending = signalfd(-1, signals, 0);
+    for (int signal; wait_for_question(pending, signals),
+                     recv(STDIN_FILENO, &signal, sizeof signal, 0) == sizeof signal;) {
         sigset_t wanted;
         sigemptyset(&wanted);
         sigaddset(&wanted, signal);
-        while (signal == FORGET_ALL && sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
-            continue;
+        if (signal == FORGET_ALL)
+            forget_all(signals);
         char saw =
             (char)(signal != FORGET_ALL &&
                    sigtimedwait(&wanted, NULL, &(struct timespec){0, PATIENCE_NS}) == signal);

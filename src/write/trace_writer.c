@@ -86,6 +86,22 @@ TraceWriter *trace_writer_new(const char *path, guint64 run, GError **error)
     return writer;
 }
 
+TraceWriter *trace_writer_new_unplaced(const char *path, guint64 run, GError **error)
+{
+    g_autofree char *draft = NULL;
+    int fd = g_file_open_tmp("jitwick-XXXXXX", &draft, error);
+    if (fd < 0)
+        return NULL;
+    close(fd);
+    TraceWriter *writer = trace_writer_new(draft, run, error);
+    unlink(draft);
+    if (writer) {
+        g_free(writer->path);
+        writer->path = g_strdup(path);
+    }
+    return writer;
+}
+
 void trace_writer_free(TraceWriter *writer)
 {
     if (writer->fd >= 0)
@@ -127,19 +143,21 @@ static gboolean copy_from(int fd, TraceWriter *writer, GError **error)
     return TRUE;
 }
 
-gboolean trace_writer_put_back(TraceWriter *writer, GError **error)
+gboolean trace_writer_put_back(TraceWriter *writer, const char *path, GError **error)
 {
-    int nameless = writer->fd;
-    gboolean is_back = open_file(writer,
-                                 g_file_test(writer->path, G_FILE_TEST_IS_SYMLINK) &&
-                                     !g_file_test(writer->path, G_FILE_TEST_EXISTS),
-                                 error) &&
-                       copy_from(nameless, writer, error);
-    int spent = is_back ? nameless : writer->fd;
-    if (spent >= 0)
-        close(spent);
-    if (!is_back)
-        writer->fd = nameless;
+    TraceWriter copy = {.path = g_strdup(path), .run = writer->run, .size = writer->size};
+    gboolean is_dangling_link =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !g_file_test(path, G_FILE_TEST_EXISTS);
+    gboolean is_back =
+        open_file(&copy, is_dangling_link, error) && copy_from(writer->fd, &copy, error);
+    TraceWriter *spent = is_back ? writer : &copy;
+    if (spent->fd >= 0)
+        close(spent->fd);
+    g_free(spent->path);
+    if (is_back) {
+        writer->fd = copy.fd;
+        writer->path = copy.path;
+    }
     return is_back;
 }
 

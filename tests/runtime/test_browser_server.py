@@ -263,7 +263,10 @@ def test_a_mistake_is_named(site, flags, status, message):
 
 def test_a_recording_is_not_replaced(site):
     shutil.copy(SAMPLES / "v1-java.jwk", "t.jwk")
-    assert "would replace a recording" in jitwick("browser", site, "-o", "t.jwk", status=2).stderr
+    assert (
+        "exists and is not an AOT profile"
+        in jitwick("browser", site, "-o", "t.jwk", status=2).stderr
+    )
 
 
 def test_a_folder_that_cannot_be_recorded(site):

@@ -62,6 +62,32 @@ def test_the_recorders_own_folder_is_removed(work):
     assert calls(trace=TRACE)[WORK] == 22
 
 
+@pytest.mark.parametrize("first", ["mkdir target", "true"])
+def test_a_folder_that_is_not_there_yet(work, first):
+    os.rmdir("target")
+    record_script(f"{work(1)}; {first}; {work(10)}")
+    assert calls(trace=TRACE)[WORK] == 22 and os.listdir("target") == ["b.jwk"]
+
+
+@pytest.mark.parametrize("link, to, trace", [("l.jwk", TRACE, "l.jwk"), ("l", "target", "l/b.jwk")])
+def test_a_link_into_the_folder(work, link, to, trace):
+    os.symlink(to, link)
+    record_script(f"{work(1)}; rm -rf target; {work(10)}", trace=trace)
+    assert calls(trace=trace)[WORK] == calls(trace=TRACE)[WORK] == 22
+
+
+def test_a_trace_that_cannot_be_put_back_is_saved_elsewhere(work, tmp_path):
+    result = record_script(f"{work(1)}; rm -rf target; touch target", env={"TMPDIR": str(tmp_path)})
+    (saved,) = tmp_path.glob("jitwick-*.jwk")
+    assert "cannot write" in result.stderr and str(saved) in result.stderr
+    assert calls(trace=saved)[WORK] == 2
+
+
+def test_a_series_says_that_parts_went_with_the_folder(work):
+    script = f"{work(1)}; until ls target/b-*.jwk; do sleep .05; done; mv target old; {work(10)}"
+    assert "finished part" in record_script(script, flags=["--rotate", "500ms"]).stderr
+
+
 def test_a_file_that_the_program_put_there_is_spared(work):
     result = record_script(f"{work(1)}; rm -rf target; mkdir target; echo mine >{TRACE}")
     (moved,) = Path("target").glob("b.jwk.[0-9]*")

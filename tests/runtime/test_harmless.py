@@ -95,6 +95,17 @@ def test_a_program_that_left_the_group_still_gets_its_signal():
         assert count_the_rest() == 1
 
 
+def test_a_signal_to_the_recorders_children_does_not_hide_the_next():
+    with counting(signal.SIGRTMIN) as (recorder, count_the_rest):
+        children = run("ps", "-o", "pid=", "--ppid", recorder.pid).stdout.split()
+        for child in children:
+            os.kill(int(child), signal.SIGRTMIN)
+        states = [Path(f"/proc/{child}/status") for child in children]
+        wait_until(lambda: all(f"ShdPnd:\t{0:016}" in state.read_text() for state in states))
+        recorder.send_signal(signal.SIGRTMIN)
+        assert count_the_rest() == 2
+
+
 def test_only_the_recorder_goes_by_its_name():
     with counting(signal.SIGTERM) as (recorder, _):
         listed = run("ps", "-o", "comm=,args=", "-s", recorder.pid).stdout

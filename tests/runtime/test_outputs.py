@@ -32,6 +32,7 @@ PRECIOUS = {
     "index.html": b"<!doctype html>\n<title>Shop</title>\n",
     "package.json": b'{"name": "shop"}\n',
     "prices.json": b'[{"price": 3}]\n',
+    "sshd_config": b"Port 22\nMaxAuthTries 3\n",
     "notes.txt": b"version 3\nremember the milk\n",
     "logcat.txt": b"start\nJIT method  begin: A:b () elapsed: 0s:1::0\n",
     "old.nettrace": gzip.decompress((SAMPLES / "v4-dotnet-10.nettrace.gz").read_bytes()),

@@ -152,7 +152,7 @@ def test_a_limit_on_file_size(system_mono, program, way):
 @both_ways
 @pytest.mark.parametrize(
     "trace, cause",
-    [("no/t.jwk", "No such file"), (".", "Is a directory"), ("/dev/full", "regular")],
+    [("/dev/null/t.jwk", "Not a directory"), (".", "Is a directory"), ("/dev/full", "regular")],
 )
 def test_an_unwritable_path(system_mono, program, way, trace, cause):
     command = profiled(way, "calls", system_mono, program("Dies"), "return", "1", trace=trace)

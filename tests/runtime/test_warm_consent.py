@@ -50,8 +50,8 @@ def test_a_mono_program_runs_once(system_mono):
         ([f"-Djava.system.class.loader={WITNESS}"], ["initialized", "main"]),
     ],
 )
-def test_no_code_of_a_java_program_runs_twice(java, jar, options, noted):
-    warm("--", java, *options, "-jar", jar)
+def test_no_code_of_a_java_program_runs_twice(modern_java, jar, options, noted):
+    warm("--", modern_java, *options, "-jar", jar)
     assert Path("log").read_text().split() == noted and not list(Path().glob("gc.log.*"))
 
 
@@ -98,12 +98,12 @@ def test_other_output_on_the_jvm_fails(system_java, jar):
     assert 'line 3 has "true" in place of "false"' in done.stderr and not Path("fast").exists()
 
 
-def test_a_secret_in_an_option_is_not_for_other_users(java, jar):
-    warm("--", java, "-Xmx64m", "-XX:MaxRAM=1g", "-jar", jar, "--token=sesame", umask=0o022)
+def test_a_secret_in_an_option_is_not_for_other_users(modern_java, jar):
+    warm("--", modern_java, "-Xmx64m", "-XX:MaxRAM=1g", "-jar", jar, "--token=sesame", umask=0o022)
     assert modes() == {0o755} and not any(
         b"sesame" in (data or b"") for data in contents().values()
     )
-    done = warm("--", java, "-Ddb.password=sesame", "-jar", jar, umask=0o022)
+    done = warm("--", modern_java, "-Ddb.password=sesame", "-jar", jar, umask=0o022)
     assert modes() == {0o700} and "-Ddb.password, so only you" in done.stderr
     assert "sesame" not in done.stderr + done.stdout
     run("fast/run")

@@ -26,6 +26,7 @@ struct Series {
     TraceWriter *previous;
     char *latest;
     guint count;
+    guint removed;
     guint64 size;
 };
 
@@ -194,6 +195,21 @@ gboolean series_finish(Series *series, const TraceWriter *writer, gboolean is_em
 guint series_part_count(const Series *series)
 {
     return series->count;
+}
+
+void series_note_removed_parts(Series *series)
+{
+    if (!series->latest || g_file_test(series->latest, G_FILE_TEST_EXISTS))
+        return;
+    series->removed += series->count;
+    series->count = 0;
+    series->size = 0;
+    g_clear_pointer(&series->latest, g_free);
+}
+
+guint series_removed_parts(const Series *series)
+{
+    return series->removed;
 }
 
 guint64 series_size(const Series *series)

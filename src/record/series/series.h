@@ -35,3 +35,6 @@ guint series_part_count(const Series *series);
 guint64 series_size(const Series *series);
 /* NULL before the first is finished. */
 const char *series_latest_part(const Series *series);
+/* If its latest part is gone too, counts the parts so far as removed, and no longer as above. */
+void series_note_removed_parts(Series *series);
+guint series_removed_parts(const Series *series);
