@@ -41,14 +41,16 @@ for runtime in mono jvm dotnet; do
     fi
 done
 
+"$PYTHON" scripts/circles.py "$JITWICK_BUILD"
+
 files '*.[ch]' | xargs -0 clang-format --dry-run --Werror
 files '*.c' | xargs -0 -n 1 -P "$(nproc)" \
     clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p "$JITWICK_BUILD"
 files '*.sh' | xargs -0 shellcheck .ci/run
 shellcheck --shell=bash share/jitwick.bash
-"$PYTHON" -m black --quiet --check --diff tests bench
-"$PYTHON" -m flake8 tests bench
-"$PYTHON" -m mypy --strict --cache-dir "$JITWICK_BUILD/mypy" bench
+"$PYTHON" -m black --quiet --check --diff tests bench scripts
+"$PYTHON" -m flake8 tests bench scripts
+"$PYTHON" -m mypy --strict --cache-dir "$JITWICK_BUILD/mypy" bench scripts
 node_modules/.bin/tsc --project web
 node_modules/.bin/eslint --max-warnings 0 web bench tests samples
 node_modules/.bin/prettier --log-level warn --check 'web/**/*.{js,css,json}' \

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+static const Command *root;
+
 void say_profile_warnings(const Profile *profile, EventSet topic)
 {
     fflush(stdout);
@@ -135,8 +137,14 @@ static int run_subcommand(const Command *group, char **argv, GError **error)
     return wants_help ? 0 : ERROR_USAGE;
 }
 
+const Command *command_root(void)
+{
+    return root;
+}
+
 int command_run(const Command *command, char **argv, GError **error)
 {
+    root = root ? root : command;
     if (command->subcommands)
         return run_subcommand(command, argv + 1, error);
     void *arguments = g_malloc0(command->arguments_size + 1);

@@ -43,10 +43,12 @@ enum {
 extern const Command record_command, attach_command, ctl_command, report_command, view_command,
     diff_command, export_command, aot_command, aot_check_command, warm_command, doctor_command;
 
-extern const Command jitwick_command, complete_command, browser_command;
+extern const Command complete_command, browser_command;
 
 /* The last word of its name. */
 const char *command_word(const Command *command);
+/* The group that was run first, which has all the others under it. */
+const Command *command_root(void);
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);
 

@@ -119,7 +119,7 @@ static int run(const void *arguments, char **words, GError **error)
 {
     (void)arguments;
     (void)error;
-    complete(&jitwick_command, words[0] ? words : (char *[]){"", NULL});
+    complete(command_root(), words[0] ? words : (char *[]){"", NULL});
     return 0;
 }
 

@@ -23,7 +23,7 @@ static void add_help(GString *help)
                           "\n`jitwick COMMAND --help` lists a command's options.\n");
 }
 
-const Command jitwick_command = {
+static const Command jitwick_command = {
     .name = "",
     .help = "show where a Mono, Java or .NET program spends time and memory",
     .add_help = add_help,

@@ -161,9 +161,3 @@ gboolean input_read(const char *path, Profile *profile, const EventSink *sink, P
     close(input.fd);
     return done;
 }
-
-void input_progress(const Input *input, guint64 done, guint64 total)
-{
-    if (input->progress.update && total > 0)
-        input->progress.update(input->progress.state, (double)done / (double)total);
-}

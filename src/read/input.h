@@ -31,4 +31,9 @@ gboolean input_open(const char *path, Input *input, GError **error);
 gboolean input_read_opened(const Input *input, GError **error);
 /* Whether it is an AOT profile or a token file, which have no events. */
 gboolean input_lists_methods(Input *input);
-void input_progress(const Input *input, guint64 done, guint64 total);
+
+static inline void input_progress(const Input *input, guint64 done, guint64 total)
+{
+    if (input->progress.update && total > 0)
+        input->progress.update(input->progress.state, (double)done / (double)total);
+}

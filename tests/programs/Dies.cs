@@ -49,6 +49,8 @@ static class Dies
         int calls = int.Parse(args[1]);
         var done = new ManualResetEvent(false);
         new Thread(() => { Loop(calls); done.Set(); Thread.Sleep(-1); }) { IsBackground = true }.Start();
+        if (args[0] == "in-turn")
+            done.WaitOne();
         Loop(calls);
         done.WaitOne();
         Console.WriteLine("ready " + getpid());

@@ -29,7 +29,7 @@ WORK = "Dies:Work ()"
 @pytest.fixture
 def short(program):
     """Makes 200 calls of Work, and exits with 3."""
-    return [program("Dies"), "return", "100"]
+    return [program("Dies"), "in-turn", "100"]
 
 
 def recorded_views(trace):
@@ -137,7 +137,7 @@ def test_no_way_of_starting_mono_aborts_or_leaves_the_interpreter(mono, short, f
 
 
 def test_the_interpreter_counts_exactly_without_inlining(mono, program):
-    record("calls", mono, "--interp=-inline", program("Dies"), "return", "100", status=3)
+    record("calls", mono, "--interp=-inline", program("Dies"), "in-turn", "100", status=3)
     assert calls()[WORK] == 200
 
 

@@ -7,6 +7,7 @@
 #include "agent/core/os/tool.h"
 #include "agent/core/pause.h"
 #include "agent/core/sampling/modules.h"
+#include "agent/core/sampling/switch.h"
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/handover.h"

@@ -1,5 +1,6 @@
 #include "agent/core/threads.h"
 
+#include "agent/core/os/thread_state.h"
 #include "agent/core/status.h"
 #include "agent/core/trace/names.h"
 #include "agent/core/trace/spool.h"
@@ -241,14 +242,6 @@ AgentThread *thread_recognise(void)
         agent_unlock();
     }
     return current_thread->number ? current_thread : NULL;
-}
-
-bool thread_is_gone(pid_t id)
-{
-    int saved_errno = errno;
-    bool is_gone = syscall(SYS_tgkill, getpid(), id, 0) != 0 && errno == ESRCH;
-    errno = saved_errno;
-    return is_gone;
 }
 
 void threads_reap(void)

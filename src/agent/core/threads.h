@@ -58,8 +58,6 @@ void thread_adopt(pid_t id, const char *name);
 /* For a signal handler: the calling thread's state if it has attached or been adopted, else NULL.
  */
 AgentThread *thread_recognise(void);
-/* It keeps errno. */
-bool thread_is_gone(pid_t id);
 /* Gives back the state of the adopted threads that have ended. */
 void threads_reap(void);
 /* After a recording, while no thread writes but on a per-event path: resets every writer. */

@@ -4,6 +4,7 @@
 #include "agent/core/os/clock.h"
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/sampling/sampler.h"
+#include "agent/core/sampling/switch.h"
 #include "agent/core/session.h"
 #include "agent/core/status.h"
 #include "agent/core/trace/fault_guard.h"

@@ -3,6 +3,7 @@
 #include "agent/core/os/message.h"
 #include "agent/core/sampling/adoption.h"
 #include "agent/core/sampling/modules.h"
+#include "agent/core/sampling/switch.h"
 #include "agent/core/threads.h"
 #include "agent/jvmti/gc_events.h"
 #include "agent/jvmti/naming.h"

@@ -1,6 +1,7 @@
 /* The Mono agent's entry points, one for each name that it answers to. */
 #include "agent/core/os/message.h"
 #include "agent/core/sampling/modules.h"
+#include "agent/core/sampling/switch.h"
 #include "agent/core/session.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/fault_guard.h"

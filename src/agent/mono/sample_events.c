@@ -2,6 +2,7 @@
 
 #include "agent/core/os/message.h"
 #include "agent/core/sampling/modules.h"
+#include "agent/core/sampling/switch.h"
 #include "agent/core/threads.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/signal_guard.h"

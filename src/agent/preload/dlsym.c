@@ -3,39 +3,10 @@
 #include "agent/preload/jvm_start.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <string.h>
-
-/* musl lacks it, and never comes here. */
-#pragma weak dlvsym
 
 INTERPOSE(dlsym_of_old_programs, dlsym, FIRST_GLIBC);
 INTERPOSE(dlsym_of_new_programs, dlsym, "GLIBC_2.34");
-
-typedef void *(*Lookup)(void *handle, const char *name);
-
-/* Not left to a constructor: allocators and sanitizers call dlsym before any has run. */
-static Lookup find_next_dlsym(void)
-{
-    static _Atomic Lookup next;
-    if (!next) {
-        Lookup of_glibc = (Lookup)dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
-        next = (Lookup)of_glibc(RTLD_NEXT, "dlsym");
-    }
-    return next;
-}
-
-void *next_dlsym(void *handle, const char *name)
-{
-    return find_next_dlsym()(handle, name);
-}
-
-void *next_function(const char *name)
-{
-    /* Read back, so that this is no jump, and "next" means after this library. */
-    void *volatile function = dlvsym ? next_dlsym(RTLD_NEXT, name) : NULL;
-    return function;
-}
 
 /* What dlsym finds depends on who calls it, which it tells by its return address. The last call
  * must therefore be a jump, as it is at the level of optimisation that this library is always built

@@ -23,7 +23,10 @@
     __attribute__((visibility("default"))) __typeof__(name) ours; \
     __asm__(".symver " #ours "," #name "@" version)
 
-/* The dlsym that a call would have reached without us. */
+typedef void *(*Lookup)(void *handle, const char *name);
+
+/* The dlsym that a call would have reached without us, and a call of it. */
+Lookup find_next_dlsym(void);
 void *next_dlsym(void *handle, const char *name);
 /* The same for another function; or NULL. */
 void *next_function(const char *name);

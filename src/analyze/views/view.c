@@ -1,11 +1,5 @@
 #include "analyze/views/view.h"
 
-const View *const views[] = {
-    &samples_view, &calls_view,       &tree_view,       &callers_view, &jit_view,
-    &alloc_view,   &alloc_sites_view, &exceptions_view, &gc_view,      &freed_view,
-    &live_view,    &heap_view,        &leaks_view,      &threads_view, NULL,
-};
-
 void findings_add(Findings *findings, const char *format, ...)
 {
     va_list arguments;

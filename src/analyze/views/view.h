@@ -1,4 +1,4 @@
-/* A view is one analysis: it consumes events and yields a table. Add one to `views` in view.c. */
+/* A view is one analysis: it consumes events and yields a table. Add one to `views` in all.c. */
 #pragma once
 
 #include "base/name_match.h"

@@ -28,54 +28,11 @@ ClrProcess *clr_process_new(const Input *input, gint64 pid)
     return process;
 }
 
-static int votes_of(const ClrProcess *process, guint64 tid)
-{
-    return GPOINTER_TO_INT(g_hash_table_lookup(process->recompile_votes, GSIZE_TO_POINTER(tid)));
-}
-
 static void vote(ClrProcess *process, guint64 tid, int votes)
 {
     if (votes)
         g_hash_table_insert(process->recompile_votes, GSIZE_TO_POINTER(tid),
-                            GINT_TO_POINTER(votes_of(process, tid) + votes));
-}
-
-/* No event says which thread that is, and a few methods are optimised at once, by their callers. */
-gboolean clr_process_compiles_in_background(const ClrProcess *process, guint64 tid)
-{
-    return tid != (guint64)process->process->pid && votes_of(process, tid) > 0;
-}
-
-ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event)
-{
-    ClrThread *thread = g_hash_table_lookup(process->threads, &event->tid);
-    if (thread)
-        return thread;
-    Profile *profile = process->input->profile;
-    thread = g_new(ClrThread, 1);
-    *thread = (ClrThread){event->tid, profile_add_thread(profile, process->process),
-                          g_array_new(FALSE, FALSE, sizeof(OpenCompile))};
-    g_hash_table_add(process->threads, thread);
-    Thread *facts = profile_thread(profile, thread->id);
-    facts->tid = (gint64)(event->tid & G_MAXINT64);
-    if (event->thread_name)
-        facts->name = event->thread_name;
-    else if (facts->tid == process->process->pid)
-        facts->name = "Main";
-    else if (clr_process_compiles_in_background(process, event->tid))
-        facts->name = "(background compiler)";
-    return thread;
-}
-
-gboolean clr_process_wants(const ClrProcess *process, EventSet events, unsigned batches)
-{
-    return (process->stream->settings & events) && (process->input->sink->wanted & batches);
-}
-
-gboolean clr_process_keeps_waiting(const ClrProcess *process)
-{
-    return process->input->sink->wants_waiting ||
-           (g_array_index(process->streams, ClrStream, 0).settings & NETTRACE_WALL_CLOCK);
+                            GINT_TO_POINTER(clr_process_votes(process, tid) + votes));
 }
 
 static void take_version(ClrProcess *process, Fields *payload)

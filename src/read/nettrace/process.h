@@ -111,6 +111,8 @@ ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event);
 /* Whether these are among the events of the stream that is being walked, and the sink wants them.
  */
 gboolean clr_process_wants(const ClrProcess *process, EventSet events, unsigned batches);
+/* The thread's recompiles, less its other compiles. */
+int clr_process_votes(const ClrProcess *process, guint64 tid);
 gboolean clr_process_compiles_in_background(const ClrProcess *process, guint64 tid);
 gboolean clr_process_keeps_waiting(const ClrProcess *process);
 

@@ -1,8 +1,8 @@
 #include "read/trace/index.h"
 
 #include "base/error.h"
+#include "format/nettrace/spool_state.h"
 #include "format/trace/parts.h"
-#include "read/trace/nettrace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -186,13 +186,36 @@ static gboolean start_scan(Scan *scan, const char *name, int fd, GError **error)
 }
 
 /* Returns whether there is a folder of spools. */
+/* Lists the pieces of a spool as if they were chunks, unless it is of another run. */
+static void index_nettrace_spool(TraceIndex *index, const char *path, guint64 run)
+{
+    NettraceSpool spool;
+    int fd = nettrace_spool_parse(path, &spool) && spool.run == run
+                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : -1;
+    if (fd < 0)
+        return;
+    TraceFile *file = g_new(TraceFile, 1);
+    *file = (TraceFile){g_strdup(path), fd, nettrace_spool_is_being_written(&spool, fd)};
+    g_ptr_array_add(index->files, file);
+    ChunkEntry entry = {.file = file, .is_bare = TRUE};
+    struct stat status;
+    if (!nettrace_spool_label(&spool, fd, &entry.label) || fstat(fd, &status) != 0)
+        return;
+    for (; entry.offset < (guint64)status.st_size; entry.offset += entry.size) {
+        entry.size = (guint32)MIN((guint64)status.st_size - entry.offset, NETTRACE_PIECE_SIZE);
+        g_array_append_val(index->entries, entry);
+        entry.label.sequence++;
+    }
+}
+
 static gboolean scan_spools(const Scan *trace, const char *path)
 {
     g_autofree char *folder = g_strconcat(path, TRACE_SPOOL_FOLDER_SUFFIX, NULL);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
         g_autofree char *name = g_build_filename(folder, entry, NULL);
-        trace_nettrace_index_spool(trace->index, name, trace->header.run);
+        index_nettrace_spool(trace->index, name, trace->header.run);
         if (!g_str_has_suffix(entry, TRACE_SPOOL_SUFFIX))
             continue;
         int fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -4,31 +4,7 @@
 #include "format/trace/parts.h"
 #include "read/nettrace/process.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-void trace_nettrace_index_spool(TraceIndex *index, const char *path, guint64 run)
-{
-    NettraceSpool spool;
-    int fd = nettrace_spool_parse(path, &spool) && spool.run == run
-                 ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                 : -1;
-    if (fd < 0)
-        return;
-    TraceFile *file = g_new(TraceFile, 1);
-    *file = (TraceFile){g_strdup(path), fd, nettrace_spool_is_being_written(&spool, fd)};
-    g_ptr_array_add(index->files, file);
-    ChunkEntry entry = {.file = file, .is_bare = TRUE};
-    struct stat status;
-    if (!nettrace_spool_label(&spool, fd, &entry.label) || fstat(fd, &status) != 0)
-        return;
-    for (; entry.offset < (guint64)status.st_size; entry.offset += entry.size) {
-        entry.size = (guint32)MIN((guint64)status.st_size - entry.offset, NETTRACE_PIECE_SIZE);
-        g_array_append_val(index->entries, entry);
-        entry.label.sequence++;
-    }
-}
 
 /* The piece that was last read, of any stream. */
 typedef struct {

@@ -4,9 +4,6 @@
 #include "read/trace/chunk.h"
 #include "read/trace/remarks.h"
 
-/* Lists the pieces of a spool as if they were chunks, unless it is of another run. */
-void trace_nettrace_index_spool(TraceIndex *index, const char *path, guint64 run);
-
 typedef struct {
     const Input *input;
     ChunkLoader *loader;

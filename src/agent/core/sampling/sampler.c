@@ -1,8 +1,8 @@
 #include "agent/core/sampling/sampler.h"
 
 #include "agent/core/os/clock.h"
+#include "agent/core/os/thread_state.h"
 #include "agent/core/pause.h"
-#include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
 #include "format/hash.h"
 
@@ -30,15 +30,10 @@ void sampler_configure(const AgentOptions *options)
     record_streams_prepare_for_handlers();
 }
 
-void sampler_use_signal(int signal)
+uint32_t sampler_set_signal(int signal)
 {
-    wall_sampler_stop();
-    spool_lock();
     sampling_signal = signal;
-    threads_follow_settings();
-    spool_unlock();
-    if (signal && settings->wall_clock)
-        wall_sampler_start(settings->sample_rate);
+    return signal && settings->wall_clock ? settings->sample_rate : 0;
 }
 
 static struct timespec as_timespec(uint64_t ns)
@@ -133,12 +128,22 @@ static bool write_sample(ThreadSampler *sampler, uint64_t more, ThreadActivity a
     return true;
 }
 
+/* Hands the thread back to the wall sampler. */
+static void end_wall_sample(WallState *state)
+{
+    state->waits_in_handler = clock_thread_absence().waits;
+    /* However deep its stack, the thread keeps most of its time for itself. */
+    uint64_t now_ns = clock_ns();
+    state->rest_until_ns = now_ns + 3 * (now_ns - state->walk_start_ns);
+    state->is_signalled = false;
+}
+
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity)
 {
     bool is_long = sampler->stack.count > LONG_WALK_FRAMES;
     sampler->missed = write_sample(sampler, sampler->missed, activity) ? 0 : sampler->missed + 1;
     if (settings->wall_clock)
-        wall_sampler_note_sample(&sampler->wall);
+        end_wall_sample(&sampler->wall);
     else
         sampler->rest_until_ns = is_long ? end_of_rest_ns(sampler) : 0;
 }

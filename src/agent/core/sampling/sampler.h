@@ -25,9 +25,8 @@ typedef struct {
 } ThreadSampler;
 
 void sampler_configure(const AgentOptions *options);
-/* Starts sampling every thread, those to come too, with this signal; 0 stops it. Under no
- * lock. */
-void sampler_use_signal(int signal);
+/* Under the spool's lock; see switch.h. Returns the rate if the wall sampler is to run, or 0. */
+uint32_t sampler_set_signal(int signal);
 
 /* Under the spool's lock: gives the thread a timer or takes it away, as the state of the sampler
  * and of the pause demand. */

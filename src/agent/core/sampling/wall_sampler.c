@@ -151,12 +151,3 @@ void wall_sampler_abandon(void)
 {
     pthread_mutex_init(&during_round, NULL);
 }
-
-void wall_sampler_note_sample(WallState *state)
-{
-    state->waits_in_handler = clock_thread_absence().waits;
-    /* However deep its stack, the thread keeps most of its time for itself. */
-    uint64_t now_ns = clock_ns();
-    state->rest_until_ns = now_ns + 3 * (now_ns - state->walk_start_ns);
-    state->is_signalled = false;
-}

@@ -28,5 +28,3 @@ void wall_sampler_start(uint32_t rate);
 void wall_sampler_stop(void);
 /* In a forked child, where its thread no longer exists. */
 void wall_sampler_abandon(void);
-/* At the end of the signal handler. */
-void wall_sampler_note_sample(WallState *state);

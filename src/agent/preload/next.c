@@ -1,0 +1,32 @@
+/* Finds the functions that the program would have called without this library. */
+#include "agent/preload/interposing.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+/* musl lacks it, and never comes here. */
+#pragma weak dlvsym
+
+/* Not left to a constructor: allocators and sanitizers call dlsym before any has run. */
+Lookup find_next_dlsym(void)
+{
+    static _Atomic Lookup next;
+    if (!next) {
+        Lookup of_glibc = (Lookup)dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
+        next = (Lookup)of_glibc(RTLD_NEXT, "dlsym");
+    }
+    return next;
+}
+
+void *next_dlsym(void *handle, const char *name)
+{
+    return find_next_dlsym()(handle, name);
+}
+
+void *next_function(const char *name)
+{
+    /* Read back, so that this is no jump, and "next" means after this library. */
+    void *volatile function = dlvsym ? next_dlsym(RTLD_NEXT, name) : NULL;
+    return function;
+}
