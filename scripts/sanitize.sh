@@ -18,4 +18,4 @@ build address address,undefined,fuzzer-no-link unit_tests fuzz_parsers
 ctest --test-dir "$JITWICK_BUILD/address" --output-on-failure --no-tests=error
 build thread thread core_driver
 timeout 120 "$JITWICK_BUILD/tests/test_agent_core" "$JITWICK_BUILD/thread/tests/core_driver"
-PYTHONPATH=tests/runtime "$PYTHON" -u tests/fuzz/run.py "$@"
+PYTHONPATH=tests/helpers "$PYTHON" -u tests/fuzz/run.py "$@"

@@ -157,7 +157,7 @@ def traces(tmp_path_factory, system_mono, program):
         "leak": ("heap,freed,gc", program("Leak")),
         "compiler": ("calls", "/usr/lib/mono/4.5/mcs.exe", folder / "a.cs"),
     }
-    source = Path(__file__).parents[1] / "programs" / "Leak.cs"
+    source = ROOT / "tests" / "programs" / "Leak.cs"
     (folder / "a.cs").write_bytes(source.read_bytes())
     for name, (events, *command) in runs.items():
         record(events, system_mono, *command, trace=folder / name)
