@@ -40,6 +40,15 @@ def dotnet_record() -> None:
     commands = {"alone": brief, "default events": record("jit,samples,gc", "dotnet.jwk", brief)}
     alone, recorded = interleave(commands, rounds=5).values()
     result("record: the wall time that it adds", 1000 * (recorded.wall - alone.wall), " ms")
+    print(".NET 10, Roslyn on a small file, which is mostly start-up")
+    compiling = [*compiler(), "-out:Scratch.dll", str(ROOT / "bench" / "Busy.cs")]
+    commands = {
+        "alone": compiling,
+        "default events": record("jit,samples,gc", "dotnet.jwk", compiling),
+    }
+    alone, recorded = interleave(commands, rounds=5).values()
+    result("record: its wall time against none", recorded.wall / alone.wall)
+    result("record: its CPU time against none", recorded.cpu / alone.cpu)
     for threads in sorted({1, min(len(os.sched_getaffinity(0)), 4)}):
         print(f".NET 10, CPU-bound, threads: {threads}")
         work = [*program, "work", str(threads), "1200"]

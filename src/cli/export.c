@@ -40,9 +40,9 @@ enum {
 
 typedef struct {
     const char *name;
-    FileKind kind;
     const char *help;
     gboolean (*write)(const Export *export, GError **error);
+    FileKind kind;
     enum {
         TAKES_ASSEMBLIES = 1 << 0,
         TAKES_STARTUP = 1 << 1,
@@ -82,29 +82,26 @@ static gboolean write_chrome(const Export *export, GError **error)
 }
 
 static const ExportFormat formats[] = {
-    {"pprof", FILE_PPROF, "stacks, for go tool pprof, Pyroscope and Parca", write_pprof,
+    {"pprof", "stacks, for go tool pprof, Pyroscope and Parca", write_pprof, FILE_PPROF,
      TAKES_VIEW | TAKES_STACK_OPTIONS | TAKES_LABELS},
-    {"speedscope", FILE_SPEEDSCOPE, "stacks, for speedscope", write_speedscope,
+    {"speedscope", "stacks, for speedscope", write_speedscope, FILE_SPEEDSCOPE,
      TAKES_VIEW | TAKES_STACK_OPTIONS},
-    {"folded", FILE_FOLDED, "stacks, one to a line, for flame graph scripts", write_folded,
+    {"folded", "stacks, one to a line, for flame graph scripts", write_folded, FILE_FOLDED,
      TAKES_VIEW | TAKES_STACK_OPTIONS},
-    {"chrome", FILE_CHROME, "a timeline of trace events, for Chrome's DevTools", write_chrome,
+    {"chrome", "a timeline of trace events, for Chrome's DevTools", write_chrome, FILE_CHROME,
      TAKES_VIEW},
-    {"counts-json", FILE_COUNTS_JSON, "call counts, as the JSON of Android's simple-profile agent",
-     convert_to_counts_json},
-    {"baseline-prof", FILE_BASELINE_PROFILE,
-     "Java's call counts, as a baseline profile for Android", convert_to_baseline_profile,
-     TAKES_STARTUP},
-    {"methods-txt", FILE_METHODS_TXT,
-     "the compiles, as the log of .NET for Android that jit-times reads", convert_to_methods_txt},
-    {"aotprofile", FILE_AOT_PROFILE,
-     "the methods that were compiled or loaded, for mono --aot=profile=", convert_to_aot_profile,
-     TAKES_ASSEMBLIES},
-    {"aot-tokens", FILE_TOKEN_FOLDER,
-     "the same as a token file for each assembly, in the folder OUT", convert_to_aot_tokens,
-     TAKES_ASSEMBLIES | NEEDS_PATH},
-    {"jwk", FILE_TRACE, "one compressed trace, with any spools that were left beside it",
-     convert_to_trace, NEEDS_PATH},
+    {"counts-json", "call counts, as the JSON of Android's simple-profile agent",
+     convert_to_counts_json, FILE_COUNTS_JSON},
+    {"baseline-prof", "Java's call counts, as a baseline profile for Android",
+     convert_to_baseline_profile, FILE_BASELINE_PROFILE, TAKES_STARTUP},
+    {"methods-txt", "the compiles, as the log of .NET for Android that jit-times reads",
+     convert_to_methods_txt, FILE_METHODS_TXT},
+    {"aotprofile", "the methods that were compiled or loaded, for mono --aot=profile=",
+     convert_to_aot_profile, FILE_AOT_PROFILE, TAKES_ASSEMBLIES},
+    {"aot-tokens", "the same as a token file for each assembly, in the folder OUT",
+     convert_to_aot_tokens, FILE_TOKEN_FOLDER, TAKES_ASSEMBLIES | NEEDS_PATH},
+    {"jwk", "one compressed trace, with any spools that were left beside it", convert_to_trace,
+     FILE_TRACE, NEEDS_PATH},
 };
 
 static void add_help(GString *help)
