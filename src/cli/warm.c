@@ -82,6 +82,18 @@ static gboolean ask_yes_or_no(const char *question)
     return g_str_equal(answer->str, "y") || g_str_equal(answer->str, "yes");
 }
 
+static const Runtime *choose_runtime(char **command, GError **error)
+{
+    g_autofree char *program = child_find_program(command[0], error);
+    const Runtime *runtime = program ? runtime_of_launcher(program) : NULL;
+    if (runtime && runtime->warm)
+        return runtime;
+    if (program)
+        fail_usage(error, "warm needs Mono's own command line, as in `mono app.exe ARGUMENTS`, or "
+                          "java's; in place of a script, give the command that it runs");
+    return NULL;
+}
+
 static gboolean parse_request(const Arguments *arguments, char **command, WarmRequest *request,
                               GError **error)
 {
@@ -90,6 +102,10 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
     if (!arguments->folder || !*arguments->folder || !command[0])
         return fail_usage(
             error, "warm needs -o and a command, as in `jitwick warm -o fast -- mono app.exe`");
+    const Runtime *runtime = option_for_compiler(arguments) ? choose_runtime(command, NULL) : NULL;
+    if (runtime && !runtime->warm_takes_profiles)
+        return fail_usage(error, "%s is only for Mono, and %s starts %s",
+                          option_for_compiler(arguments), command[0], runtime->description);
     gboolean measures = arguments->measures || arguments->runs;
     if (measures && arguments->skips_measuring)
         return fail_usage(error, "%s and --no-measure contradict each other",
@@ -120,23 +136,6 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
            (request->runs <= MOST_RUNS || fail_usage(error, "--runs takes at most %d", MOST_RUNS));
 }
 
-static const Runtime *choose_runtime(const Arguments *arguments, char **command, GError **error)
-{
-    g_autofree char *program = child_find_program(command[0], error);
-    const Runtime *runtime = program ? runtime_of_launcher(program) : NULL;
-    if (!program)
-        return NULL;
-    if (!runtime || !runtime->warm)
-        fail_usage(error, "warm needs Mono's own command line, as in `mono app.exe ARGUMENTS`, or "
-                          "java's; in place of a script, give the command that it runs");
-    else if (option_for_compiler(arguments) && !runtime->warm_takes_profiles)
-        fail_usage(error, "%s is only for Mono, and %s starts %s", option_for_compiler(arguments),
-                   command[0], runtime->description);
-    else
-        return runtime;
-    return NULL;
-}
-
 static int run(const void *parsed, char **command, GError **error)
 {
     const Arguments *arguments = parsed;
@@ -147,7 +146,7 @@ static int run(const void *parsed, char **command, GError **error)
         !parse_text_or_json(arguments->format, &is_json, error) ||
         !sources_init(&sources, NULL, error))
         return 0;
-    const Runtime *runtime = choose_runtime(arguments, command, error);
+    const Runtime *runtime = choose_runtime(command, error);
     if (!runtime)
         return 0;
     g_auto(WarmResult) result = {0};

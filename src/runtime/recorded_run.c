@@ -57,10 +57,12 @@ static char *explain_no_agent(const Launch *launch, Notices *notices)
     for (const Runtime *const *runtime = runtimes; !reason && *runtime; runtime++)
         reason = (*runtime)->explain_no_agent(launch);
     g_autofree char *name = g_path_get_basename(launch->program);
-    return reason ? reason
-                  : g_strdup_printf("%s started no Mono, JVM or .NET, or started one without "
-                                    "passing on its environment (as sudo and env -i do)",
-                                    name);
+    return reason
+               ? reason
+               : g_strdup_printf("%s started no Mono, JVM or .NET, or started one without "
+                                 "passing on its environment (as sudo and env -i do), or where "
+                                 "jitwick is out of sight, or .NET with DOTNET_EnableDiagnostics=0",
+                                 name);
 }
 
 static void conclude(Recorder *recorder, const Launch *launch, Notices *notices,

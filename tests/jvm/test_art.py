@@ -83,5 +83,6 @@ def test_the_agents_need_only_libc_and_export_only_their_entries(arm_build):
         entries = ("Agent_On", "jitwick_start_late", "mono_profiler_init", "DllGetClassObject")
         if "preload" in agent.name:
             assert "VERNEED" not in text and "@@" not in text, "see preload/interposing.h"
-            entries = ("dlsym", "exec", "posix_spawn", "JNI_CreateJavaVM")
+            starters = ("exec", "fexecve", "posix_spawn", "popen", "system")
+            entries = ("dlsym", "JNI_CreateJavaVM", *starters)
         assert exported and all(name.startswith(entries) for name in exported)

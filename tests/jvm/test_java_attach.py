@@ -132,13 +132,14 @@ def test_what_cannot_be_attached_to_is_told_and_unharmed(system_java, classes):
         assert "runs none of" in jitwick("attach", other.pid, "-o", "t.jwk", status=1).stderr
         assert other.poll() is None
     assert "there is no process" in jitwick("attach", other.pid, status=1).stderr
-    assert "cannot be recorded on the JVM" in jitwick("attach", 1, "-e", "calls", status=2).stderr
     for option, cause in [
         ("-XX:+DisableAttachMechanism", "DisableAttachMechanism"),
         ("-XX:-EnableDynamicAgentLoading", "Dynamic agent loading is not enabled"),
     ]:
         with server(system_java, option, "-cp", classes) as process:
             assert cause in jitwick("attach", process.pid, "-o", "t.jwk", status=1).stderr
+            refusal = jitwick("attach", process.pid, "-e", "calls", status=2).stderr
+            assert "cannot be recorded on the JVM" in refusal
             assert process.finish() == ""
     assert Path("t.jwk").read_bytes() == OLD_TRACE and os.listdir() == ["t.jwk"]
 

@@ -58,6 +58,25 @@ def test_through_xbuild_and_its_children(system_mono):
     assert report("jit")["complete"] and Path("app.exe").exists()
 
 
+def test_a_jvm_that_mono_starts(system_mono, system_java):
+    Path("Starts.cs").write_text(
+        "class Starts { static void Main(string[] words) {"
+        ' System.Diagnostics.Process.Start(words[0], "-version").WaitForExit(); } }'
+    )
+    run("mcs", "Starts.cs")
+    record("gc", system_mono, "Starts.exe", system_java)
+    runtimes = [process["runtime"].split()[0] for process in report("summary")["processes"]]
+    assert sorted(runtimes) == ["Java", "Mono"]
+
+
+def test_mono_cannot_be_attached_to(system_mono, program):
+    with start(system_mono, program("Dies"), "wait", "1") as process:
+        process.stdout.readline()
+        assert "is Mono, which cannot be" in jitwick("attach", process.pid, status=1).stderr
+        process.communicate("\n")
+        assert process.returncode == 3
+
+
 @pytest.mark.parametrize("events", ["counts", "calls"])
 def test_children_add_up(mono, program, events):
     output = record(events, mono, program("Dies"), "children", "1000", status=3).stdout
