@@ -1,10 +1,10 @@
 #include "analyze/reporter.h"
 
+#include "analyze/arrange.h"
 #include "analyze/calls/own_time.h"
 #include "analyze/views/tree.h"
 #include "analyze/whole_objects.h"
 #include "base/error.h"
-#include "model/arrange.h"
 
 typedef struct {
     const View *view;

@@ -1,4 +1,5 @@
 /* jitwick diff: compares two runs, or two AOT profiles. */
+#include "analyze/arrange.h"
 #include "analyze/compare/method_list.h"
 #include "analyze/compare/run_comparison.h"
 #include "analyze/compare/verdict.h"
@@ -7,7 +8,6 @@
 #include "base/phrase.h"
 #include "cli/query.h"
 #include "cli/terminal.h"
-#include "model/arrange.h"
 
 #include <unistd.h>
 
@@ -70,7 +70,10 @@ static gboolean open_run(Run *run, char **assemblies, GError **error)
 
 static gboolean lists_methods(Run *run)
 {
-    return run->input.fd < 0 || input_lists_methods(&run->input);
+    if (run->input.fd < 0)
+        return TRUE;
+    const InputFormat *format = input_identify(&run->input);
+    return format && format->content == INPUT_METHODS;
 }
 
 static gboolean read_methods(Run *run, const Query *query, GError **error)
@@ -96,7 +99,7 @@ static gboolean read_events(Run *run, const Query *query, GError **error)
     run->input.sink = reporter_sink(run->reporter);
     run->input.progress = progress_line_start(&line);
     gboolean done = input_read_opened(&run->input, error);
-    progress_line_clear(&line);
+    progress_finish(run->input.progress);
     g_autoptr(Report) report = done ? reporter_finish(run->reporter, error) : NULL;
     if (done && !report)
         g_prefix_error(error, "%s: ", run->input.name);

@@ -1,9 +1,9 @@
 #include "cli/query.h"
 
+#include "analyze/arrange.h"
 #include "analyze/views/view.h"
 #include "base/error.h"
 #include "cli/terminal.h"
-#include "model/arrange.h"
 
 enum {
     SCREENFUL_OF_ROWS = 20,
@@ -75,11 +75,7 @@ void query_clear(Query *query)
 gboolean query_read_files(char **paths, Profile *profile, const EventSink *sink, GError **error)
 {
     ProgressLine line;
-    Progress progress = progress_line_start(&line);
-    while (*paths && input_read(*paths, profile, sink, progress, error))
-        paths++;
-    progress_line_clear(&line);
-    return *paths == NULL;
+    return input_read_all(paths, profile, sink, progress_line_start(&line), error);
 }
 
 void query_write_report(const Report *report, const OutputFormat *format)

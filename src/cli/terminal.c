@@ -32,15 +32,22 @@ static void update(void *state, double fraction)
     fprintf(stderr, "\rjitwick: reading, %d%%\033[K", (int)(100 * fraction));
 }
 
-Progress progress_line_start(ProgressLine *line)
+static void reset(ProgressLine *line)
 {
-    *line = (ProgressLine){g_get_monotonic_time() + FIRST_PROGRESS_US, FALSE};
-    return (Progress){takes_escapes(STDERR_FILENO) ? update : NULL, line};
+    *line = (ProgressLine){.next_us = g_get_monotonic_time() + FIRST_PROGRESS_US};
 }
 
-void progress_line_clear(ProgressLine *line)
+static void finish(void *state)
 {
+    ProgressLine *line = state;
     if (line->is_shown)
         fputs("\r\033[K", stderr);
-    line->is_shown = FALSE;
+    reset(line);
+}
+
+Progress progress_line_start(ProgressLine *line)
+{
+    reset(line);
+    return (Progress){
+        .update = takes_escapes(STDERR_FILENO) ? update : NULL, .finish = finish, .state = line};
 }

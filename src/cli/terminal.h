@@ -11,6 +11,5 @@ typedef struct {
     gboolean is_shown;
 } ProgressLine;
 
-/* The line appears on stderr once reading has taken a moment. */
+/* The line appears on stderr once reading has taken a moment, and goes when reading ends. */
 Progress progress_line_start(ProgressLine *line);
-void progress_line_clear(ProgressLine *line);

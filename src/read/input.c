@@ -15,30 +15,21 @@
 #include <unistd.h>
 #include <zlib.h>
 
-struct InputFormat {
-    const char *description;
-    gboolean (*recognises)(const guint8 *bytes, size_t size);
-    gboolean (*read)(const Input *input, GError **error);
-};
-
-static gboolean refuse_method_list(const Input *input, GError **error)
-{
-    return fail(error, "%s: it lists methods, and is no recording; `jitwick aot show` reads it",
-                input->name);
-}
-
 static const InputFormat formats[] = {
-    {"jitwick traces", trace_recognises, trace_read},
-    {".mlpd", mlpd_recognises, mlpd_read},
-    {".nettrace", nettrace_recognises, nettrace_read},
-    {"AOT profiles", aot_file_recognises, refuse_method_list},
-    {"token files", token_file_recognises, refuse_method_list},
-    /* Last, since they have no magic and may have to be searched to their end. */
-    {"methods.txt", methods_txt_recognises, methods_txt_read},
-    {"call counts in JSON", counts_json_recognises, counts_json_read},
+    {.description = "jitwick traces", .recognises = trace_recognises, .read = trace_read},
+    {.description = ".mlpd", .recognises = mlpd_recognises, .read = mlpd_read},
+    {.description = ".nettrace", .recognises = nettrace_recognises, .read = nettrace_read},
+    {.description = "AOT profiles", .recognises = aot_file_recognises, .content = INPUT_METHODS},
+    {.description = "token files", .recognises = token_file_recognises, .content = INPUT_METHODS},
+    /* These come last, since they have no magic and may have to be searched to their end. */
+    {.description = "methods.txt", .recognises = methods_txt_recognises, .read = methods_txt_read},
+    {.description = "call counts in JSON",
+     .recognises = counts_json_recognises,
+     .read = counts_json_read},
 };
 
-/* Recordings shrink less than fifty times, and a run of zeros a thousand. */
+/* Limits on gzip data. It shrinks a recording less than fifty times, and a run of zeros a thousand
+ * times. */
 enum {
     MOST_EXPANSION = 200,
     UNQUESTIONED_SIZE = 256 << 20,
@@ -124,16 +115,22 @@ static const InputFormat *format_of(const Input *input, GError **error)
     return NULL;
 }
 
-gboolean input_lists_methods(Input *input)
+const InputFormat *input_identify(Input *input)
 {
-    input->format = input->format ? input->format : format_of(input, NULL);
-    return input->format && input->format->read == refuse_method_list;
+    if (!input->format)
+        input->format = format_of(input, NULL);
+    return input->format;
 }
 
 gboolean input_read_opened(const Input *input, GError **error)
 {
     const InputFormat *format = input->format ? input->format : format_of(input, error);
-    return format && format->read(input, error);
+    if (!format)
+        return FALSE;
+    if (format->content != INPUT_EVENTS)
+        return fail(error, "%s: it lists methods, and is no recording; `jitwick aot show` reads it",
+                    input->name);
+    return format->read(input, error);
 }
 
 gboolean input_open(const char *path, Input *input, GError **error)
@@ -160,4 +157,13 @@ gboolean input_read(const char *path, Profile *profile, const EventSink *sink, P
     gboolean done = input_read_opened(&input, error);
     close(input.fd);
     return done;
+}
+
+gboolean input_read_all(char *const *paths, Profile *profile, const EventSink *sink,
+                        Progress progress, GError **error)
+{
+    while (*paths && input_read(*paths, profile, sink, progress, error))
+        paths++;
+    progress_finish(progress);
+    return *paths == NULL;
 }

@@ -1,9 +1,9 @@
 /* Feeds hand-made events to a query, and looks at its answer. */
 #pragma once
 
+#include "analyze/arrange.h"
 #include "analyze/reporter.h"
 #include "analyze/views/view.h"
-#include "model/arrange.h"
 #include "unit.h"
 
 #include <string.h>

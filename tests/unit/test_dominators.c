@@ -1,6 +1,6 @@
 /* Retained sizes on random heaps, against their definition. */
 #include "analyze/heap/dominators.h"
-#include "model/heap_builder.h"
+#include "read/heap_builder.h"
 #include "unit.h"
 
 enum {

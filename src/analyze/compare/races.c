@@ -1,6 +1,6 @@
 #include "analyze/compare/races.h"
 
-#include "model/owner.h"
+#include "analyze/owner.h"
 
 #include <math.h>
 

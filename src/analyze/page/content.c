@@ -1,10 +1,10 @@
 #include "analyze/page/content.h"
 
+#include "analyze/arrange.h"
 #include "analyze/compare/noise.h"
 #include "analyze/compare/run_comparison.h"
 #include "analyze/page/joint_tree.h"
 #include "analyze/page/neighbours.h"
-#include "model/arrange.h"
 
 /* A row or a frame takes 30 to 40 bytes. */
 enum {

@@ -1,7 +1,7 @@
 #include "analyze/page/survey.h"
 
+#include "analyze/arrange.h"
 #include "base/phrase.h"
-#include "model/arrange.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "analyze/views/hot_spot.h"
 
+#include "analyze/owner.h"
 #include "analyze/views/by_type.h"
 #include "base/dense.h"
 #include "base/phrase.h"
-#include "model/owner.h"
 
 enum {
     /* With fewer in all, a share is uncertain by more than twenty points. */

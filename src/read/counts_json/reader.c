@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "model/jvm_methods.h"
+#include "read/jvm_methods.h"
 
 #include <jansson.h>
 #include <string.h>

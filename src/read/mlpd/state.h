@@ -1,7 +1,7 @@
 /* The state that the parts of the .mlpd reader share. */
 #pragma once
 
-#include "model/heap_builder.h"
+#include "read/heap_builder.h"
 #include "read/mlpd/names.h"
 #include "read/mlpd/options.h"
 #include "read/stack_tally.h"

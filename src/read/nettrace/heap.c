@@ -1,6 +1,6 @@
 #include "read/nettrace/heap.h"
 
-#include "model/heap_builder.h"
+#include "read/heap_builder.h"
 
 enum {
     ROOT_IS_WEAK = 2,

@@ -1,6 +1,6 @@
 #include "read/trace/names.h"
 
-#include "model/jvm_methods.h"
+#include "read/jvm_methods.h"
 
 static Symbols *symbols_of(const TraceProcess *process)
 {

@@ -1,7 +1,7 @@
 /* One process of a trace while it is read: turns its numbers into the profile's. */
 #pragma once
 
-#include "model/heap_builder.h"
+#include "read/heap_builder.h"
 #include "read/input.h"
 #include "read/native/names.h"
 #include "read/trace/identity.h"

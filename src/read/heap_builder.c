@@ -1,4 +1,4 @@
-#include "model/heap_builder.h"
+#include "read/heap_builder.h"
 
 enum {
     FIRST_CAPACITY = 4096,

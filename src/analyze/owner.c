@@ -1,4 +1,4 @@
-#include "model/owner.h"
+#include "analyze/owner.h"
 
 #include <string.h>
 

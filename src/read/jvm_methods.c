@@ -1,4 +1,4 @@
-#include "model/jvm_methods.h"
+#include "read/jvm_methods.h"
 
 #include <stdlib.h>
 

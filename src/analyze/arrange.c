@@ -1,4 +1,4 @@
-#include "model/arrange.h"
+#include "analyze/arrange.h"
 
 #include <string.h>
 
