@@ -5,6 +5,7 @@
 #include "format/trace/call_steps.h"
 #include "format/trace/step_planes.h"
 #include "format/warm/manifest.h"
+#include "property.h"
 #include "read/trace/chunk.h"
 #include "traces.h"
 #include "write/export/counts_json.h"
@@ -14,33 +15,8 @@
 #include <string.h>
 
 enum {
-    SEEDS = 100,
     MOST_ITEMS = 60,
 };
-
-#define PROPERTY(name)                                            \
-    static void name##_once(GRand *chance);                       \
-    TEST(name)                                                    \
-    {                                                             \
-        for (guint32 seed = 0; seed < SEEDS; seed++) {            \
-            g_autoptr(GRand) chance = g_rand_new_with_seed(seed); \
-            name##_once(chance);                                  \
-        }                                                         \
-    }                                                             \
-    static void name##_once(GRand *chance)
-
-static guint32 below(GRand *chance, size_t limit)
-{
-    return (guint32)g_rand_int_range(chance, 0, (gint32)limit);
-}
-
-/* Every width is as likely. */
-static guint64 any_number(GRand *chance)
-{
-    guint64 high = g_rand_int(chance);
-    guint64 number = high << 32 | g_rand_int(chance);
-    return number >> below(chance, 64);
-}
 
 /* In any script, and with what a format might take for its own syntax. It lasts for good. */
 static char *any_name(GRand *chance)

@@ -12,10 +12,9 @@ static void take_constants(ClassFile *file, ByteCursor *in)
     static const uint8_t sizes[] = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
     for (uint32_t index = 1; index < file->constant_count && !in->malformed; index++) {
         file->constants[index] = in->next;
-        uint32_t tag = take_number(in, 1);
-        in->malformed |= tag != CONSTANT_UTF8 && (tag >= sizeof sizes || !sizes[tag]);
-        if (!in->malformed)
-            take_bytes(in, tag == CONSTANT_UTF8 ? take_number(in, 2) : sizes[tag]);
+        uint32_t tag = take_be(in, 1);
+        if (bytes_require(in, tag == CONSTANT_UTF8 || (tag < sizeof sizes && sizes[tag])))
+            take_bytes(in, tag == CONSTANT_UTF8 ? take_be(in, 2) : sizes[tag]);
         index += tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE;
     }
     file->constants_end = in->next;
@@ -31,34 +30,34 @@ ByteCursor class_file_constant(const ClassFile *file, uint32_t index, ConstantTa
 ByteCursor class_file_text(const ClassFile *file, uint32_t index)
 {
     ByteCursor constant = class_file_constant(file, index, CONSTANT_UTF8);
-    return take_bytes(&constant, take_number(&constant, 2));
+    return take_bytes(&constant, take_be(&constant, 2));
 }
 
 ByteCursor class_file_class_name(const ClassFile *file, uint32_t index)
 {
     ByteCursor constant = class_file_constant(file, index, CONSTANT_CLASS);
-    return class_file_text(file, take_number(&constant, 2));
+    return class_file_text(file, take_be(&constant, 2));
 }
 
 static uint32_t take_annotation(ByteCursor *in, int depth);
 
 static void take_element_value(ByteCursor *in, int depth)
 {
-    in->malformed |= depth > DEEPEST_ANNOTATION;
-    uint32_t tag = take_number(in, 1);
+    bytes_require(in, depth <= DEEPEST_ANNOTATION);
+    uint32_t tag = take_be(in, 1);
     if (tag == '@')
         take_annotation(in, depth + 1);
     else if (tag != '[')
         take_bytes(in, tag == 'e' ? 4 : 2);
     else
-        for (uint32_t count = take_number(in, 2); count > 0 && !in->malformed; count--)
+        for (uint32_t count = take_be(in, 2); count > 0 && !in->malformed; count--)
             take_element_value(in, depth + 1);
 }
 
 static uint32_t take_annotation(ByteCursor *in, int depth)
 {
-    uint32_t type = take_number(in, 2);
-    for (uint32_t count = take_number(in, 2); count > 0 && !in->malformed; count--) {
+    uint32_t type = take_be(in, 2);
+    for (uint32_t count = take_be(in, 2); count > 0 && !in->malformed; count--) {
         take_bytes(in, 2);
         take_element_value(in, depth);
     }
@@ -72,7 +71,7 @@ uint32_t class_file_take_annotation(ByteCursor *in)
 
 static bool marks_intrinsic(const ClassFile *file, ByteCursor annotations)
 {
-    for (uint32_t count = take_number(&annotations, 2); count > 0; count--) {
+    for (uint32_t count = take_be(&annotations, 2); count > 0; count--) {
         ByteCursor type = class_file_text(file, class_file_take_annotation(&annotations));
         if (bytes_equal(type, "Ljdk/internal/vm/annotation/IntrinsicCandidate;") ||
             bytes_equal(type, "Ljdk/internal/HotSpotIntrinsicCandidate;"))
@@ -84,45 +83,45 @@ static bool marks_intrinsic(const ClassFile *file, ByteCursor annotations)
 /* A field has the same layout. */
 static ClassMethod take_member(const ClassFile *file, ByteCursor *in)
 {
-    ClassMethod method = {.access = take_number(in, 2), .counter = NO_COUNTER};
-    method.name = class_file_text(file, take_number(in, 2));
-    method.descriptor = class_file_text(file, take_number(in, 2));
-    for (uint32_t count = take_number(in, 2); count > 0 && !in->malformed; count--) {
-        ByteCursor name = class_file_text(file, take_number(in, 2));
-        ByteCursor attribute = take_bytes(in, take_number(in, 4));
+    ClassMethod method = {.access = take_be(in, 2), .counter = NO_COUNTER};
+    method.name = class_file_text(file, take_be(in, 2));
+    method.descriptor = class_file_text(file, take_be(in, 2));
+    for (uint32_t count = take_be(in, 2); count > 0 && !in->malformed; count--) {
+        ByteCursor name = class_file_text(file, take_be(in, 2));
+        ByteCursor attribute = take_bytes(in, take_be(in, 4));
         if (bytes_equal(name, "Code")) {
             method.code_attribute = attribute;
             take_bytes(&attribute, 4);
-            method.instructions = take_bytes(&attribute, take_number(&attribute, 4));
+            method.instructions = take_bytes(&attribute, take_be(&attribute, 4));
         } else if (bytes_equal(name, "RuntimeVisibleAnnotations")) {
             method.is_intrinsic = marks_intrinsic(file, attribute);
         }
     }
-    in->malformed |=
-        method.name.malformed || method.descriptor.malformed || method.instructions.malformed;
+    bytes_require(in, !method.name.malformed && !method.descriptor.malformed &&
+                          !method.instructions.malformed);
     return method;
 }
 
 bool class_file_parse(ClassFile *file, const uint8_t *bytes, size_t size)
 {
-    ByteCursor in = {bytes, bytes + size};
+    ByteCursor in = bytes_of(bytes, size);
     *file = (ClassFile){in};
-    if (take_number(&in, 4) != CLASS_MAGIC)
+    if (take_be(&in, 4) != CLASS_MAGIC)
         return false;
     take_bytes(&in, 4); /* the version */
-    file->constant_count = take_number(&in, 2);
+    file->constant_count = take_be(&in, 2);
     if (!(file->constants = calloc(file->constant_count + 1, sizeof *file->constants)))
         return false;
     take_constants(file, &in);
     if (in.malformed)
         return false;
     take_bytes(&in, 2); /* the access flags */
-    file->name = class_file_class_name(file, take_number(&in, 2));
-    take_bytes(&in, 2);                               /* the superclass */
-    take_bytes(&in, 2 * (size_t)take_number(&in, 2)); /* the interfaces */
-    for (uint32_t fields = take_number(&in, 2); fields > 0 && !in.malformed; fields--)
+    file->name = class_file_class_name(file, take_be(&in, 2));
+    take_bytes(&in, 2);                           /* the superclass */
+    take_bytes(&in, 2 * (size_t)take_be(&in, 2)); /* the interfaces */
+    for (uint32_t fields = take_be(&in, 2); fields > 0 && !in.malformed; fields--)
         take_member(file, &in);
-    uint32_t count = take_number(&in, 2);
+    uint32_t count = take_be(&in, 2);
     if (!(file->methods = calloc(count + 1, sizeof *file->methods)))
         return false;
     while (file->method_count < count && !in.malformed)
@@ -138,20 +137,20 @@ void class_file_clear(ClassFile *file)
 
 uint8_t *put_text_constant(uint8_t *out, const char *text)
 {
-    out = put_number(put_number(out, CONSTANT_UTF8, 1), strlen(text), 2);
+    out = put_be(put_be(out, CONSTANT_UTF8, 1), strlen(text), 2);
     return put_bytes(out, text, strlen(text));
 }
 
 uint8_t *put_class_constants(uint8_t *out, uint32_t index, const char *name)
 {
-    return put_text_constant(put_number(put_number(out, CONSTANT_CLASS, 1), index + 1, 2), name);
+    return put_text_constant(put_be(put_be(out, CONSTANT_CLASS, 1), index + 1, 2), name);
 }
 
 uint8_t *put_member_constants(uint8_t *out, uint32_t index, ConstantTag tag, uint32_t owner,
                               const char *name, const char *descriptor)
 {
-    out = put_number(put_number(put_number(out, tag, 1), owner, 2), index + 1, 2);
-    out = put_number(out, CONSTANT_NAME_AND_TYPE, 1);
-    out = put_number(put_number(out, index + 2, 2), index + 3, 2);
+    out = put_be(put_be(put_be(out, tag, 1), owner, 2), index + 1, 2);
+    out = put_be(out, CONSTANT_NAME_AND_TYPE, 1);
+    out = put_be(put_be(out, index + 2, 2), index + 3, 2);
     return put_text_constant(put_text_constant(out, name), descriptor);
 }

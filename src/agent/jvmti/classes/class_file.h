@@ -1,7 +1,7 @@
 /* Finds the methods of a class file (JVM specification, chapter 4). It takes any bytes. */
 #pragma once
 
-#include "agent/jvmti/classes/bytes.h"
+#include "format/bytes.h"
 
 typedef enum {
     CONSTANT_UTF8 = 1,

@@ -117,14 +117,14 @@ static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
     const uint64_t numbers[] = {places->id_offset, places->rows, places->table, places->no_page};
     const char *const texts[] = {"<clinit>", "()V", "Code", "RuntimeVisibleAnnotations",
                                  places->jdk.hidden_annotation};
-    out = put_number(out, CONSTANT_COUNT, 2);
+    out = put_be(out, CONSTANT_COUNT, 2);
     for (uint32_t i = 0; i < sizeof classes / sizeof *classes; i++)
         out = put_class_constants(out, THIS + 2 * i, classes[i]);
     for (uint32_t i = 0; i < sizeof members / sizeof *members; i++)
         out = put_member_constants(out, FIELD + 4 * i, i ? CONSTANT_METHOD : CONSTANT_FIELD,
                                    members[i].owner, members[i].name, members[i].descriptor);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        out = put_number(put_number(out, CONSTANT_LONG, 1), numbers[i], 8);
+        out = put_be(put_be(out, CONSTANT_LONG, 1), numbers[i], 8);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         out = put_text_constant(out, texts[i]);
     return out;
@@ -132,48 +132,48 @@ static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
 
 static uint8_t *put_member(uint8_t *out, uint32_t access, uint32_t name, uint32_t attributes)
 {
-    out = put_number(put_number(put_number(out, access, 2), name, 2), name + 1, 2);
-    return put_number(out, attributes, 2);
+    out = put_be(put_be(put_be(out, access, 2), name, 2), name + 1, 2);
+    return put_be(out, attributes, 2);
 }
 
 /* Hidden keeps the method out of stack traces. */
 static uint8_t *put_annotations(uint8_t *out)
 {
-    out = put_number(put_number(put_number(out, ANNOTATIONS, 2), 6, 4), 1, 2);
-    return put_number(put_number(out, HIDDEN, 2), 0, 2); /* with no values */
+    out = put_be(put_be(put_be(out, ANNOTATIONS, 2), 6, 4), 1, 2);
+    return put_be(put_be(out, HIDDEN, 2), 0, 2); /* with no values */
 }
 
 static uint8_t *put_code(uint8_t *out, const uint8_t *code, size_t size)
 {
     const uint32_t most_stack = 9;
     const uint32_t locals = 5;
-    out = put_number(put_number(out, CODE, 2), size + 12, 4);
-    out = put_number(put_number(put_number(out, most_stack, 2), locals, 2), size, 4);
-    return put_number(put_bytes(out, code, size), 0, 4); /* no handlers, and no attributes */
+    out = put_be(put_be(out, CODE, 2), size + 12, 4);
+    out = put_be(put_be(put_be(out, most_stack, 2), locals, 2), size, 4);
+    return put_be(put_bytes(out, code, size), 0, 4); /* no handlers, and no attributes */
 }
 
 /* Both classes have the same constants. */
 static uint8_t *put_head(uint8_t *out, const CounterPlaces *places, uint32_t class)
 {
-    out = put_constants(put_number(put_number(out, CLASS_MAGIC, 4), JAVA_5, 4), places);
-    out = put_number(put_number(put_number(out, PUBLIC_FINAL, 2), class, 2), OBJECT, 2);
-    return put_number(out, 0, 2); /* no interfaces */
+    out = put_constants(put_be(put_be(out, CLASS_MAGIC, 4), JAVA_5, 4), places);
+    out = put_be(put_be(put_be(out, PUBLIC_FINAL, 2), class, 2), OBJECT, 2);
+    return put_be(out, 0, 2); /* no interfaces */
 }
 
 size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
 {
-    uint8_t *at = put_number(put_head(out, places, THIS), 1, 2);
-    at = put_number(put_member(at, PRIVATE_STATIC_FINAL, NAME_OF(FIELD), 0), 2, 2);
+    uint8_t *at = put_be(put_head(out, places, THIS), 1, 2);
+    at = put_be(put_member(at, PRIVATE_STATIC_FINAL, NAME_OF(FIELD), 0), 2, 2);
     at = put_code(put_annotations(put_member(at, PUBLIC_STATIC, NAME_OF(HIT), 2)), hit, sizeof hit);
     at = put_code(put_member(at, PUBLIC_STATIC, INITIALISER_NAME, 1), initialiser,
                   sizeof initialiser);
-    return (size_t)(put_number(at, 0, 2) - out); /* no attributes */
+    return (size_t)(put_be(at, 0, 2) - out); /* no attributes */
 }
 
 size_t counter_class_make_miss(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
 {
-    uint8_t *at = put_number(put_head(out, places, MISS_CLASS), 0, 2); /* no fields */
+    uint8_t *at = put_be(put_head(out, places, MISS_CLASS), 0, 2); /* no fields */
     at = put_annotations(
-        put_member(put_number(at, 1, 2), PUBLIC_STATIC | ACCESS_NATIVE, NAME_OF(MISS), 1));
-    return (size_t)(put_number(at, 0, 2) - out);
+        put_member(put_be(at, 1, 2), PUBLIC_STATIC | ACCESS_NATIVE, NAME_OF(MISS), 1));
+    return (size_t)(put_be(at, 0, 2) - out);
 }

@@ -35,12 +35,12 @@ typedef struct {
 static void put(Copier *copier, uint32_t number, size_t size)
 {
     if (!copier->in.malformed)
-        copier->out = put_number(copier->out, number, size);
+        copier->out = put_be(copier->out, number, size);
 }
 
 static uint32_t copy_number(Copier *copier, size_t size)
 {
-    uint32_t number = take_number(&copier->in, size);
+    uint32_t number = take_be(&copier->in, size);
     put(copier, number, size);
     return number;
 }
@@ -59,7 +59,7 @@ static void copy_list(Copier *copier, void (*copy_item)(Copier *copier))
 
 static void move_offset(Copier *copier)
 {
-    put(copier, take_number(&copier->in, 2) + copier->shift, 2);
+    put(copier, take_be(&copier->in, 2) + copier->shift, 2);
 }
 
 static void move_handler(Copier *copier)
@@ -72,7 +72,7 @@ static void move_handler(Copier *copier)
 /* The first line and the parameters cover the call too. Returns how far the start moved. */
 static uint32_t move_start(Copier *copier)
 {
-    uint32_t start = take_number(&copier->in, 2);
+    uint32_t start = take_be(&copier->in, 2);
     uint32_t shift = start ? copier->shift : 0;
     put(copier, start + shift, 2);
     return shift;
@@ -87,7 +87,7 @@ static void move_line(Copier *copier)
 static void move_range(Copier *copier)
 {
     uint32_t growth = copier->shift - move_start(copier);
-    put(copier, take_number(&copier->in, 2) + growth, 2);
+    put(copier, take_be(&copier->in, 2) + growth, 2);
     copy_bytes(copier, 2);
 }
 
@@ -111,7 +111,7 @@ static void move_type_annotation(Copier *copier)
     ByteCursor rest = copier->in;
     class_file_take_annotation(&rest);
     copy_bytes(copier, (size_t)(rest.next - copier->in.next));
-    copier->in.malformed |= rest.malformed;
+    bytes_require(&copier->in, !rest.malformed);
 }
 
 static void move_item(Copier *copier)
@@ -126,10 +126,10 @@ static void move_item(Copier *copier)
 /* Each offset counts from the frame before, so only the first has a `shift`. */
 static void move_frame(Copier *copier, uint32_t shift)
 {
-    uint32_t kind = take_number(&copier->in, 1);
+    uint32_t kind = take_be(&copier->in, 1);
     bool is_short = kind < FRAME_RESERVED;
-    copier->in.malformed |= !is_short && kind < FRAME_ONE_ITEM_WIDE;
-    uint32_t offset = (is_short ? kind % FRAME_ONE_ITEM : take_number(&copier->in, 2)) + shift;
+    bytes_require(&copier->in, is_short || kind >= FRAME_ONE_ITEM_WIDE);
+    uint32_t offset = (is_short ? kind % FRAME_ONE_ITEM : take_be(&copier->in, 2)) + shift;
     uint32_t wide = !is_short               ? kind
                     : kind < FRAME_ONE_ITEM ? FRAME_SAME_WIDE
                                             : FRAME_ONE_ITEM_WIDE;
@@ -151,7 +151,7 @@ static void move_frame(Copier *copier, uint32_t shift)
 static void move_attribute(const ClassFile *file, Copier *code)
 {
     ByteCursor name = class_file_text(file, copy_number(code, 2));
-    ByteCursor body = take_bytes(&code->in, take_number(&code->in, 4));
+    ByteCursor body = take_bytes(&code->in, take_be(&code->in, 4));
     if (body.malformed)
         return;
     Copier copier = {body, code->out + 4, code->shift};
@@ -169,9 +169,9 @@ static void move_attribute(const ClassFile *file, Copier *code)
         copy_list(&copier, move_type_annotation);
     }
     copy_bytes(&copier, bytes_left(copier.in));
-    put_number(code->out, (uint64_t)(copier.out - code->out - 4), 4);
+    put_be(code->out, (uint64_t)(copier.out - code->out - 4), 4);
     code->out = copier.out;
-    code->in.malformed = copier.in.malformed;
+    bytes_require(&code->in, !copier.in.malformed);
 }
 
 /* A switch has tables that must stay aligned. An operand that looks like one costs two bytes. */
@@ -196,10 +196,10 @@ static void rewrite_code(const ClassFile *file, const ClassMethod *method, uint3
     take_bytes(&whole->in, 4);
     Copier code = {take_bytes(&whole->in, bytes_left(method->code_attribute)), whole->out + 4,
                    call_size(method)};
-    uint32_t stack = take_number(&code.in, 2);
+    uint32_t stack = take_be(&code.in, 2);
     put(&code, stack ? stack : 1, 2);
     copy_bytes(&code, 2); /* the locals */
-    put(&code, take_number(&code.in, 4) + code.shift, 4);
+    put(&code, take_be(&code.in, 4) + code.shift, 4);
     put(&code,
         needs_constant(method) ? OP_LDC_W << 16 | constant : OP_SIPUSH << 16 | method->counter, 3);
     put(&code, OP_INVOKESTATIC << 16 | (file->constant_count + 2), 3);
@@ -208,9 +208,9 @@ static void rewrite_code(const ClassFile *file, const ClassMethod *method, uint3
     copy_list(&code, move_handler);
     for (uint32_t count = copy_number(&code, 2); count > 0 && !code.in.malformed; count--)
         move_attribute(file, &code);
-    put_number(whole->out, (uint64_t)(code.out - whole->out - 4), 4);
+    put_be(whole->out, (uint64_t)(code.out - whole->out - 4), 4);
     whole->out = code.out;
-    whole->in.malformed |= code.in.malformed || bytes_left(code.in) > 0;
+    bytes_require(&whole->in, !code.in.malformed && bytes_left(code.in) == 0);
 }
 
 bool rewrite_has_room(const ClassFile *file, const ClassMethod *method)
@@ -226,10 +226,10 @@ bool rewrite_is_done(const ClassFile *file, const ClassMethod *method)
 {
     ByteCursor code = method->instructions;
     take_bytes(&code, 3);
-    if (take_number(&code, 1) != OP_INVOKESTATIC)
+    if (take_be(&code, 1) != OP_INVOKESTATIC)
         return false;
-    ByteCursor callee = class_file_constant(file, take_number(&code, 2), CONSTANT_METHOD);
-    return bytes_equal(class_file_class_name(file, take_number(&callee, 2)), COUNTER_CLASS);
+    ByteCursor callee = class_file_constant(file, take_be(&code, 2), CONSTANT_METHOD);
+    return bytes_equal(class_file_class_name(file, take_be(&callee, 2)), COUNTER_CLASS);
 }
 
 /* A method or a stack map grows by less than its own size. */
@@ -259,7 +259,7 @@ size_t rewrite_class(const ClassFile *file, uint8_t *out)
             constant++;
         }
     }
-    put_number(out + CONSTANT_COUNT_OFFSET, constant, 2);
+    put_be(out + CONSTANT_COUNT_OFFSET, constant, 2);
 
     constant = first + SHARED_CONSTANTS;
     for (const ClassMethod *method = file->methods;
