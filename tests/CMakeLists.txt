@@ -50,6 +50,7 @@ if(CMOCKA_FOUND)
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
     add_dependencies(unit_tests ${name})
   endforeach()
+  target_sources(test_filter PRIVATE ../src/agent/mono/options.c)
 endif()
 
 # Every build compiles it, for the linters. Only a build with libFuzzer's coverage can link it.
@@ -58,7 +59,7 @@ if(JVMTI_HEADERS)
   target_link_libraries(fuzzed_parsers PUBLIC runtime analyze write agent_core class_files)
   target_include_directories(fuzzed_parsers SYSTEM PUBLIC ${JVMTI_INCLUDE_DIRS})
   if(CMAKE_C_FLAGS MATCHES fuzzer-no-link)
-    add_test_program(fuzz_parsers "${jvmti_sources};../src/agent/mono/aot/settings.c"
+    add_test_program(fuzz_parsers "${jvmti_sources};../src/agent/mono/aot/settings.c;../src/agent/mono/options.c"
       fuzzed_parsers -fsanitize=fuzzer)
   endif()
 endif()

@@ -97,10 +97,9 @@ static void consume(void *state, Batch *batch)
     if (batch->kind & (BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK | BATCH_THROW)) {
         event = *batch->stack;
         const Symbols *symbols = stage->profile->symbols;
-        for (; event.depth > 1 &&
-               acts_for_caller(symbols_method(symbols, event.frames[0]), batch->kind);
-             event.depth--)
-            event.frames++;
+        while (event.depth > 1 &&
+               acts_for_caller(symbols_method(symbols, event.frames[0]), batch->kind))
+            stack_event_drop_innermost(&event);
         round_amounts(stage->sums[batch->kind == BATCH_THROW         ? THROWS
                                   : batch->kind == BATCH_ALLOCATIONS ? ALLOCATIONS
                                                                      : ALLOCATION_STACKS],

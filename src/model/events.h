@@ -3,6 +3,7 @@
 #pragma once
 
 #include "format/identity.h"
+#include "format/trace/stack_details.h"
 #include "model/heap.h"
 #include "model/table.h"
 
@@ -21,6 +22,7 @@ typedef enum {
     BATCH_PAUSE = 1 << 7,
     BATCH_CENSUS = 1 << 8,
     BATCH_SNAPSHOT = 1 << 9,
+    BATCH_SPAN = 1 << 10,
 } BatchKind;
 
 enum {
@@ -78,6 +80,16 @@ typedef struct {
     gboolean is_in_background; /* no thread of the program waited for it */
 } CompileEvent;
 
+/* The loading of a class or an assembly, or the run of a static initialiser. Spans nest, and a
+ * thread's come in the order in which they end. Its texts are from symbols_text. */
+typedef struct {
+    SpanKind kind;
+    const char *name;   /* of the class or the assembly */
+    const char *source; /* the jar, assembly or file that it is in; "" if unknown */
+    gint64 total_ns;
+    gint64 self_ns; /* less the spans inside it; CELL_NULL if the format does not say */
+} SpanEvent;
+
 /* It stands for `count` events, which is no whole number if it was sampled and scaled. */
 typedef struct {
     const MethodId *frames; /* innermost first */
@@ -85,8 +97,19 @@ typedef struct {
     TypeId type; /* of what was allocated or thrown */
     double count;
     double bytes;
-    guint32 missed; /* samples that were due since the last one, and are not in `count` */
+    guint32 missed;           /* samples that were due since the last one, and are not in `count` */
+    const FramePlace *places; /* one for each frame; NULL if none is known */
+    gint64 duration_ns;       /* of a wait, say; 0 for an event that has no length */
+    ThreadState state;
 } StackEvent;
+
+/* A stage that drops frames does it by this, so that their places go with them. */
+static inline void stack_event_drop_innermost(StackEvent *event)
+{
+    event->frames++;
+    event->places = event->places ? event->places + 1 : NULL;
+    event->depth--;
+}
 
 /* The time that a sample stands for; 0 if the rate is not known. */
 static inline double sample_span_ns(const StackEvent *sample, guint rate)
@@ -126,6 +149,7 @@ typedef struct {
         CallEvents calls;
         CountEvent *counts;
         const CompileEvent *compile;
+        const SpanEvent *span;
         const StackEvent *stack;
         const PauseEvent *pause;
         const CensusEvent *census;
@@ -133,7 +157,8 @@ typedef struct {
     };
     gint64 time_ns;    /* of a single event, when it began */
     gboolean has_time; /* though its kind is among BATCHES_WITHOUT_TIME */
-    /* A compile or a pause can begin in the previous part of a series: so long before `time_ns`. */
+    /* An event with a length can begin in the previous part of a series, this long before
+     * `time_ns`. */
     gint64 early_ns;
 } Batch;
 

@@ -2,8 +2,10 @@
 #include "agent/core/options/options.h"
 #include "agent/jvmti/classes/rewrite.h"
 #include "agent/jvmti/counts/json_dump.h"
+#include "agent/jvmti/options.h"
 #include "agent/jvmti/simple_profile.h"
 #include "agent/mono/aot/settings.h"
+#include "agent/mono/options.h"
 #include "analyze/arrange.h"
 #include "analyze/reporter.h"
 #include "analyze/views/view.h"
@@ -190,8 +192,8 @@ static void parse_agent_options(const guint8 *bytes, size_t size)
 {
     g_autofree char *text = g_strndup((const char *)bytes, size);
     g_autofree char *translated = simple_profile_translate(text);
-    options_parse(text, &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, "out"});
-    options_parse(translated, &(AgentAbilities){ON_JVM, EVENTS_ON_JVM, "out"});
+    options_parse_for_mono(text, "out");
+    options_parse(translated, &(AgentAbilities){jvm_options, EVENTS_ALL, "out"});
     aot_settings_parse(text);
     dotnet_handover_parse(text, &(DotnetHandover){0});
     dotnet_has_server((char *[]){text, NULL});

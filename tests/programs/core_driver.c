@@ -139,7 +139,7 @@ int main(int argc, char **argv)
     if (argc != 4)
         return 2;
     alarm(60);
-    options = options_parse(argv[2], &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, argv[3]});
+    options = options_parse(argv[2], &(AgentAbilities){NULL, EVENTS_ALL, argv[3]});
     if (!start())
         return 1;
     for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {

@@ -1,4 +1,4 @@
-#include "agent/core/options/options.h"
+#include "agent/mono/options.h"
 #include "unit.h"
 
 static const FilterSubject add_line = {
@@ -13,8 +13,7 @@ static const FilterSubject add_line = {
 static void assert_verdicts(const char *const *options, bool expected)
 {
     for (; *options; options++) {
-        AgentOptions parsed =
-            options_parse(*options, &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, ""});
+        AgentOptions parsed = options_parse_for_mono(*options, "");
         assert_true(parsed.filter.count > 0);
         if (filter_accepts(&parsed.filter, &add_line) != expected)
             print_error("wrong for %s\n", *options);

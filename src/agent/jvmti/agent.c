@@ -5,6 +5,7 @@
 #include "agent/jvmti/counts/method_entry.h"
 #include "agent/jvmti/counts/old_intrinsics.h"
 #include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/options.h"
 #include "agent/jvmti/recording.h"
 #include "agent/jvmti/sample_events.h"
 #include "agent/jvmti/simple_profile.h"
@@ -76,8 +77,8 @@ static bool read_options(const char *text)
         free(translated);
         return false;
     }
-    *options =
-        options_parse(translated, &(AgentAbilities){ON_JVM, abilities_of_vm(), DEFAULT_TRACE_NAME});
+    *options = options_parse(translated,
+                             &(AgentAbilities){jvm_options, abilities_of_vm(), DEFAULT_TRACE_NAME});
     free(translated);
     if (!options->counts_json && (options->dumps_at_shutdown || options->dumps_at_main_stop)) {
         agent_say("a dump needs a path, as in counts.json,dump_on_shutdown; nothing is recorded");

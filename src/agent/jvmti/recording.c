@@ -205,10 +205,14 @@ static const char *on_detach_request(void)
 
 static bool start_session(JNIEnv *jni, const AgentOptions *options, bool is_attach)
 {
+    const ProcessFlags traits = PROCESS_COMPILES_HAVE_NO_TIMES | PROCESS_COMPILES_IN_TIERS |
+                                PROCESS_COUNTS_HAVE_NO_THREADS | PROCESS_NAMES_COME_LATE |
+                                PROCESS_SAMPLES_ALLOCATIONS | PROCESS_SAMPLES_START_WITH_ADDRESS |
+                                PROCESS_HAS_WORKER_THREADS;
     VmVersion version = vm_version(jni);
     bool rewrites = (options->events & EVENT_COUNTS) && counting_rewrites();
     RuntimeFacts runtime = {vm_is_art() ? "ART" : "Java", version.text,
-                            PROCESS_IS_JVM | (rewrites ? PROCESS_REWRITES_CLASSES : 0) |
+                            traits | (rewrites ? PROCESS_REWRITES_CLASSES : 0) |
                                 (is_attach ? PROCESS_WAS_ATTACHED : 0) |
                                 (vm.is_limited ? PROCESS_KEEPS_PRECOMPILED : 0)};
     return session_start(options, &runtime);

@@ -2,11 +2,11 @@
 
 #include "agent/core/keeper.h"
 #include "agent/core/options/items.h"
-#include "agent/core/options/table.h"
 #include "agent/core/os/message.h"
 #include "agent/core/status.h"
 #include "agent/jvmti/counts/counting.h"
 #include "agent/jvmti/counts/json_dump.h"
+#include "agent/jvmti/options.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ static pthread_mutex_t dumping = PTHREAD_MUTEX_INITIALIZER;
 static const Option *option_in(char *item)
 {
     char *value = item + strspn(item, " ");
-    const Option *option = option_find(strsep(&value, "="), ON_JVM, NULL);
+    const Option *option = option_find(strsep(&value, "="), jvm_options, NULL);
     return option && (value || !option->value || *option->value == '[') ? option : NULL;
 }
 

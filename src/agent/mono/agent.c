@@ -9,6 +9,7 @@
 #include "agent/mono/gc_events.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/jit_events.h"
+#include "agent/mono/options.h"
 #include "agent/mono/outside_call.h"
 #include "agent/mono/sample_events.h"
 #include "agent/mono/stack_events.h"
@@ -144,8 +145,7 @@ static void load(const char *description, const char *default_output)
     if (loaded || mono_jit_aot_compiling())
         return;
     loaded = true;
-    options = options_parse(from_recorder ? from_recorder : typed,
-                            &(AgentAbilities){ON_MONO, EVENTS_ON_MONO, default_output});
+    options = options_parse_for_mono(from_recorder ? from_recorder : typed, default_output);
     startup = startup_inspect();
     atexit(on_process_exit);
     if (start_session())

@@ -15,6 +15,9 @@ enum {
     NETTRACE_MOST_HEADER_SIZE = 1 << 16,
     /* A chunk holds this much of a stream, except for the last. */
     NETTRACE_PIECE_SIZE = 256 << 10,
+    /* What a stream can give. */
+    EVENTPIPE_EVENTS = EVENT_JIT | EVENT_SAMPLES | EVENT_ALLOC | EVENT_ALLOC_STACKS | EVENT_GC |
+                       EVENT_HEAP | EVENT_EXCEPTIONS,
 };
 
 /* Settings are an EventSet, these flags, and the milliseconds between samples, or 0. */

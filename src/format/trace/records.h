@@ -39,16 +39,34 @@ typedef enum {
     RECORD_PART = 29,
     RECORD_PART_END = 30,
     RECORD_CONTINUED = 31,
+    RECORD_STACK_DETAILS = 32,
+    RECORD_SPAN = 33,
     RECORD_TAG_COUNT,
 } RecordTag;
 
+/* How a process was recorded, and the traits of its runtime. Readers test these, and never ask
+ * which runtime it is. */
 typedef enum {
     PROCESS_INTERPRETED = 1 << 0,
     PROCESS_KEEPS_PRECOMPILED = 1 << 1, /* the user asked for it, or ART does not let go of it */
-    PROCESS_IS_JVM = 1 << 2,
+    PROCESS_HAS_FIRST_TRAITS = 1 << 2,  /* see process_flags_decode */
     PROCESS_REWRITES_CLASSES = 1 << 3,
     PROCESS_WAS_ATTACHED = 1 << 4,
+    PROCESS_COMPILES_HAVE_NO_TIMES = 1 << 5, /* and no threads */
+    PROCESS_COMPILES_IN_TIERS = 1 << 6,
+    PROCESS_COUNTS_HAVE_NO_THREADS = 1 << 7,
+    /* A method's name may be written up to a second after the first event that uses it. */
+    PROCESS_NAMES_COME_LATE = 1 << 8,
+    /* Allocations are not counted, so those by type are estimated from the sampled ones. */
+    PROCESS_SAMPLES_ALLOCATIONS = 1 << 9,
+    /* A sample starts with the interrupted address, even where that is in a managed method. */
+    PROCESS_SAMPLES_START_WITH_ADDRESS = 1 << 10,
+    /* The compiler and the collector have threads of their own. */
+    PROCESS_HAS_WORKER_THREADS = 1 << 11,
 } ProcessFlags;
+
+/* The flags of a process record. Stored traces have one bit that stands for seven traits. */
+ProcessFlags process_flags_decode(uint64_t field);
 
 typedef enum {
     TYPE_NAMED = 0,
@@ -104,6 +122,24 @@ typedef enum {
     PAUSE_UNKNOWN = 5,
     PAUSE_KIND_COUNT,
 } PauseKind;
+
+/* What a thread was doing when its stack was taken. */
+typedef enum {
+    THREAD_STATE_UNKNOWN = 0,
+    THREAD_STATE_RUNNING = 1,
+    THREAD_STATE_BLOCKED = 2, /* on a lock */
+    THREAD_STATE_WAITING = 3, /* for a time, or for another thread */
+    THREAD_STATE_IN_IO = 4,
+    THREAD_STATE_COUNT,
+} ThreadState;
+
+/* Work that the runtime does for a program, with a start and a length. */
+typedef enum {
+    SPAN_CLASS_LOAD = 0,
+    SPAN_ASSEMBLY_LOAD = 1,
+    SPAN_INITIALIZER = 2, /* of a type's static fields */
+    SPAN_KIND_COUNT,
+} SpanKind;
 
 /* A frame of a stack is a method or a native address, shifted left past this bit. */
 enum {

@@ -131,7 +131,7 @@ WalkResult clr_process_add(ClrProcess *process, const ClrStream *added)
     ClrStream stream = *added;
     stream.settings = added->settings == NETTRACE_AS_FOUND ? process->found : added->settings;
     g_array_append_val(process->streams, stream);
-    process->process->events |= stream.settings & EVENTS_ON_DOTNET;
+    process->process->events |= stream.settings & EVENTPIPE_EVENTS;
     if (result.dropped)
         profile_loss(profile, "%s: the runtime dropped %s, because its buffer was full", name,
                      phrase_counted((gint64)result.dropped, "event").text);

@@ -36,13 +36,33 @@ static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCurso
     compile.outcome = (CompileOutcome)outcome;
     trace_process_time(process, start_ns + (guint64)compile.total_ns);
     process->events |= EVENT_JIT;
-    if (trace_process_is_jvm(process)) {
+    if (trace_process_has(process, PROCESS_COMPILES_HAVE_NO_TIMES)) {
         compile.total_ns = compile.self_ns = CELL_NULL;
         thread = trace_process_thread(process, 0)->id;
     }
     sink_send(process->input->sink,
               (Batch){BATCH_COMPILE, thread, 1, .compile = &compile, .time_ns = time_ns,
                       .early_ns = time_before_origin(process, start_ns, compile.total_ns)});
+    return TRUE;
+}
+
+static gboolean take_span(TraceProcess *process, ThreadId thread, RecordCursor *fields)
+{
+    guint64 kind = record_number(fields);
+    if (kind >= SPAN_KIND_COUNT)
+        return FALSE;
+    guint64 start_ns = record_number(fields);
+    gint64 time_ns = trace_process_time(process, start_ns);
+    SpanEvent span = {.kind = (SpanKind)kind, .total_ns = amount(record_number(fields))};
+    span.self_ns = amount(record_number(fields));
+    trace_process_time(process, start_ns + (guint64)span.total_ns);
+    if (!(process->input->sink->wanted & BATCH_SPAN))
+        return TRUE;
+    span.name = trace_process_text(process, fields);
+    span.source = trace_process_text(process, fields);
+    sink_send(process->input->sink,
+              (Batch){BATCH_SPAN, thread, 1, .span = &span, .time_ns = time_ns,
+                      .early_ns = time_before_origin(process, start_ns, span.total_ns)});
     return TRUE;
 }
 
@@ -86,7 +106,10 @@ static void take_census(TraceProcess *process, ThreadId thread, RecordCursor *fi
 gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint64 tag,
                                   RecordCursor *fields)
 {
+    StackDetails details = stack_details_unwrap(&tag, fields);
     switch (tag) {
+    case RECORD_SPAN:
+        return take_span(process, thread, fields);
     case RECORD_COMPILE:
         return take_compile(process, thread, fields);
     case RECORD_COLLECTION:
@@ -97,7 +120,7 @@ gboolean trace_events_take_record(TraceProcess *process, ThreadId thread, guint6
     case RECORD_SAMPLE:
     case RECORD_ALLOCATION:
     case RECORD_THROW:
-        trace_stacks_take(process, thread, (RecordTag)tag, fields);
+        trace_stacks_take(process, thread, (RecordTag)tag, fields, &details);
         return TRUE;
     default:
         return FALSE;

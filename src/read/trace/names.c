@@ -7,29 +7,25 @@ static Symbols *symbols_of(const TraceProcess *process)
     return process->input->profile->symbols;
 }
 
-static const char *take_text(TraceProcess *process, RecordCursor *fields)
-{
-    RecordText text = record_text(fields);
-    return symbols_text(symbols_of(process), text.bytes, (gssize)text.length);
-}
-
 static void learn_process(TraceProcess *process, RecordCursor *fields)
 {
     process->process->pid = (gint32)record_number(fields);
     process->start_unix_ns = (gint64)(guint32)record_number(fields) * 1000000000;
     process->events |= (EventSet)record_number(fields);
-    process->flags = (ProcessFlags)record_number(fields);
-    if (trace_process_is_jvm(process)) {
-        process->process->threadless = EVENT_COUNTS | EVENT_JIT;
-        process->input->profile->precision.has_tiered_compiles = TRUE;
-    }
-    const char *runtime = take_text(process, fields);
-    g_autofree char *described = g_strjoin(" ", runtime, take_text(process, fields), NULL);
+    process->flags = process_flags_decode(record_number(fields));
+    process->process->threadless =
+        (trace_process_has(process, PROCESS_COUNTS_HAVE_NO_THREADS) ? EVENT_COUNTS : 0) |
+        (trace_process_has(process, PROCESS_COMPILES_HAVE_NO_TIMES) ? EVENT_JIT : 0);
+    process->input->profile->precision.has_tiered_compiles |=
+        trace_process_has(process, PROCESS_COMPILES_IN_TIERS);
+    process->runtime_name = trace_process_text(process, fields);
+    g_autofree char *described =
+        g_strjoin(" ", process->runtime_name, trace_process_text(process, fields), NULL);
     process->process->runtime = symbols_text(symbols_of(process), described, -1);
     RecordText command = record_text(fields);
     g_autofree char *bytes = g_strndup(command.bytes, command.length);
     profile_set_command(process->input->profile, process->process,
-                        (CommandText){bytes, .lengths = take_text(process, fields)});
+                        (CommandText){bytes, .lengths = trace_process_text(process, fields)});
 }
 
 static Thread *take_thread(TraceProcess *process, RecordCursor *fields)
@@ -47,19 +43,20 @@ static void learn_thread(TraceProcess *process, RecordCursor *fields)
 static void learn_thread_name(TraceProcess *process, RecordCursor *fields)
 {
     Thread *thread = take_thread(process, fields);
-    thread->name = take_text(process, fields);
+    thread->name = trace_process_text(process, fields);
 }
 
 static void learn_image(TraceProcess *process, RecordCursor *fields)
 {
     guint64 number = record_number(fields);
-    g_hash_table_insert(process->images, trace_key(number), (void *)take_text(process, fields));
+    g_hash_table_insert(process->images, trace_key(number),
+                        (void *)trace_process_text(process, fields));
 }
 
 static void learn_method(TraceProcess *process, RecordCursor *fields)
 {
     guint64 number = record_number(fields);
-    Method method = {.name = take_text(process, fields)};
+    Method method = {.name = trace_process_text(process, fields)};
     method.assembly = g_hash_table_lookup(process->images, trace_key(record_number(fields)));
     method.origin = (MethodOrigin)record_number(fields);
     trace_process_add_method(process, number, method);
@@ -68,9 +65,9 @@ static void learn_method(TraceProcess *process, RecordCursor *fields)
 static void learn_jvm_method(TraceProcess *process, RecordCursor *fields)
 {
     guint64 number = record_number(fields);
-    JvmMethod method = {.class_signature = take_text(process, fields)};
-    method.name = take_text(process, fields);
-    method.descriptor = take_text(process, fields);
+    JvmMethod method = {.class_signature = trace_process_text(process, fields)};
+    method.name = trace_process_text(process, fields);
+    method.descriptor = trace_process_text(process, fields);
     MethodId id = jvm_methods_add(symbols_of(process), &method, record_number(fields) != 0);
     g_hash_table_insert(process->methods, trace_key(number), trace_key(id));
 }
@@ -92,7 +89,7 @@ static void learn_startup_mark(TraceProcess *process, RecordCursor *fields)
 static void learn_type(TraceProcess *process, RecordCursor *fields)
 {
     guint64 number = record_number(fields);
-    Type type = {.name = take_text(process, fields)};
+    Type type = {.name = trace_process_text(process, fields)};
     type.assembly = g_hash_table_lookup(process->images, trace_key(record_number(fields)));
     if (!type.assembly)
         type.assembly = symbols_text(symbols_of(process), "", 0);
@@ -109,7 +106,7 @@ static void learn_field(TraceProcess *process, RecordCursor *fields)
     TypeField field = {.is_static = record_number(fields) != 0};
     field.offset = (guint32)record_number(fields);
     field.stride = (guint32)record_number(fields);
-    field.name = take_text(process, fields);
+    field.name = trace_process_text(process, fields);
     if (type)
         symbols_add_field(symbols_of(process), type, field);
 }
@@ -117,8 +114,8 @@ static void learn_field(TraceProcess *process, RecordCursor *fields)
 static void learn_module(TraceProcess *process, RecordCursor *fields)
 {
     record_number(fields); /* nothing refers to a module by its number */
-    NativeModule module = {.path = take_text(process, fields)};
-    module.build_id = take_text(process, fields);
+    NativeModule module = {.path = trace_process_text(process, fields)};
+    module.build_id = trace_process_text(process, fields);
     module.bias = record_number(fields);
     module.start = record_number(fields);
     module.end = record_number(fields);
@@ -153,13 +150,14 @@ static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
 static void learn_allocation_settings(TraceProcess *process, RecordCursor *fields)
 {
     process->input->profile->bytes_per_stack = process->bytes_per_stack = record_number(fields);
-    process->input->profile->has_sampled_types |= trace_process_is_jvm(process);
+    process->input->profile->has_sampled_types |=
+        trace_process_has(process, PROCESS_SAMPLES_ALLOCATIONS);
 }
 
 static void learn_filter(TraceProcess *process, RecordCursor *fields)
 {
     TraceFilter filter = {.includes = record_number(fields) != 0};
-    filter.pattern = g_strdup(take_text(process, fields));
+    filter.pattern = g_strdup(trace_process_text(process, fields));
     g_array_append_val(process->filters, filter);
 }
 
@@ -187,7 +185,7 @@ static void learn_uncounted(TraceProcess *process, RecordCursor *fields)
 static void learn_trouble(TraceProcess *process, RecordCursor *fields)
 {
     trace_process_time(process, record_number(fields));
-    process->trouble = take_text(process, fields);
+    process->trouble = trace_process_text(process, fields);
 }
 
 static void learn_end(TraceProcess *process, RecordCursor *fields)

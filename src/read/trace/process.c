@@ -23,6 +23,7 @@ TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 s
                               .modules = g_array_new(FALSE, FALSE, sizeof(NativeModule)),
                               .native_names = native_names,
                               .frames = g_array_new(FALSE, FALSE, sizeof(MethodId)),
+                              .places = g_array_new(FALSE, FALSE, sizeof(FramePlace)),
                               .pauses = g_array_new(FALSE, FALSE, sizeof(TracePause)),
                               .filters = g_array_new(FALSE, FALSE, sizeof(TraceFilter)),
                               .uncounted = g_hash_table_new(NULL, NULL)};
@@ -46,6 +47,7 @@ void trace_process_free(TraceProcess *process)
     g_hash_table_unref(process->types);
     g_array_unref(process->modules);
     g_array_unref(process->frames);
+    g_array_unref(process->places);
     g_array_unref(process->pauses);
     g_clear_pointer(&process->heap.builder, heap_builder_free);
     g_clear_pointer(&process->identities, trace_identities_free);
@@ -59,6 +61,12 @@ gint64 trace_process_time(TraceProcess *process, guint64 monotonic_ns)
     gint64 time_ns = (gint64)MIN(elapsed, LARGEST_AMOUNT);
     process->process->end_ns = MAX(process->process->end_ns, time_ns);
     return time_ns;
+}
+
+const char *trace_process_text(TraceProcess *process, RecordCursor *fields)
+{
+    RecordText text = record_text(fields);
+    return symbols_text(process->input->profile->symbols, text.bytes, (gssize)text.length);
 }
 
 TraceThread *trace_process_thread(TraceProcess *process, guint64 number)

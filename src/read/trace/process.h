@@ -62,6 +62,7 @@ typedef struct {
     NativeNames *native_names;
     TraceIdentities *identities; /* NULL unless they are wanted */
     GArray *frames;              /* MethodId: the stack being decoded */
+    GArray *places;              /* FramePlace: those of its frames */
     GArray *pauses;              /* TracePause */
     TraceSamples samples;
     TraceHeap heap;
@@ -70,6 +71,7 @@ typedef struct {
     gboolean has_cut_stacks;
     gboolean has_unknown_types;
     EventSet events;
+    const char *runtime_name; /* NULL if the record of the process is lost */
     ProcessFlags flags;
     GArray *filters; /* TraceFilter */
     guint32 exact_cost_ps;
@@ -100,13 +102,15 @@ static inline void *trace_key(guint64 number)
     return GUINT_TO_POINTER((guint)MIN(number, G_MAXUINT32));
 }
 
-static inline gboolean trace_process_is_jvm(const TraceProcess *process)
+static inline gboolean trace_process_has(const TraceProcess *process, ProcessFlags flag)
 {
-    return (process->flags & PROCESS_IS_JVM) != 0;
+    return (process->flags & flag) != 0;
 }
 
 /* Converts a time of the trace, and notes that the process was still alive then. */
 gint64 trace_process_time(TraceProcess *process, guint64 monotonic_ns);
+/* Takes a text field, for as long as the profile lives. */
+const char *trace_process_text(TraceProcess *process, RecordCursor *fields);
 TraceThread *trace_process_thread(TraceProcess *process, guint64 number);
 /* For events of the process as a whole. */
 ThreadId trace_process_any_thread(TraceProcess *process);

@@ -1,6 +1,7 @@
 #include "read/trace/remarks.h"
 
 #include "base/phrase.h"
+#include "read/trace/runtimes/row.h"
 
 #include <string.h>
 
@@ -22,9 +23,8 @@ static void remark_on_ending(const TraceProcess *process, const char *who,
                              const CommandEnd *command_end, gboolean is_running)
 {
     Profile *profile = process->input->profile;
-    const char *kept = trace_process_is_jvm(process)
-                           ? "up to its last second of counts, and of new names, is missing"
-                           : "everything up to then is recorded";
+    const char *lost = trace_runtime_of(process)->lost_when_killed;
+    const char *kept = lost ? lost : "everything up to then is recorded";
     if (process->trouble)
         profile_loss(profile, "%s stopped recording early: %s", who, process->trouble);
     else if (!process->goes_on && process->has_ended && process->ending == ENDING_NO_PROGRAM)
@@ -58,69 +58,30 @@ static void remark_on_filters(TraceRemarks *remarks, const TraceProcess *process
             g_hash_table_insert(remarks->patterns, g_strdup(filter->pattern),
                                 filter->has_matched ? remarks : NULL);
     }
+    const char *effect = trace_runtime_of(process)->effect_of_filters;
     if (rules->len)
         profile_remark(process->input->profile, REMARK_NOTE, TOPIC_CALLS,
-                       "Calls were filtered (%s)%s.", rules->str,
-                       trace_process_is_jvm(process) ? ""
-                                                     : ": a method left out is part of its caller");
+                       "Calls were filtered (%s)%s%s.", rules->str, effect ? ": " : "",
+                       effect ? effect : "");
 }
 
-static void remark_on_java_counts(const TraceProcess *process)
+static void remark_on_calls(TraceRemarks *remarks, const TraceProcess *process, const char *who)
 {
     Profile *profile = process->input->profile;
-    gboolean has_includes = FALSE;
-    for (guint i = 0; i < process->filters->len; i++)
-        has_includes |= g_array_index(process->filters, TraceFilter, i).includes;
-    if (process->flags & PROCESS_KEEPS_PRECOMPILED)
-        profile_remark(
-            profile, REMARK_WARNING, TOPIC_CALLS,
-            "the app was not fully debuggable, so calls in precompiled code may be missing");
-    if (!has_includes)
-        profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
-                       "The classes of the JDK were left out; `--include '*'` counts them too.");
-    profile_remark(
-        profile, REMARK_NOTE, TOPIC_CALLS, "%s",
-        process->flags & PROCESS_REWRITES_CLASSES
-            ? "Not counted: hidden classes, such as the VM's glue around a lambda. The "
-              "lambda's body is counted."
-            : "Calls were counted by MethodEntry events, which HotSpot does not give for "
-              "some intrinsics of the JDK, such as Math.sqrt.");
-}
-
-static void remark_on_calls(const TraceProcess *process, const char *who)
-{
-    Profile *profile = process->input->profile;
-    profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
-                   "Not counted: intrinsics (such as String.Length and Math.Max) and the runtime's "
-                   "stubs. Generic code shared by reference types is one row, with T_REF.");
-    if (process->events & EVENT_JIT)
-        profile_remark(
-            profile, REMARK_NOTE, EVENT_JIT,
-            "To record calls, Mono compiles code that is otherwise precompiled or inlined; "
-            "record without calls for the usual JIT times.");
+    const TraceRuntime *runtime = trace_runtime_of(process);
+    if (runtime->remark_on_calls)
+        runtime->remark_on_calls(process, who);
     if (process->has_ticked_calls)
         profile_remark(
             profile, REMARK_NOTE, EVENT_CALLS,
             "Where calls came by the million, their times were sampled every %s, so "
             "times of a few ms or less are rough; `record --exact-times` times each call.",
             phrase_duration(process->tick_ns).text);
-    guint uncounted = g_hash_table_size(process->uncounted);
-    if (uncounted)
-        profile_remark(profile, REMARK_WARNING, TOPIC_CALLS,
-                       "%s ran %s from precompiled images, and calls of those are not counted; %s",
-                       who, phrase_counted(uncounted, "method").text,
-                       process->flags & PROCESS_KEEPS_PRECOMPILED
-                           ? "keep-precompiled asked for that"
-                           : "start Mono with -O=-aot to count them");
-    if (process->flags & PROCESS_INTERPRETED)
-        profile_remark(profile, REMARK_WARNING, TOPIC_CALLS,
-                       "%s ran in Mono's interpreter, which does not report the calls that it "
-                       "inlines, so counts may be low; --interp=-inline turns that off",
-                       who);
     if (process->depth_limit)
         profile_remark(profile, REMARK_WARNING, EVENT_CALLS,
                        "calls deeper than %s were left out, as calldepth asked",
                        phrase_counted(process->depth_limit, "frame").text);
+    remark_on_filters(remarks, process);
 }
 
 static void remark_on_pauses(const TraceProcess *process, const char *who)
@@ -143,6 +104,7 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
 {
     const EventSet stacks = EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
     Profile *profile = process->input->profile;
+    const TraceRuntime *runtime = trace_runtime_of(process);
     const TraceSamples *samples = &process->samples;
     if (samples->rate)
         remarks->samples = (TraceSamples){samples->rate,
@@ -157,13 +119,10 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
     double seen = (double)(samples->taken + samples->missed);
     if (!samples->by_wall_clock && process->pauses->len == 0 && due - seen > MAX(due / 5, 25) &&
         !(process->flags & PROCESS_WAS_ATTACHED) && (process->input->sink->wanted & BATCH_SAMPLE))
-        profile_remark(
-            profile, REMARK_NOTE, EVENT_SAMPLES, "Samples cover %.0f%% of the CPU time of %s. %s",
-            100 * seen / due, who,
-            trace_process_is_jvm(process)
-                ? "The VM's own start is not sampled, nor are the first moments of its workers."
-                : "Threads that are not Mono's, such as a host's or the collector's workers, are "
-                  "not sampled.");
+        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "Samples cover %.0f%% of the CPU time of %s.%s%s", 100 * seen / due, who,
+                       runtime->why_time_is_unseen ? " " : "",
+                       runtime->why_time_is_unseen ? runtime->why_time_is_unseen : "");
     if (samples->unsampled_threads)
         profile_loss(profile, "%s could not sample %s: %s", who,
                      phrase_counted(samples->unsampled_threads, "thread").text,
@@ -171,11 +130,9 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
     if (process->has_cut_stacks)
         profile_remark(profile, REMARK_NOTE, stacks,
                        "Some stacks lack their outer frames; `record --max-frames` keeps more.");
-    if ((process->flags & PROCESS_WAS_ATTACHED) && (process->events & EVENT_ALLOC))
-        profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
-                       "After an attach, the VM passes over about the first megabyte that each "
-                       "thread allocates.");
-    if (process->bytes_per_stack && trace_process_is_jvm(process))
+    if (runtime->remark_on_stacks)
+        runtime->remark_on_stacks(process, who);
+    if (process->bytes_per_stack && trace_process_has(process, PROCESS_SAMPLES_ALLOCATIONS))
         profile_remark(profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
                        "Allocations are estimates, scaled from one sample for every %s.",
                        phrase_bytes((gint64)(process->bytes_per_stack & G_MAXINT64)).text);
@@ -184,17 +141,6 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
                        "Allocations by site are estimates, scaled from one stack for every %s; "
                        "`record --exact-stacks` takes them all.",
                        phrase_bytes((gint64)(process->bytes_per_stack & G_MAXINT64)).text);
-    if ((process->flags & PROCESS_INTERPRETED) && (process->events & EVENT_SAMPLES))
-        profile_remark(
-            profile, REMARK_WARNING, EVENT_SAMPLES,
-            "%s ran in Mono's interpreter, where samples show the interpreter itself and "
-            "their managed stacks are missing or unreliable",
-            who);
-    if ((process->flags & PROCESS_INTERPRETED) &&
-        (process->events & stacks & ~(EventSet)EVENT_SAMPLES))
-        profile_remark(
-            profile, REMARK_WARNING, stacks & ~(EventSet)EVENT_SAMPLES,
-            "%s ran in Mono's interpreter, whose stacks lack the methods that it inlines", who);
 }
 
 static void remark_on_samples(const TraceRemarks *remarks)
@@ -241,21 +187,11 @@ void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *proces
             phrase_counted(process->heap.started - process->heap.finished, "heap snapshot").text);
     remark_on_pauses(process, who);
     remark_on_stacks(remarks, process, who);
-    if (process->events & TOPIC_CALLS) {
-        if (trace_process_is_jvm(process))
-            remark_on_java_counts(process);
-        else
-            remark_on_calls(process, who);
-        remark_on_filters(remarks, process);
-    }
-    if (trace_process_is_jvm(process) && (process->events & EVENT_JIT))
-        profile_remark(
-            profile, REMARK_NOTE, EVENT_JIT,
-            "The JVM does not say how long a compile took. It compiles a method once for "
-            "each tier, and only if it is called often.");
-    if (process->flags & PROCESS_INTERPRETED)
-        profile_remark(profile, REMARK_NOTE, EVENT_JIT,
-                       "Under the interpreter, a compile is the translation of a method for it.");
+    if (process->events & TOPIC_CALLS)
+        remark_on_calls(remarks, process, who);
+    const TraceRuntime *runtime = trace_runtime_of(process);
+    if (runtime->remark_on_compiles)
+        runtime->remark_on_compiles(process, who);
 }
 
 void trace_remarks_finish(TraceRemarks *remarks)

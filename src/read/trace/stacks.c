@@ -18,9 +18,25 @@ static gboolean is_stub(const TraceProcess *process, MethodId method)
     return symbols_method(process->input->profile->symbols, method)->origin == METHOD_STUB;
 }
 
-static void add_frame(TraceProcess *process, MethodId method)
+typedef struct {
+    MethodId method;
+    FramePlace place;
+} Frame;
+
+static Frame take_frame(TraceProcess *process, RecordCursor *fields, StackDetails *details)
 {
-    g_array_append_val(process->frames, method);
+    guint64 number = record_number(fields);
+    Frame frame = {.place = stack_details_next_place(details)};
+    frame.place.is_native = number & FRAME_IS_ADDRESS;
+    frame.method = frame.place.is_native ? name_address(process, number >> 1)
+                                         : trace_process_method(process, number >> 1);
+    return frame;
+}
+
+static void add_frame(TraceProcess *process, Frame frame)
+{
+    g_array_append_val(process->frames, frame.method);
+    g_array_append_val(process->places, frame.place);
 }
 
 /* Mono enters native code only through a wrapper. So code outside any library that a managed method
@@ -39,42 +55,38 @@ static gboolean is_called_by_managed_code(TraceProcess *process, RecordCursor ca
 
 /* Native code that the compiler or collector runs is put under their name. If it has no name of its
  * own, theirs says more. */
-static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, ThreadActivity activity)
+static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, StackDetails *details,
+                             ThreadActivity activity)
 {
-    guint64 frame = record_number(fields);
-    gboolean is_address = frame & FRAME_IS_ADDRESS;
-    MethodId leaf =
-        is_address ? name_address(process, frame >> 1) : trace_process_method(process, frame >> 1);
-    /* The agent for the JVM cannot tell native code from compiled Java. */
-    if (trace_process_is_jvm(process) && leaf == METHOD_UNRESOLVED && fields->next < fields->end)
+    Frame leaf = take_frame(process, fields, details);
+    /* The address is in a managed method, which is the next frame. */
+    if (trace_process_has(process, PROCESS_SAMPLES_START_WITH_ADDRESS) &&
+        leaf.method == METHOD_UNRESOLVED && fields->next < fields->end)
         return;
-    if (is_address && leaf == METHOD_UNRESOLVED && activity == ACTIVITY_PROGRAM &&
+    if (leaf.place.is_native && leaf.method == METHOD_UNRESOLVED && activity == ACTIVITY_PROGRAM &&
         is_called_by_managed_code(process, *fields))
         return;
-    gboolean is_nameless = is_address && is_stub(process, leaf);
-    /* The JVM's workers take half of a short run, and their functions would bury the program's. */
-    gboolean is_worker = trace_process_is_jvm(process) &&
+    gboolean is_nameless = leaf.place.is_native && is_stub(process, leaf.method);
+    /* Workers take half of a short run, and their functions would bury the program's. */
+    gboolean is_worker = trace_process_has(process, PROCESS_HAS_WORKER_THREADS) &&
                          (activity == ACTIVITY_COMPILING || activity == ACTIVITY_COLLECTING);
     if (!is_worker && (!is_nameless || activity == ACTIVITY_PROGRAM))
         add_frame(process, leaf);
     if (activity != ACTIVITY_PROGRAM)
-        add_frame(process, activity == ACTIVITY_COMPILING  ? METHOD_COMPILER
-                           : activity == ACTIVITY_UNWALKED ? METHOD_UNWALKED
-                                                           : METHOD_COLLECTOR);
+        add_frame(process, (Frame){activity == ACTIVITY_COMPILING  ? METHOD_COMPILER
+                                   : activity == ACTIVITY_UNWALKED ? METHOD_UNWALKED
+                                                                   : METHOD_COLLECTOR});
     process->samples.unresolved += is_nameless && activity == ACTIVITY_PROGRAM;
     process->samples.unwalked += activity == ACTIVITY_UNWALKED;
 }
 
 /* The runtime's stubs between methods only clutter a stack. */
-static void add_other_frames(TraceProcess *process, RecordCursor *fields)
+static void add_other_frames(TraceProcess *process, RecordCursor *fields, StackDetails *details)
 {
     while (fields->next < fields->end) {
-        guint64 frame = record_number(fields);
-        gboolean is_address = frame & FRAME_IS_ADDRESS;
-        MethodId method = is_address ? name_address(process, frame >> 1)
-                                     : trace_process_method(process, frame >> 1);
-        if (is_address || !is_stub(process, method))
-            add_frame(process, method);
+        Frame frame = take_frame(process, fields, details);
+        if (frame.place.is_native || !is_stub(process, frame.method))
+            add_frame(process, frame);
     }
 }
 
@@ -97,26 +109,32 @@ static void weigh_allocation(const TraceProcess *process, StackEvent *event, gui
     event->bytes = event->count * (double)size;
 }
 
-void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, RecordCursor *fields)
+void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, RecordCursor *fields,
+                       StackDetails *details)
 {
     BatchKind kind = tag == RECORD_SAMPLE  ? BATCH_SAMPLE
                      : tag == RECORD_THROW ? BATCH_THROW
                                            : BATCH_ALLOCATION_STACK;
     gint64 time_ns = trace_process_time(process, record_number(fields));
-    /* The JVM has no exact counts by type, so they come from these too. */
     unsigned totals =
-        tag == RECORD_ALLOCATION && trace_process_is_jvm(process) ? BATCH_ALLOCATIONS : 0;
+        tag == RECORD_ALLOCATION && trace_process_has(process, PROCESS_SAMPLES_ALLOCATIONS)
+            ? BATCH_ALLOCATIONS
+            : 0;
     if (!(process->input->sink->wanted & (kind | totals)))
         return;
     guint64 first = record_number(fields);
     guint64 second = record_number(fields);
     gboolean is_cut = record_number(fields) != 0;
-    StackEvent event = {.count = 1};
+    StackEvent event = {.count = 1,
+                        .duration_ns = (gint64)MIN(details->duration_ns, LARGEST_AMOUNT),
+                        .state = details->state};
     g_array_set_size(process->frames, 0);
+    g_array_set_size(process->places, 0);
     if (kind == BATCH_SAMPLE) {
         gboolean is_repeat = second == ACTIVITY_WAITING;
         weigh_sample(process, &event, first, is_repeat);
-        add_sampled_leaf(process, fields, is_repeat ? ACTIVITY_PROGRAM : (ThreadActivity)second);
+        add_sampled_leaf(process, fields, details,
+                         is_repeat ? ACTIVITY_PROGRAM : (ThreadActivity)second);
     } else {
         event.type = trace_process_type(process, first);
         weigh_allocation(process, &event, second);
@@ -125,11 +143,12 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
         if (totals && !(process->events & EVENT_ALLOC_STACKS))
             return;
     }
-    add_other_frames(process, fields);
+    add_other_frames(process, fields, details);
     if (is_cut)
-        add_frame(process, METHOD_CUT);
+        add_frame(process, (Frame){METHOD_CUT});
     process->has_cut_stacks |= is_cut;
     event.frames = (MethodId *)process->frames->data;
+    event.places = (FramePlace *)process->places->data;
     event.depth = process->frames->len;
     sink_send(process->input->sink, (Batch){kind, thread, 1, .stack = &event, .time_ns = time_ns});
 }

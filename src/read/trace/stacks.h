@@ -3,4 +3,5 @@
 
 #include "read/trace/process.h"
 
-void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, RecordCursor *fields);
+void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, RecordCursor *fields,
+                       StackDetails *details);

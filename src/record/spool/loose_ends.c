@@ -3,10 +3,11 @@
 #include "base/dense.h"
 #include "format/trace/call_steps.h"
 #include "format/trace/heap_entries.h"
+#include "format/trace/stack_details.h"
 
 struct LooseEnds {
     GHashTable *stacks; /* thread -> its open frames, if it has any */
-    gboolean is_jvm;
+    gboolean names_come_late;
     GHashTable *named; /* these two are sets of method numbers */
     GHashTable *awaited;
     guint snapshots;
@@ -39,8 +40,9 @@ void loose_ends_note_names(LooseEnds *ends, RecordCursor records)
         if (tag == RECORD_PROCESS) {
             record_number(&fields); /* the date */
             record_number(&fields); /* the events */
-            ends->is_jvm = (record_number(&fields) & PROCESS_IS_JVM) != 0;
-        } else if (ends->is_jvm && (tag == RECORD_METHOD || tag == RECORD_JVM_METHOD)) {
+            ends->names_come_late =
+                (process_flags_decode(record_number(&fields)) & PROCESS_NAMES_COME_LATE) != 0;
+        } else if (ends->names_come_late && (tag == RECORD_METHOD || tag == RECORD_JVM_METHOD)) {
             g_hash_table_add(ends->named, number);
             g_hash_table_remove(ends->awaited, number);
         }
@@ -65,6 +67,7 @@ static void note_samples(LooseEnds *ends, RecordCursor records)
     guint64 tag;
     RecordCursor fields;
     while (record_next(&records, &tag, &fields)) {
+        stack_details_unwrap(&tag, &fields);
         skip_numbers(&fields, 4); /* all that precedes the frames */
         while (tag == RECORD_SAMPLE && fields.next < fields.end) {
             guint64 frame = record_number(&fields);
@@ -118,7 +121,7 @@ GArray *loose_ends_frames_after(const LooseEnds *ends, const ChunkHeader *chunk)
 void loose_ends_note_chunk(LooseEnds *ends, const ChunkHeader *chunk)
 {
     RecordCursor bytes = {chunk_lane(chunk, 0), chunk_lane(chunk, 0) + chunk->length[0]};
-    if (chunk->label.kind == CHUNK_SAMPLES && ends->is_jvm) {
+    if (chunk->label.kind == CHUNK_SAMPLES && ends->names_come_late) {
         note_samples(ends, bytes);
     } else if (chunk->label.kind == CHUNK_HEAP) {
         ends->snapshots += chunk->label.position == 0;

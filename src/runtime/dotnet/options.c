@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/typed.h"
+#include "format/nettrace/stream.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ gboolean dotnet_plan_make(const RecordOptions *arguments, DotnetPlan *plan, GErr
 {
     EventSet events;
     g_autoptr(GString) unused = g_string_new(NULL);
-    if (!record_options_events(arguments, EVENTS_ON_DOTNET, ".NET", &events, error) ||
+    if (!record_options_events(arguments, EVENTPIPE_EVENTS, ".NET", &events, error) ||
         !record_options_for_agent(arguments, unused, error) || !refuse_options(arguments, error))
         return FALSE;
     guint rate = 0;

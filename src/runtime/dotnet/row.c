@@ -94,7 +94,7 @@ static void examine(const char *path)
 const Runtime dotnet_runtime = {
     .name = ".NET",
     .description = ".NET",
-    .events = EVENTS_ON_DOTNET,
+    .events = EVENTPIPE_EVENTS,
     .is_launcher = dotnet_is_launcher,
     .check_options = check_options,
     .prepare = prepare,

@@ -113,7 +113,8 @@ static char *loading_by_hand(const char *folder)
 const Runtime jvm_runtime = {
     .name = "Java",
     .description = "the JVM",
-    .events = EVENTS_ON_JVM,
+    .events = EVENT_JIT | EVENT_COUNTS | EVENT_SAMPLES | EVENT_ALLOC | EVENT_ALLOC_STACKS |
+              EVENT_GC | EVENT_HEAP,
     .is_launcher = jdk_is_launcher,
     .check_options = check_options,
     .check_agent = jvm_check_agent,

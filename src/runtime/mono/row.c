@@ -94,7 +94,8 @@ static char *loading_by_hand(const char *folder)
 const Runtime mono_runtime = {
     .name = "Mono",
     .description = "Mono",
-    .events = EVENTS_ON_MONO,
+    .events = EVENT_JIT | EVENT_COUNTS | EVENT_CALLS | EVENT_SAMPLES | EVENT_ALLOC |
+              EVENT_ALLOC_STACKS | EVENT_GC | EVENT_FREED | EVENT_HEAP | EVENT_EXCEPTIONS,
     .is_launcher = is_launcher,
     .check_agent = mono_check_agent,
     .prepare = prepare,

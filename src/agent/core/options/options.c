@@ -18,11 +18,9 @@ static const AgentOptions defaults = {
     .bytes_per_stack = 64 << 10,
 };
 
-const Option *option_find(const char *name, RuntimeKind runtime, Spelling *spelling)
+static const Option *find_in(const Option *table, const char *name, Spelling *spelling)
 {
-    for (const Option *option = option_table; option->names[0]; option++) {
-        if (!option_is_for(option, runtime))
-            continue;
+    for (const Option *option = table; option && option->names[0]; option++) {
         for (size_t i = 0; i < OPTION_MOST_NAMES && option->names[i]; i++) {
             if (strcmp(option->names[i], name) == 0)
                 return option;
@@ -33,6 +31,12 @@ const Option *option_find(const char *name, RuntimeKind runtime, Spelling *spell
     return NULL;
 }
 
+const Option *option_find(const char *name, const Option *own, Spelling *spelling)
+{
+    const Option *option = find_in(option_table, name, spelling);
+    return option ? option : find_in(own, name, spelling);
+}
+
 static void apply_item(OptionParser *parser, char *item)
 {
     EventSet supported = parser->abilities->supported;
@@ -40,11 +44,8 @@ static void apply_item(OptionParser *parser, char *item)
     parser->name = strsep(&parser->value, "=");
     Spelling spelling = {.typed = parser->name};
     const Option *option = parser->option =
-        option_find(parser->name, parser->abilities->runtime, &spelling);
-    if (!option &&
-        option_find(parser->name, parser->abilities->runtime == ON_JVM ? ON_MONO : ON_JVM, NULL))
-        agent_say("option '%s' is left out: it is for another runtime", parser->name);
-    else if (!option)
+        option_find(parser->name, parser->abilities->own_options, &spelling);
+    if (!option)
         option_say_unknown(&spelling);
     if (!option || !option_value_fits(parser->name, option->value, parser->value))
         return;
@@ -67,7 +68,7 @@ static void settle_events(OptionParser *parser)
     }
     if (options->snapshots.commands)
         options->snapshots.on_demand_only = false;
-    if (parser->has_callspec && !(options->events & EVENT_COUNTS))
+    if (parser->implies_calls && !(options->events & EVENT_COUNTS))
         options->events |= EVENT_CALLS;
     if (!options->events && !parser->no_defaults)
         options->events = EVENTS_DEFAULT & parser->abilities->supported & ~parser->removed;

@@ -46,14 +46,10 @@ typedef struct {
     uint64_t run;
 } AgentOptions;
 
-typedef enum {
-    ON_ANY_RUNTIME,
-    ON_MONO,
-    ON_JVM,
-} RuntimeKind;
+typedef struct Option Option;
 
 typedef struct {
-    RuntimeKind runtime;
+    const Option *own_options; /* beside those of every agent; see table.h. May be NULL. */
     EventSet supported;
     const char *default_output;
 } AgentAbilities;

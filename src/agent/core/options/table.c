@@ -10,8 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define FIELD(name) offsetof(AgentOptions, name)
-
 enum {
     MOST_COUNT = 1 << 30,
 };
@@ -32,12 +30,12 @@ static void set_number(OptionParser *parser)
     take_number(parser, 1);
 }
 
-static void set_flag(OptionParser *parser)
+void option_set_flag(OptionParser *parser)
 {
     *((bool *)&parser->options + parser->option->field) = true;
 }
 
-static void set_text(OptionParser *parser)
+void option_set_text(OptionParser *parser)
 {
     *(const char **)((char *)&parser->options + parser->option->field) = parser->value;
 }
@@ -94,7 +92,7 @@ static void set_output(OptionParser *parser)
     parser->options.replaces_anything = prefix == '-';
 }
 
-static void add_rule(OptionParser *parser, RuleEffect effect, const char *pattern)
+void option_add_rule(OptionParser *parser, RuleEffect effect, const char *pattern)
 {
     if (!filter_add(&parser->options.filter, effect, pattern))
         agent_say("option '%s': out of memory; it is left out", parser->name);
@@ -102,21 +100,12 @@ static void add_rule(OptionParser *parser, RuleEffect effect, const char *patter
 
 static void add_include(OptionParser *parser)
 {
-    add_rule(parser, RULE_INCLUDE, parser->value);
+    option_add_rule(parser, RULE_INCLUDE, parser->value);
 }
 
 static void add_exclude(OptionParser *parser)
 {
-    add_rule(parser, RULE_EXCLUDE, parser->value);
-}
-
-static void add_callspec(OptionParser *parser)
-{
-    parser->has_callspec = true;
-    for (char *item; (item = strsep(&parser->value, ","));) {
-        if (*item)
-            add_rule(parser, *item == '-' ? RULE_REMOVE : RULE_ADD, item + strspn(item, "+-"));
-    }
+    option_add_rule(parser, RULE_EXCLUDE, parser->value);
 }
 
 static void set_run(OptionParser *parser)
@@ -177,10 +166,9 @@ static void limit_snapshots(OptionParser *parser)
     plan->on_demand_only = take_number(parser, 0) && plan->first == 0;
 }
 
-static void print_help(OptionParser *parser)
+static void list_options(const Option *table, EventSet supported)
 {
-    agent_say("options, with commas between them:");
-    for (const Option *option = option_table; option->names[0]; option++) {
+    for (const Option *option = table; option && option->names[0]; option++) {
         char names[128];
         int length = 0;
         for (size_t i = 0; i < OPTION_MOST_NAMES && option->names[i]; i++)
@@ -188,10 +176,16 @@ static void print_help(OptionParser *parser)
                                option->names[i]);
         if (option->value)
             snprintf(names + length, sizeof names - (size_t)length, "=%s", option->value);
-        if (option->help && option_is_for(option, parser->abilities->runtime) &&
-            !(option->events & ~parser->abilities->supported))
+        if (option->help && !(option->events & ~supported))
             agent_say("  %-40s %s", names, option->help);
     }
+}
+
+static void print_help(OptionParser *parser)
+{
+    agent_say("options, with commas between them:");
+    list_options(option_table, parser->abilities->supported);
+    list_options(parser->abilities->own_options, parser->abilities->supported);
 }
 
 /* clang-format off */
@@ -201,44 +195,32 @@ const Option option_table[] = {
     {{"counts"}, NULL, "count each call", EVENT_COUNTS},
     {{"calls", "enter-leave", "c"}, NULL, "count and time each call", EVENT_CALLS},
     {{"samples", "sample", "statistical", "stat", "s"}, "[HZ]", "sample running threads",
-     EVENT_SAMPLES, set_number, FIELD(sample_rate), MOST_SAMPLE_RATE},
+     EVENT_SAMPLES, set_number, OPTION_FIELD(sample_rate), MOST_SAMPLE_RATE},
     {{"sample-real"}, "[HZ]", "sample waiting threads too",
-     EVENT_SAMPLES, use_wall_clock, FIELD(sample_rate), MOST_SAMPLE_RATE},
+     EVENT_SAMPLES, use_wall_clock, OPTION_FIELD(sample_rate), MOST_SAMPLE_RATE},
     {{"alloc", "allocations", "a"}, NULL, "count allocations by type", EVENT_ALLOC},
     {{"alloc-stacks"}, "[BYTES|exact]", "take a stack for every so many bytes allocated",
-     EVENT_ALLOC_STACKS, set_stack_gap, FIELD(bytes_per_stack), MOST_COUNT},
+     EVENT_ALLOC_STACKS, set_stack_gap, OPTION_FIELD(bytes_per_stack), MOST_COUNT},
     {{"exceptions", "exception"}, NULL, "record each throw", EVENT_EXCEPTIONS},
     {{"gc"}, NULL, "time each collection", EVENT_GC},
     {{"freed", "unreachable", "free", "f"}, NULL, "count what each collection frees", EVENT_FREED},
     {{"heap", "heap-shot", "h"}, NULL, "take a snapshot at each collection", EVENT_HEAP},
     {{"heapshot"}, "[Nms|Ngc|ondemand]", "take one at each major collection, or as given",
      EVENT_HEAP, plan_snapshots},
-    {{"heapshot-on-shutdown"}, NULL, "take one at the end", 0, set_flag, FIELD(snapshots.at_shutdown)},
+    {{"heapshot-on-shutdown"}, NULL, "take one at the end", 0, option_set_flag, OPTION_FIELD(snapshots.at_shutdown)},
     {{"gc-dumps", "gc-d", "gcd"}, "N", "take one at the first N collections only",
-     EVENT_HEAP, limit_snapshots, FIELD(snapshots.first), MOST_COUNT},
+     EVENT_HEAP, limit_snapshots, OPTION_FIELD(snapshots.first), MOST_COUNT},
     {{"gc-commands", "gc-c", "gcc"}, "FILE", "take as many as FILE says: N, all or none",
-     EVENT_HEAP, set_text, FIELD(snapshots.commands)},
+     EVENT_HEAP, option_set_text, OPTION_FIELD(snapshots.commands)},
 
     {{"include"}, "PATTERN", "record the calls of these methods only", 0, add_include},
     {{"exclude"}, "PATTERN", "leave the calls of these methods out", 0, add_exclude},
-    {{"callspec"}, "SPEC", "time the calls chosen by a --trace expression", 0, add_callspec, .runtime = ON_MONO},
     {{"calldepth"}, "N", "leave out timed calls deeper than N frames",
-     0, set_number, FIELD(call_depth), 1 << 24, ON_MONO},
-    {{"keep-precompiled"}, NULL, "run precompiled code, uncounted",
-     0, set_flag, FIELD(keep_precompiled), .runtime = ON_MONO},
-    {{"exact-times"}, NULL, "read the clock at every call",
-     0, set_flag, FIELD(exact_times), .runtime = ON_MONO},
-    {{"method-entry"}, NULL, "count by the VM's events, as on Android, and rewrite no class",
-     0, set_flag, FIELD(uses_method_entry), .runtime = ON_JVM},
-    {{"counts-json"}, "FILE", "write counts there as JSON, and no trace; FILE alone does the same",
-     EVENT_COUNTS, set_text, FIELD(counts_json), .runtime = ON_JVM},
-    {{"dump_on_shutdown"}, NULL, "write that JSON when the VM ends, and not only on SIGQUIT",
-     0, set_flag, FIELD(dumps_at_shutdown), .runtime = ON_JVM},
-    {{"dump_on_main_stop"}, NULL, "also when the thread that started the agent ends",
-     0, set_flag, FIELD(dumps_at_main_stop), .runtime = ON_JVM},
+     0, set_number, OPTION_FIELD(call_depth), 1 << 24},
+    {{"exact-times"}, NULL, "read the clock at every call", 0, option_set_flag, OPTION_FIELD(exact_times)},
     {{"maxframes"}, "N", "keep the innermost N frames of a stack",
-     0, set_frame_limit, FIELD(most_frames), MOST_STACK_FRAMES},
-    {{"paused"}, NULL, "wait for `jitwick ctl PID start`", 0, set_flag, FIELD(starts_paused)},
+     0, set_frame_limit, OPTION_FIELD(most_frames), MOST_STACK_FRAMES},
+    {{"paused"}, NULL, "wait for `jitwick ctl PID start`", 0, option_set_flag, OPTION_FIELD(starts_paused)},
 
     {{"nodefaults"}, NULL, "with no event named, record none", 0, drop_defaults},
     {{"nojit"}, NULL, NULL, 0, remove_events, 0, EVENT_JIT},
@@ -250,19 +232,19 @@ const Option option_table[] = {
     {{"noexception"}, NULL, NULL, 0, remove_events, 0, EVENT_EXCEPTIONS},
 
     {{"per-thread-buffer-size", "tbs"}, "N", "the most call events in a chunk",
-     0, set_number, FIELD(chunk_events), 16 << 20, ON_MONO},
+     0, set_number, OPTION_FIELD(chunk_events), 16 << 20},
     {{"statistical-thread-buffer-size", "sbs"}, "N", "the most samples in a chunk",
-     0, set_number, FIELD(chunk_samples), MOST_COUNT},
+     0, set_number, OPTION_FIELD(chunk_samples), MOST_COUNT},
     {{"write-buffer-size", "wbs"}, "N", "the least bytes that the file grows by",
-     0, set_number, FIELD(growth_step), 64 << 20},
-    {{"zip"}, NULL, "compress the trace at the end", 0, set_flag, FIELD(compresses)},
-    {{"report"}, NULL, "print a report on stderr at the end", 0, set_flag, FIELD(reports)},
+     0, set_number, OPTION_FIELD(growth_step), 64 << 20},
+    {{"zip"}, NULL, "compress the trace at the end", 0, option_set_flag, OPTION_FIELD(compresses)},
+    {{"report"}, NULL, "print a report on stderr at the end", 0, option_set_flag, OPTION_FIELD(reports)},
     {{"help"}, NULL, "print this list", 0, print_help},
     {{"monitor", "counter", "counters", "finalization", "legacy"}, NULL, NULL, 0, refuse_event},
     {{"gcalloc", "gcmove", "gcroot", "gchandle"}, NULL, NULL, 0, refuse_event},
     {{"port"}, "N", NULL, 0, refuse_port},
-    {{"spool"}, "FOLDER", NULL, 0, set_text, FIELD(spool_folder)},
-    {{"nocontrol"}, NULL, NULL, 0, set_flag, FIELD(has_no_control)},
+    {{"spool"}, "FOLDER", NULL, 0, option_set_text, OPTION_FIELD(spool_folder)},
+    {{"nocontrol"}, NULL, NULL, 0, option_set_flag, OPTION_FIELD(has_no_control)},
     {{"run"}, "ID", NULL, 0, set_run},
     {{NULL}},
 };

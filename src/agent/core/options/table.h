@@ -1,17 +1,17 @@
-/* Every option of an agent, and what it does. options.c parses by this table. */
+/* The options that every agent has, and what an agent needs to write rows for its own. */
 #pragma once
 
 #include "agent/core/options/options.h"
 #include "format/spelling.h"
 
-typedef struct Option Option;
+#define OPTION_FIELD(name) offsetof(AgentOptions, name)
 
 typedef struct {
     AgentOptions options;
     const AgentAbilities *abilities;
     EventSet removed;
     bool no_defaults;
-    bool has_callspec;
+    bool implies_calls; /* unless counts are asked for */
     bool has_frame_limit;
     const Option *option;
     const char *name; /* as typed */
@@ -28,19 +28,20 @@ struct Option {
     /* For functions that serve many options: which field, and its highest number or its events. */
     size_t field;
     uint32_t argument;
-    RuntimeKind runtime;
 };
 
-/* Ends with an option that has no names. */
+/* A table ends with an option that has no names. */
 extern const Option option_table[];
 
-static inline bool option_is_for(const Option *option, RuntimeKind runtime)
-{
-    return option->runtime == ON_ANY_RUNTIME || option->runtime == runtime;
-}
+/* Looks in that table and then in `own`, which may be NULL. Returns NULL if there is no such
+ * option. `spelling`, unless NULL, gets the nearest name. */
+const Option *option_find(const char *name, const Option *own, Spelling *spelling);
 
-/* NULL if there is none. `spelling`, unless NULL, gets the nearest name. */
-const Option *option_find(const char *name, RuntimeKind runtime, Spelling *spelling);
+/* For `apply`: these set the option's field. */
+void option_set_flag(OptionParser *parser);
+void option_set_text(OptionParser *parser);
+/* For an agent's own `apply`. */
+void option_add_rule(OptionParser *parser, RuleEffect effect, const char *pattern);
 
 enum {
     OPTION_MOST_NAMES = sizeof option_table->names / sizeof *option_table->names

@@ -1,0 +1,23 @@
+#include "agent/jvmti/options.h"
+
+const Option jvm_options[] = {
+    {.names = {"method-entry"},
+     .help = "count by the VM's events, as on Android, and rewrite no class",
+     .apply = option_set_flag,
+     .field = OPTION_FIELD(uses_method_entry)},
+    {.names = {"counts-json"},
+     .value = "FILE",
+     .help = "write counts there as JSON, and no trace; FILE alone does the same",
+     .events = EVENT_COUNTS,
+     .apply = option_set_text,
+     .field = OPTION_FIELD(counts_json)},
+    {.names = {"dump_on_shutdown"},
+     .help = "write that JSON when the VM ends, and not only on SIGQUIT",
+     .apply = option_set_flag,
+     .field = OPTION_FIELD(dumps_at_shutdown)},
+    {.names = {"dump_on_main_stop"},
+     .help = "also when the thread that started the agent ends",
+     .apply = option_set_flag,
+     .field = OPTION_FIELD(dumps_at_main_stop)},
+    {.names = {NULL}},
+};

@@ -1,0 +1,53 @@
+#include "read/trace/runtimes/row.h"
+
+static void remark_on_stacks(const TraceProcess *process, const char *who)
+{
+    (void)who;
+    if (trace_process_has(process, PROCESS_WAS_ATTACHED) && (process->events & EVENT_ALLOC))
+        profile_remark(process->input->profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
+                       "After an attach, the VM passes over about the first megabyte that each "
+                       "thread allocates.");
+}
+
+static void remark_on_calls(const TraceProcess *process, const char *who)
+{
+    (void)who;
+    Profile *profile = process->input->profile;
+    gboolean has_includes = FALSE;
+    for (guint i = 0; i < process->filters->len; i++)
+        has_includes |= g_array_index(process->filters, TraceFilter, i).includes;
+    if (trace_process_has(process, PROCESS_KEEPS_PRECOMPILED))
+        profile_remark(
+            profile, REMARK_WARNING, TOPIC_CALLS,
+            "the app was not fully debuggable, so calls in precompiled code may be missing");
+    if (!has_includes)
+        profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
+                       "The classes of the JDK were left out; `--include '*'` counts them too.");
+    profile_remark(
+        profile, REMARK_NOTE, TOPIC_CALLS, "%s",
+        trace_process_has(process, PROCESS_REWRITES_CLASSES)
+            ? "Not counted: hidden classes, such as the VM's glue around a lambda. The "
+              "lambda's body is counted."
+            : "Calls were counted by MethodEntry events, which HotSpot does not give for "
+              "some intrinsics of the JDK, such as Math.sqrt.");
+}
+
+static void remark_on_compiles(const TraceProcess *process, const char *who)
+{
+    (void)who;
+    if (process->events & EVENT_JIT)
+        profile_remark(
+            process->input->profile, REMARK_NOTE, EVENT_JIT,
+            "The JVM does not say how long a compile took. It compiles a method once for "
+            "each tier, and only if it is called often.");
+}
+
+const TraceRuntime jvm_in_traces = {
+    .names = {"Java", "ART"},
+    .lost_when_killed = "up to its last second of counts, and of new names, is missing",
+    .why_time_is_unseen =
+        "The VM's own start is not sampled, nor are the first moments of its workers.",
+    .remark_on_stacks = remark_on_stacks,
+    .remark_on_calls = remark_on_calls,
+    .remark_on_compiles = remark_on_compiles,
+};

@@ -1,0 +1,20 @@
+/* What the reader says of a process because of the runtime that it ran on, one row for each. What
+ * it does with a process's records depends on their flags alone. */
+#pragma once
+
+#include "read/trace/process.h"
+
+typedef struct {
+    const char *names[2]; /* as its agent writes them in the record of a process */
+    /* Any of the rest may be NULL. */
+    const char *lost_when_killed;   /* as a clause; NULL if nothing is */
+    const char *effect_of_filters;  /* as a clause: what becomes of a method that is left out */
+    const char *why_time_is_unseen; /* sentences, for when samples cover less than the CPU time */
+    /* Each adds the remarks on one subject. `who` is as "process 812". */
+    void (*remark_on_stacks)(const TraceProcess *process, const char *who);
+    void (*remark_on_calls)(const TraceProcess *process, const char *who);
+    void (*remark_on_compiles)(const TraceProcess *process, const char *who);
+} TraceRuntime;
+
+/* A runtime that is not known has a row with nothing to say. */
+const TraceRuntime *trace_runtime_of(const TraceProcess *process);
