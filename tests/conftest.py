@@ -1,5 +1,6 @@
 import fcntl
 import functools
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from dotnet_support import (  # noqa: F401
     dotnet_program,
     socket_folder,
 )
-from support import BUILD, ROOT, record, run, unavailable
+from support import BUILD, EMULATOR, ROOT, record, run, unavailable
 from view_support import page_of
 
 PROGRAMS_FOR_JAVA_8 = "Allocs Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
@@ -162,4 +163,18 @@ def traces(tmp_path_factory, system_mono, program):
     for name, (events, *command) in runs.items():
         record(events, system_mono, *command, trace=folder / name)
         page_of(folder / name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def arm_build(system_java):
+    """The build folder of the agents and their test programs for aarch64."""
+    if not shutil.which("aarch64-linux-gnu-gcc") or not shutil.which(EMULATOR[0]):
+        unavailable("the compiler or the emulator for aarch64 is not installed")
+    folder = BUILD / "aarch64"
+    target = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc"]
+    with open(BUILD / "tests" / "aarch64.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        run("cmake", "-S", ROOT, "-B", folder, *target, "-DJITWICK_WERROR=ON")
+        run("cmake", "--build", folder, "--parallel", os.cpu_count())
     return folder

@@ -1,5 +1,6 @@
 /* libFuzzer's way into every parser. FUZZ_PARSER names one; run.py makes the seeds. */
 #include "agent/core/options/options.h"
+#include "agent/core/unwind/frame_rule.h"
 #include "agent/jvmti/classes/rewrite.h"
 #include "agent/jvmti/counts/json_dump.h"
 #include "agent/jvmti/options.h"
@@ -219,6 +220,15 @@ static void parse_command(const guint8 *bytes, size_t size)
     profile_public_text(profile, text);
 }
 
+/* A library's .eh_frame_hdr, and then its .eh_frame. Its code lies just before them. */
+static void parse_unwind_table(const guint8 *bytes, size_t size)
+{
+    const uintptr_t start = 0x100000;
+    UnwindSection both = {bytes, size, start};
+    for (uintptr_t code = start - 0x1000; code < start; code += 3)
+        frame_rule_find(&(UnwindTable){both, both}, code);
+}
+
 static const struct {
     const char *name;
     void (*parse)(const guint8 *bytes, size_t size);
@@ -235,6 +245,7 @@ static const struct {
     {"options", parse_agent_options},
     {"jvm-options", parse_jvm_options},
     {"command", parse_command},
+    {"unwind-table", parse_unwind_table},
 };
 
 static int chosen;

@@ -148,6 +148,14 @@ def seed_command():
         Path(str(number)).write_text(text)
 
 
+def seed_unwind_table():
+    flags = ["-shared", "-fPIC", "-O2", "-fexceptions", "-Wl,-z,noseparate-code", f"-I{ROOT}/src"]
+    sections = ["-j", ".eh_frame_hdr", "-j", ".eh_frame"]
+    for name, more in [("plain", []), ("realigned", ["-mstackrealign", "-O0"])]:
+        run("cc", *flags, *more, "-o", name, ROOT / "src/agent/core/unwind/expression.c")
+        run("objcopy", "-O", "binary", *sections, name)
+
+
 # A format, the parser in parsers.c that takes it, and what makes its seeds.
 FORMATS = {
     "trace": ("trace", seed_trace),
@@ -165,6 +173,7 @@ FORMATS = {
     "options": ("options", seed_options),
     "jvm-options": ("jvm-options", seed_jvm_options),
     "command": ("command", seed_command),
+    "unwind-table": ("unwind-table", seed_unwind_table),
 }
 
 

@@ -25,6 +25,7 @@ MS = 1_000_000
 
 # Mono's crash handler would start a debugger and write dumps.
 ENVIRONMENT = {**os.environ, "MONO_DEBUG": "no-gdb-backtrace", "MONO_CRASH_NOFILE": "1"}
+EMULATOR = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
 BY_HAND = {"LD_LIBRARY_PATH": str(AGENTS)}
 
 

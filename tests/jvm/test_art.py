@@ -3,24 +3,10 @@
 import os
 import platform
 import re
-import shutil
 
 import pytest
 from java_support import dumped
-from support import BUILD, ROOT, calls, report, run, said, unavailable
-
-EMULATOR = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
-
-
-@pytest.fixture(scope="session")
-def arm_build(system_java):
-    if not shutil.which("aarch64-linux-gnu-gcc") or not shutil.which(EMULATOR[0]):
-        unavailable("the compiler or the emulator for aarch64 is not installed")
-    folder = BUILD / "aarch64"
-    target = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc"]
-    run("cmake", "-S", ROOT, "-B", folder, *target, "-DJITWICK_WERROR=ON")
-    run("cmake", "--build", folder, "--parallel", os.cpu_count())
-    return folder
+from support import BUILD, EMULATOR, calls, report, run, said
 
 
 @pytest.fixture(params=[platform.machine(), "emulated"])

@@ -1,6 +1,8 @@
 #include "agent/core/sampling/modules.h"
 
+#include "agent/core/status.h"
 #include "agent/core/trace/names.h"
+#include "agent/core/unwind/libraries.h"
 
 #include <limits.h>
 #include <link.h>
@@ -18,7 +20,7 @@ typedef struct {
     size_t size;
 } Segment;
 
-static _Atomic uint64_t noted_loads;
+static _Atomic uint64_t noted_changes;
 
 static int find_segment(struct dl_phdr_info *library, size_t size, void *data)
 {
@@ -92,22 +94,27 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *unused)
     return 0;
 }
 
-static int count_loads(struct dl_phdr_info *library, size_t size, void *loads)
+static int count_changes(struct dl_phdr_info *library, size_t size, void *changes)
 {
     (void)size;
-    *(uint64_t *)loads = library->dlpi_adds;
+    *(uint64_t *)changes = library->dlpi_adds + library->dlpi_subs;
     return 1;
 }
 
 void modules_note_new(void)
 {
-    uint64_t loads = 0;
-    dl_iterate_phdr(count_loads, &loads);
-    if (loads != noted_loads && atomic_exchange(&noted_loads, loads) != loads)
-        dl_iterate_phdr(note_library, NULL);
+    /* In a forked child, a thread that no longer exists may hold the locks. */
+    if (!status_is_recording())
+        return;
+    uint64_t changes = 0;
+    dl_iterate_phdr(count_changes, &changes);
+    if (changes == noted_changes || atomic_exchange(&noted_changes, changes) == changes)
+        return;
+    dl_iterate_phdr(note_library, NULL);
+    libraries_update();
 }
 
 void modules_release(void)
 {
-    noted_loads = 0;
+    noted_changes = 0;
 }

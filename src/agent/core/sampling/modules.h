@@ -5,7 +5,7 @@
 
 bool modules_contain(const void *address);
 /* Writes a record for each library that is new since the last call, so that the tool can name
- * native addresses. With nothing new it costs almost nothing. */
+ * native addresses, and tells the unwinder. With nothing new it costs almost nothing. */
 void modules_note_new(void);
 /* So that the next recording notes them all. */
 void modules_release(void);

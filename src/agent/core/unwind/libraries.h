@@ -1,0 +1,13 @@
+/* The code and the unwind tables of the process's libraries, in a form that a signal handler can
+ * read while any of them is being unloaded. */
+#pragma once
+
+#include "agent/core/unwind/frame_rule.h"
+
+/* Catches up with the dynamic linker. Not in a signal handler, nor under a lock. */
+void libraries_update(void);
+
+/* The rest are safe in a handler. A table can always be read, but what was read from it holds only
+ * if the generation has stayed the same. That changes when a library is found to be gone. */
+bool libraries_find(uintptr_t code, UnwindTable *table);
+uintptr_t libraries_generation(void);
