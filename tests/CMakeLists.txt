@@ -43,6 +43,7 @@ set_target_properties(spin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_B
 
 if(CMOCKA_FOUND)
   set(test_agent_core_arguments $<TARGET_FILE:core_driver>)
+  set(test_sources_arguments ${CMAKE_CURRENT_SOURCE_DIR}/samples/v4-dotnet-10.nettrace.gz)
   file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
   add_custom_target(unit_tests DEPENDS core_driver)
   foreach(source ${unit_tests})

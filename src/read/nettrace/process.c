@@ -9,22 +9,41 @@ static void free_thread(void *thread)
     g_free(thread);
 }
 
-ClrProcess *clr_process_new(const Input *input, gint64 pid)
+static ClrProcess *new_process(const Input *input, Process *facts)
 {
     ClrProcess *process = g_new(ClrProcess, 1);
-    *process = (ClrProcess){input,
-                            profile_add_process(input->profile),
-                            clr_names_new(input->profile->symbols),
-                            g_array_new(FALSE, FALSE, sizeof(ClrStream)),
-                            g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL),
-                            g_hash_table_new(NULL, NULL)};
-    process->process->pid = pid;
-    process->process->runtime = ".NET";
+    *process = (ClrProcess){
+        .input = input,
+        .process = facts,
+        .names = clr_names_new(input->profile->symbols),
+        .streams = g_array_new(FALSE, FALSE, sizeof(ClrStream)),
+        .threads = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_thread, NULL),
+        .recompile_votes = g_hash_table_new(NULL, NULL)};
     process->collector = clr_collector_new(process);
     process->history = clr_history_new();
     process->roles = clr_roles_new(input->profile->symbols);
     process->call_sites = clr_call_sites_new(process->names);
     process->changed_frames = g_array_new(FALSE, FALSE, sizeof(MethodId));
+    return process;
+}
+
+ClrProcess *clr_process_new(const Input *input, gint64 pid)
+{
+    Process *facts = profile_add_process(input->profile);
+    facts->pid = pid;
+    facts->runtime = ".NET";
+    return new_process(input, facts);
+}
+
+ClrProcess *clr_process_join(const Input *input, Process *facts)
+{
+    ClrProcess *process = new_process(input, facts);
+    process->is_joined = TRUE;
+    for (ThreadId id = 0; id < input->profile->threads->len; id++) {
+        const Thread *thread = profile_thread(input->profile, id);
+        if (thread->process == facts && thread->tid)
+            clr_process_add_thread(process, (guint64)thread->tid, id);
+    }
     return process;
 }
 
@@ -56,6 +75,9 @@ static void take_version_from_load(ClrProcess *process, ClrEventKind kind, Field
 
 static void take_command(ClrProcess *process, Fields *payload)
 {
+    /* An agent knows where each argument ends, and the stream does not. */
+    if (process->is_joined)
+        return;
     g_autofree char *command = fields_text(payload);
     profile_set_command(process->input->profile, process->process, (CommandText){command, ""});
 }
@@ -120,7 +142,7 @@ WalkResult clr_process_add(ClrProcess *process, const ClrStream *added)
 {
     Profile *profile = process->input->profile;
     const char *name = added->stream.source->name;
-    if (process->streams->len == 0)
+    if (process->streams->len == 0 && !process->is_joined)
         process->process->start_ns = process->process->end_ns = added->start_ns;
     profile_note_start(profile, added->stream.header.start_unix_ns);
     process->stream = added;

@@ -69,6 +69,7 @@ typedef struct ClrCollector ClrCollector;
 typedef struct {
     const Input *input;
     Process *process;
+    gboolean is_joined; /* another source has described the process already */
     ClrNames *names;
     GArray *streams;
     GHashTable *threads;
@@ -100,6 +101,8 @@ typedef struct {
 } ClrProcess;
 
 ClrProcess *clr_process_new(const Input *input, gint64 pid);
+/* For streams that were recorded beside an agent. Their events go to its process and threads. */
+ClrProcess *clr_process_join(const Input *input, Process *facts);
 /* The stream's source must last until the finish. The caller says what a cut means. */
 WalkResult clr_process_add(ClrProcess *process, const ClrStream *stream);
 /* Frees it, and returns when it ended. */
@@ -107,6 +110,7 @@ gint64 clr_process_finish(ClrProcess *process);
 
 /* The rest is for the parts of this reader. */
 
+ClrThread *clr_process_add_thread(ClrProcess *process, guint64 tid, ThreadId id);
 ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event);
 /* Whether these are among the events of the stream that is being walked, and the sink wants them.
  */

@@ -13,16 +13,22 @@ gboolean clr_process_compiles_in_background(const ClrProcess *process, guint64 t
     return tid != (guint64)process->process->pid && clr_process_votes(process, tid) > 0;
 }
 
+ClrThread *clr_process_add_thread(ClrProcess *process, guint64 tid, ThreadId id)
+{
+    ClrThread *thread = g_new(ClrThread, 1);
+    *thread = (ClrThread){tid, id, g_array_new(FALSE, FALSE, sizeof(OpenCompile))};
+    g_hash_table_add(process->threads, thread);
+    return thread;
+}
+
 ClrThread *clr_process_thread(ClrProcess *process, const ClrEvent *event)
 {
     ClrThread *thread = g_hash_table_lookup(process->threads, &event->tid);
     if (thread)
         return thread;
     Profile *profile = process->input->profile;
-    thread = g_new(ClrThread, 1);
-    *thread = (ClrThread){event->tid, profile_add_thread(profile, process->process),
-                          g_array_new(FALSE, FALSE, sizeof(OpenCompile))};
-    g_hash_table_add(process->threads, thread);
+    thread =
+        clr_process_add_thread(process, event->tid, profile_add_thread(profile, process->process));
     Thread *facts = profile_thread(profile, thread->id);
     facts->tid = (gint64)(event->tid & G_MAXINT64);
     if (event->thread_name)

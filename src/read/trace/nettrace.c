@@ -125,7 +125,10 @@ gint64 trace_nettrace_read(const NettraceContext *context, const ChunkEntry *ent
         /* Its id was used again. */
         if (process && !(stream.settings & NETTRACE_IS_EXTRA))
             clr_process_finish(g_steal_pointer(&process));
-        process = process ? process : clr_process_new(input, pid);
+        if (!process)
+            process = context->recorded_by_agent
+                          ? clr_process_join(input, context->recorded_by_agent)
+                          : clr_process_new(input, pid);
         if (clr_process_add(process, &stream).is_cut)
             remark_on_cut(context, pieces, pid);
     }

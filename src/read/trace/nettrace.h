@@ -9,6 +9,7 @@ typedef struct {
     ChunkLoader *loader;
     guint64 origin_ns;
     const CommandEnd *command_end;
+    Process *recorded_by_agent; /* NULL if the streams are all that there is of the process */
 } NettraceContext;
 
 /* The entries share their process key. Returns when the process ended. */

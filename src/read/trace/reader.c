@@ -213,14 +213,29 @@ static guint read_own_records(Reader *reader, const TraceIndex *index)
     return end;
 }
 
-/* Returns when the process ended. */
+static gint64 read_streams(Reader *reader, Process *recorded_by_agent, guint first, guint end)
+{
+    NettraceContext context = {reader->input, reader->loader, reader->origin_ns,
+                               &reader->command_end, recorded_by_agent};
+    return trace_nettrace_read(&context, reader->entries + first, end - first);
+}
+
+static guint end_of_kinds_below(const Reader *reader, unsigned kind, guint first, guint end)
+{
+    while (first < end && reader->entries[first].label.kind < kind)
+        first++;
+    return first;
+}
+
+/* A process may have an agent's chunks, the runtime's own streams, or both. Returns when it ended.
+ */
 static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, guint end)
 {
     Profile *profile = reader->input->profile;
     if (reader->entries[first].label.kind == CHUNK_NETTRACE)
-        return trace_nettrace_read(&(NettraceContext){reader->input, reader->loader,
-                                                      reader->origin_ns, &reader->command_end},
-                                   reader->entries + first, end - first);
+        return read_streams(reader, NULL, first, end);
+    guint streams = end_of_kinds_below(reader, CHUNK_NETTRACE, first, end);
+    guint streams_end = end_of_kinds_below(reader, CHUNK_NETTRACE + 1, streams, end);
     guint64 key = reader->entries[first].label.process;
     TraceProcess *process = trace_process_new(reader->input, reader->origin_ns,
                                               reader->part->number ? key : 0, reader->native_names);
@@ -231,7 +246,8 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
         trace_process_time(process, earliest_time(reader->entries + first, end - first));
 
     guint earlier_losses = profile->losses;
-    read_chunks(reader, process, first, end);
+    read_chunks(reader, process, first, streams);
+    read_chunks(reader, process, streams_end, end);
     process->has_lost_data = reader->file_is_damaged || profile->losses > earlier_losses;
 
     gboolean is_running = FALSE;
@@ -250,6 +266,8 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
                        reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
     profile->events |= facts->events = process->events;
     trace_process_free(process);
+    if (streams < streams_end)
+        read_streams(reader, facts, streams, streams_end);
     gint64 end_ns = facts->end_ns;
     if (in_earlier_parts.end_ns) {
         facts->start_ns = in_earlier_parts.start_ns;
