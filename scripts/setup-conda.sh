@@ -18,6 +18,7 @@ install() {
 
 install mono-6.12 'mono=6.12'
 install jdk-8 'openjdk=8'
+install jdk-11 'openjdk=11'
 install jdk-21 'openjdk=21'
 install jdk-25 'openjdk=25'
 install dotnet-6 'dotnet-runtime=6'

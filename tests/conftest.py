@@ -2,6 +2,7 @@ import fcntl
 import functools
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -14,10 +15,22 @@ from dotnet_support import (  # noqa: F401
     dotnet_program,
     socket_folder,
 )
+from runtimes import runtime  # noqa: F401
 from support import BUILD, EMULATOR, ROOT, record, run, unavailable
 from view_support import page_of
 
-PROGRAMS_FOR_JAVA_8 = "Allocs Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
+PROGRAMS_FOR_JAVA_8 = (
+    "Allocs Answers Stress Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
+)
+
+
+def pytest_configure():
+    """Under nohup or in the background, some signals are ignored, and children would inherit that.
+    A handler that does nothing protects this process just as well, and is not inherited."""
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -105,6 +118,11 @@ def installed_java(version, home):
 @pytest.fixture(scope="session")
 def java_8():
     return installed_java(8, ".")
+
+
+@pytest.fixture(scope="session")
+def java_11():
+    return installed_java(11, "lib/jvm")
 
 
 @pytest.fixture(scope="session")

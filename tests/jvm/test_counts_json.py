@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import signal
-import time
 from pathlib import Path
 
 import pytest
@@ -240,12 +239,13 @@ def baseline(*flags, trace="t.jwk"):
 
 
 def test_a_baseline_profile_by_a_mark_and_by_time(system_java, classes):
-    started = time.monotonic()
     with server(*record_command("counts", system_java, "-cp", classes)) as process:
         process.do("early 99", "always 50")
         jitwick("ctl", process.pid, "mark")
-        startup = f"{time.monotonic() - started + 0.1:.2f}"
-        time.sleep(0.5)
+        startup_ns = report("summary")["duration_ns"]
+        startup = f"{startup_ns}ns"
+        # Counts have their times in whole milliseconds.
+        wait_until(lambda: report("summary")["duration_ns"] > startup_ns + 2_000_000)
         process.do("always 50", "late 1")
         process.finish()
     expected = ["LServer;", "HSPLServer;->always()V", "HSLServer;->early()V", "PLServer;->late()V"]

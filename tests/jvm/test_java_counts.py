@@ -5,7 +5,6 @@ import re
 import shlex
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -20,6 +19,7 @@ from support import (
     rows,
     run,
     said,
+    wait_until,
 )
 
 KNOWN = {
@@ -227,7 +227,7 @@ def test_a_damaged_class_is_refused_or_rewritten_and_never_a_crash(classes):
 def test_a_killed_vm_keeps_all_but_its_last_second(java, classes):
     with server(java, agent("counts,output=t.jwk"), "-cp", classes) as process:
         process.do("always 1234")
-        time.sleep(1)
+        wait_until(lambda: calls().get("Server.always()") == 1234)
         process.send_signal(signal.SIGKILL)
         process.wait()
     result = report("calls")

@@ -121,11 +121,8 @@ def test_a_child_that_starts_after_the_command_has_ended(system_mono, program):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_signals_are_passed_on(system_mono, program, number):
-    def as_in_a_terminal():
-        signal.signal(number, signal.SIG_DFL)
-
     command = record_command("calls", system_mono, program("Dies"), "wait", "1000")
-    with start(*command, preexec_fn=as_in_a_terminal) as recorder:
+    with start(*command) as recorder:
         recorder.stdout.readline()
         recorder.send_signal(number)
         assert recorder.wait() == -number
@@ -136,7 +133,6 @@ def test_ctrl_c_reaches_the_program_once():
     master, slave = pty.openpty()
 
     def take_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
         os.close(os.open(os.ttyname(slave), os.O_RDWR))
 
     script = "trap 'echo interrupted' INT; echo ready; sleep 60; sleep 1; exit 5"

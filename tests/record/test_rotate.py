@@ -235,13 +235,15 @@ def test_a_killed_recorder_loses_nothing(system_mono, program):
 def test_a_series_goes_on_after_a_full_disk(system_mono, program):
     script = """mount -t tmpfs -o size=8m none small; cd small
         (echo work 5; until [ "$(wc -l <../answers)" = 2 ]; do sleep 0.02; done
-         cat /dev/zero >filler 2>/dev/null; sleep 0.5; rm filler; echo work 6) | "$@" >>../answers
+         cat /dev/zero >filler 2>/dev/null; until grep -q "No space" ../errors; do sleep 0.02; done
+         rm filler; echo work 6) | "$@" >>../answers 2>>../errors
         cp t-*.jwk .."""
     Path("small").mkdir()
     Path("answers").touch()
     command = record_command("counts", system_mono, program("Obeys"), flags=OFTEN)
-    errors = run(*isolated("-m"), "sh", "-c", script, "sh", *command).stderr
-    assert errors.count("No space left") == 1, errors
+    Path("errors").touch()
+    run(*isolated("-m"), "sh", "-c", script, "sh", *command)
+    assert Path("errors").read_text().count("No space left") == 1
     assert add_up("calls", "calls")["Obeys:Work ()"] == 11
 
 
