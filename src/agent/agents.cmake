@@ -66,7 +66,7 @@ else()
   message(WARNING "Mono's headers (libmono-2.0-dev) are missing, so the Mono agent is not built")
 endif()
 
-file(GLOB coreclr_sources CONFIGURE_DEPENDS src/agent/coreclr/*.c)
+file(GLOB_RECURSE coreclr_sources CONFIGURE_DEPENDS src/agent/coreclr/*.c)
 add_agent(jitwick-coreclr coreclr ${coreclr_sources})
 
 find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)

@@ -1,113 +1,257 @@
 #include "agent/coreclr/recording.h"
 
-#include "agent/core/os/helper_thread.h"
 #include "agent/core/os/message.h"
+#include "agent/core/session.h"
+#include "agent/core/status.h"
+#include "agent/core/trace/fault_guard.h"
+#include "agent/coreclr/eventpipe/snapshots.h"
+#include "agent/coreclr/feature.h"
 #include "agent/coreclr/missing_program.h"
-#include "agent/coreclr/snapshots.h"
-#include "agent/coreclr/stream_spool.h"
+#include "agent/coreclr/rounds.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-static DotnetHandover asked;
-static StreamSpool spool;
-/* Between the copying thread and the thread that exits. */
-static pthread_mutex_t copying = PTHREAD_MUTEX_INITIALIZER;
-static sem_t has_begun;
+enum {
+    MOST_FEATURES = 32
+};
 
-/* False once the stream has ended. */
-static bool copy(void)
+/* Its holder may call the runtime, and no listener takes it. */
+static pthread_mutex_t work = PTHREAD_MUTEX_INITIALIZER;
+
+static struct {
+    const AgentOptions *_Atomic options; /* NULL between recordings */
+    const Feature *chosen[MOST_FEATURES + 1];
+    NettraceSpool stream;
+} recording;
+
+#define FOR_EACH_CHOSEN(feature) \
+    for (const Feature *feature, **next = recording.chosen; ((feature) = *next); next++)
+
+#define CALL_EACH_CHOSEN(hook, ...)     \
+    FOR_EACH_CHOSEN(feature)            \
+    {                                   \
+        if (feature->hook)              \
+            feature->hook(__VA_ARGS__); \
+    }
+
+EventSet recording_known_events(EventSet events, bool of_main_profiler)
 {
-    pthread_mutex_lock(&copying);
-    bool had_failed = spool.failure != NULL;
-    bool goes_on = stream_spool_copy(&spool);
-    const char *failure = had_failed ? NULL : spool.failure;
-    pthread_mutex_unlock(&copying);
-    if (failure)
-        agent_say("cannot write %s: %s; the trace ends here, and the program runs on",
-                  spool.place.path, failure);
-    return goes_on;
+    EventSet known = 0;
+    for (const Feature *const *feature = features; *feature; feature++)
+        known |= !of_main_profiler || (*feature)->needs_main_profiler ? (*feature)->events : 0;
+    return events & known;
 }
 
-/* The runtime has written its last bytes by now, and they may still be in the socket. */
-static void copy_rest(void)
+static bool can_have(const Feature *feature, const AgentOptions *options)
 {
-    /* A forked child shares the socket, and has no copying thread to unlock the mutex. */
-    if (getpid() == spool.name.pid)
-        copy();
+    const char *obstacle = feature->needs_main_profiler && !clr.is_main_profiler
+                               ? "it already has a profiler, and .NET lets only one change code"
+                           : feature->obstacle ? feature->obstacle(options)
+                                               : NULL;
+    EventSet lost = feature->events & options->events & ~(EventSet)EVENTPIPE_EVENTS;
+    if (obstacle && lost)
+        agent_say("process %d gives no %s: %s", (int)getpid(), event_list(lost).text, obstacle);
+    return !obstacle;
 }
 
-/* A tool that the SDK did find is a process of its own, which is not marked. */
-static void mark_if_failed(int status, void *unused)
+static EventSet choose_features(const AgentOptions *options)
+{
+    EventSet events = 0;
+    const Feature **chosen = recording.chosen;
+    for (const Feature *const *feature = features; *feature; feature++) {
+        EventSet given = (*feature)->events & options->events;
+        if ((given || !(*feature)->events) && can_have(*feature, options)) {
+            *chosen++ = *feature;
+            events |= given;
+        }
+    }
+    *chosen = NULL;
+    return events;
+}
+
+static const char *catch_up_with_work(void)
+{
+    if (status_is_recording())
+        CALL_EACH_CHOSEN(do_round, );
+    return NULL;
+}
+
+static void finish(Ending ending)
+{
+    CALL_EACH_CHOSEN(end, );
+    catch_up_with_work();
+    session_finish(ending);
+}
+
+/* The agent stays the runtime's profiler, but watches nothing. */
+static const char *detach(void)
+{
+    finish(ENDING_ORDERLY);
+    clr_set_flags(0);
+    callbacks_close();
+    CALL_EACH_CHOSEN(release, );
+    session_release();
+    recording.options = NULL;
+    return NULL;
+}
+
+static const char *serve(const char *(*job)(void))
+{
+    pthread_mutex_lock(&work);
+    const char *failure = recording.options ? job() : "its runtime is shutting down";
+    pthread_mutex_unlock(&work);
+    return failure;
+}
+
+static const char *catch_up_or_detach(void)
+{
+    bool is_over = clr.is_attach && (!status_is_recording() || !session_recorder_lives());
+    return is_over ? detach() : catch_up_with_work();
+}
+
+static bool do_round(void)
+{
+    return serve(catch_up_or_detach) == NULL;
+}
+
+static const char *follow_pause(void)
+{
+    CALL_EACH_CHOSEN(follow_pause, );
+    return NULL;
+}
+
+static void on_pause_request(void)
+{
+    serve(follow_pause);
+}
+
+/* EventPipe's snapshot is taken without the lock, which the end of the process must not wait for.
+ */
+static const char *on_snapshot_request(void)
+{
+    FOR_EACH_CHOSEN(feature)
+    {
+        if (feature->take_snapshot)
+            return serve(feature->take_snapshot);
+    }
+    return snapshots_take(recording.stream, recording.options->spool_folder);
+}
+
+static void on_flush_request(void)
+{
+    serve(catch_up_with_work);
+}
+
+static const char *on_detach_request(void)
+{
+    return serve(detach);
+}
+
+static void end_with_process(Ending ending)
+{
+    /* A forked child has no agent's thread to give the lock back. */
+    if (getpid() != recording.stream.pid)
+        return;
+    pthread_mutex_lock(&work);
+    if (recording.options)
+        finish(ending);
+    recording.options = NULL;
+    pthread_mutex_unlock(&work);
+}
+
+/* Whether the SDK found a program shows only in the status. */
+static bool waits_for_status;
+
+static void on_process_exit(int status, void *unused)
 {
     (void)unused;
-    if (status == EXIT_FAILURE && getpid() == spool.name.pid && descriptor_is_ours(&spool.file))
-        nettrace_spool_mark_no_program(spool.file.fd);
+    end_with_process(!waits_for_status        ? ENDING_ABRUPT
+                     : status == EXIT_FAILURE ? ENDING_NO_PROGRAM
+                                              : ENDING_ORDERLY);
 }
 
-static bool begin(void)
+void recording_end(void)
 {
-    if (!stream_spool_start(&spool, eventpipe_config(asked.settings))) {
-        agent_say("process %d runs without being recorded: %s", spool.name.pid, spool.failure);
-        stream_spool_close(&spool, true);
+    if (waits_for_status)
+        serve(catch_up_with_work);
+    else
+        end_with_process(ENDING_ORDERLY);
+}
+
+static bool start_session(AgentOptions *options)
+{
+    RuntimeFacts runtime = {".NET", clr.version, clr.is_attach ? PROCESS_WAS_ATTACHED : 0};
+    ClrFlags flags = 0;
+    FOR_EACH_CHOSEN(feature)
+    {
+        runtime.flags |= feature->traits;
+        flags |= feature->flags;
+    }
+    if (!clr_set_flags(flags))
         return false;
-    }
-    atexit(copy_rest);
-    if (program_may_be_missing())
-        on_exit(mark_if_failed, NULL);
-    return true;
+    if (session_start(options, &runtime))
+        return true;
+    clr_set_flags(0);
+    return false;
 }
 
-/* The session is started here, so that there is never one that nothing reads: the runtime would
- * wait for ever to write it. */
-static void *record(void *unused)
+static void listen_to_runtime(const AgentOptions *options)
 {
-    bool is_recording = begin();
-    sem_post(&has_begun);
-    /* The first bytes show that the runtime has a heap to walk. */
-    if (is_recording && eventpipe_has_input(spool.stream.fd, -1) && asked.snapshot_ms)
-        snapshots_start(spool.name, asked.folder, asked.snapshot_ms);
-    while (is_recording && copy())
-        eventpipe_has_input(spool.stream.fd, -1);
-    return unused;
+    static bool watches_exit;
+    watches_exit = watches_exit || on_exit(on_process_exit, NULL) == 0;
+    waits_for_status = !clr.is_attach && program_may_be_missing();
+    fault_guard_install();
+    session_accept_control(&(ControlHooks){.follow_pause = on_pause_request,
+                                           .take_snapshot = on_snapshot_request,
+                                           .flush = on_flush_request,
+                                           .detach = clr.is_attach ? on_detach_request : NULL});
+    FOR_EACH_CHOSEN(feature)
+    {
+        callbacks_add(feature->listeners);
+    }
+    CALL_EACH_CHOSEN(begin, options);
+    callbacks_open();
+    if (!rounds_start(do_round))
+        status_fail("cannot start the agent's thread", EAGAIN);
 }
 
-/* Returns the reason for a failure. */
-static const char *open_spool(void)
+EventSet recording_begin(const AgentOptions *asked, NettraceSpool stream)
 {
-    NettraceSpool name = {asked.run, nettrace_settings_with_streams(asked.settings, "self"),
-                          (int)getpid(), nettrace_spool_new_key()};
-    if (!stream_spool_create(&spool, name, asked.folder))
-        return spool.failure;
-    return handover_send(&spool.place, spool.file.fd, asked.run) ? NULL
-                                                                 : strerror(spool.place.obstacle);
+    /* Each recording has its own for good, since a late signal may still read the last one's. */
+    AgentOptions *options = malloc(sizeof *options);
+    if (!options)
+        return 0;
+    pthread_mutex_lock(&work);
+    *options = *asked;
+    options->events = choose_features(asked);
+    options->process_key = nettrace_spool_process(&stream);
+    EventSet events = options->events && start_session(options) ? options->events : 0;
+    if (events) {
+        recording.options = options;
+        recording.stream = stream;
+        listen_to_runtime(options);
+    } else {
+        free(options);
+    }
+    pthread_mutex_unlock(&work);
+    return events;
 }
 
-void recording_start(const DotnetHandover *handover)
+static const char *learn_what_was_before(void)
 {
-    asked = *handover;
-    /* The program may change its environment. */
-    asked.folder = strdup(handover->folder);
-    if (!asked.folder)
-        return;
-    const char *failure = open_spool();
-    if (!asked.settings) {
-        stream_spool_close(&spool, false);
-        return;
-    }
-    sem_init(&has_begun, 0, 0);
-    if (!failure && !helper_thread_start(HELPER_THREAD_PREFIX "stream", record))
-        failure = "cannot start a thread";
-    if (failure) {
-        agent_say("cannot write in %s: %s; the program runs without being recorded", asked.folder,
-                  failure);
-        stream_spool_close(&spool, true);
-        return;
-    }
-    while (sem_wait(&has_begun) != 0 && errno == EINTR)
-        continue;
+    CALL_EACH_CHOSEN(catch_up, );
+    return NULL;
+}
+
+void recording_catch_up(void)
+{
+    serve(learn_what_was_before);
+}
+
+bool recording_is_on(void)
+{
+    return recording.options != NULL;
 }

@@ -1,8 +1,17 @@
-/* The recording of one .NET process: its session, and the heap snapshots that the clock asks for.
- */
+/* One recording of a .NET process by its profiler, from the choice of features to its end. */
 #pragma once
 
-#include "format/handover/dotnet.h"
+#include "agent/core/options/options.h"
+#include "format/nettrace/spool_name.h"
 
-/* Once. If it cannot record, it says why, and the program runs on. */
-void recording_start(const DotnetHandover *handover);
+/* Of `events`, those that some feature gives; or only those that need the main profiler. */
+EventSet recording_known_events(EventSet events, bool of_main_profiler);
+
+/* `clr` is connected. `stream` is the name that any EventPipe stream of this process will have.
+ * Returns the events that are being recorded, which may be none. */
+EventSet recording_begin(const AgentOptions *options, NettraceSpool stream);
+/* After an attach, once the runtime calls back. */
+void recording_catch_up(void);
+bool recording_is_on(void);
+/* As the runtime shuts down. */
+void recording_end(void);

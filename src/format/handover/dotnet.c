@@ -18,6 +18,16 @@ bool dotnet_handover_parse(const char *text, DotnetHandover *handover)
     return true;
 }
 
+bool dotnet_attachment_parse(const char *data, size_t size, DotnetAttachment *attachment)
+{
+    if (size <= sizeof attachment->key || data[size - 1] != '\0')
+        return false;
+    memcpy(&attachment->key, data, sizeof attachment->key);
+    attachment->handover = data + sizeof attachment->key;
+    attachment->options = attachment->handover + strlen(attachment->handover) + 1;
+    return attachment->options < data + size;
+}
+
 const char *dotnet_setting(char *const *environment, const char *name)
 {
     static const char *const prefixes[] = {"DOTNET_", "COMPlus_"};

@@ -2,10 +2,25 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define DOTNET_AGENT "libjitwick-coreclr.so"
 #define DOTNET_HANDOVER_VARIABLE "JITWICK_RECORD_DOTNET"
+
+/* The agent's class ids differ in their first number, whose low bits say what it is loaded as. */
+#define DOTNET_CLASS_FORMAT "{%08X-6963-4B00-8000-636F7265636C}"
+enum {
+    DOTNET_CLASS = 0x6A697400,
+    DOTNET_CLASS_IS_MAIN = 1,
+    DOTNET_CLASS_IS_FOR_ATTACH = 2,
+};
+
+/* The agent's answers to an attach, beside success. The runtime passes on any HRESULT. */
+#define DOTNET_ATTACH_PASSED_ON ((int32_t)0xA6A60001) /* to the profiler of an earlier attach */
+#define DOTNET_ATTACH_BUSY ((int32_t)0xA6A60002)
+#define DOTNET_ATTACH_FAILED ((int32_t)0xA6A60003)
+#define DOTNET_ATTACH_NEEDS_MAIN_PROFILER ((int32_t)0xA6A60004)
 
 /* A second way to the runtime's diagnostic server, for when it could not make its own socket. The
  * runtime keeps trying to connect to this path, which means another file in each process, and
@@ -29,6 +44,16 @@ typedef struct {
 
 /* The folder points into `text`, which may be NULL. */
 bool dotnet_handover_parse(const char *text, DotnetHandover *handover);
+
+/* What an attach gives the agent: a key of 8 bytes, then two texts, each with its NUL. */
+typedef struct {
+    uint64_t key; /* as in format/nettrace/spool_name.h */
+    const char *handover;
+    const char *options;
+} DotnetAttachment;
+
+/* The texts point into `data`. */
+bool dotnet_attachment_parse(const char *data, size_t size, DotnetAttachment *attachment);
 
 /* The value of the runtime's setting `name`, under its new prefix or else its old one; or NULL. */
 const char *dotnet_setting(char *const *environment, const char *name);

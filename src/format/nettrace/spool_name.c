@@ -39,6 +39,17 @@ uint32_t nettrace_settings_with_streams(uint32_t settings, const char *process)
 }
 
 /* Where a sandbox withholds random bytes, the time and the stack's address serve. */
+uint32_t nettrace_settings_for_events(uint32_t settings, EventSet events, bool is_beside_agent)
+{
+    uint32_t of_samples = events & EVENT_SAMPLES ? settings & ~(uint32_t)NETTRACE_EVENTS_MASK : 0;
+    return events | of_samples | (is_beside_agent ? NETTRACE_IS_BESIDE_AGENT : 0);
+}
+
+uint64_t nettrace_spool_process(const NettraceSpool *spool)
+{
+    return hash_bytes(&spool->pid, sizeof spool->pid, spool->run ^ spool->key) | 1;
+}
+
 uint64_t nettrace_spool_new_key(void)
 {
     uint64_t random = 0;

@@ -22,6 +22,10 @@ typedef struct {
 uint32_t nettrace_settings_with_streams(uint32_t settings, const char *process);
 /* Never 0. */
 uint64_t nettrace_spool_new_key(void);
+/* The key of its process in a trace. */
+uint64_t nettrace_spool_process(const NettraceSpool *spool);
+/* The settings for a stream that has only these of their events. */
+uint32_t nettrace_settings_for_events(uint32_t settings, EventSet events, bool is_beside_agent);
 /* The name up to its last dash, which is included. */
 NettraceSpoolPrefix nettrace_spool_prefix(const NettraceSpool *spool);
 /* From a path. False if it is no such spool. */

@@ -36,11 +36,10 @@ bool nettrace_spool_label(const NettraceSpool *spool, int fd, ChunkLabel *label)
     if (size < 0 || nettrace_header_parse(bytes, (size_t)size, &header) != NETTRACE_HEADER_INTACT)
         return false;
     /* On Linux the ticks are the nanoseconds of the monotonic clock, as in every other chunk. */
-    *label = (ChunkLabel){
-        .process = hash_bytes(&spool->pid, sizeof spool->pid, spool->run ^ spool->key) | 1,
-        .base_ns = header.start_ticks,
-        .thread = (uint32_t)(header.start_ticks / 1000000) << 1 | is_extra,
-        .kind = CHUNK_NETTRACE,
-        .position = spool->settings};
+    *label = (ChunkLabel){.process = nettrace_spool_process(spool),
+                          .base_ns = header.start_ticks,
+                          .thread = (uint32_t)(header.start_ticks / 1000000) << 1 | is_extra,
+                          .kind = CHUNK_NETTRACE,
+                          .position = spool->settings};
     return true;
 }

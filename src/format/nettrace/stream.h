@@ -29,6 +29,8 @@ enum {
     NETTRACE_WALL_CLOCK = 1 << 16,
     /* A short stream beside a process's main one, as for a heap snapshot. It appears whole. */
     NETTRACE_IS_EXTRA = 1 << 17,
+    /* The agent records its process too, in a spool of the usual kind. */
+    NETTRACE_IS_BESIDE_AGENT = 1 << 18,
     /* Its samples come with the events of locks, so a lock that has none was never contended. */
     NETTRACE_HAS_CONTENTION = 1 << 19,
     NETTRACE_INTERVAL_SHIFT = 20,

@@ -69,7 +69,8 @@ static void begin_if_ready(NettraceDrain *drain, OpenSpool *spool)
     if (spool->has_begun || !nettrace_spool_label(&spool->name, spool->fd, &spool->next))
         return;
     spool->has_begun = TRUE;
-    drain->tally.processes += !(spool->name.settings & NETTRACE_IS_EXTRA);
+    drain->tally.processes +=
+        !(spool->name.settings & (NETTRACE_IS_EXTRA | NETTRACE_IS_BESIDE_AGENT));
 }
 
 static gboolean is_new(const NettraceDrain *drain, const char *path, NettraceSpool *name)

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* The runtime asks for one, and the agent takes any. */
-#define AGENT_CLASS_ID "{6A697477-6963-4B00-8000-636F7265636C}"
-
 /* Under the older of its two prefixes, which gives way to what a script sets later under either. */
 static char **set_setting(char **environment, const char *name, const char *value)
 {
@@ -55,11 +52,13 @@ static char **add_to_profilers(char **environment, const char *agent)
     const char *enabler = "CORECLR_ENABLE_NOTIFICATION_PROFILERS";
     const char *enabled = g_environ_getenv(environment, enabler);
     gboolean were_on = enabled && g_ascii_strtoull(enabled, NULL, 16) != 0;
+    /* An entry counts only with a semicolon after it. */
+    g_autofree char *ours =
+        g_strdup_printf("%s=" DOTNET_CLASS_FORMAT ";%s=" DOTNET_CLASS_FORMAT ";", agent,
+                        DOTNET_CLASS | DOTNET_CLASS_IS_MAIN, agent, DOTNET_CLASS);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         const char *others = g_environ_getenv(environment, lists[i]);
-        /* An entry counts only with a semicolon after it. */
-        g_autofree char *all =
-            g_strconcat(agent, "=" AGENT_CLASS_ID ";", were_on ? others : NULL, NULL);
+        g_autofree char *all = g_strconcat(ours, were_on ? others : NULL, NULL);
         if (i == 0 || others)
             environment = g_environ_setenv(environment, lists[i], all, TRUE);
     }

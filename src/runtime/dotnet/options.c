@@ -35,7 +35,7 @@ gboolean dotnet_plan_make(const RecordOptions *arguments, DotnetPlan *plan, GErr
 {
     EventSet events;
     g_autoptr(GString) unused = g_string_new(NULL);
-    if (!record_options_events(arguments, EVENTPIPE_EVENTS, ".NET", &events, error) ||
+    if (!record_options_events(arguments, DOTNET_EVENTS, ".NET", &events, error) ||
         !record_options_for_agent(arguments, unused, error) || !refuse_options(arguments, error))
         return FALSE;
     guint rate = 0;

@@ -4,5 +4,10 @@
 #include "record/options.h"
 #include "runtime/dotnet/attach.h"
 
+enum {
+    /* From the agent's features or from EventPipe. */
+    DOTNET_EVENTS = EVENTPIPE_EVENTS
+};
+
 /* Fails on whatever .NET cannot do, and then leaves the plan alone. */
 gboolean dotnet_plan_make(const RecordOptions *arguments, DotnetPlan *plan, GError **error);

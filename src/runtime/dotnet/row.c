@@ -3,6 +3,7 @@
 #include "base/phrase.h"
 #include "base/plain.h"
 #include "base/tool.h"
+#include "format/handover/variables.h"
 #include "record/recording.h"
 #include "runtime/doctor_line.h"
 #include "runtime/dotnet/launch.h"
@@ -27,6 +28,8 @@ static void prepare(Launch *launch, gboolean is_likely)
                                .folder = recorder_folder(launch->recorder)};
     g_autoptr(GError) obstacle = NULL;
     launch->environment = dotnet_add_tracing(launch->environment, &handover, &obstacle);
+    launch->environment =
+        g_environ_setenv(launch->environment, HANDOVER_VARIABLE, launch->agent_options, TRUE);
     if (obstacle && is_likely)
         say("%s", obstacle->message);
 }
@@ -94,7 +97,7 @@ static void examine(const char *path)
 const Runtime dotnet_runtime = {
     .name = ".NET",
     .description = ".NET",
-    .events = EVENTPIPE_EVENTS,
+    .events = DOTNET_EVENTS,
     .is_launcher = dotnet_is_launcher,
     .check_options = check_options,
     .prepare = prepare,

@@ -44,6 +44,7 @@ typedef struct {
     /* Set by `jitwick record`, in place of `output`. */
     const char *spool_folder;
     uint64_t run;
+    uint64_t process_key; /* for its chunks, if another source must have the same; else 0 */
 } AgentOptions;
 
 typedef struct Option Option;

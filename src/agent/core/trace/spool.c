@@ -31,7 +31,9 @@ static struct {
 bool spool_open(const AgentOptions *options)
 {
     uint64_t unique[] = {(uint64_t)getpid(), clock_ns(), (uint64_t)time(NULL), (uintptr_t)&spool};
-    spool.process = spool_file_open(options) ? hash_bytes(unique, sizeof unique, 0) | 1 : 0;
+    uint64_t key =
+        options->process_key ? options->process_key : hash_bytes(unique, sizeof unique, 0) | 1;
+    spool.process = spool_file_open(options) ? key : 0;
     spool.has_recorder = options->spool_folder != NULL;
     return spool.process != 0;
 }

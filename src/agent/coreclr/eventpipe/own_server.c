@@ -1,4 +1,4 @@
-#include "agent/coreclr/own_server.h"
+#include "agent/coreclr/eventpipe/own_server.h"
 
 #include "agent/core/os/descriptor.h"
 #include "format/handover/dotnet.h"

@@ -1,10 +1,11 @@
-#include "agent/coreclr/snapshots.h"
+#include "agent/coreclr/eventpipe/snapshots.h"
 
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/os/message.h"
-#include "agent/coreclr/own_server.h"
-#include "agent/coreclr/stream_spool.h"
+#include "agent/coreclr/eventpipe/own_server.h"
+#include "agent/coreclr/eventpipe/stream_spool.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,18 +41,21 @@ static void stop_and_copy(StreamSpool *spool)
     descriptors_free_standard();
 }
 
-/* Returns the reason for a failure. */
-static const char *take_snapshot(void)
+const char *snapshots_take(NettraceSpool name, const char *folder)
 {
+    static pthread_mutex_t using_server = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&using_server);
+    name.settings = EVENT_HEAP | NETTRACE_IS_EXTRA;
     StreamSpool spool;
-    if (stream_spool_create(&spool, plan.name, plan.folder) &&
+    if (stream_spool_create(&spool, name, folder) &&
         stream_spool_start(&spool, eventpipe_snapshot_config()))
         stop_and_copy(&spool);
     if (!spool.failure && !nettrace_file_is_whole(spool.file.fd))
         spool.failure = "the runtime did not answer in full";
-    if (!spool.failure && !handover_send(&spool.place, spool.file.fd, plan.name.run))
+    if (!spool.failure && !handover_send(&spool.place, spool.file.fd, name.run))
         spool.failure = strerror(spool.place.obstacle);
     stream_spool_close(&spool, spool.failure != NULL);
+    pthread_mutex_unlock(&using_server);
     return spool.failure;
 }
 
@@ -59,7 +63,7 @@ static void *take_snapshots(void *unused)
 {
     for (bool has_complained = false;;) {
         sleep_ms(plan.interval_ms);
-        const char *failure = take_snapshot();
+        const char *failure = snapshots_take(plan.name, plan.folder);
         if (failure && !has_complained) {
             sleep_ms(SHUTDOWN_MS);
             agent_say("heap snapshots of process %d are missing from %s: %s", plan.name.pid,
@@ -73,7 +77,6 @@ static void *take_snapshots(void *unused)
 void snapshots_start(NettraceSpool name, const char *folder, uint32_t interval_ms)
 {
     plan.name = name;
-    plan.name.settings = EVENT_HEAP | NETTRACE_IS_EXTRA;
     plan.folder = folder;
     plan.interval_ms = interval_ms;
     if (!helper_thread_start(HELPER_THREAD_PREFIX "heap", take_snapshots))

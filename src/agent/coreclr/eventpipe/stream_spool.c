@@ -1,7 +1,7 @@
-#include "agent/coreclr/stream_spool.h"
+#include "agent/coreclr/eventpipe/stream_spool.h"
 
 #include "agent/core/os/quiet_write.h"
-#include "agent/coreclr/own_server.h"
+#include "agent/coreclr/eventpipe/own_server.h"
 
 #include <errno.h>
 #include <string.h>
