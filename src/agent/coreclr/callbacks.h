@@ -11,6 +11,7 @@ typedef enum {
     ON_MODULE_LOADING = 13,         /* ClrModule */
     ON_MODULE_LOADED = 14,          /* ClrModule, HResult */
     ON_MODULE_UNLOADING = 15,       /* ClrModule */
+    ON_MODULE_UNLOADED = 16,        /* ClrModule */
     ON_CLASS_LOADED = 19,           /* ClrClass, HResult */
     ON_COMPILE_START = 23,          /* ClrFunction */
     ON_COMPILE_END = 24,            /* ClrFunction, HResult */
