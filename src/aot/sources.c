@@ -60,7 +60,7 @@ GArray *sources_read_uses(const Sources *sources, const char *path, GError **err
     return uses;
 }
 
-static gboolean read_verbose_log(const Sources *sources, const char *name, Span text,
+static gboolean read_verbose_log(const Sources *sources, const char *name, ByteCursor text,
                                  GPtrArray *methods, GError **error)
 {
     g_autoptr(GPtrArray) assemblies = assembly_set_list(sources->assemblies);
@@ -95,8 +95,8 @@ static gboolean read_content(const Sources *sources, const Input *input, AotProf
         return assembly && (token_file_read(input->name, bytes, size, assembly, methods, &cause) ||
                             survive_damage(sources, cause, methods->len - before, error));
     }
-    if (verbose_log_recognises((Span){bytes, size}))
-        return read_verbose_log(sources, input->name, (Span){bytes, size}, methods, error);
+    if (verbose_log_recognises(bytes_of(bytes, size)))
+        return read_verbose_log(sources, input->name, bytes_of(bytes, size), methods, error);
     g_autoptr(GArray) uses = read_uses(sources, *input, error);
     for (guint i = 0; uses && i < uses->len; i++)
         g_ptr_array_add(methods, (void *)g_array_index(uses, MethodUse, i).identity);

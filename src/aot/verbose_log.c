@@ -58,11 +58,11 @@ typedef struct {
     char after_literal[sizeof "IL_ffffffff: "];
 } Parser;
 
-gboolean verbose_log_recognises(Span text)
+gboolean verbose_log_recognises(ByteCursor text)
 {
-    gsize size = MIN(text.size, SNIFFED_BYTES);
-    const guint8 *found = size ? memmem(text.bytes, size, COMPILED, strlen(COMPILED)) : NULL;
-    return found && !memchr(text.bytes, '\0', (size_t)(found - text.bytes));
+    gsize size = MIN(bytes_left(text), SNIFFED_BYTES);
+    const guint8 *found = size ? memmem(text.next, size, COMPILED, strlen(COMPILED)) : NULL;
+    return found && !memchr(text.next, '\0', (size_t)(found - text.next));
 }
 
 static LoggedMethod *new_method(const char *name)
@@ -180,18 +180,18 @@ static void add_line(Parser *parser, char *line)
     }
 }
 
-void verbose_log_add(VerboseLog *log, Span text)
+void verbose_log_add(VerboseLog *log, ByteCursor text)
 {
     g_autoptr(GHashTable) unfinished =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_method);
     g_autoptr(GString) line = g_string_new(NULL);
     Parser parser = {log, unfinished};
-    while (text.size) {
-        const guint8 *end = memchr(text.bytes, '\n', text.size);
-        gsize length = end ? (gsize)(end - text.bytes) : text.size;
-        g_string_append_len(g_string_truncate(line, 0), (const char *)text.bytes, (gssize)length);
+    while (bytes_left(text)) {
+        const guint8 *end = memchr(text.next, '\n', bytes_left(text));
+        gsize length = end ? (gsize)(end - text.next) : bytes_left(text);
+        g_string_append_len(g_string_truncate(line, 0), (const char *)text.next, (gssize)length);
         add_line(&parser, g_strchomp(line->str));
-        text = span_from(text, length + 1);
+        text = bytes_from(text, length + 1);
     }
 }
 
@@ -214,17 +214,17 @@ static guint size_of_last_instruction(guint32 opcode)
                : 1;
 }
 
-gboolean logged_method_has_code(const LoggedMethod *method, Span code)
+gboolean logged_method_has_code(const LoggedMethod *method, ByteCursor code)
 {
     for (guint i = 0; i < method->landmarks->len; i++) {
         Landmark landmark = g_array_index(method->landmarks, Landmark, i);
-        guint32 opcode = span_number(code, landmark.offset, 1);
+        guint32 opcode = peek_le(code, landmark.offset, 1);
         guint64 operand = (guint64)landmark.offset + (opcode == TWO_BYTE_OPCODE ? 2 : 1);
-        if (landmark.token ? span_number(code, operand, 4) != landmark.token
+        if (landmark.token ? peek_le(code, operand, 4) != landmark.token
                            : opcode != landmark.opcode)
             return FALSE;
     }
     guint64 last = method->least_size - 1;
     return !method->least_size ||
-           code.size == last + size_of_last_instruction(span_number(code, last, 1));
+           bytes_left(code) == last + size_of_last_instruction(peek_le(code, last, 1));
 }

@@ -6,23 +6,25 @@
  */
 #pragma once
 
-#include "base/span.h"
+#include "format/bytes.h"
+
+#include <glib.h>
 
 typedef struct LoggedMethod LoggedMethod;
 typedef struct VerboseLog VerboseLog;
 
-gboolean verbose_log_recognises(Span text);
+gboolean verbose_log_recognises(ByteCursor text);
 
 VerboseLog *verbose_log_new(void);
 void verbose_log_free(VerboseLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VerboseLog, verbose_log_free)
 
 /* The text may be given in parts, each with all the lines of its methods. */
-void verbose_log_add(VerboseLog *log, Span text);
+void verbose_log_add(VerboseLog *log, ByteCursor text);
 /* Of LoggedMethod *, in order of first use, and each once. */
 const GPtrArray *verbose_log_methods(const VerboseLog *log);
 
 const char *logged_method_name(const LoggedMethod *method);
 /* Whether these may be the instructions that were listed. A name alone does not tell the copies of
  * a type in two assemblies apart, nor methods that differ only in what they return. */
-gboolean logged_method_has_code(const LoggedMethod *method, Span code);
+gboolean logged_method_has_code(const LoggedMethod *method, ByteCursor code);

@@ -1,15 +1,33 @@
 #include "base/text.h"
 
-#include <string.h>
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-GBytes *text_decode(const guint8 *bytes, gsize size, GError **error)
+enum {
+    SURROGATE_MASK = 0xfc00,
+    HIGH_SURROGATE = 0xd800,
+    LOW_SURROGATE = 0xdc00,
+    REPLACEMENT_CHARACTER = 0xfffd,
+};
+
+ByteCursor text_of_file(const void *bytes, gsize size)
 {
-    if (size >= 2 && bytes[0] >= 0xfe && (bytes[0] ^ bytes[1]) == 1) {
-        gsize length;
-        char *text = g_convert((const char *)bytes, (gssize)size, "UTF-8", "UTF-16", &(gsize){0},
-                               &length, error);
-        return text ? g_bytes_new_take(text, length) : NULL;
+    ByteCursor text = bytes_of(size ? bytes : "", size);
+    return bytes_from(text, bytes_start_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
+char *text_from_utf16(ByteCursor bytes)
+{
+    gsize count = bytes_left(bytes) / sizeof(gunichar2);
+    /* The copy is aligned, and ends with a zero. */
+    g_autofree gunichar2 *units = g_new(gunichar2, count + 1);
+    put_bytes((guint8 *)units, bytes.next, count * sizeof *units);
+    units[count] = 0;
+    for (gsize i = 0; i < count; i++) {
+        guint kind = units[i] & SURROGATE_MASK;
+        if (kind == HIGH_SURROGATE && (units[i + 1] & SURROGATE_MASK) == LOW_SURROGATE)
+            i++;
+        else if (kind == HIGH_SURROGATE || kind == LOW_SURROGATE)
+            units[i] = REPLACEMENT_CHARACTER;
     }
-    gboolean has_mark = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0;
-    return has_mark ? g_bytes_new_static(bytes + 3, size - 3) : g_bytes_new_static(bytes, size);
+    return g_utf16_to_utf8(units, (glong)count, NULL, NULL, NULL);
 }

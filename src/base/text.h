@@ -1,8 +1,14 @@
-/* Text files, as editors and shells save them. */
+/* Where bytes become text. Nothing is guessed: a text file is UTF-8, and a binary format states its
+ * own encoding. */
 #pragma once
+
+#include "format/bytes.h"
 
 #include <glib.h>
 
-/* The text with no byte order mark. UTF-16, which must have one, becomes UTF-8, less any character
- * that is cut off at the end. Anything else is not copied, nor checked. */
-GBytes *text_decode(const guint8 *bytes, gsize size, GError **error);
+/* The text of a file, without the byte order mark that some editors put first. It is neither copied
+ * nor checked, since a log may have any bytes in the lines that no reader wants. */
+ByteCursor text_of_file(const void *bytes, gsize size);
+/* Converts little-endian UTF-16 to UTF-8, which the caller frees. Half a surrogate pair, which .NET
+ * allows in a name, becomes U+FFFD. */
+char *text_from_utf16(ByteCursor bytes);

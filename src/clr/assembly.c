@@ -37,14 +37,13 @@ static void *own(Assembly *assembly, void *memory)
     return memory;
 }
 
-static char *spell_guid(Span guid)
+static char *spell_guid(ByteCursor guid)
 {
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%08X-%04X-%04X", span_number(guid, 0, 4), span_number(guid, 4, 2),
-                    span_number(guid, 6, 2));
+    g_string_printf(text, "%08X-%04X-%04X", peek_le(guid, 0, 4), peek_le(guid, 4, 2),
+                    peek_le(guid, 6, 2));
     for (guint i = 8; i < 16; i++)
-        g_string_append_printf(text, "%s%02X", i == 8 || i == 10 ? "-" : "",
-                               span_number(guid, i, 1));
+        g_string_append_printf(text, "%s%02X", i == 8 || i == 10 ? "-" : "", peek_le(guid, i, 1));
     return g_string_free(text, FALSE);
 }
 
@@ -56,8 +55,8 @@ static gboolean load(Assembly *assembly, const char *path, GError **error)
                     g_strerror(g_file_test(path, G_FILE_TEST_EXISTS) ? EINVAL : ENOENT));
     if (!(assembly->file = g_mapped_file_new(path, FALSE, error)))
         return FALSE;
-    Span file = {(const guint8 *)g_mapped_file_get_contents(assembly->file),
-                 g_mapped_file_get_length(assembly->file)};
+    ByteCursor file = bytes_of(g_mapped_file_get_contents(assembly->file),
+                               g_mapped_file_get_length(assembly->file));
     if (!metadata_load(&assembly->metadata, file, error))
         return FALSE;
     assembly->identity = (ImageIdentity){
@@ -158,8 +157,8 @@ static void index_types(Assembly *assembly)
     }
 }
 
-/* A type's methods are a range of places, which are rows unless the assembly was edited in place.
- */
+/* A type's methods are a range of places. A place is a row of the table of methods, unless the
+ * assembly was edited in place: then a table of pointers lies between. */
 static guint32 first_place(const Assembly *assembly, guint32 type)
 {
     const Metadata *metadata = &assembly->metadata;
@@ -203,8 +202,8 @@ static GPtrArray *names_beside(Assembly *assembly, guint32 parameter_row)
     return names;
 }
 
-/* An owner has a place for each of its rows, and then a NULL. So memory follows the size of the
- * file, and not the numbers in it. */
+/* Each generic type or method gets an array with one slot for each of its rows, and a NULL. Memory
+ * thus follows the size of the file, and not the numbers in it. */
 static void index_generic_parameters(Assembly *assembly)
 {
     const Metadata *metadata = &assembly->metadata;
@@ -251,12 +250,12 @@ static guint32 type_of(Assembly *assembly, guint32 row)
     return row - 1 < assembly_method_count(assembly) ? assembly->type_of_method[row] : 0;
 }
 
-Span assembly_method_signature(Assembly *assembly, guint32 token, SignatureContext *context)
+ByteCursor assembly_method_signature(Assembly *assembly, guint32 token, SignatureContext *context)
 {
     guint32 row = token - METHOD_TOKEN_BASE;
     guint32 type = type_of(assembly, row);
     *context = context_of(assembly, type, row);
-    return type ? metadata_blob(context->metadata, METHOD_SIGNATURE, row) : (Span){0};
+    return type ? metadata_blob(context->metadata, METHOD_SIGNATURE, row) : (ByteCursor){0};
 }
 
 const MethodIdentity *assembly_method(Assembly *assembly, guint32 token)
@@ -294,8 +293,8 @@ char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const
                                   char *const *of_method)
 {
     SignatureContext context;
-    Span blob = assembly_method_signature(assembly, token, &context);
-    if (!blob.size || !are_as_many(context.method_arguments, of_method) ||
+    ByteCursor blob = assembly_method_signature(assembly, token, &context);
+    if (!bytes_left(blob) || !are_as_many(context.method_arguments, of_method) ||
         (*of_type && !are_as_many(context.type_arguments, of_type)))
         return NULL;
     context.method_arguments = of_method;
@@ -304,7 +303,7 @@ char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const
     return signature_spell(&context, blob);
 }
 
-Span assembly_method_code(const Assembly *assembly, guint32 token)
+ByteCursor assembly_method_code(const Assembly *assembly, guint32 token)
 {
     return metadata_code(&assembly->metadata, token - METHOD_TOKEN_BASE);
 }

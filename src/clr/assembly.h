@@ -23,13 +23,13 @@ const MethodIdentity *assembly_method(Assembly *assembly, guint32 token);
 /* "" if there is no such method. */
 const char *assembly_method_name(const Assembly *assembly, guint32 token);
 /* Its blob, and what spells that as the definition's. Empty if there is no such method. */
-Span assembly_method_signature(Assembly *assembly, guint32 token, SignatureContext *context);
+ByteCursor assembly_method_signature(Assembly *assembly, guint32 token, SignatureContext *context);
 /* The signature of an instance, from its spelled arguments; a type with none stays open. NULL if
  * they are not as many as the generic parameters, or it is damaged. */
 char *assembly_instance_signature(Assembly *assembly, guint32 token, char *const *of_type,
                                   char *const *of_method);
 /* Its instructions; empty if it has none. */
-Span assembly_method_code(const Assembly *assembly, guint32 token);
+ByteCursor assembly_method_code(const Assembly *assembly, guint32 token);
 /* The native function that a method stands for; NULL if it is an ordinary method. */
 const char *assembly_imported_function(const Assembly *assembly, guint32 token);
 /* As "Namespace.Type:Method". NULL unless the token is of a method in another assembly, whose type

@@ -24,9 +24,10 @@ static Fit fit_of(Assembly *assembly, guint32 token, const MethodIdentity *metho
     if (!g_str_equal(assembly_method_name(assembly, token), method->name))
         return FIT_NONE;
     SignatureContext context;
-    Span blob = assembly_method_signature(assembly, token, &context);
+    ByteCursor blob = assembly_method_signature(assembly, token, &context);
     SignatureCounts counts = signature_counts(blob);
-    if (!blob.size || counts.parameters != (guint32)signature_parameters(method->signature).count ||
+    if (!bytes_left(blob) ||
+        counts.parameters != (guint32)signature_parameters(method->signature).count ||
         (method->arguments.count && method->arguments.count != counts.generic_parameters))
         return FIT_NONE;
     gboolean lacks_arguments = (*context.type_arguments && !method->type->arguments.count) ||

@@ -32,14 +32,17 @@ static guint operand_size(guint32 opcode)
     return 0;
 }
 
-Instruction il_instruction_at(Span code, gsize offset)
+Instruction il_instruction_at(ByteCursor code, gsize offset)
 {
-    guint32 opcode = span_number(code, offset, 1);
-    guint64 size = 1;
+    ByteCursor start = bytes_from(code, offset);
+    ByteCursor in = start;
+    guint32 opcode = take_byte(&in);
     if (opcode == FIRST_OF_TWO_BYTES)
-        opcode = opcode << 8 | span_number(code, offset + size++, 1);
-    guint32 operand = span_number(code, offset + size, 4);
-    size += operand_size(opcode) + (opcode == SWITCH ? 4 * (guint64)operand : 0);
+        opcode = opcode << 8 | take_byte(&in);
+    guint32 operand = peek_le(in, 0, 4);
+    /* The operand of a switch is the number of targets that follow it. */
+    take_bytes(&in, operand_size(opcode) + (opcode == SWITCH ? 4 * (guint64)operand : 0));
     gboolean is_call = opcode == CALL || opcode == CALL_INDIRECT || opcode == CALL_VIRTUAL;
-    return (Instruction){span_part(code, offset, size).size, is_call ? operand : 0};
+    return (Instruction){.size = in.malformed ? 0 : (gsize)(in.next - start.next),
+                         .callee = is_call ? operand : 0};
 }

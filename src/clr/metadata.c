@@ -103,6 +103,7 @@ static const guint8 schema[TABLES_READ][METADATA_MOST_COLUMNS] = {
 };
 /* clang-format on */
 
+/* Whether a column of this kind takes four bytes, and not two. */
 static gboolean is_wide(const Metadata *metadata, guint kind, guint heap_flags)
 {
     if (kind >= FIRST_ROW_INDEX)
@@ -116,17 +117,18 @@ static gboolean is_wide(const Metadata *metadata, guint kind, guint heap_flags)
     return FALSE;
 }
 
-static gboolean lay_out_tables(Metadata *metadata, Span stream)
+static gboolean lay_out_tables(Metadata *metadata, ByteCursor stream)
 {
-    guint heap_flags = span_number(stream, 6, 1);
-    guint64 at = 24;
+    take_bytes(&stream, 6); /* the version */
+    guint heap_flags = take_byte(&stream);
+    take_bytes(&stream, 1);
+    guint64 present_tables = take_wide_le(&stream, 8);
+    take_bytes(&stream, 8); /* which tables are sorted */
     for (guint table = 0; table < G_N_ELEMENTS(metadata->rows); table++) {
-        if (span_number(stream, 8 + table / 8, 1) >> table % 8 & 1) {
-            metadata->rows[table] = span_number(stream, at, 4);
-            at += 4;
-        }
+        if (present_tables >> table & 1)
+            metadata->rows[table] = take_le(&stream, 4);
     }
-    at += heap_flags & HAS_EXTRA_WORD ? 4 : 0;
+    take_bytes(&stream, heap_flags & HAS_EXTRA_WORD ? 4 : 0);
     for (guint table = 0; table < TABLES_READ; table++) {
         guint8 *offsets = metadata->tables[table].offsets;
         for (guint column = 0; column < METADATA_MOST_COLUMNS; column++) {
@@ -135,88 +137,87 @@ static gboolean lay_out_tables(Metadata *metadata, Span stream)
             offsets[column + 1] = (guint8)(offsets[column] + width);
         }
         guint64 size = (guint64)metadata->rows[table] * offsets[METADATA_MOST_COLUMNS];
-        metadata->tables[table].bytes = span_part(stream, at, size);
-        at += size;
+        metadata->tables[table].bytes = take_bytes(&stream, size);
     }
-    return at <= stream.size;
+    return !stream.malformed;
 }
 
-static Span find_stream(Span root, const char *wanted)
+static ByteCursor find_stream(ByteCursor root, const char *wanted)
 {
-    guint64 at = 16 + (guint64)span_number(root, 12, 4) + 4;
-    for (guint left = span_number(root, at - 2, 2); left > 0; left--) {
-        Span name = span_from(root, at + 8);
-        gsize length = name.size ? strnlen((const char *)name.bytes, MIN(name.size, 32)) : 0;
-        if (name.size && length == strlen(wanted) && memcmp(name.bytes, wanted, length) == 0)
-            return span_part(root, span_number(root, at, 4), span_number(root, at + 4, 4));
-        at += 8 + (length / 4 + 1) * 4;
+    ByteCursor in = bytes_from(root, 12);
+    take_bytes(&in, take_le(&in, 4)); /* the version */
+    take_bytes(&in, 2);               /* the flags */
+    for (guint left = take_le(&in, 2); left > 0 && !in.malformed; left--) {
+        guint32 offset = take_le(&in, 4);
+        guint32 size = take_le(&in, 4);
+        const char *name = take_string(&in);
+        if (g_str_equal(name, wanted))
+            return bytes_part(root, offset, size);
+        take_bytes(&in, 3 - strlen(name) % 4); /* the padding */
     }
-    return (Span){0};
+    return (ByteCursor){0};
 }
 
-gboolean metadata_load(Metadata *metadata, Span file, GError **error)
+gboolean metadata_load(Metadata *metadata, ByteCursor file, GError **error)
 {
     PeFile pe_file;
     if (!pe_file_open(&pe_file, file, error))
         return FALSE;
-    Span root = pe_file.metadata;
-    *metadata = (Metadata){find_stream(root, "#Strings"), find_stream(root, "#Blob"),
-                           find_stream(root, "#GUID"), pe_file};
-    Span tables = find_stream(root, "#~");
-    Span strings = metadata->strings;
-    return (span_number(root, 0, 4) == ROOT_MAGIC && strings.size &&
-            strings.bytes[strings.size - 1] == '\0' &&
-            lay_out_tables(metadata, tables.size ? tables : find_stream(root, "#-"))) ||
-           fail(error, "byte %td: the assembly's metadata is damaged", root.bytes - file.bytes);
+    ByteCursor root = pe_file.metadata;
+    *metadata = (Metadata){.strings = find_stream(root, "#Strings"),
+                           .blobs = find_stream(root, "#Blob"),
+                           .guids = find_stream(root, "#GUID"),
+                           .file = pe_file};
+    ByteCursor tables = find_stream(root, "#~");
+    ByteCursor strings = metadata->strings;
+    return (peek_le(root, 0, 4) == ROOT_MAGIC && bytes_left(strings) && strings.end[-1] == '\0' &&
+            lay_out_tables(metadata, bytes_left(tables) ? tables : find_stream(root, "#-"))) ||
+           fail(error, "byte %td: the assembly's metadata is damaged", root.next - file.next);
 }
 
 guint32 metadata_number(const Metadata *metadata, MetadataColumn column, guint32 row)
 {
     const guint8 *offsets = metadata->tables[column >> 4].offsets;
     guint place = column & 15;
-    return span_number(metadata->tables[column >> 4].bytes,
-                       (guint64)(row - 1) * offsets[METADATA_MOST_COLUMNS] + offsets[place],
-                       (guint)(offsets[place + 1] - offsets[place]));
+    ByteCursor cell =
+        bytes_from(metadata->tables[column >> 4].bytes,
+                   (guint64)(row - 1) * offsets[METADATA_MOST_COLUMNS] + offsets[place]);
+    return offsets[place + 1] - offsets[place] == 4 ? take_le(&cell, 4) : take_le(&cell, 2);
 }
 
 const char *metadata_text(const Metadata *metadata, MetadataColumn column, guint32 row)
 {
-    Span text = span_from(metadata->strings, metadata_number(metadata, column, row));
-    return text.size ? (const char *)text.bytes : "";
+    ByteCursor text = bytes_from(metadata->strings, metadata_number(metadata, column, row));
+    return bytes_left(text) ? (const char *)text.next : "";
 }
 
-Span metadata_blob(const Metadata *metadata, MetadataColumn column, guint32 row)
+ByteCursor metadata_blob(const Metadata *metadata, MetadataColumn column, guint32 row)
 {
-    Span blob = span_from(metadata->blobs, metadata_number(metadata, column, row));
-    guint32 size;
-    return metadata_take_number(&blob, &size) ? span_part(blob, 0, size) : (Span){0};
+    ByteCursor blob = bytes_from(metadata->blobs, metadata_number(metadata, column, row));
+    return take_bytes(&blob, metadata_take_number(&blob));
 }
 
-Span metadata_guid(const Metadata *metadata, MetadataColumn column, guint32 row)
+ByteCursor metadata_guid(const Metadata *metadata, MetadataColumn column, guint32 row)
 {
-    return span_part(metadata->guids, (guint64)(metadata_number(metadata, column, row) - 1) * 16,
-                     16);
+    return bytes_part(metadata->guids, (guint64)(metadata_number(metadata, column, row) - 1) * 16,
+                      16);
 }
 
-Span metadata_code(const Metadata *metadata, guint32 row)
+ByteCursor metadata_code(const Metadata *metadata, guint32 row)
 {
-    Span body = pe_file_from(&metadata->file, metadata_number(metadata, METHOD_ADDRESS, row));
-    guint32 first = span_number(body, 0, 1);
+    ByteCursor body = pe_file_from(&metadata->file, metadata_number(metadata, METHOD_ADDRESS, row));
+    guint32 first = peek_le(body, 0, 1);
     return (first & 3) == TINY_METHOD_HEADER
-               ? span_part(body, 1, first >> 2)
-               : span_part(body, 4 * (span_number(body, 1, 1) >> 4), span_number(body, 4, 4));
+               ? bytes_part(body, 1, first >> 2)
+               : bytes_part(body, 4 * (peek_le(body, 1, 1) >> 4), peek_le(body, 4, 4));
 }
 
-gboolean metadata_take_number(Span *span, guint32 *number)
+guint32 metadata_take_number(ByteCursor *in)
 {
-    guint32 first = span_number(*span, 0, 1);
-    gsize size = first < 0x80 ? 1 : first < 0xc0 ? 2 : 4;
-    *number = 0;
-    if (span->size < size || first >= 0xe0)
-        return FALSE;
-    *number = size == 1 ? first : first & 0x3f;
-    for (gsize i = 1; i < size; i++)
-        *number = *number << 8 | span->bytes[i];
-    *span = span_from(*span, size);
-    return TRUE;
+    /* The high bits of the first byte give the size: 0 for one byte, 10 for two, 110 for four. */
+    guint32 first = peek_le(*in, 0, 1);
+    bytes_require(in, first < 0xe0);
+    return first < 0x80   ? take_byte(in)
+           : first < 0xc0 ? take_be(in, 2) & 0x3fff
+                          : take_be(in, 4) & 0x1fffffff;
 }

@@ -22,7 +22,7 @@ typedef enum {
     TABLES_READ,
 } MetadataTable;
 
-/* A table, and in the low bits one of its columns. */
+/* A column's number holds its table, and in the low four bits its place in that table. */
 #define METADATA_COLUMN(table, place) ((table) << 4 | (place))
 
 typedef enum {
@@ -60,27 +60,27 @@ enum {
 };
 
 typedef struct {
-    Span strings;
-    Span blobs;
-    Span guids;
+    ByteCursor strings;
+    ByteCursor blobs;
+    ByteCursor guids;
     PeFile file;
     guint32 rows[64];
     struct {
-        Span bytes;
+        ByteCursor bytes;
         guint8 offsets[METADATA_MOST_COLUMNS + 1]; /* the last is the size of a row */
     } tables[TABLES_READ];
 } Metadata;
 
-/* It points into `file`. */
-gboolean metadata_load(Metadata *metadata, Span file, GError **error);
+/* The result points into `file`, which must outlive it. */
+gboolean metadata_load(Metadata *metadata, ByteCursor file, GError **error);
 
 /* Rows count from 1. */
 guint32 metadata_number(const Metadata *metadata, MetadataColumn column, guint32 row);
 const char *metadata_text(const Metadata *metadata, MetadataColumn column, guint32 row);
-Span metadata_blob(const Metadata *metadata, MetadataColumn column, guint32 row);
-Span metadata_guid(const Metadata *metadata, MetadataColumn column, guint32 row);
+ByteCursor metadata_blob(const Metadata *metadata, MetadataColumn column, guint32 row);
+ByteCursor metadata_guid(const Metadata *metadata, MetadataColumn column, guint32 row);
 /* The instructions of the method in that row (II.25.4). */
-Span metadata_code(const Metadata *metadata, guint32 row);
+ByteCursor metadata_code(const Metadata *metadata, guint32 row);
 
-/* Takes a compressed number off the front of `span`. */
-gboolean metadata_take_number(Span *span, guint32 *number);
+/* Takes a compressed number (II.23.2). */
+guint32 metadata_take_number(ByteCursor *in);

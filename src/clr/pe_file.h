@@ -2,15 +2,18 @@
  * Webcil, which is one with lighter headers. */
 #pragma once
 
-#include "base/span.h"
+#include "format/bytes.h"
+
+#include <glib.h>
 
 typedef struct {
-    Span bytes;    /* that the sections' offsets count from */
-    Span sections; /* from the first one's virtual size, after which both kinds are alike */
+    ByteCursor bytes;    /* the sections' offsets count from its start */
+    ByteCursor sections; /* the table of sections, without the first one's name */
     guint section_size;
-    Span metadata;
+    ByteCursor metadata;
 } PeFile;
 
-gboolean pe_file_open(PeFile *file, Span bytes, GError **error);
-/* From a relative virtual address to the end of the file; empty if it is in no section. */
-Span pe_file_from(const PeFile *file, guint32 address);
+gboolean pe_file_open(PeFile *file, ByteCursor bytes, GError **error);
+/* Returns the bytes from a relative virtual address to the end of the file. They are empty if the
+ * address is in no section. */
+ByteCursor pe_file_from(const PeFile *file, guint32 address);

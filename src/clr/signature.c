@@ -25,7 +25,7 @@ enum {
 
 typedef struct {
     const SignatureContext *context;
-    Span rest;
+    ByteCursor rest;
     GString *text;
     guint depth;
     guint types;
@@ -34,8 +34,8 @@ typedef struct {
 
 static guint32 take(Speller *speller)
 {
-    guint32 number;
-    speller->has_failed |= !metadata_take_number(&speller->rest, &number);
+    guint32 number = metadata_take_number(&speller->rest);
+    speller->has_failed |= speller->rest.malformed;
     return number;
 }
 
@@ -46,11 +46,12 @@ static SignatureCounts take_counts(Speller *speller)
     return counts;
 }
 
-SignatureCounts signature_counts(Span blob)
+SignatureCounts signature_counts(ByteCursor blob)
 {
     return take_counts(&(Speller){.rest = blob});
 }
 
+/* Goes one type deeper, unless that is past a limit. The caller then lowers the depth again. */
 static gboolean enter(Speller *speller)
 {
     speller->has_failed |= speller->depth == METADATA_MOST_NESTING ||
@@ -68,6 +69,7 @@ static void spell_reference(Speller *speller, guint32 row)
     if (!enter(speller))
         return;
     guint32 scope = metadata_number(metadata, TYPE_REF_SCOPE, row);
+    /* A nested type's scope is the reference to the type around it. */
     if ((scope & 3) == 3) {
         spell_reference(speller, scope >> 2);
         g_string_append_c(speller->text, '/');
@@ -78,6 +80,7 @@ static void spell_reference(Speller *speller, guint32 row)
     speller->depth--;
 }
 
+/* The low two bits of a TypeDefOrRef index choose a definition, a reference or a specification. */
 static void spell_index(Speller *speller, guint32 index)
 {
     const Metadata *metadata = speller->context->metadata;
@@ -87,7 +90,7 @@ static void spell_index(Speller *speller, guint32 index)
     } else if ((index & 3) == 1) {
         spell_reference(speller, row);
     } else if ((index & 3) == 2) {
-        Span rest = speller->rest;
+        ByteCursor rest = speller->rest;
         speller->rest = metadata_blob(metadata, TYPE_SPEC_SIGNATURE, row);
         spell_type(speller, FALSE);
         speller->rest = rest;
@@ -113,7 +116,7 @@ static void spell_method(Speller *speller)
     g_string_append_c(speller->text, ')');
 }
 
-/* In an array, Mono takes a type over its own parameters for its definition. */
+/* As the element of an array, Mono spells List<T> inside List<T> itself as just List. */
 static void drop_own_arguments(Speller *speller, gsize start)
 {
     const char *type = speller->context->open_type;
@@ -131,7 +134,7 @@ static void spell_array(Speller *speller, gboolean has_shape)
     spell_type(speller, FALSE);
     drop_own_arguments(speller, start);
     guint32 rank = has_shape ? take(speller) : 1;
-    /* The sizes, then the lower bounds. */
+    /* This passes over two lists: the sizes, and the lower bounds. */
     for (int list = 0; has_shape && list < 2; list++) {
         for (guint32 left = take(speller); left > 0 && !speller->has_failed; left--)
             take(speller);
@@ -219,9 +222,9 @@ static void spell_type(Speller *speller, gboolean keeps_modifiers)
     speller->depth--;
 }
 
-char *signature_spell(const SignatureContext *context, Span blob)
+char *signature_spell(const SignatureContext *context, ByteCursor blob)
 {
-    Speller speller = {context, blob, g_string_new(NULL)};
+    Speller speller = {.context = context, .rest = blob, .text = g_string_new(NULL)};
     spell_method(&speller);
     return g_string_free(speller.text, speller.has_failed);
 }

@@ -23,8 +23,8 @@ enum {
     METADATA_MOST_NESTING = 128
 };
 
-SignatureCounts signature_counts(Span blob);
+SignatureCounts signature_counts(ByteCursor blob);
 /* NULL if it is damaged, or past a limit. */
-char *signature_spell(const SignatureContext *context, Span blob);
+char *signature_spell(const SignatureContext *context, ByteCursor blob);
 /* Appends the type that a TypeDefOrRef index stands for. */
 gboolean signature_append_type(const SignatureContext *context, guint32 index, GString *text);

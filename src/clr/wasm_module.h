@@ -1,8 +1,10 @@
 /* As much of WebAssembly's binary format as it takes to unwrap Webcil. */
 #pragma once
 
-#include "base/span.h"
+#include "format/bytes.h"
 
-gboolean wasm_module_recognises(Span file);
+#include <glib.h>
+
+gboolean wasm_module_recognises(ByteCursor file);
 /* A data segment's bytes. Empty if there is none, or if it or an earlier one is not passive. */
-Span wasm_module_data(Span file, guint index);
+ByteCursor wasm_module_data(ByteCursor file, guint index);

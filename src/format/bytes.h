@@ -137,8 +137,10 @@ static inline const char *take_string(ByteCursor *in)
 {
     const uint8_t *start = in->next;
     const uint8_t *zero = start == in->end ? NULL : memchr(start, 0, bytes_left(*in));
-    if (!bytes_require(in, zero != NULL))
+    if (!zero) {
+        bytes_require(in, false);
         return "";
+    }
     in->next = zero + 1;
     return (const char *)start;
 }
@@ -156,10 +158,15 @@ static inline ByteCursor bytes_part(ByteCursor bytes, uint64_t offset, uint64_t 
     return take_bytes(&bytes, size);
 }
 
-static inline uint32_t peek_le(ByteCursor bytes, uint64_t offset, size_t width)
+static inline uint64_t peek_wide_le(ByteCursor bytes, uint64_t offset, size_t width)
 {
     take_bytes(&bytes, offset);
-    return take_le(&bytes, width);
+    return take_wide_le(&bytes, width);
+}
+
+static inline uint32_t peek_le(ByteCursor bytes, uint64_t offset, size_t width)
+{
+    return (uint32_t)peek_wide_le(bytes, offset, width);
 }
 
 /* Writing. The caller has made room, and each returns the end of what it wrote. */

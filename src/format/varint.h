@@ -1,4 +1,5 @@
-/* Unsigned LEB128, and the zigzag mapping that makes small negative numbers small. */
+/* Writes unsigned LEB128 numbers, which format/bytes.h reads. The zigzag mapping turns small
+ * negative numbers into small positive ones. */
 #pragma once
 
 #include <stdint.h>
@@ -16,8 +17,8 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t number)
     return out;
 }
 
-/* The same with no loop, whose exit is hard to predict. It may scribble on VARINT_MAX_SIZE bytes.
- */
+/* The same without a loop, since a loop's exit is hard to predict. It may overwrite all of the next
+ * VARINT_MAX_SIZE bytes. */
 static inline uint8_t *varint_put_fast(uint8_t *out, uint64_t number)
 {
     if (number < 0x80 || number >> 56)
@@ -29,20 +30,6 @@ static inline uint8_t *varint_put_fast(uint8_t *out, uint64_t number)
     number |= 0x8080808080808080 >> (64 - 8 * more);
     memcpy(out, &number, sizeof number);
     return out + more + 1;
-}
-
-/* Returns how many of the `size` bytes it took. If it is cut short or too long, that is 0, and so
- * is the number. */
-static inline size_t varint_get(const uint8_t *bytes, size_t size, uint64_t *number)
-{
-    *number = 0;
-    for (size_t i = 0; i < VARINT_MAX_SIZE && i < size; i++) {
-        *number |= (uint64_t)(bytes[i] & 0x7f) << 7 * i;
-        if (bytes[i] < 0x80)
-            return i + 1;
-    }
-    *number = 0;
-    return 0;
 }
 
 /* Both work on two's complement differences. */

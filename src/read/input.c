@@ -111,7 +111,8 @@ static const InputFormat *format_of(const Input *input, GError **error)
     if (size == 0)
         fail(error, "%s: the file is empty", input->name);
     else
-        fail(error, "%s: not a kind of file that jitwick reads (%s)", input->name, known->str);
+        fail(error, "%s: not a kind of file that jitwick reads (%s); text must be in UTF-8",
+             input->name, known->str);
     return NULL;
 }
 

@@ -223,14 +223,11 @@ SAVED = {
     "crlf": WINDOWS.encode(),
     "adb shell": LAUNCH.replace("\n", "\r\r\n").encode(),
     "bom": WINDOWS.encode("utf-8-sig"),
-    "utf-16": WINDOWS.encode("utf-16"),
-    "utf-16 big-endian": ("\ufeff" + LAUNCH).encode("utf-16-be"),
     "spaces and blank lines": LAUNCH.replace("\n", " \t\n\n").encode(),
     "no last line end": LAUNCH.rstrip().encode(),
     "other lines": ("$ adb shell\n" * 2000 + LAUNCH.replace("\n", "\nloaded Shop.dll\n")).encode(),
     "logcat": LAUNCH.replace("JIT", "01-02 03:04:05.678 I monodroid-timing: JIT").encode(),
     "gzip": gzip.compress(LAUNCH.encode()),
-    "gzipped utf-16": gzip.compress(WINDOWS.encode("utf-16")),
 }
 
 
@@ -241,6 +238,13 @@ def test_files_as_people_save_them(launch, form):
     assert jit_times("saved").stdout == clean
     assert run("sh", "-c", 'cat saved | "$0" -', JIT_TIMES).stdout == clean
     assert report("jit", trace="saved") == report("jit", trace=launch)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_another_encoding_is_refused_and_not_guessed(encoding):
+    Path("saved").write_bytes(("\ufeff" + WINDOWS).encode(encoding))
+    assert "UTF-8" in run(JIT_TIMES, "saved", status=1).stderr
+    assert "text must be in UTF-8" in jitwick("report", "saved", status=1).stderr
 
 
 def test_a_real_run_on_many_threads_comes_back_from_an_export(mono, program):

@@ -131,12 +131,12 @@ static void parse_verbose_log(const guint8 *bytes, size_t size)
     g_ptr_array_add(assemblies, assembly);
     g_autoptr(Profile) profile = profile_new();
     g_autoptr(VerboseLog) log = verbose_log_new();
-    verbose_log_add(log, (Span){bytes, size});
+    verbose_log_add(log, bytes_of(bytes, size));
     g_autoptr(GArray) resolutions = resolve_names(log, assemblies, profile->symbols);
     g_strfreev(resolutions_describe(resolutions, G_MAXUINT));
 }
 
-static void visit_calls(const Assembly *assembly, Span code)
+static void visit_calls(const Assembly *assembly, ByteCursor code)
 {
     Instruction instruction;
     for (gsize at = 0; (instruction = il_instruction_at(code, at)).size; at += instruction.size) {

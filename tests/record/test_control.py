@@ -155,7 +155,7 @@ def test_a_file_of_commands(system_mono, program, name):
     profile = f"--profile=logging:h,gcd=5,{name}=orders,o=t.jwk"
     with running(system_mono, profile, program("Obeys"), env=BY_HAND) as obeys:
         obeys.do("major 2")
-        for order in b"2\n", "ALL\r\n".encode("utf-16"), b"\xef\xbb\xbfnone ", b"some\n":
+        for order in b"2\n", b"ALL\r\n", b"\n none ", b"some\n":
             Path("orders").write_bytes(order)
             obeys.do("major 3")
     assert snapshots() == [3, 4, 6, 7, 8]

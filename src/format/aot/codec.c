@@ -1,5 +1,7 @@
-/* The bytes of an .aotprofile. */
+/* Writes and reads the bytes of an .aotprofile. docs/aot-profiles.md specifies them. */
 #include "format/aot/profile.h"
+
+#include "format/bytes.h"
 
 #include <search.h>
 #include <stdarg.h>
@@ -19,8 +21,9 @@ static void put_text(FILE *out, const char *text)
     fputs(text, out);
 }
 
-/* The compiler looks for images in the order of a hash table of their ids, and stops at its target.
- * That table has 11, 37 or 163 buckets, so the others all go in the first and the target after. */
+/* Mono's compiler looks for images in the order of a hash table of their ids, and stops at the one
+ * that it compiles. That table has 11, 37 or 163 buckets. With these ids, all other images land in
+ * the first bucket, and so are found before the target. */
 static int32_t id_of(const AotRecord *record, const char *target)
 {
     if (!target || record->kind != AOT_IMAGE)
@@ -73,7 +76,7 @@ uint8_t *aot_profile_encode(const AotProfile *profile, size_t *size)
     return aot_profile_encode_for(profile, NULL, size);
 }
 
-/* A file's ids can be any numbers. */
+/* Maps an id in the file, which can be any number, to the index of its record. */
 typedef struct {
     int32_t id;
     int32_t index;
@@ -81,12 +84,16 @@ typedef struct {
 
 typedef struct {
     AotProfile *profile;
-    const uint8_t *bytes;
-    size_t size;
-    size_t at;
+    const uint8_t *start;
+    ByteCursor in;
     void *definitions;
     AotDamage *damage;
 } Decoder;
+
+static size_t offset_of_next(const Decoder *decoder)
+{
+    return (size_t)(decoder->in.next - decoder->start);
+}
 
 static bool is_damaged(const Decoder *decoder)
 {
@@ -104,26 +111,23 @@ __attribute__((format(printf, 3, 4))) static void refuse(Decoder *decoder, size_
     vsnprintf(decoder->damage->cause, sizeof decoder->damage->cause, format, arguments);
     va_end(arguments);
     decoder->damage->offset = offset;
+    bytes_require(&decoder->in, false);
 }
 
 static int32_t take_number(Decoder *decoder, size_t size)
 {
-    int32_t number = 0;
-    if (decoder->size - decoder->at < size)
-        refuse(decoder, decoder->size, "the file is cut short");
-    if (is_damaged(decoder))
-        return 0;
-    memcpy(&number, decoder->bytes + decoder->at, size);
-    decoder->at += size;
+    int32_t number = (int32_t)take_le(&decoder->in, size);
+    if (decoder->in.malformed)
+        refuse(decoder, offset_of_next(decoder), "the file is cut short");
     return number;
 }
 
-/* The count of items that follow, which the rest of the file must have room for. */
+/* Takes the number of items that follow, which the rest of the file must have room for. */
 static size_t take_length(Decoder *decoder, size_t item_size)
 {
-    size_t offset = decoder->at;
+    size_t offset = offset_of_next(decoder);
     int32_t length = take_number(decoder, sizeof length);
-    if (length < 0 || (size_t)length > (decoder->size - decoder->at) / item_size)
+    if (length < 0 || (size_t)length > bytes_left(decoder->in) / item_size)
         refuse(decoder, offset,
                "a length of %d runs past the end; the file is cut short or damaged", length);
     return is_damaged(decoder) ? 0 : (size_t)length;
@@ -132,10 +136,10 @@ static size_t take_length(Decoder *decoder, size_t item_size)
 static char *take_text(Decoder *decoder)
 {
     size_t length = take_length(decoder, 1);
-    const char *start = (const char *)decoder->bytes + decoder->at;
-    if (memchr(start, '\0', length))
-        refuse(decoder, decoder->at, "a name has a zero byte in it");
-    decoder->at += length;
+    size_t offset = offset_of_next(decoder);
+    const char *start = (const char *)take_bytes(&decoder->in, length).next;
+    if (memchr(start, 0, length))
+        refuse(decoder, offset, "a name has a zero byte in it");
     char *text = strndup(start, length);
     decoder->profile->is_out_of_memory |= !text;
     return text;
@@ -152,7 +156,7 @@ static int32_t take_reference(Decoder *decoder, AotKind kind)
 {
     static const char *const names[] = {
         [AOT_IMAGE] = "image", [AOT_TYPE] = "type", [AOT_INSTANCE] = "generic instance"};
-    size_t offset = decoder->at;
+    size_t offset = offset_of_next(decoder);
     Definition wanted = {take_number(decoder, sizeof wanted.id)};
     if (kind == AOT_INSTANCE && wanted.id == AOT_NONE)
         return AOT_NONE;
@@ -169,8 +173,8 @@ static void take_payload(Decoder *decoder, AotRecord *record)
 {
     int32_t type_kind = record->kind == AOT_TYPE ? take_number(decoder, 1) : AOT_TYPE_IS_CLASS;
     if (type_kind != AOT_TYPE_IS_CLASS)
-        refuse(decoder, decoder->at - 1, "type record has kind %d, expected %d", type_kind,
-               AOT_TYPE_IS_CLASS);
+        refuse(decoder, offset_of_next(decoder) - 1, "type record has kind %d, expected %d",
+               type_kind, AOT_TYPE_IS_CLASS);
     if (record->kind == AOT_INSTANCE) {
         record->count = (int32_t)take_length(decoder, sizeof *record->types);
         record->types = calloc((size_t)record->count + 1, sizeof *record->types);
@@ -209,12 +213,12 @@ static void define(Decoder *decoder, size_t offset, int32_t id, const AotRecord 
 /* False at the end record. */
 static bool take_record(Decoder *decoder)
 {
-    size_t offset = decoder->at;
+    size_t offset = offset_of_next(decoder);
     int32_t kind = take_number(decoder, 1);
     if (kind >= AOT_KIND_COUNT)
         refuse(decoder, offset, "a record has kind %d, expected 0 to %d", kind, AOT_KIND_COUNT - 1);
     int32_t id = take_number(decoder, sizeof id);
-    if (kind == AOT_END && decoder->at < decoder->size)
+    if (kind == AOT_END && bytes_left(decoder->in) > 0)
         refuse(decoder, offset, "an end record comes before the end of the file");
     if (kind == AOT_END || is_damaged(decoder))
         return false;
@@ -231,12 +235,13 @@ bool aot_profile_decode(AotProfile *profile, const uint8_t *bytes, size_t size, 
 {
     *damage = (AotDamage){0};
     size_t magic = strlen(AOT_MAGIC);
-    Decoder decoder = {profile, bytes, size, .damage = damage};
-    if (size < magic || memcmp(bytes, AOT_MAGIC, magic) != 0) {
+    Decoder decoder = {
+        .profile = profile, .start = bytes, .in = bytes_of(bytes, size), .damage = damage};
+    if (!bytes_start_with(decoder.in, AOT_MAGIC)) {
         refuse(&decoder, 0, size ? "not an AOT profile" : "the file is empty");
         return false;
     }
-    decoder.at = magic;
+    take_bytes(&decoder.in, magic);
     int32_t version = take_number(&decoder, sizeof version);
     if (version != AOT_VERSION)
         refuse(&decoder, magic, "the profile has version %d.%d, and only 1.0 is known",

@@ -1,5 +1,7 @@
 #include "format/nettrace/eventpipe.h"
 
+#include "format/bytes.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -37,8 +39,8 @@ EventPipeConfig eventpipe_config(uint32_t settings)
         uint32_t level;
         uint64_t keywords;
     } needs[] = {
-        /* The compiles name the code on stacks. The details and types are the arguments of generic
-         * methods, and tell nested types apart. */
+        /* The events of compiles give names to the code on stacks. The details and types give the
+           arguments of generic methods, and tell nested types apart. */
         {EVENT_JIT | EVENT_ALLOC | EVENTS_WITH_STACKS, LEVEL_VERBOSE,
          KEYWORD_JIT | KEYWORD_METHOD_DETAILS | KEYWORD_TYPES | KEYWORD_TYPE_NAMES},
         {EVENTS_WITH_STACKS, LEVEL_INFORMATIONAL, KEYWORD_PRECOMPILED_ENTRIES},
@@ -55,8 +57,9 @@ EventPipeConfig eventpipe_config(uint32_t settings)
         .providers = {{RUNTIME_PROVIDER, KEYWORD_LOADER, LEVEL_INFORMATIONAL},
                       {SAMPLE_PROVIDER, 0, LEVEL_INFORMATIONAL}},
         .provider_count = settings & EVENT_SAMPLES ? 2 : 1,
-        /* The stacks of compiles only tell those that tracing caused, which is not worth slowing
-         * the start-up that is being measured. */
+        /* With compiles alone, names for their stacks would only tell which compiles tracing
+           caused. The events that give those names would slow the start-up that is being measured,
+           so a rundown at the end gives them. */
         .wants_rundown = (settings & EVENT_JIT) && !(settings & EVENTS_WITH_STACKS),
     };
     EventPipeProvider *runtime = &config.providers[0];
@@ -101,7 +104,7 @@ enum {
     STOP_TRACING = 0x01,
     COLLECT_TRACING_2 = 0x03,
     FORMAT_NETTRACE = 1,
-    /* It is taken only as needed, and a snapshot has to fit. */
+    /* The runtime takes this memory only as it needs it, and a whole heap snapshot has to fit. */
     BUFFER_MB = 1024,
 };
 
@@ -125,7 +128,7 @@ static Request request_of(uint8_t command)
 
 static void add_number(Request *request, uint64_t number, uint16_t width)
 {
-    memcpy(request->payload + (request->header.size - sizeof(IpcHeader)), &number, width);
+    put_le(request->payload + (request->header.size - sizeof(IpcHeader)), number, width);
     request->header.size += width;
 }
 
@@ -143,7 +146,7 @@ static Request request_to_start(const EventPipeConfig *config)
         add_number(&request, strlen(provider->name) + 1, 4);
         for (size_t at = 0; at <= strlen(provider->name); at++)
             add_number(&request, (uint8_t)provider->name[at], 2);
-        add_number(&request, 0, 4);
+        add_number(&request, 0, 4); /* the provider has no arguments */
     }
     return request;
 }

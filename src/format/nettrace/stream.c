@@ -1,95 +1,103 @@
 #include "format/nettrace/stream.h"
 
-#include "format/trace/records.h"
+#include "format/bytes.h"
 
-#include <string.h>
 #include <time.h>
 
-/* Places in the header. */
+/* Up to version 5, the header is an object of FastSerialization that starts like this. */
+static const char wrapped_lead[] = "\x14\0\0\0!FastSerialization.1\5\5\1";
+
 enum {
-    SERIALIZATION_AT = 8,
-    WRAPPED_LEAST_READER_AT = 39,
-    WRAPPED_CLOCK_AT = 53,
-    WRAPPED_SIZE = 102,
-    VERSION_AT = 12,
-    TRACE_BLOCK_AT = 20,
-    CLOCK_AT = 24,
-    CLOCK_SIZE = 36,
+    WRAPPED_HEADER_SIZE = 102,
+    OLDEST_VERSION = 4,
+    /* From version 6, the header is a block of this kind, with these bytes before its content. */
+    TRACE_BLOCK = 1,
+    TRACE_BLOCK_CONTENT_AT = 24,
 };
 
-static uint32_t word_at(const uint8_t *bytes)
+/* Takes the fields that every version has. Returns whether they make sense. */
+static bool take_clock(ByteCursor *in, NettraceHeader *header)
 {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-static NettraceHeaderState take_clock(const uint8_t *bytes, NettraceHeader *header)
-{
-    uint16_t parts[8];
-    memcpy(parts, bytes, sizeof parts);
-    struct tm date = {parts[6], parts[5], parts[4], parts[3], parts[1] - 1, parts[0] - 1900};
+    struct tm date = {0};
+    date.tm_year = (int)take_le(in, 2) - 1900;
+    date.tm_mon = (int)take_le(in, 2) - 1;
+    take_bytes(in, 2); /* the day of the week */
+    date.tm_mday = (int)take_le(in, 2);
+    date.tm_hour = (int)take_le(in, 2);
+    date.tm_min = (int)take_le(in, 2);
+    date.tm_sec = (int)take_le(in, 2);
+    int64_t milliseconds = take_le(in, 2);
     int64_t seconds = timegm(&date);
     if (seconds > 0 && seconds < INT64_C(1) << 32)
-        header->start_unix_ns = (seconds * 1000 + parts[7]) * 1000000;
-    memcpy(&header->start_ticks, bytes + 16, 8);
-    memcpy(&header->ticks_per_second, bytes + 24, 8);
-    header->pointer_size = word_at(bytes + 32);
-    return header->ticks_per_second > 0 && (header->pointer_size == 4 || header->pointer_size == 8)
-               ? NETTRACE_HEADER_INTACT
-               : NETTRACE_HEADER_DAMAGED;
+        header->start_unix_ns = (seconds * 1000 + milliseconds) * 1000000;
+    header->start_ticks = take_wide_le(in, 8);
+    header->ticks_per_second = take_wide_le(in, 8);
+    header->pointer_size = take_le(in, 4);
+    return header->ticks_per_second > 0 && (header->pointer_size == 4 || header->pointer_size == 8);
 }
 
-static NettraceHeaderState parse_wrapped(const uint8_t *bytes, size_t size, NettraceHeader *header)
+static NettraceHeaderState parse_wrapped(ByteCursor in, NettraceHeader *header)
 {
-    static const char lead[] = "\x14\0\0\0!FastSerialization.1\5\5\1";
-    if (size < WRAPPED_SIZE)
-        return NETTRACE_HEADER_CUT;
-    header->version = word_at(bytes + WRAPPED_LEAST_READER_AT);
-    if (memcmp(bytes + SERIALIZATION_AT, lead, sizeof lead - 1) != 0 || header->version < 4 ||
-        header->version > NETTRACE_LAST_WRAPPED_VERSION)
+    ByteCursor lead = take_bytes(&in, sizeof wrapped_lead - 1);
+    take_bytes(&in, 4);                /* the writer's version */
+    header->version = take_le(&in, 4); /* the oldest that a reader may have */
+    if (memcmp(lead.next, wrapped_lead, bytes_left(lead)) != 0 ||
+        header->version < OLDEST_VERSION || header->version > NETTRACE_LAST_WRAPPED_VERSION)
         return NETTRACE_HEADER_DAMAGED;
-    header->size = WRAPPED_SIZE;
-    header->pid = word_at(bytes + WRAPPED_CLOCK_AT + CLOCK_SIZE);
-    header->sample_interval_ns = word_at(bytes + WRAPPED_CLOCK_AT + CLOCK_SIZE + 8);
-    return take_clock(bytes + WRAPPED_CLOCK_AT, header);
+    take_bytes(&in, 10); /* the name of the object's type, and the end of that */
+    bool has_clock = take_clock(&in, header);
+    header->size = WRAPPED_HEADER_SIZE;
+    header->pid = take_le(&in, 4);
+    take_bytes(&in, 4); /* the number of processors */
+    header->sample_interval_ns = take_le(&in, 4);
+    return has_clock ? NETTRACE_HEADER_INTACT : NETTRACE_HEADER_DAMAGED;
 }
 
-static void take_pair(RecordText key, RecordText value, const char *wanted, uint32_t *number)
+static uint32_t leading_number(ByteCursor text)
 {
-    if (key.length != strlen(wanted) || memcmp(key.bytes, wanted, key.length) != 0)
-        return;
-    for (size_t i = 0; i < value.length && value.bytes[i] >= '0' && value.bytes[i] <= '9'; i++)
-        *number = *number * 10 + (uint32_t)(value.bytes[i] - '0');
+    uint32_t number = 0;
+    for (uint8_t digit; (digit = take_byte(&text)) >= '0' && digit <= '9';)
+        number = number * 10 + (uint32_t)(digit - '0');
+    return number;
+}
+
+static NettraceHeaderState parse_trace_block(ByteCursor in, NettraceHeader *header)
+{
+    bool has_clock = take_clock(&in, header);
+    uint32_t pairs = take_le(&in, 4);
+    if (!has_clock || in.malformed)
+        return NETTRACE_HEADER_DAMAGED;
+    for (; pairs > 0 && bytes_left(in) > 0; pairs--) {
+        ByteCursor key = take_bytes(&in, take_varint(&in));
+        ByteCursor value = take_bytes(&in, take_varint(&in));
+        if (bytes_equal(key, "ProcessId"))
+            header->pid = leading_number(value);
+        else if (bytes_equal(key, "ExpectedCPUSamplingRate"))
+            header->sample_interval_ns = leading_number(value);
+    }
+    return NETTRACE_HEADER_INTACT;
 }
 
 NettraceHeaderState nettrace_header_parse(const uint8_t *bytes, size_t size, NettraceHeader *header)
 {
     *header = (NettraceHeader){0};
-    if (size < CLOCK_AT)
+    if (size < TRACE_BLOCK_CONTENT_AT)
         return NETTRACE_HEADER_CUT;
-    if (memcmp(bytes, NETTRACE_MAGIC, strlen(NETTRACE_MAGIC)) != 0)
+    ByteCursor in = bytes_of(bytes, size);
+    if (!bytes_equal(take_bytes(&in, strlen(NETTRACE_MAGIC)), NETTRACE_MAGIC))
         return NETTRACE_HEADER_DAMAGED;
-    if (word_at(bytes + SERIALIZATION_AT) != 0)
-        return parse_wrapped(bytes, size, header);
-    header->version = word_at(bytes + VERSION_AT);
+    if (peek_le(in, 0, 4) != 0)
+        return size < WRAPPED_HEADER_SIZE ? NETTRACE_HEADER_CUT : parse_wrapped(in, header);
+    take_bytes(&in, 4); /* that zero, which marks the newer versions */
+    header->version = take_le(&in, 4);
     if (header->version > NETTRACE_NEWEST_VERSION)
         return NETTRACE_HEADER_TOO_NEW;
-    const uint32_t pairs_at = CLOCK_AT + CLOCK_SIZE + 4;
-    header->size = CLOCK_AT + (word_at(bytes + TRACE_BLOCK_AT) & 0xffffff);
-    if (header->version <= NETTRACE_LAST_WRAPPED_VERSION || bytes[TRACE_BLOCK_AT + 3] != 1 ||
-        header->size < pairs_at || header->size > NETTRACE_MOST_HEADER_SIZE)
+    take_bytes(&in, 4); /* the minor version */
+    uint32_t content_size = take_le(&in, 3);
+    header->size = TRACE_BLOCK_CONTENT_AT + content_size;
+    if (header->version <= NETTRACE_LAST_WRAPPED_VERSION || take_byte(&in) != TRACE_BLOCK ||
+        header->size > NETTRACE_MOST_HEADER_SIZE)
         return NETTRACE_HEADER_DAMAGED;
-    if (size < header->size)
-        return NETTRACE_HEADER_CUT;
-    /* Its texts are encoded as those of a record are. */
-    RecordCursor pairs = {bytes + pairs_at, bytes + header->size, false};
-    for (uint32_t left = word_at(bytes + pairs_at - 4);
-         left > 0 && pairs.next < pairs.end && !pairs.malformed; left--) {
-        RecordText key = record_text(&pairs);
-        RecordText value = record_text(&pairs);
-        take_pair(key, value, "ProcessId", &header->pid);
-        take_pair(key, value, "ExpectedCPUSamplingRate", &header->sample_interval_ns);
-    }
-    return take_clock(bytes + CLOCK_AT, header);
+    ByteCursor content = take_bytes(&in, content_size);
+    return content.malformed ? NETTRACE_HEADER_CUT : parse_trace_block(content, header);
 }

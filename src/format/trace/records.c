@@ -54,45 +54,22 @@ void record_encode(uint8_t *out, RecordTag tag, const Field *fields, size_t coun
     }
 }
 
-static void mark_malformed(RecordCursor *cursor)
-{
-    cursor->malformed = true;
-    cursor->next = cursor->end;
-}
-
 uint64_t record_number(RecordCursor *fields)
 {
-    if (fields->next == fields->end)
-        return 0;
-    uint64_t number;
-    size_t size = varint_get(fields->next, (size_t)(fields->end - fields->next), &number);
-    fields->next += size;
-    if (size == 0)
-        mark_malformed(fields);
-    return number;
+    return fields->next == fields->end ? 0 : take_varint(fields);
 }
 
 RecordText record_text(RecordCursor *fields)
 {
-    uint64_t length = record_number(fields);
-    if (length > (uint64_t)(fields->end - fields->next)) {
-        mark_malformed(fields);
-        length = 0;
-    }
-    RecordText text = {(const char *)fields->next, (size_t)length};
-    fields->next += length;
-    return text;
+    ByteCursor text = take_bytes(fields, record_number(fields));
+    return (RecordText){.bytes = (const char *)text.next, .length = bytes_left(text)};
 }
 
 bool record_next(RecordCursor *records, uint64_t *tag, RecordCursor *fields)
 {
     if (records->next == records->end)
         return false;
-    *tag = record_number(records);
-    if (records->next == records->end)
-        mark_malformed(records);
-    RecordText body = record_text(records);
-    const uint8_t *start = (const uint8_t *)body.bytes;
-    *fields = (RecordCursor){.next = start, .end = start + body.length};
+    *tag = take_varint(records);
+    *fields = take_bytes(records, take_varint(records));
     return !records->malformed;
 }

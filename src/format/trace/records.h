@@ -2,6 +2,8 @@
  * does not know and reads missing ones as 0 or "", so a record can grow within a format version. */
 #pragma once
 
+#include "format/bytes.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -173,11 +175,7 @@ size_t record_size(const Field *fields, size_t count);
 void record_encode(uint8_t *out, RecordTag tag, const Field *fields, size_t count);
 
 /* The unread part of a run of records, or of one record's fields. */
-typedef struct {
-    const uint8_t *next;
-    const uint8_t *end;
-    bool malformed;
-} RecordCursor;
+typedef ByteCursor RecordCursor;
 
 typedef struct {
     const char *bytes; /* not terminated */

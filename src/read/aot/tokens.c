@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-/* NULL if it is not text. */
+/* Returns a terminated copy, or NULL if the file is empty or has a zero byte. */
 static char *as_text(const guint8 *bytes, gsize size)
 {
-    g_autoptr(GBytes) decoded = text_decode(bytes, size, NULL);
-    gsize length = 0;
-    const char *text = decoded ? g_bytes_get_data(decoded, &length) : NULL;
-    return length && !memchr(text, '\0', length) ? g_strndup(text, length) : NULL;
+    ByteCursor text = text_of_file(bytes, size);
+    gsize length = bytes_left(text);
+    return length && !memchr(text.next, 0, length) ? g_strndup((const char *)text.next, length)
+                                                   : NULL;
 }
 
 gboolean token_file_recognises(const guint8 *bytes, gsize size)

@@ -8,17 +8,17 @@
 #include <jansson.h>
 #include <string.h>
 
-/* A dump, with its keys in any order; or a file that is one empty dump. */
+/* Matches the start of a dump, whose keys may be in any order, or a file that is one empty dump. */
 #define DUMP_START                                                                       \
     "\\[\\s*\\{\\s*\"(?:class_name|method_name|method_descriptor|count|inexact)\"\\s*:|" \
     "\\A\\s*\\K\\[\\s*\\]\\s*\\z"
 
 /* The offsets, as gint, of the first `most` dumps. GRegex takes only the first 2 GiB. */
-static GArray *find_dumps(GBytes *text, guint most)
+static GArray *find_dumps(ByteCursor text, guint most)
 {
     GArray *starts = g_array_new(FALSE, FALSE, sizeof(gint));
-    gsize size = 0;
-    const char *bytes = text ? g_bytes_get_data(text, &size) : NULL;
+    gsize size = bytes_left(text);
+    const char *bytes = (const char *)text.next;
     g_autoptr(GRegex) regex = g_regex_new(DUMP_START, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (size == 0)
@@ -34,8 +34,7 @@ static GArray *find_dumps(GBytes *text, guint most)
 
 gboolean counts_json_recognises(const guint8 *bytes, size_t size)
 {
-    g_autoptr(GBytes) text = text_decode(bytes, size, NULL);
-    g_autoptr(GArray) starts = find_dumps(text, 1);
+    g_autoptr(GArray) starts = find_dumps(text_of_file(bytes, size), 1);
     return starts->len > 0;
 }
 
@@ -47,11 +46,11 @@ static gsize line_of(const char *bytes, gint offset)
     return line;
 }
 
-static json_t *parse_last_dump(const Input *input, GBytes *text, GError **error)
+static json_t *parse_last_dump(const Input *input, ByteCursor text, GError **error)
 {
     g_autoptr(GArray) starts = find_dumps(text, G_MAXUINT);
-    gsize size;
-    const char *bytes = g_bytes_get_data(text, &size);
+    gsize size = bytes_left(text);
+    const char *bytes = (const char *)text.next;
     g_autofree char *fault = NULL;
     for (guint i = starts->len; i-- > 0;) {
         gint start = g_array_index(starts, gint, i);
@@ -121,7 +120,8 @@ static MethodId add_method(Symbols *symbols, const JvmMethod *names)
     return symbols_add_method(symbols, (Method){symbols_text(symbols, name, -1), ""});
 }
 
-/* A bridge is called no more often than the method behind it, which so gets the plain name. */
+/* Two methods can differ only in their return type, and the first of them gets the plain name. This
+ * order puts the real method before its bridge, which is never called more often. */
 static int compare_entries(const void *a, const void *b)
 {
     const Entry *left = a;
@@ -136,15 +136,16 @@ static int compare_entries(const void *a, const void *b)
 gboolean counts_json_read(const Input *input, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(input->fd, FALSE, error);
-    g_autoptr(GBytes) text = file ? text_decode((guint8 *)g_mapped_file_get_contents(file),
-                                                g_mapped_file_get_length(file), error)
-                                  : NULL;
-    if (text && g_bytes_get_size(text) > G_MAXINT)
+    if (!file)
+        return FALSE;
+    ByteCursor text =
+        text_of_file(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    if (bytes_left(text) > G_MAXINT)
         return fail(error,
                     "%s: call counts in JSON must be under 2 GiB; only the last dump is read, so "
                     "remove what is before it",
                     input->name);
-    json_auto_t *dump = text ? parse_last_dump(input, text, error) : NULL;
+    json_auto_t *dump = parse_last_dump(input, text, error);
     if (!dump)
         return FALSE;
     Profile *profile = input->profile;

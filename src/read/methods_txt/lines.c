@@ -5,10 +5,11 @@
 #define LEAD "JIT method"
 #define UNTIMED_LEAD "JITed method"
 
-JitLines jit_lines_make(const char *text, gsize length)
+JitLines jit_lines_make(ByteCursor text)
 {
-    text = length ? text : "";
-    return (JitLines){text, text + length, memchr(text, '\n', length) ? '\n' : '\r'};
+    return (JitLines){.next = (const char *)text.next,
+                      .end = (const char *)text.end,
+                      .separator = memchr(text.next, '\n', bytes_left(text)) ? '\n' : '\r'};
 }
 
 /* These narrow the text from `*start` to `*end`, and return whether they found their part. */
@@ -45,7 +46,7 @@ static void trim(const char **start, const char **end)
         --*end;
 }
 
-/* `start` follows the lead. */
+/* `start` points just after "JIT method". */
 static gboolean parse(const char *start, const char *end, JitLine *line)
 {
     trim(&start, &end);
@@ -82,8 +83,8 @@ static void note_cut(JitLines *lines)
         lines->first_cut_line = lines->number;
 }
 
-/* The last lead counts: a launch starts where the one before it was cut off, in the middle of a
- * line. */
+/* Returns what follows the last "JIT method" in a line. There can be two, since a launch starts
+ * writing where the one before it was cut off. */
 static const char *after_last_lead(JitLines *lines, const char *start, const char *end)
 {
     const char *last = NULL;

@@ -1,6 +1,8 @@
 /* The lines of a methods.txt: `JIT method  begin: NAME elapsed: 1s:2::345678`. */
 #pragma once
 
+#include "format/bytes.h"
+
 #include <glib.h>
 
 typedef enum {
@@ -22,12 +24,12 @@ typedef struct {
     const char *end;
     char separator;
     guint number;
-    /* Of the lines that were passed over. */
+    /* These count the lines that were passed over. */
     guint cut_lines;
     guint first_cut_line;
     guint untimed_lines;
 } JitLines;
 
-JitLines jit_lines_make(const char *text, gsize length);
+JitLines jit_lines_make(ByteCursor text);
 /* False at the end. */
 gboolean jit_lines_next(JitLines *lines, JitLine *line);

@@ -40,15 +40,12 @@ typedef struct {
 
 gboolean methods_txt_recognises(const guint8 *bytes, size_t size)
 {
-    g_autoptr(GBytes) text = text_decode(bytes, size, NULL);
-    gsize length = 0;
-    const char *start = text ? g_bytes_get_data(text, &length) : NULL;
-    JitLines lines = jit_lines_make(start, length);
-    return length &&
-           (jit_lines_next(&lines, &(JitLine){0}) || lines.cut_lines || lines.untimed_lines);
+    JitLines lines = jit_lines_make(text_of_file(bytes, size));
+    return jit_lines_next(&lines, &(JitLine){0}) || lines.cut_lines || lines.untimed_lines;
 }
 
-/* A compile that others are in, and the stretch of its time that its latest children cover. */
+/* A compile that has others nested in it, and the stretch of its time that the latest of those
+ * cover. */
 typedef struct {
     Compile *compile;
     gint64 covered_from_ns;
@@ -132,8 +129,8 @@ static gboolean has_name_of(const JitLine *line, const JitLine *other)
            memcmp(line->name, other->name, line->name_length) == 0;
 }
 
-/* A launch's stamps start from zero again. A thread that was held up writes an old stamp too, but
- * then the lines after it are back where they were. */
+/* The times of a new launch start from zero again. A thread that was held up also writes an early
+ * time, but then the lines after it have late times again. */
 static gboolean starts_launch(const Reader *reader, const JitLine *line, JitLines rest)
 {
     if (line->time_ns >= reader->latest_ns)
@@ -205,12 +202,14 @@ static gboolean explain_no_lines(const Input *input, const JitLines *lines, cons
                     input->name);
     g_autofree char *first = g_strndup(start, (gsize)MIN(lines->end - start, 120));
     first[strcspn(first, "\r\n")] = '\0';
-    return fail(error,
-                "%s: not a methods.txt, for it has no `JIT method` lines; it starts with '%s'",
-                input->name, first);
+    return fail(
+        error,
+        "%s: not a methods.txt, for it has no `JIT method` lines in UTF-8; it starts with '%s'",
+        input->name, first);
 }
 
-/* Nanoseconds have up to six digits and no padding, so only a line end shows that fewer are all. */
+/* The nanoseconds have up to six digits and no padding. A shorter number at the very end of the
+ * file may therefore have been cut. */
 static gboolean may_end_within_number(const Reader *reader, const JitLines *lines)
 {
     gint64 ns = reader->previous.time_ns % 1000000;
@@ -255,27 +254,23 @@ static void add_remarks(const Reader *reader, const JitLines *lines)
 gboolean methods_txt_read(const Input *input, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(input->fd, FALSE, error);
-    g_autoptr(GBytes) decoded = file ? text_decode((const guint8 *)g_mapped_file_get_contents(file),
-                                                   g_mapped_file_get_length(file), error)
-                                     : NULL;
-    if (!decoded) {
+    if (!file) {
         g_prefix_error(error, "%s: ", input->name);
         return FALSE;
     }
-    gsize length;
-    const char *text = g_bytes_get_data(decoded, &length);
-    text = length ? text : "";
+    ByteCursor text =
+        text_of_file(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
     g_autoptr(GArray) compiles = g_array_new(FALSE, FALSE, sizeof(Compile));
     g_autoptr(GArray) open = dense_new(guint32);
     Reader reader = {input, compiles, open};
-    JitLines lines = jit_lines_make(text, length);
+    JitLines lines = jit_lines_make(text);
     for (JitLine line; jit_lines_next(&lines, &line);) {
         if (starts_launch(&reader, &line, lines))
             end_launch(&reader);
         take_line(&reader, &line);
     }
     if (compiles->len == 0)
-        return explain_no_lines(input, &lines, text, error);
+        return explain_no_lines(input, &lines, (const char *)text.next, error);
     end_launch(&reader);
     input->profile->events |= EVENT_JIT;
     add_remarks(&reader, &lines);

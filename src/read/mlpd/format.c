@@ -67,101 +67,54 @@ enum {
 };
 
 typedef struct {
-    const guint8 *next;
-    const guint8 *end;
-    gboolean has_failed;
+    ByteCursor in;
     guint version;
     guint64 pointer_base;
     guint64 object_base;
     guint64 method;
-    guint64 *detail; /* where the next one goes; each takes a byte or more of input */
+    guint64 *detail; /* where the next detail goes; each needs a byte or more of input */
 } Parser;
-
-static guint take_byte(Parser *parser)
-{
-    if (G_LIKELY(parser->next < parser->end))
-        return *parser->next++;
-    parser->has_failed = TRUE;
-    return 0;
-}
-
-static inline guint64 take_bits(Parser *parser, guint *bits)
-{
-    guint64 number = 0;
-#pragma GCC unroll 10
-    for (guint shift = 0; shift < 64; shift += 7) {
-        if (G_UNLIKELY(parser->next == parser->end))
-            break;
-        guint64 byte = *parser->next++;
-        number |= (byte & 0x7f) << shift;
-        if (byte < 0x80) {
-            *bits = shift + 7;
-            return number;
-        }
-    }
-    parser->has_failed = TRUE;
-    parser->next = parser->end;
-    *bits = 64;
-    return 0;
-}
-
-static inline guint64 take_number(Parser *parser)
-{
-    return take_bits(parser, &(guint){0});
-}
-
-static inline guint64 take_difference(Parser *parser)
-{
-    guint bits;
-    guint64 number = take_bits(parser, &bits);
-    guint64 sign = bits < 64 ? G_GUINT64_CONSTANT(1) << (bits - 1) : 0;
-    return (number ^ sign) - sign;
-}
 
 static guint64 take_pointer(Parser *parser)
 {
-    return parser->pointer_base + take_difference(parser);
+    return parser->pointer_base + take_signed_varint(&parser->in);
 }
 
 static guint64 take_object(Parser *parser)
 {
-    return (parser->object_base + take_difference(parser)) << 3;
+    return (parser->object_base + take_signed_varint(&parser->in)) << 3;
 }
 
 static inline guint64 take_method(Parser *parser)
 {
-    return parser->method += take_difference(parser);
+    return parser->method += take_signed_varint(&parser->in);
 }
 
 static guint64 take_text(Parser *parser)
 {
-    const guint8 *text = parser->next;
-    const guint8 *zero = memchr(text, 0, (size_t)(parser->end - text));
-    parser->has_failed |= !zero;
-    parser->next = zero ? zero + 1 : parser->end;
-    return (guintptr)text;
+    return (guintptr)take_string(&parser->in);
 }
 
-/* Of things that take a byte or more. */
+/* Takes the number of items that follow. Each needs a byte or more, which bounds it. */
 static guint64 take_count(Parser *parser)
 {
-    guint64 count = take_number(parser);
-    parser->has_failed |= count > (guint64)(parser->end - parser->next);
-    return parser->has_failed ? 0 : count;
+    guint64 count = take_varint(&parser->in);
+    return bytes_require(&parser->in, count <= bytes_left(parser->in)) ? count : 0;
 }
 
 /* In `fields`, n is a number, b a byte and t a text. */
 static void skip(Parser *parser, const char *fields)
 {
     for (; *fields; fields++)
-        (void)(*fields == 'n'   ? take_number(parser)
-               : *fields == 'b' ? take_byte(parser)
+        (void)(*fields == 'n'   ? take_varint(&parser->in)
+               : *fields == 'b' ? take_byte(&parser->in)
                                 : take_text(parser));
 }
 
+/* Adds a detail to the event that is being parsed, and returns it. */
 static guint64 keep(Parser *parser, guint64 detail)
 {
-    if (!parser->has_failed)
+    if (!parser->in.malformed)
         *parser->detail++ = detail;
     return detail;
 }
@@ -169,14 +122,15 @@ static guint64 keep(Parser *parser, guint64 detail)
 static inline void keep_stack(Parser *parser, gboolean is_there)
 {
     guint64 count = keep(parser, is_there ? take_count(parser) : 0);
-    /* A copy, which the details that are written cannot alias. There is room for all of them. */
+    /* The loop works on a copy, which the compiler knows that the details cannot alias. */
     Parser local = *parser;
     for (guint64 i = 0; i < count; i++)
         local.detail[i] = take_method(&local);
-    local.detail += local.has_failed ? 0 : count;
+    local.detail += local.in.malformed ? 0 : count;
     *parser = local;
 }
 
+/* Returns TRUE, which tells the caller that the event is kept. */
 static gboolean found(MlpdEvent *event, MlpdKind kind, guint64 subject)
 {
     event->kind = kind;
@@ -186,7 +140,7 @@ static gboolean found(MlpdEvent *event, MlpdKind kind, guint64 subject)
 
 static gboolean parse_metadata(Parser *parser, guint code, MlpdEvent *event)
 {
-    guint of = take_byte(parser);
+    guint of = take_byte(&parser->in);
     guint64 subject = take_pointer(parser);
     switch (of) {
     case OF_CLASS:
@@ -218,7 +172,7 @@ static gboolean parse_metadata(Parser *parser, guint code, MlpdEvent *event)
         keep(parser, take_pointer(parser));
         return found(event, MLPD_VTABLE, subject);
     default:
-        parser->has_failed = TRUE;
+        bytes_require(&parser->in, false);
         return FALSE;
     }
 }
@@ -227,11 +181,11 @@ static gboolean parse_object(Parser *parser, MlpdEvent *event)
 {
     found(event, MLPD_OBJECT, take_object(parser));
     keep(parser, take_pointer(parser));
-    keep(parser, take_number(parser));
+    keep(parser, take_varint(&parser->in));
     skip(parser, parser->version >= 16 ? "b" : "");
     guint64 offset = 0;
     for (guint64 left = keep(parser, take_count(parser)); left > 0; left--) {
-        keep(parser, offset += take_number(parser));
+        keep(parser, offset += take_varint(&parser->in));
         keep(parser, take_object(parser));
     }
     return TRUE;
@@ -246,7 +200,7 @@ static gboolean parse_roots(Parser *parser, MlpdEvent *event)
         guint64 place = has_addresses ? take_pointer(parser) : 0;
         guint64 object = take_object(parser);
         if (!has_addresses) {
-            place = parser->version == 13 ? take_byte(parser) : take_number(parser);
+            place = parser->version == 13 ? take_byte(&parser->in) : take_varint(&parser->in);
             skip(parser, "n");
         }
         keep(parser, place);
@@ -273,15 +227,15 @@ static void skip_counters(Parser *parser, guint code)
 {
     gboolean has_bytes = parser->version < 15;
     for (guint64 left = code == COUNTER_NAMES ? take_count(parser) : 0; left > 0; left--) {
-        skip(parser, take_number(parser) == PERFORMANCE_COUNTERS ? "tt" : "t");
+        skip(parser, take_varint(&parser->in) == PERFORMANCE_COUNTERS ? "tt" : "t");
         skip(parser, has_bytes ? "bbbn" : "nnnn");
     }
-    while (code == COUNTER_VALUES && take_number(parser) != 0) {
-        guint64 type = has_bytes ? take_byte(parser) : take_number(parser);
-        skip(parser, type == COUNTER_DOUBLE ? "bbbbbbbb"
-                     : type != COUNTER_TEXT ? "n"
-                     : take_byte(parser)    ? "t"
-                                            : "");
+    while (code == COUNTER_VALUES && take_varint(&parser->in) != 0) {
+        guint64 type = has_bytes ? take_byte(&parser->in) : take_varint(&parser->in);
+        skip(parser, type == COUNTER_DOUBLE   ? "bbbbbbbb"
+                     : type != COUNTER_TEXT   ? "n"
+                     : take_byte(&parser->in) ? "t"
+                                              : "");
     }
 }
 
@@ -310,7 +264,7 @@ static void skip_event(Parser *parser, guint code)
         keep_stack(parser, code == HANDLE_MADE_WITH_STACK || code == HANDLE_FREED_WITH_STACK);
     } else if (code == GC_MOVES) {
         for (guint64 left = take_count(parser); left > 0; left--)
-            take_number(parser);
+            take_varint(&parser->in);
     } else if (code == CLAUSE) {
         skip(parser, "bn");
         take_method(parser);
@@ -319,11 +273,11 @@ static void skip_event(Parser *parser, guint code)
         skip(parser, is_old ? "n" : "bn");
         keep_stack(parser, (code & HAS_STACK) != 0);
     } else if (code == JIT_HELPER) {
-        skip(parser, take_byte(parser) == NAMED_TRAMPOLINE + (guint)is_old ? "nnt" : "nn");
+        skip(parser, take_byte(&parser->in) == NAMED_TRAMPOLINE + (guint)is_old ? "nnt" : "nn");
     } else if (code == COUNTER_NAMES || code == COUNTER_VALUES) {
         skip_counters(parser, code);
     } else {
-        parser->has_failed = TRUE;
+        bytes_require(&parser->in, false);
     }
 }
 
@@ -339,7 +293,7 @@ static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
     case ALLOCATION_WITH_STACK:
         found(event, MLPD_ALLOCATION, take_pointer(parser));
         keep(parser, take_object(parser));
-        keep(parser, take_number(parser));
+        keep(parser, take_varint(&parser->in));
         keep_stack(parser, code == ALLOCATION_WITH_STACK);
         return TRUE;
     case THROW:
@@ -355,7 +309,7 @@ static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
         } else {
             found(event, MLPD_SYMBOL, take_pointer(parser));
         }
-        keep(parser, take_number(parser));
+        keep(parser, take_varint(&parser->in));
         keep(parser, take_text(parser));
         return TRUE;
     case NAMING:
@@ -365,11 +319,11 @@ static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
     case SAMPLE:
         return parse_sample(parser, event);
     case GC_EVENT:
-        found(event, MLPD_GC, take_byte(parser));
-        keep(parser, take_byte(parser));
+        found(event, MLPD_GC, take_byte(&parser->in));
+        keep(parser, take_byte(&parser->in));
         return TRUE;
     case GC_RESIZE:
-        return found(event, MLPD_HEAP_SIZE, take_number(parser));
+        return found(event, MLPD_HEAP_SIZE, take_varint(&parser->in));
     case HEAP_START:
     case HEAP_END:
         return found(event, code == HEAP_START ? MLPD_SNAPSHOT_START : MLPD_SNAPSHOT_END, 0);
@@ -379,8 +333,8 @@ static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
         return parse_roots(parser, event);
     case ROOT_REGION:
         found(event, MLPD_REGION, take_pointer(parser));
-        keep(parser, take_number(parser));
-        keep(parser, take_byte(parser));
+        keep(parser, take_varint(&parser->in));
+        keep(parser, take_byte(&parser->in));
         keep(parser, take_pointer(parser));
         skip(parser, "t");
         return TRUE;
@@ -394,7 +348,7 @@ static gboolean parse_event(Parser *parser, guint code, MlpdEvent *event)
     }
 }
 
-/* Numbers can also be read from a word of eight bytes at once. */
+/* The rest of this file reads two numbers at once from a word of eight bytes. */
 #define WORD_SIZE 8
 #define MORE_BITS G_GUINT64_CONSTANT(0x8080808080808080)
 
@@ -416,7 +370,7 @@ static inline guint64 signed_bits(guint64 word, guint from, guint to)
     return (guint64)((gint64)(word << (64 - to)) >> (64 - to + from));
 }
 
-/* The seven low bits of each byte, side by side. */
+/* Packs the seven low bits of each byte side by side. */
 static inline guint64 join_septets(guint64 bytes)
 {
     bytes = (bytes & 0x007f007f007f007f) | (bytes & 0x7f007f007f007f00) >> 1;
@@ -424,14 +378,17 @@ static inline guint64 join_septets(guint64 bytes)
     return (bytes & 0x000000000fffffff) | (bytes & 0x0fffffff00000000) >> 4;
 }
 
-/* Calls outnumber all else. Their kinds and lengths are as good as random, so no branch here
- * depends on those. It stops at any other event, and at one whose two numbers take more than eight
- * bytes. */
+/* Parses a run of enters and leaves, which outnumber all other events. Their kinds and lengths are
+ * as good as random, so no branch here depends on those. It stops at any other event, and at one
+ * whose two numbers take more than eight bytes. */
 static inline MlpdEvent *parse_short_calls(Parser *parser, MlpdEvent *event, guint64 *time_ns)
 {
-    for (; parser->end - parser->next > WORD_SIZE; event++) {
-        guint code = *parser->next;
-        guint64 bytes = word_at(parser->next + 1);
+    const guint8 *next = parser->in.next;
+    guint64 method = parser->method;
+    /* The buffer's header lies before `next`, so this is still within the buffer. */
+    for (const guint8 *last = parser->in.end - WORD_SIZE; next < last; event++) {
+        guint code = *next;
+        guint64 bytes = word_at(next + 1);
         guint64 ends = ~bytes & MORE_BITS;
         guint64 later_ends = ends & (ends - 1);
         if (((code - LEAVE) & ~(guint)(ENTER - LEAVE)) | !later_ends)
@@ -440,49 +397,50 @@ static inline MlpdEvent *parse_short_calls(Parser *parser, MlpdEvent *event, gui
         guint size = size_to_first(later_ends);
         guint64 both = join_septets(bytes);
         *time_ns += both & ((G_GUINT64_CONSTANT(1) << time_bits) - 1);
-        parser->method += signed_bits(both, time_bits, 7 * size);
-        *event = (MlpdEvent){*time_ns, parser->method, 0, code == ENTER ? MLPD_ENTER : MLPD_LEAVE};
-        parser->next += 1 + size;
+        method += signed_bits(both, time_bits, 7 * size);
+        *event = (MlpdEvent){.time_ns = *time_ns,
+                             .subject = method,
+                             .kind = code == ENTER ? MLPD_ENTER : MLPD_LEAVE};
+        next += 1 + size;
     }
+    parser->in.next = next;
+    parser->method = method;
     return event;
 }
 
-gboolean mlpd_buffer_parse(MlpdBuffer *buffer, Span bytes, guint version)
+gboolean mlpd_buffer_parse(MlpdBuffer *buffer, ByteCursor bytes, guint version)
 {
-    if (bytes.size > buffer->capacity) {
+    if (bytes_left(bytes) > buffer->capacity) {
         mlpd_buffer_clear(buffer);
-        *buffer = (MlpdBuffer){.events = g_new(MlpdEvent, bytes.size / 2),
-                               .details = g_new(guint64, bytes.size),
-                               .capacity = bytes.size};
+        *buffer = (MlpdBuffer){.events = g_new(MlpdEvent, bytes_left(bytes) / 2),
+                               .details = g_new(guint64, bytes_left(bytes)),
+                               .capacity = bytes_left(bytes)};
     }
-    buffer->thread = span_wide_number(bytes, 32);
-    Parser parser = {bytes.bytes + MLPD_BUFFER_HEADER_SIZE,
-                     bytes.bytes + bytes.size,
-                     FALSE,
-                     version,
-                     span_wide_number(bytes, 16),
-                     span_wide_number(bytes, 24),
-                     span_wide_number(bytes, 40),
-                     buffer->details};
-    guint64 time_ns = span_wide_number(bytes, 8);
+    Parser parser = {.in = bytes, .version = version, .detail = buffer->details};
+    take_bytes(&parser.in, 8); /* the magic and the length */
+    guint64 time_ns = take_wide_le(&parser.in, 8);
+    parser.pointer_base = take_wide_le(&parser.in, 8);
+    parser.object_base = take_wide_le(&parser.in, 8);
+    buffer->thread = take_wide_le(&parser.in, 8);
+    parser.method = take_wide_le(&parser.in, 8);
     MlpdEvent *event = buffer->events;
-    while (parser.next < parser.end) {
+    while (parser.in.next < parser.in.end) {
         event = parse_short_calls(&parser, event, &time_ns);
-        if (parser.next == parser.end)
+        if (parser.in.next == parser.in.end)
             break;
-        guint code = *parser.next++;
-        event->time_ns = time_ns += take_number(&parser);
-        /* A copy, so that the parser above can stay in registers. */
+        guint code = *parser.in.next++;
+        event->time_ns = time_ns += take_varint(&parser.in);
+        /* The other events get a copy of the parser, so that the original can stay in registers. */
         Parser rest = parser;
         event->details = (guint32)(rest.detail - buffer->details);
         gboolean is_kept = parse_event(&rest, code, event);
         parser = rest;
-        if (parser.has_failed)
+        if (parser.in.malformed)
             break;
         event += is_kept;
     }
     buffer->count = (gsize)(event - buffer->events);
-    return !parser.has_failed;
+    return !parser.in.malformed;
 }
 
 void mlpd_buffer_clear(MlpdBuffer *buffer)

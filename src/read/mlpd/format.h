@@ -3,7 +3,9 @@
  * kept. */
 #pragma once
 
-#include "base/span.h"
+#include "format/bytes.h"
+
+#include <glib.h>
 
 enum {
     MLPD_MAGIC = 0x4d505a01,
@@ -15,7 +17,7 @@ enum {
     MLPD_VERSION_OF_VTABLES = 15,
 };
 
-/* What each has as its subject; and then its details. */
+/* Beside each kind is its subject and, after a semicolon, its details. */
 typedef enum {
     MLPD_ENTER,          /* method */
     MLPD_LEAVE,          /* method */
@@ -41,7 +43,7 @@ typedef enum {
 typedef struct {
     guint64 time_ns;
     guint64 subject;
-    guint32 details; /* an index */
+    guint32 details; /* the index of its first, in the buffer's details */
     MlpdKind kind;
 } MlpdEvent;
 
@@ -56,7 +58,7 @@ typedef struct {
 
 /* `bytes` start with the buffer's header. False if an event is unknown or runs past the end; the
  * events before it are then there. */
-gboolean mlpd_buffer_parse(MlpdBuffer *buffer, Span bytes, guint version);
+gboolean mlpd_buffer_parse(MlpdBuffer *buffer, ByteCursor bytes, guint version);
 void mlpd_buffer_clear(MlpdBuffer *buffer);
 
 static inline const char *mlpd_text(guint64 detail)

@@ -6,7 +6,7 @@
 
 gboolean mlpd_recognises(const guint8 *bytes, size_t size)
 {
-    return span_number((Span){bytes, size}, 0, 4) == MLPD_MAGIC;
+    return peek_le(bytes_of(bytes, size), 0, 4) == MLPD_MAGIC;
 }
 
 static void free_thread(void *thread)

@@ -11,7 +11,7 @@ enum {
     SEARCH_STEP = 1 << 14,
 };
 
-/* An object begins, and so does its type, which has none itself. */
+/* Up to version 5, each block is wrapped in an object that starts with these three tags. */
 #define OBJECT_LEAD "\5\5\1"
 #define STREAM_LEAD NETTRACE_MAGIC "\x14"
 
@@ -30,11 +30,6 @@ NettraceHeaderState nettrace_stream_open(const NettraceSource *source, guint64 s
                                  &stream->header);
 }
 
-static gboolean starts_with(Span bytes, const char *text)
-{
-    return bytes.size >= strlen(text) && memcmp(bytes.bytes, text, strlen(text)) == 0;
-}
-
 static NettraceBlock load(const NettraceStream *stream, BlockKind kind, guint64 offset,
                           guint32 size, GArray *buffer)
 {
@@ -43,17 +38,17 @@ static NettraceBlock load(const NettraceStream *stream, BlockKind kind, guint64 
     guint8 *bytes = dense_reserve(buffer, size + 1);
     if (read_at(stream->source, bytes, size, offset) != size)
         return (NettraceBlock){BLOCK_CUT, stream->source->size};
-    return (NettraceBlock){kind, offset + size, {bytes, bytes + size, stream->header.pointer_size}};
+    return (NettraceBlock){.kind = kind, .end = offset + size, .fields = bytes_of(bytes, size)};
 }
 
-static BlockKind kind_named(Span name)
+static BlockKind kind_named(ByteCursor name)
 {
     static const char *const names[] = {[BLOCK_EVENTS] = "EventBlock",
                                         [BLOCK_METADATA] = "MetadataBlock",
                                         [BLOCK_SEQUENCE_POINT] = "SPBlock",
                                         [BLOCK_STACKS] = "StackBlock"};
     for (guint kind = 0; kind < G_N_ELEMENTS(names); kind++) {
-        if (names[kind] && name.size == strlen(names[kind]) && starts_with(name, names[kind]))
+        if (names[kind] && bytes_equal(name, names[kind]))
             return kind;
     }
     return BLOCK_DAMAGED;
@@ -65,29 +60,30 @@ typedef struct {
     guint32 size;
 } Wrapping;
 
-static Wrapping unwrap(const NettraceStream *stream, Span head, guint64 offset)
+static Wrapping unwrap(const NettraceStream *stream, ByteCursor head, guint64 offset)
 {
-    Fields fields = {head.bytes, head.bytes + head.size};
-    Span lead = fields_bytes(&fields, strlen(OBJECT_LEAD) + 2 * sizeof(guint32));
-    BlockKind kind = kind_named(fields_bytes(&fields, fields_word(&fields)));
-    gboolean is_closed = fields_number(&fields, 1) == TAG_END;
-    guint32 size = fields_word(&fields);
-    if (!starts_with(lead, OBJECT_LEAD) || !is_closed || fields.is_short || size > LARGEST_BLOCK)
-        kind = head.size < LONGEST_WRAPPING && fields.is_short ? BLOCK_CUT : BLOCK_DAMAGED;
-    guint64 content_at = offset + (guint64)(fields.next - head.bytes);
+    ByteCursor fields = head;
+    ByteCursor lead = take_bytes(&fields, strlen(OBJECT_LEAD) + 2 * sizeof(guint32));
+    BlockKind kind = kind_named(take_bytes(&fields, take_le(&fields, 4)));
+    gboolean is_closed = take_byte(&fields) == TAG_END;
+    guint32 size = take_le(&fields, 4);
+    if (!bytes_start_with(lead, OBJECT_LEAD) || !is_closed || fields.malformed ||
+        size > LARGEST_BLOCK)
+        kind = bytes_left(head) < LONGEST_WRAPPING && fields.malformed ? BLOCK_CUT : BLOCK_DAMAGED;
+    guint64 content_at = offset + (guint64)(fields.next - head.next);
     return (Wrapping){kind, content_at + (stream->start - content_at) % 4, size};
 }
 
-/* Of the next object or stream; else the end. */
+/* Returns the offset of the next block or stream, or else of the end of the file. */
 static guint64 find_next_start(const NettraceStream *stream, guint64 offset)
 {
     guint8 bytes[SEARCH_STEP + LONGEST_WRAPPING];
     for (gsize size; (size = read_at(stream->source, bytes, sizeof bytes, offset)) > 0;
          offset += SEARCH_STEP) {
         for (gsize i = 0; i < MIN(size, SEARCH_STEP); i++) {
-            Span head = {bytes + i, MIN(size - i, LONGEST_WRAPPING)};
-            if (starts_with(head, STREAM_LEAD) ||
-                (starts_with(head, OBJECT_LEAD) && unwrap(stream, head, 0).kind < BLOCK_CUT))
+            ByteCursor head = bytes_of(bytes + i, MIN(size - i, LONGEST_WRAPPING));
+            if (bytes_start_with(head, STREAM_LEAD) ||
+                (bytes_start_with(head, OBJECT_LEAD) && unwrap(stream, head, 0).kind < BLOCK_CUT))
                 return offset + i;
         }
     }
@@ -97,12 +93,12 @@ static guint64 find_next_start(const NettraceStream *stream, guint64 offset)
 static NettraceBlock wrapped_block_at(const NettraceStream *stream, guint64 offset, GArray *buffer)
 {
     guint8 bytes[LONGEST_WRAPPING];
-    Span head = {bytes, read_at(stream->source, bytes, sizeof bytes, offset)};
-    if (starts_with(head, STREAM_LEAD))
+    ByteCursor head = bytes_of(bytes, read_at(stream->source, bytes, sizeof bytes, offset));
+    if (bytes_start_with(head, STREAM_LEAD))
         return (NettraceBlock){BLOCK_CUT, offset};
     /* One damaged byte must not pass for the end. */
-    if (head.size > 0 && bytes[0] == TAG_NULL &&
-        (head.size == 1 || starts_with(span_from(head, 1), NETTRACE_MAGIC)))
+    if (bytes_left(head) > 0 && bytes[0] == TAG_NULL &&
+        (bytes_left(head) == 1 || bytes_start_with(bytes_from(head, 1), NETTRACE_MAGIC)))
         return (NettraceBlock){BLOCK_END, offset + 1};
     Wrapping wrapping = unwrap(stream, head, offset);
     gboolean is_cut = wrapping.kind == BLOCK_CUT;

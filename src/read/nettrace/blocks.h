@@ -27,15 +27,15 @@ typedef enum {
     BLOCK_STACKS = 5,
     BLOCK_THREADS = 6,
     BLOCK_ENDED_THREADS = 7,
-    /* These two stand for what is there in place of a block. */
+    /* These two are no blocks: they say what was found where a block should be. */
     BLOCK_CUT = 256,
     BLOCK_DAMAGED,
 } BlockKind;
 
 typedef struct {
     BlockKind kind;
-    guint64 end;   /* where the next block starts, or the next stream */
-    Fields fields; /* they lie in the buffer */
+    guint64 end;       /* where the next block starts, or the next stream */
+    ByteCursor fields; /* they point into the buffer of nettrace_block_at */
 } NettraceBlock;
 
 NettraceHeaderState nettrace_stream_open(const NettraceSource *source, guint64 start,

@@ -50,17 +50,17 @@ void clr_call_sites_free(ClrCallSites *sites)
     g_free(sites);
 }
 
-static CodeMap *take_map(Fields payload)
+static CodeMap *take_map(ByteCursor payload)
 {
-    guint64 handle = fields_number(&payload, 8);
-    fields_bytes(&payload, 9);
-    guint32 count = (guint32)fields_number(&payload, 2);
-    Span offsets = fields_bytes(&payload, (guint64)count * 2 * sizeof(guint32));
-    if (offsets.size == 0)
+    guint64 handle = take_wide_le(&payload, 8);
+    take_bytes(&payload, 9); /* the version and the part of the code */
+    guint32 count = take_le(&payload, 2);
+    ByteCursor offsets = take_bytes(&payload, (guint64)count * 2 * sizeof(guint32));
+    if (bytes_left(offsets) == 0)
         return NULL;
-    CodeMap *map = g_malloc(sizeof *map + offsets.size);
+    CodeMap *map = g_malloc(sizeof *map + bytes_left(offsets));
     *map = (CodeMap){.handle = handle, .count = count};
-    memcpy(map->offsets, offsets.bytes, offsets.size);
+    memcpy(map->offsets, offsets.next, bytes_left(offsets));
     return map;
 }
 
@@ -76,11 +76,11 @@ static void keep_map(ClrCallSites *sites, CodeMap *map)
 
 void clr_call_sites_learn(ClrCallSites *sites, const ClrEvent *event)
 {
-    Fields payload = event->payload;
+    ByteCursor payload = event->payload;
     if (event->kind == CLR_METHOD_LOAD || event->kind == CLR_METHOD_AT_END) {
-        sites->loaded_handle = fields_number(&payload, 8);
-        fields_number(&payload, 8);
-        sites->loaded_start = fields_number(&payload, 8);
+        sites->loaded_handle = take_wide_le(&payload, 8);
+        take_bytes(&payload, 8); /* the module */
+        sites->loaded_start = take_wide_le(&payload, 8);
         if (event->kind == CLR_METHOD_AT_END)
             keep_map(sites, g_steal_pointer(&sites->early_map));
     } else if (event->kind == CLR_CODE_MAP) {
@@ -92,16 +92,16 @@ void clr_call_sites_learn(ClrCallSites *sites, const ClrEvent *event)
 }
 
 /* It does not if the assembly was built again since the run. */
-static gboolean map_fits(const CodeMap *map, Span code)
+static gboolean map_fits(const CodeMap *map, ByteCursor code)
 {
-    g_autofree guint8 *starts = g_malloc0(code.size + 1);
+    g_autofree guint8 *starts = g_malloc0(bytes_left(code) + 1);
     for (gsize at = 0, size = 1; size > 0; at += size) {
         starts[at] = TRUE;
         size = il_instruction_at(code, at).size;
     }
     for (guint32 i = 0; i < map->count; i++) {
         guint32 offset = map->offsets[i];
-        if (offset < FIRST_SPECIAL_OFFSET && (offset > code.size || !starts[offset]))
+        if (offset < FIRST_SPECIAL_OFFSET && (offset > bytes_left(code) || !starts[offset]))
             return FALSE;
     }
     return TRUE;
@@ -153,7 +153,7 @@ static Role role_of_definition(Assembly *assembly, guint32 token)
                                                                         : clr_role_of_method(name);
 }
 
-static RoleSet roles_of_calls(Assembly *assembly, Span code, Statement statement,
+static RoleSet roles_of_calls(Assembly *assembly, ByteCursor code, Statement statement,
                               guint inlining_left)
 {
     RoleSet roles = 0;
@@ -164,16 +164,17 @@ static RoleSet roles_of_calls(Assembly *assembly, Span code, Statement statement
         if (!instruction.callee)
             continue;
         const char *function = assembly_imported_function(assembly, instruction.callee);
-        Span body = assembly_method_code(assembly, instruction.callee);
+        ByteCursor body = assembly_method_code(assembly, instruction.callee);
         Role own = role_of_definition(assembly, instruction.callee);
         if (function)
             roles |= 1U << clr_role_of_function(function);
         else if (own >= ROLE_LOCKS)
             roles |= 1U << own;
-        else if (body.size == 0)
+        else if (bytes_left(body) == 0)
             roles |= 1U << role_of_reference(assembly, instruction.callee);
-        else if (inlining_left > 0 && body.size <= LARGEST_INLINED)
-            roles |= roles_of_calls(assembly, body, (Statement){0, body.size}, inlining_left - 1);
+        else if (inlining_left > 0 && bytes_left(body) <= LARGEST_INLINED)
+            roles |=
+                roles_of_calls(assembly, body, (Statement){0, bytes_left(body)}, inlining_left - 1);
     }
     return roles;
 }
@@ -200,14 +201,14 @@ static CallSite read_site(const ClrCallSites *sites, guint64 address)
     const char *function = assembly_imported_function(place.assembly, place.token);
     if (function)
         return (CallSite){clr_role_of_function(function)};
-    Span code = assembly_method_code(place.assembly, place.token);
+    ByteCursor code = assembly_method_code(place.assembly, place.token);
     const CodeMap *map = g_hash_table_lookup(sites->maps, &place.start);
     Statement statement =
         map && map_fits(map, code) ? statement_at(map, address - place.start) : (Statement){0};
     gboolean is_rough = statement.to == 0;
-    RoleSet roles =
-        roles_of_calls(place.assembly, code, is_rough ? (Statement){0, code.size} : statement,
-                       place.is_unoptimised ? 0 : DEEPEST_INLINED);
+    RoleSet roles = roles_of_calls(place.assembly, code,
+                                   is_rough ? (Statement){0, bytes_left(code)} : statement,
+                                   place.is_unoptimised ? 0 : DEEPEST_INLINED);
     return (CallSite){likeliest(roles), is_rough};
 }
 

@@ -1,5 +1,5 @@
-/* Pauses and snapshots. Several threads write the events of one collection, so these events wait in
- * a queue until the file says that no earlier one can follow. */
+/* Turns the collector's events into pauses and snapshots. Several threads write the events of one
+ * collection, so they wait in a queue until the file says that no earlier one can follow. */
 #include "read/nettrace/heap.h"
 #include "read/nettrace/process.h"
 
@@ -8,7 +8,8 @@ enum {
     SUSPEND_FOR_BACKGROUND_GC = 6,
     GC_IN_BACKGROUND = 1,
     OLDEST_GENERATION = 2,
-    /* The runtime marks the order many times a second. This bounds a file that does not. */
+    /* The runtime marks an event as sorted many times a second, which empties the queue. This limit
+     * is for a file without such marks. */
     LONGEST_QUEUE = 1 << 18,
 };
 
@@ -97,15 +98,15 @@ static void end_snapshot(ClrCollector *collector, gboolean has_ended)
          (Batch){BATCH_SNAPSHOT, .count = 1, .snapshot = snapshot, .time_ns = snapshot->time_ns});
 }
 
-static void start_collection(ClrCollector *collector, Fields *payload)
+static void start_collection(ClrCollector *collector, ByteCursor *payload)
 {
     PauseEvent *pause = &collector->pause;
-    gint64 number = fields_word(payload);
-    guint32 stated = fields_word(payload);
+    gint64 number = take_le(payload, 4);
+    guint32 stated = take_le(payload, 4);
     guint generation = MIN(stated, OLDEST_GENERATION);
-    fields_word(payload);
+    take_bytes(payload, 4); /* the reason */
     gboolean follows_background = pause->kind == PAUSE_CONCURRENT_STEP;
-    if (fields_word(payload) == GC_IN_BACKGROUND) {
+    if (take_le(payload, 4) == GC_IN_BACKGROUND) {
         collector->background_collection = number;
         pause->kind = PAUSE_CONCURRENT_STEP;
     } else if (generation == OLDEST_GENERATION) {
@@ -117,16 +118,16 @@ static void start_collection(ClrCollector *collector, Fields *payload)
     pause->generation = generation;
 }
 
-static gint64 heap_bytes(Fields *payload)
+static gint64 heap_bytes(ByteCursor *payload)
 {
     guint64 bytes = 0;
     for (int generation = 0; generation < 4; generation++) {
-        bytes += fields_number(payload, 8);
-        fields_number(payload, 8);
+        bytes += take_wide_le(payload, 8);
+        take_bytes(payload, 8); /* the bytes that were promoted */
     }
     /* Since .NET 5, the heap of pinned objects comes last. */
-    fields_bytes(payload, 30);
-    bytes += fields_number(payload, 8);
+    take_bytes(payload, 30);
+    bytes += take_wide_le(payload, 8);
     return (gint64)MIN(bytes, LARGEST_AMOUNT);
 }
 
@@ -141,7 +142,7 @@ static void start_pause(ClrCollector *collector, Suspension suspension)
 static void end_pause(ClrCollector *collector, gint64 time_ns)
 {
     PauseEvent *pause = &collector->pause;
-    /* No collection starts in the pause for a background one's last marking. */
+    /* A background collection has a last pause, for marking, in which no collection starts. */
     if (pause->kind == PAUSE_UNKNOWN && collector->background_collection)
         *pause = (PauseEvent){collector->background_collection, PAUSE_CONCURRENT_END,
                               .heap_bytes = pause->heap_bytes, .generation = OLDEST_GENERATION};
@@ -158,8 +159,8 @@ static gboolean is_of_thread(const Suspension *suspension, guint64 tid)
     return suspension->is_open && suspension->tid == tid;
 }
 
-/* A restart can be dropped, or be written after the next pause has begun. The pause then ends at
- * the last that was seen of it. */
+/* The event of a restart can be dropped, or be written after the next pause has begun. The pause
+ * then ends with its last event that was seen. */
 static void take_suspension(ClrCollector *collector, const Queued *event)
 {
     gboolean is_current = is_of_thread(&collector->current, event->tid);
@@ -179,7 +180,7 @@ static void take_suspension(ClrCollector *collector, const Queued *event)
 
 static void take_in_order(ClrCollector *collector, const Queued *event)
 {
-    Fields payload = {event->payload, event->payload + event->size, event->pointer_size};
+    ByteCursor payload = bytes_of(event->payload, event->size);
     if (event->kind == CLR_SUSPENDING || event->kind == CLR_SUSPENDED ||
         event->kind == CLR_RESTARTED) {
         take_suspension(collector, event);
@@ -191,7 +192,7 @@ static void take_in_order(ClrCollector *collector, const Queued *event)
         start_collection(collector, &payload);
     } else if (event->kind == CLR_GC_END) {
         end_snapshot(collector, TRUE);
-        if (fields_word(&payload) != collector->background_collection)
+        if (take_le(&payload, 4) != collector->background_collection)
             return;
         collector->background_collection = 0;
         /* The server collector can announce a background collection, and then block after all. */
@@ -202,7 +203,7 @@ static void take_in_order(ClrCollector *collector, const Queued *event)
     } else {
         if (!clr_heap_is_started(collector->heap))
             collector->walk_start_ns = event->time_ns;
-        clr_heap_take(collector->heap, event->kind, &payload);
+        clr_heap_take(collector->heap, event->kind, &payload, event->pointer_size);
     }
 }
 
@@ -240,10 +241,10 @@ static int compare_queued(const void *a, const void *b, void *unused)
     return (left->arrival > right->arrival) - (left->arrival < right->arrival);
 }
 
-/* The runtime stops all threads for each sample too. */
-static gboolean suspends_to_collect(Fields payload)
+/* The runtime also stops all threads for each sample, and those stops are not pauses. */
+static gboolean suspends_to_collect(ByteCursor payload)
 {
-    guint32 reason = fields_word(&payload);
+    guint32 reason = take_le(&payload, 4);
     return reason == SUSPEND_FOR_GC || reason == SUSPEND_FOR_BACKGROUND_GC;
 }
 
@@ -285,11 +286,14 @@ void clr_collector_take(ClrCollector *collector, const ClrEvent *event)
             collector->process->stream->stream.source->name);
         collector->forced_until_ns = 0;
     }
-    gsize size = fields_left(&event->payload);
+    gsize size = bytes_left(event->payload);
     Queued *queued = g_malloc(sizeof *queued + size);
-    *queued = (Queued){
-        event->kind, event->tid, event->time_ns, collector->arrivals++, event->payload.pointer_size,
-        size};
+    *queued = (Queued){.kind = event->kind,
+                       .tid = event->tid,
+                       .time_ns = event->time_ns,
+                       .arrival = collector->arrivals++,
+                       .pointer_size = event->pointer_size,
+                       .size = size};
     memcpy(queued->payload, event->payload.next, size);
     g_sequence_insert_sorted(collector->queue, queued, compare_queued, NULL);
     if (g_sequence_get_length(collector->queue) > LONGEST_QUEUE) {

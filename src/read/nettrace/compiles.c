@@ -80,11 +80,11 @@ void clr_compiles_take(ClrProcess *process, ClrEvent *event)
     gboolean is_wanted = clr_process_wants(process, EVENT_JIT, BATCH_COMPILE);
     if (event->kind != CLR_COMPILE_START) {
         ClrCode code = clr_names_follow(process->names, event);
-        if (is_wanted && event->kind == CLR_METHOD_LOAD && !event->payload.is_short)
+        if (is_wanted && event->kind == CLR_METHOD_LOAD && !event->payload.malformed)
             end_compile(process, event, &code);
     } else if (is_wanted) {
         ClrThread *thread = clr_process_thread(process, event);
-        OpenCompile open = {fields_number(&event->payload, 8), event->time_ns,
+        OpenCompile open = {take_wide_le(&event->payload, 8), event->time_ns,
                             .is_ours = is_for_tracing(process, event)};
         if (thread->compiles->len == MOST_OPEN_COMPILES)
             clr_compiles_close(process, thread, 0);

@@ -20,7 +20,7 @@ enum {
     FORGETS_METADATA = 2,
 };
 
-/* Before version 6, its key is the system's id. */
+/* A thread's key is its number in the stream. Before version 6, that is the system's id for it. */
 typedef struct {
     guint64 key;
     guint32 sequence;
@@ -38,7 +38,7 @@ typedef struct {
     guint64 ticks;
     guint32 size;
     gboolean is_sorted;
-    Fields payload;
+    ByteCursor payload;
 } Row;
 
 typedef struct {
@@ -65,8 +65,8 @@ static StreamThread *thread_of(Walk *walk, guint64 key)
     return thread;
 }
 
-/* `sequence` is the number of events that the thread has tried to write. If that falls, it is a new
- * thread with an old id. */
+/* Counts the events that the runtime dropped. `sequence` is how many the thread has tried to write;
+ * if that number falls, a new thread has taken over an old id. */
 static void catch_up(Walk *walk, StreamThread *thread, guint32 sequence)
 {
     gint32 gap = (gint32)(sequence - thread->sequence);
@@ -76,52 +76,52 @@ static void catch_up(Walk *walk, StreamThread *thread, guint32 sequence)
     }
 }
 
-static inline void take_compressed_row(const Walk *walk, Fields *fields, Row *row)
+static inline void take_compressed_row(const Walk *walk, ByteCursor *fields, Row *row)
 {
-    guint flags = (guint)fields_number(fields, 1);
+    guint flags = take_byte(fields);
     if (flags & HAS_METADATA)
-        row->metadata = (guint32)fields_varint(fields);
+        row->metadata = (guint32)take_varint(fields);
     if (flags & HAS_WRITER) {
-        row->sequence += (guint32)fields_varint(fields);
-        row->writer = fields_varint(fields);
-        fields_varint(fields);
+        row->sequence += (guint32)take_varint(fields);
+        row->writer = take_varint(fields);
+        take_varint(fields); /* the processor */
     }
     row->sequence++;
     if (flags & HAS_THREAD)
-        row->thread = fields_varint(fields);
+        row->thread = take_varint(fields);
     if (flags & HAS_STACK)
-        row->stack = (guint32)fields_varint(fields);
-    row->ticks += fields_varint(fields);
+        row->stack = (guint32)take_varint(fields);
+    row->ticks += take_varint(fields);
     if ((flags & HAS_ACTIVITY) && !walk->is_wrapped)
-        fields_varint(fields);
+        take_varint(fields);
     else if (flags & HAS_ACTIVITY)
-        fields_bytes(fields, GUID_SIZE);
+        take_bytes(fields, GUID_SIZE);
     if ((flags & HAS_RELATED_ACTIVITY) && walk->is_wrapped)
-        fields_bytes(fields, GUID_SIZE);
+        take_bytes(fields, GUID_SIZE);
     row->is_sorted = (flags & IS_SORTED) != 0;
     if (flags & HAS_SIZE)
-        row->size = (guint32)fields_varint(fields);
-    row->payload = fields_part(fields, row->size);
+        row->size = (guint32)take_varint(fields);
+    row->payload = take_bytes(fields, row->size);
 }
 
-static void take_plain_row(const Walk *walk, Fields *fields, Row *row)
+static void take_plain_row(const Walk *walk, ByteCursor *fields, Row *row)
 {
-    guint32 size = fields_word(fields);
-    Fields plain = fields_part(fields, size);
-    guint32 metadata = fields_word(&plain);
+    guint32 size = take_le(fields, 4);
+    ByteCursor plain = take_bytes(fields, size);
+    guint32 metadata = take_le(&plain, 4);
     row->metadata = metadata & G_MAXINT32;
     row->is_sorted = metadata > G_MAXINT32;
-    row->sequence = fields_word(&plain);
-    row->thread = fields_number(&plain, 8);
-    row->writer = fields_number(&plain, 8);
-    fields_word(&plain);
-    row->stack = fields_word(&plain);
-    row->ticks = fields_number(&plain, 8);
-    fields_bytes(&plain, walk->is_wrapped ? 2 * GUID_SIZE : 4);
-    row->payload = fields_part(&plain, fields_word(&plain));
-    fields->is_short |= plain.is_short;
+    row->sequence = take_le(&plain, 4);
+    row->thread = take_wide_le(&plain, 8);
+    row->writer = take_wide_le(&plain, 8);
+    take_bytes(&plain, 4); /* the processor */
+    row->stack = take_le(&plain, 4);
+    row->ticks = take_wide_le(&plain, 8);
+    take_bytes(&plain, walk->is_wrapped ? 2 * GUID_SIZE : 4); /* the activities */
+    row->payload = take_bytes(&plain, take_le(&plain, 4));
+    bytes_require(fields, !plain.malformed);
     if (walk->is_wrapped)
-        fields_bytes(fields, MIN(-size % 4, fields_left(fields)));
+        take_bytes(fields, MIN(-size % 4, bytes_left(*fields)));
 }
 
 static void add_kind(Walk *walk, guint32 id, const char *provider, guint64 event)
@@ -140,11 +140,11 @@ static void add_kind(Walk *walk, guint32 id, const char *provider, guint64 event
     g_hash_table_insert(walk->kinds, GUINT_TO_POINTER(id), GUINT_TO_POINTER(kind));
 }
 
-static void take_metadata_row(Walk *walk, Fields *payload)
+static void take_metadata_row(Walk *walk, ByteCursor *payload)
 {
-    guint32 id = fields_word(payload);
-    g_autofree char *provider = fields_text(payload);
-    add_kind(walk, id, provider, fields_word(payload));
+    guint32 id = take_le(payload, 4);
+    g_autofree char *provider = take_utf16_as_text(payload);
+    add_kind(walk, id, provider, take_le(payload, 4));
 }
 
 /* False for an event of another process: addresses and ids only have a meaning in one. */
@@ -164,7 +164,10 @@ static void visit_row(Walk *walk, const Row *row, ClrEventKind kind)
 {
     double time_ns =
         (double)(gint64)(row->ticks - walk->stream->header.start_ticks) * walk->ns_per_tick;
-    ClrEvent event = {kind, row->is_sorted, row->thread,
+    ClrEvent event = {.kind = kind,
+                      .is_sorted = row->is_sorted,
+                      .tid = row->thread,
+                      .pointer_size = walk->stream->header.pointer_size,
                       .time_ns = (gint64)CLAMP(time_ns, 0, (double)LARGEST_AMOUNT),
                       .payload = row->payload};
     if (!walk->is_wrapped && !identify_thread(walk, row->thread, &event))
@@ -172,22 +175,22 @@ static void visit_row(Walk *walk, const Row *row, ClrEventKind kind)
     if (row->stack)
         event.stack = g_hash_table_lookup(walk->stacks, GUINT_TO_POINTER(row->stack));
     walk->visitor.visit(walk->visitor.state, &event);
-    walk->result.malformed += (guint)event.payload.is_short;
+    walk->result.malformed += (guint)event.payload.malformed;
 }
 
-static void take_rows(Walk *walk, Fields *fields, gboolean are_metadata)
+static void take_rows(Walk *walk, ByteCursor *fields, gboolean are_metadata)
 {
-    Fields head = fields_part(fields, fields_number(fields, 2) - 2);
-    gboolean is_compressed = fields_number(&head, 2) & 1;
+    ByteCursor head = take_bytes(fields, (guint64)take_le(fields, 2) - 2);
+    gboolean is_compressed = take_le(&head, 2) & 1;
     Row row = {0};
     StreamThread *writer = NULL;
-    while (fields_left(fields) > 0) {
+    while (bytes_left(*fields) > 0) {
         if (is_compressed)
             take_compressed_row(walk, fields, &row);
         else
             take_plain_row(walk, fields, &row);
         void *kind;
-        if (fields->is_short)
+        if (fields->malformed)
             return;
         if (are_metadata) {
             take_metadata_row(walk, &row.payload);
@@ -204,46 +207,47 @@ static void take_rows(Walk *walk, Fields *fields, gboolean are_metadata)
     }
 }
 
-static char *take_utf8(Fields *fields)
+static char *take_utf8(ByteCursor *fields)
 {
-    Span text = fields_bytes(fields, fields_varint(fields));
-    return g_strndup((const char *)text.bytes, text.size);
+    ByteCursor text = take_bytes(fields, take_varint(fields));
+    return g_strndup((const char *)text.next, bytes_left(text));
 }
 
-static void take_metadata(Walk *walk, Fields *fields)
+static void take_metadata(Walk *walk, ByteCursor *fields)
 {
-    fields_bytes(fields, fields_number(fields, 2));
-    while (fields_left(fields) > 0) {
-        Fields row = fields_part(fields, fields_number(fields, 2));
-        guint32 id = (guint32)fields_varint(&row);
+    take_bytes(fields, take_le(fields, 2));
+    while (bytes_left(*fields) > 0) {
+        ByteCursor row = take_bytes(fields, take_le(fields, 2));
+        guint32 id = (guint32)take_varint(&row);
         g_autofree char *provider = take_utf8(&row);
-        add_kind(walk, id, provider, fields_varint(&row));
+        add_kind(walk, id, provider, take_varint(&row));
     }
 }
 
-static void take_stacks(Walk *walk, Fields *fields)
+static void take_stacks(Walk *walk, ByteCursor *fields)
 {
-    guint32 id = fields_word(fields);
-    for (guint32 left = fields_word(fields); left > 0 && !fields->is_short; left--, id++) {
-        Fields addresses = fields_part(fields, fields_word(fields));
-        guint32 count = (guint32)(fields_left(&addresses) / fields->pointer_size);
+    guint pointer_size = walk->stream->header.pointer_size;
+    guint32 id = take_le(fields, 4);
+    for (guint32 left = take_le(fields, 4); left > 0 && !fields->malformed; left--, id++) {
+        ByteCursor addresses = take_bytes(fields, take_le(fields, 4));
+        guint32 count = (guint32)(bytes_left(addresses) / pointer_size);
         ClrStack *stack =
             g_malloc(sizeof *stack + count * sizeof(guint64) + (count + 1) * sizeof(MethodId));
         *stack = (ClrStack){count, .frames = (MethodId *)(stack->addresses + count)};
         for (guint32 i = 0; i < count; i++)
-            stack->addresses[i] = fields_pointer(&addresses);
+            stack->addresses[i] = take_pointer(&addresses, pointer_size);
         g_hash_table_insert(walk->stacks, GUINT_TO_POINTER(id), stack);
     }
 }
 
-static void take_sequence_point(Walk *walk, Fields *fields)
+static void take_sequence_point(Walk *walk, ByteCursor *fields)
 {
-    fields_number(fields, 8);
-    guint32 flags = walk->is_wrapped ? 0 : fields_word(fields);
-    for (guint32 left = fields_word(fields); left > 0 && !fields->is_short; left--) {
-        guint64 key = walk->is_wrapped ? fields_number(fields, 8) : fields_varint(fields);
+    take_bytes(fields, 8); /* the time */
+    guint32 flags = walk->is_wrapped ? 0 : take_le(fields, 4);
+    for (guint32 left = take_le(fields, 4); left > 0 && !fields->malformed; left--) {
+        guint64 key = walk->is_wrapped ? take_wide_le(fields, 8) : take_varint(fields);
         catch_up(walk, thread_of(walk, key),
-                 walk->is_wrapped ? fields_word(fields) : (guint32)fields_varint(fields));
+                 walk->is_wrapped ? take_le(fields, 4) : (guint32)take_varint(fields));
     }
     g_hash_table_remove_all(walk->stacks);
     if (flags & FORGETS_THREADS)
@@ -252,7 +256,7 @@ static void take_sequence_point(Walk *walk, Fields *fields)
         g_hash_table_remove_all(walk->kinds);
 }
 
-static void describe_thread(Walk *walk, Fields *row)
+static void describe_thread(Walk *walk, ByteCursor *row)
 {
     enum {
         NAME = 1,
@@ -260,27 +264,27 @@ static void describe_thread(Walk *walk, Fields *row)
         TID,
         PAIR
     };
-    StreamThread *thread = thread_of(walk, fields_varint(row));
-    for (guint64 what; (what = fields_number(row, 1)) >= NAME && what <= PAIR;) {
+    StreamThread *thread = thread_of(walk, take_varint(row));
+    for (guint64 what; (what = take_byte(row)) >= NAME && what <= PAIR;) {
         g_autofree char *text = what == NAME || what == PAIR ? take_utf8(row) : NULL;
         if (what == NAME)
             thread->name = symbols_text(walk->input->profile->symbols, text, -1);
         else if (what == PAIR)
             g_free(take_utf8(row));
         else
-            *(what == PID ? &thread->pid : &thread->tid) = fields_varint(row);
+            *(what == PID ? &thread->pid : &thread->tid) = take_varint(row);
     }
 }
 
-static void take_threads(Walk *walk, Fields *fields, gboolean have_ended)
+static void take_threads(Walk *walk, ByteCursor *fields, gboolean have_ended)
 {
-    while (fields_left(fields) > 0 && !fields->is_short) {
+    while (bytes_left(*fields) > 0 && !fields->malformed) {
         if (have_ended) {
-            StreamThread *thread = thread_of(walk, fields_varint(fields));
-            catch_up(walk, thread, (guint32)fields_varint(fields));
+            StreamThread *thread = thread_of(walk, take_varint(fields));
+            catch_up(walk, thread, (guint32)take_varint(fields));
             g_hash_table_remove(walk->threads, thread);
         } else {
-            Fields row = fields_part(fields, fields_number(fields, 2));
+            ByteCursor row = take_bytes(fields, take_le(fields, 2));
             describe_thread(walk, &row);
         }
     }
@@ -320,15 +324,15 @@ WalkResult nettrace_walk(const Input *input, const NettraceStream *stream, ClrVi
     g_autoptr(GHashTable) threads =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) buffer = dense_new(guint8);
-    Walk walk = {input,
-                 stream,
-                 visitor,
-                 stream->header.version <= NETTRACE_LAST_WRAPPED_VERSION,
-                 1e9 / (double)stream->header.ticks_per_second,
-                 kinds,
-                 stacks,
-                 threads,
-                 stream->header.pid};
+    Walk walk = {.input = input,
+                 .stream = stream,
+                 .visitor = visitor,
+                 .is_wrapped = stream->header.version <= NETTRACE_LAST_WRAPPED_VERSION,
+                 .ns_per_tick = 1e9 / (double)stream->header.ticks_per_second,
+                 .kinds = kinds,
+                 .stacks = stacks,
+                 .threads = threads,
+                 .pid = stream->header.pid};
     guint64 size = stream->source->size;
     for (guint64 offset = stream->start + stream->header.size;;) {
         NettraceBlock block = nettrace_block_at(stream, offset, buffer);
@@ -339,7 +343,7 @@ WalkResult nettrace_walk(const Input *input, const NettraceStream *stream, ClrVi
             return walk.result;
         }
         take_block(&walk, &block);
-        if (block.kind == BLOCK_DAMAGED || block.fields.is_short)
+        if (block.kind == BLOCK_DAMAGED || block.fields.malformed)
             note_damage(&walk, &block, offset);
         offset = block.end;
         input_progress(input, offset + (visitor.is_survey ? 0 : size), 2 * size);

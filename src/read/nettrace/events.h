@@ -50,11 +50,12 @@ typedef enum {
     CLR_COMMAND = OF_EVENTPIPE + 1,
 } ClrEventKind;
 
-/* Many events share one, so it has room for what its addresses were found to be. */
+/* Many events share one stack, so it also keeps the methods that its addresses were found to be in.
+ */
 typedef struct {
     guint32 address_count;
     guint32 depth;
-    guint64 naming;   /* the visitor's: 0 until it has set `depth` and `frames` */
+    guint64 naming;   /* for the visitor, to tell whether `depth` and `frames` are current */
     MethodId *frames; /* room for one more than the addresses */
     guint64 addresses[];
 } ClrStack;
@@ -65,14 +66,15 @@ typedef struct {
     guint64 tid;
     const char *thread_name; /* NULL if unknown */
     gint64 time_ns;          /* from the start of the stream */
-    Fields payload;
-    ClrStack *stack; /* NULL if it has none */
+    ByteCursor payload;
+    guint pointer_size; /* of the traced process */
+    ClrStack *stack;    /* NULL if it has none */
 } ClrEvent;
 
 typedef struct {
     void (*visit)(void *state, ClrEvent *event);
     void *state;
-    /* Of two walks, the first: it reports damage. */
+    /* A stream is walked twice. The first walk is the survey, and only it reports damage. */
     gboolean is_survey;
 } ClrVisitor;
 

@@ -30,7 +30,9 @@ struct ClrHeap {
 ClrHeap *clr_heap_new(Symbols *symbols, ClrTypes *types)
 {
     ClrHeap *heap = g_new(ClrHeap, 1);
-    *heap = (ClrHeap){symbols, types, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    *heap = (ClrHeap){.symbols = symbols,
+                      .types = types,
+                      .statics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                       .objects = {g_byte_array_sized_new(1)},
                       .references = {g_byte_array_sized_new(1)}};
     return heap;
@@ -62,96 +64,96 @@ static Root static_root(ClrHeap *heap, const char *name, TypeId value_type)
     return root;
 }
 
-static void take_statics(ClrHeap *heap, Fields *payload)
+static void take_statics(ClrHeap *heap, ByteCursor *payload)
 {
-    guint32 left = fields_word(payload);
-    for (fields_bytes(payload, 10); left > 0 && !payload->is_short; left--) {
-        fields_number(payload, 8);
-        guint64 address = fields_number(payload, 8);
-        TypeId type = clr_types_id(heap->types, fields_number(payload, 8));
-        guint32 flags = fields_word(payload);
-        g_autofree char *name = fields_text(payload);
+    guint32 left = take_le(payload, 4);
+    take_bytes(payload, 10); /* the ids of the domain and of the runtime */
+    for (; left > 0 && !payload->malformed; left--) {
+        take_bytes(payload, 8); /* the root's id */
+        guint64 address = take_wide_le(payload, 8);
+        TypeId type = clr_types_id(heap->types, take_wide_le(payload, 8));
+        guint32 flags = take_le(payload, 4);
+        g_autofree char *name = take_utf16_as_text(payload);
         Root root = static_root(heap, name, type);
         root.kind = flags & STATIC_IS_OF_A_THREAD ? ROOT_THREAD_STATIC : ROOT_STATIC;
         heap_builder_add_root(heap->builder, root, address);
     }
 }
 
-static void take_root(ClrHeap *heap, Fields *payload)
+static void take_root(ClrHeap *heap, ByteCursor *payload)
 {
     static const RootKind kinds[] = {ROOT_STACK, ROOT_FINALIZER_QUEUE, ROOT_HANDLE};
-    guint64 address = fields_pointer(payload);
-    guint64 kind = fields_number(payload, 1);
+    guint64 address = take_pointer(payload, heap->pointer_size);
+    guint64 kind = take_byte(payload);
     Root root = {.kind = kind < G_N_ELEMENTS(kinds) ? kinds[kind] : ROOT_RUNTIME, .thread = ""};
-    if (!(fields_word(payload) & ROOT_IS_WEAK))
+    if (!(take_le(payload, 4) & ROOT_IS_WEAK))
         heap_builder_add_root(heap->builder, root, address);
-    fields_pointer(payload);
+    take_bytes(payload, heap->pointer_size); /* the root's id */
 }
 
-static void take_weak_table_root(ClrHeap *heap, Fields *payload)
+static void take_weak_table_root(ClrHeap *heap, ByteCursor *payload)
 {
-    fields_pointer(payload);
+    take_bytes(payload, heap->pointer_size); /* the key */
     heap_builder_add_root(heap->builder, (Root){.kind = ROOT_WEAK_TABLE, .thread = ""},
-                          fields_pointer(payload));
-    fields_pointer(payload);
+                          take_pointer(payload, heap->pointer_size));
+    take_bytes(payload, heap->pointer_size); /* the root's id */
 }
 
-static Fields fields_of(const ClrHeap *heap, const Series *series)
+static ByteCursor unused_of(const Series *series)
 {
-    return (Fields){series->unused->data, series->unused->data + series->unused->len,
-                    heap->pointer_size};
+    return bytes_of(series->unused->data, series->unused->len);
 }
 
-static void drop_used(Series *series, const Fields *rest)
+static void drop_used(Series *series, const ByteCursor *rest)
 {
-    g_byte_array_remove_range(series->unused, 0, series->unused->len - (guint)fields_left(rest));
+    g_byte_array_remove_range(series->unused, 0, series->unused->len - (guint)bytes_left(*rest));
 }
 
 static void pair_up(ClrHeap *heap)
 {
-    Fields objects = fields_of(heap, &heap->objects);
-    Fields references = fields_of(heap, &heap->references);
-    while (!heap->is_broken && fields_left(heap->references_due ? &references : &objects) > 0) {
+    ByteCursor objects = unused_of(&heap->objects);
+    ByteCursor references = unused_of(&heap->references);
+    while (!heap->is_broken && bytes_left(heap->references_due ? references : objects) > 0) {
         if (heap->references_due) {
             heap->references_due--;
-            heap->is_broken =
-                !heap_builder_add_reference(heap->builder, 0, fields_pointer(&references));
-            fields_word(&references);
+            heap->is_broken = !heap_builder_add_reference(
+                heap->builder, 0, take_pointer(&references, heap->pointer_size));
+            take_bytes(&references, 4); /* the field, which is never filled in */
             continue;
         }
-        guint64 address = fields_pointer(&objects);
-        guint64 size = fields_number(&objects, 8);
-        TypeId type = clr_types_id(heap->types, fields_number(&objects, 8));
-        heap->references_due = fields_number(&objects, 8);
+        guint64 address = take_pointer(&objects, heap->pointer_size);
+        guint64 size = take_wide_le(&objects, 8);
+        TypeId type = clr_types_id(heap->types, take_wide_le(&objects, 8));
+        heap->references_due = take_wide_le(&objects, 8);
         heap->is_broken = !heap_builder_add_object(heap->builder, address, type, size);
     }
     drop_used(&heap->objects, &objects);
     drop_used(&heap->references, &references);
 }
 
-void clr_heap_take(ClrHeap *heap, ClrEventKind kind, Fields *payload)
+void clr_heap_take(ClrHeap *heap, ClrEventKind kind, ByteCursor *payload, guint pointer_size)
 {
     if (!heap->builder)
         heap->builder = heap_builder_new();
-    heap->pointer_size = payload->pointer_size;
+    heap->pointer_size = pointer_size;
     if (kind == CLR_STATIC_ROOTS) {
         take_statics(heap, payload);
         return;
     }
-    guint32 index = fields_word(payload);
-    guint64 count = fields_word(payload);
-    fields_number(payload, 2);
+    guint32 index = take_le(payload, 4);
+    guint64 count = take_le(payload, 4);
+    take_bytes(payload, 2); /* the runtime's id */
     if (kind == CLR_ROOTS || kind == CLR_WEAK_TABLE_ROOTS) {
-        for (; count > 0 && !payload->is_short; count--)
+        for (; count > 0 && !payload->malformed; count--)
             (kind == CLR_ROOTS ? take_root : take_weak_table_root)(heap, payload);
         return;
     }
     Series *series = kind == CLR_OBJECTS ? &heap->objects : &heap->references;
-    Span entries = fields_bytes(
+    ByteCursor entries = take_bytes(
         payload, count * (heap->pointer_size + (kind == CLR_OBJECTS ? OBJECT_FIELDS_SIZE : 4)));
-    heap->is_broken |= payload->is_short || index != series->event_count++;
+    heap->is_broken |= payload->malformed || index != series->event_count++;
     if (!heap->is_broken) {
-        g_byte_array_append(series->unused, entries.bytes, (guint)entries.size);
+        g_byte_array_append(series->unused, entries.next, (guint)bytes_left(entries));
         pair_up(heap);
     }
 }

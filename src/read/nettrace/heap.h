@@ -10,8 +10,9 @@ typedef struct ClrHeap ClrHeap;
 ClrHeap *clr_heap_new(Symbols *symbols, ClrTypes *types);
 void clr_heap_free(ClrHeap *heap);
 
-/* Of roots, objects or references. */
-void clr_heap_take(ClrHeap *heap, ClrEventKind kind, Fields *payload);
+/* Takes an event that has roots, objects or references. */
+void clr_heap_take(ClrHeap *heap, ClrEventKind kind, ByteCursor *payload, guint pointer_size);
 gboolean clr_heap_is_started(const ClrHeap *heap);
-/* NULL if a part of it is missing. Either way the next event starts another. */
+/* Returns the snapshot, or NULL if a part of it is missing. Either way, the next event starts
+ * another. */
 HeapSnapshot *clr_heap_finish(ClrHeap *heap);

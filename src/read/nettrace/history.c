@@ -153,13 +153,13 @@ static void learn_sample(ClrHistory *history, const ClrEvent *event, gint64 time
 {
     const ClrStack *stack = event->stack;
     ThreadHistory *thread = thread_of(history, event->tid);
-    Fields payload = event->payload;
+    ByteCursor payload = event->payload;
     guint64 hash = hash_of(stack, stack->address_count);
     if (thread->first_sample_ns < 0)
         thread->first_sample_ns = thread->last_sample_ns = time_ns;
     if (thread->run.count == 0 || thread->run.stack_hash != hash) {
         history->moves++;
-        history->managed_moves += fields_word(&payload) == SAMPLE_MANAGED;
+        history->managed_moves += take_le(&payload, 4) == SAMPLE_MANAGED;
         end_run(history, thread);
         thread->run = (Run){.stack_hash = hash,
                             .address = stack->addresses[0],
@@ -175,8 +175,8 @@ static void learn_sample(ClrHistory *history, const ClrEvent *event, gint64 time
 static void learn_compile(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
 {
     ThreadHistory *thread = thread_of(history, event->tid);
-    Fields payload = event->payload;
-    guint64 handle = fields_number(&payload, 8);
+    ByteCursor payload = event->payload;
+    guint64 handle = take_wide_le(&payload, 8);
     if (event->kind == CLR_METHOD_LOAD && handle && handle == thread->compile_handle)
         add_period(thread->compiles, (Period){thread->compile_start_ns, time_ns});
     thread->compile_handle = event->kind == CLR_COMPILE_START ? handle : 0;

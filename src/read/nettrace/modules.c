@@ -43,13 +43,13 @@ void clr_modules_free(ClrModules *modules)
     g_free(modules);
 }
 
-void clr_modules_learn(ClrModules *modules, Fields *payload)
+void clr_modules_learn(ClrModules *modules, ByteCursor *payload)
 {
-    Module module = {fields_number(payload, 8)};
-    fields_number(payload, 8);
-    module.is_dynamic = (fields_word(payload) & MODULE_IS_DYNAMIC) != 0;
-    fields_word(payload);
-    module.path = fields_text(payload);
+    Module module = {.handle = take_wide_le(payload, 8)};
+    take_bytes(payload, 8); /* the assembly */
+    module.is_dynamic = (take_le(payload, 4) & MODULE_IS_DYNAMIC) != 0;
+    take_bytes(payload, 4); /* reserved */
+    module.path = take_utf16_as_text(payload);
     g_hash_table_add(modules->by_handle, g_memdup2(&module, sizeof module));
 }
 

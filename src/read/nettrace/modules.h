@@ -10,7 +10,7 @@ typedef struct ClrModules ClrModules;
 ClrModules *clr_modules_new(void);
 void clr_modules_free(ClrModules *modules);
 /* All are learned before anything is asked. */
-void clr_modules_learn(ClrModules *modules, Fields *payload);
+void clr_modules_learn(ClrModules *modules, ByteCursor *payload);
 
 /* "" if there is no such module. */
 const char *clr_modules_path(const ClrModules *modules, guint64 module);

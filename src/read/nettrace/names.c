@@ -85,16 +85,16 @@ void clr_names_free(ClrNames *names)
 }
 
 /* Reads the type, the name and the signature. NULL if they are cut short. */
-static KnownMethod *take_method(ClrNames *names, const KnownMethod *head, Fields *payload)
+static KnownMethod *take_method(ClrNames *names, const KnownMethod *head, ByteCursor *payload)
 {
     KnownMethod known = *head;
     const guint8 *texts = payload->next;
     for (int i = 0; i < 3; i++)
-        fields_utf16(payload);
+        take_utf16(payload);
     known.size = (gsize)(payload->next - texts);
     known.key = hash_bytes(texts, known.size, known.handle);
     KnownMethod *method = g_hash_table_lookup(names->methods, &known.key);
-    if (!method && !payload->is_short) {
+    if (!method && !payload->malformed) {
         *(method = g_malloc(sizeof known + known.size)) = known;
         memcpy(method->texts, texts, known.size);
         g_hash_table_add(names->methods, method);
@@ -102,16 +102,16 @@ static KnownMethod *take_method(ClrNames *names, const KnownMethod *head, Fields
     return method;
 }
 
-static CodeRange take_code(ClrNames *names, Fields *payload, ClrCode *code)
+static CodeRange take_code(ClrNames *names, ByteCursor *payload, ClrCode *code)
 {
     static const CompileTier tiers[] = {TIER_UNKNOWN, TIER_MINIMAL, TIER_FULL,      TIER_0,
                                         TIER_1,       TIER_1_OSR,   TIER_0_COUNTED, TIER_1_COUNTED};
-    KnownMethod known = {.handle = fields_number(payload, 8)};
-    known.module = fields_number(payload, 8);
-    CodeRange range = {fields_number(payload, 8)};
-    range.size = fields_word(payload);
-    known.token = fields_word(payload);
-    guint32 flags = fields_word(payload);
+    KnownMethod known = {.handle = take_wide_le(payload, 8)};
+    known.module = take_wide_le(payload, 8);
+    CodeRange range = {take_wide_le(payload, 8)};
+    range.size = take_le(payload, 4);
+    known.token = take_le(payload, 4);
+    guint32 flags = take_le(payload, 4);
     known.is_dynamic = flags & METHOD_IS_DYNAMIC;
     *code = (ClrCode){known.handle, METHOD_UNRESOLVED, (guint32)range.size,
                       (flags & METHOD_IS_JITTED) != 0, tiers[flags >> TIER_SHIFT & 7]};
@@ -152,13 +152,13 @@ static int learn_code(ClrNames *names, ClrEvent *event)
 
 /* The method's details come just before. A method that has no precompiled code has the address 0.
  */
-static void learn_entry(ClrNames *names, Fields *payload)
+static void learn_entry(ClrNames *names, ByteCursor *payload)
 {
-    KnownMethod known = {.handle = fields_number(payload, 8)};
-    Fields after_texts = *payload;
+    KnownMethod known = {.handle = take_wide_le(payload, 8)};
+    ByteCursor after_texts = *payload;
     for (int i = 0; i < 3; i++)
-        fields_utf16(&after_texts);
-    CodeRange range = {fields_number(&after_texts, 8), LONGEST_PRECOMPILED_METHOD};
+        take_utf16(&after_texts);
+    CodeRange range = {take_wide_le(&after_texts, 8), LONGEST_PRECOMPILED_METHOD};
     const Instance *details = g_hash_table_lookup(names->instances, &known.handle);
     known.module = details ? details->module : 0;
     known.token = details ? details->token : 0;
@@ -166,18 +166,18 @@ static void learn_entry(ClrNames *names, Fields *payload)
         address_tree_put(names->entries, &range, sizeof range);
 }
 
-static void learn_details(ClrNames *names, Fields *payload)
+static void learn_details(ClrNames *names, ByteCursor *payload)
 {
-    guint64 handle = fields_number(payload, 8);
-    guint64 module = clr_types_module(names->types, fields_number(payload, 8));
-    guint32 token = fields_word(payload);
-    guint32 count = fields_word(payload);
-    guint64 module_of_instance = fields_number(payload, 8);
+    guint64 handle = take_wide_le(payload, 8);
+    guint64 module = clr_types_module(names->types, take_wide_le(payload, 8));
+    guint32 token = take_le(payload, 4);
+    guint32 count = take_le(payload, 4);
+    guint64 module_of_instance = take_wide_le(payload, 8);
     Instance *instance = add_instance(names, handle, count <= MOST_GENERIC_ARGUMENTS ? count : 0);
     instance->token = token;
     instance->module = module ? module : module_of_instance;
     for (guint32 i = 0; i < instance->argument_count; i++)
-        instance->arguments[i] = fields_number(payload, 8);
+        instance->arguments[i] = take_wide_le(payload, 8);
 }
 
 int clr_names_learn(ClrNames *names, ClrEvent *event)
@@ -213,10 +213,10 @@ static MethodId spell(ClrNames *names, const KnownMethod *known)
     g_auto(GStrv) arguments = g_new0(char *, count + 1);
     for (guint32 i = 0; i < count; i++)
         arguments[i] = clr_types_full_name(names->types, instance->arguments[i]);
-    Fields texts = {known->texts, known->texts + known->size};
-    g_autofree char *type = fields_text(&texts);
-    g_autofree char *name = fields_text(&texts);
-    g_autofree char *signature = fields_text(&texts);
+    ByteCursor texts = bytes_of(known->texts, known->size);
+    g_autofree char *type = take_utf16_as_text(&texts);
+    g_autofree char *name = take_utf16_as_text(&texts);
+    g_autofree char *signature = take_utf16_as_text(&texts);
     MethodOrigin origin = g_str_has_prefix(name, "IL_STUB_") ? METHOD_STUB
                           : known->is_dynamic                ? METHOD_DYNAMIC
                                                              : METHOD_MANAGED;
@@ -261,9 +261,9 @@ ClrPlace clr_names_place(ClrNames *names, guint64 address)
     if (!range)
         return (ClrPlace){0};
     const KnownMethod *known = range->method;
-    Fields texts = {known->texts, known->texts + known->size};
-    fields_utf16(&texts);
-    g_autofree char *name = fields_text(&texts);
+    ByteCursor texts = bytes_of(known->texts, known->size);
+    take_utf16(&texts);
+    g_autofree char *name = take_utf16_as_text(&texts);
     return (ClrPlace){
         .start = range->start,
         .assembly = clr_modules_assembly(names->modules, known->module, known->token, name),

@@ -54,37 +54,37 @@ static void vote(ClrProcess *process, guint64 tid, int votes)
                             GINT_TO_POINTER(clr_process_votes(process, tid) + votes));
 }
 
-static void take_version(ClrProcess *process, Fields *payload)
+static void take_version(ClrProcess *process, ByteCursor *payload)
 {
     g_autofree char *name = clr_version_of_runtime(payload);
     process->process->runtime = symbols_text(process->input->profile->symbols, name, -1);
 }
 
 /* A session that began late and ended with no rundown has no event that describes the runtime. */
-static void take_version_from_load(ClrProcess *process, ClrEventKind kind, Fields payload)
+static void take_version_from_load(ClrProcess *process, ClrEventKind kind, ByteCursor payload)
 {
     if (!g_str_equal(process->process->runtime, ".NET"))
         return;
-    fields_bytes(&payload, kind == CLR_MODULE_LOAD ? 24 : 28);
-    g_autofree char *text = fields_text(&payload);
+    take_bytes(&payload, kind == CLR_MODULE_LOAD ? 24 : 28); /* ids and flags */
+    g_autofree char *text = take_utf16_as_text(&payload);
     g_autofree char *name =
         kind == CLR_MODULE_LOAD ? clr_version_of_path(text) : clr_version_of_assembly(text);
     if (name)
         process->process->runtime = symbols_text(process->input->profile->symbols, name, -1);
 }
 
-static void take_command(ClrProcess *process, Fields *payload)
+static void take_command(ClrProcess *process, ByteCursor *payload)
 {
     /* An agent knows where each argument ends, and the stream does not. */
     if (process->is_joined)
         return;
-    g_autofree char *command = fields_text(payload);
+    g_autofree char *command = take_utf16_as_text(payload);
     profile_set_command(process->input->profile, process->process, (CommandText){command, ""});
 }
 
 static void learn_names(ClrProcess *process, ClrEvent *event, gint64 time_ns)
 {
-    Fields payload = event->payload;
+    ByteCursor payload = event->payload;
     int recompiles = clr_names_learn(process->names, event);
     vote(process, event->tid, recompiles);
     if (recompiles > 0)

@@ -127,7 +127,7 @@ void clr_stacks_send(ClrProcess *process, const ClrEvent *event, BatchKind kind,
 void clr_samples_take(ClrProcess *process, ClrEvent *event);
 void clr_tracing_learn(ClrProcess *process, const ClrEvent *event);
 /* Of the load of a method that was compiled again for being busy. */
-void clr_tracing_learn_recompile(ClrProcess *process, Fields payload, gint64 time_ns);
+void clr_tracing_learn_recompile(ClrProcess *process, ByteCursor payload, gint64 time_ns);
 gboolean clr_tracing_caused_recompile(const ClrProcess *process, gint64 time_ns);
 /* How many of the innermost of these frames, which are the event's, only set up tracing. */
 gsize clr_tracing_count_frames(ClrProcess *process, const ClrEvent *event, const MethodId *frames,

@@ -225,7 +225,7 @@ void clr_samples_take(ClrProcess *process, ClrEvent *event)
         return;
     ClrSamples *samples = &process->samples;
     count_round(process, event);
-    guint32 flag = fields_word(&event->payload);
+    guint32 flag = take_le(&event->payload, 4);
     if (flag != SAMPLE_OUTSIDE && flag != SAMPLE_MANAGED) {
         samples->failed++;
         return;

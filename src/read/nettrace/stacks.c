@@ -6,7 +6,8 @@ enum {
     SMALLEST_OBJECT = 8,
 };
 
-/* On Mono, what a cast throws and what boxing allocates belong to the method that has them. */
+/* What a cast throws and what boxing allocates are charged to the caller of these helpers, as they
+ * are on Mono. */
 static gboolean is_cast_helper(const ClrProcess *process, MethodId method)
 {
     return g_str_has_prefix(symbols_method(process->input->profile->symbols, method)->name,
@@ -44,33 +45,38 @@ static void send_with_stack(ClrProcess *process, const ClrEvent *event, BatchKin
     clr_stacks_send(process, event, kind, sent);
 }
 
-static TypeId take_type(ClrProcess *process, Fields *payload)
+static TypeId take_type(ClrProcess *process, ClrEvent *event)
 {
-    guint64 handle = fields_pointer(payload);
-    return clr_types_named(clr_names_types(process->names), handle, fields_utf16(payload));
+    ByteCursor *payload = &event->payload;
+    guint64 handle = take_pointer(payload, event->pointer_size);
+    return clr_types_named(clr_names_types(process->names), handle, take_utf16(payload));
 }
 
-static StackEvent scale_sample(ClrProcess *process, Fields *payload)
+static StackEvent scale_sample(ClrProcess *process, ClrEvent *event)
 {
-    fields_bytes(payload, 6);
-    TypeId type = take_type(process, payload);
-    fields_pointer(payload);
-    guint64 stated = fields_number(payload, 8);
+    ByteCursor *payload = &event->payload;
+    take_bytes(payload, 6); /* the kind of heap, and the runtime's id */
+    TypeId type = take_type(process, event);
+    take_bytes(payload, event->pointer_size); /* the object */
+    guint64 stated = take_wide_le(payload, 8);
     double size = (double)CLAMP(stated, SMALLEST_OBJECT, LARGEST_AMOUNT);
     double count = objects_per_sample(size, CLR_BYTES_PER_ALLOCATION_EVENT);
     return (StackEvent){.type = type, .count = count, .bytes = count * size};
 }
 
-/* All the bytes since the last tick go to the object that crossed the mark. */
-static StackEvent scale_tick(ClrProcess *process, Fields *payload)
+/* A tick comes after every 100 KiB. All of those bytes are charged to the object that crossed the
+ * mark. */
+static StackEvent scale_tick(ClrProcess *process, ClrEvent *event)
 {
-    fields_bytes(payload, 10);
-    guint64 stated = fields_number(payload, 8);
+    ByteCursor *payload = &event->payload;
+    take_bytes(payload, 10); /* the amount in 32 bits, the kind of heap, and the runtime's id */
+    guint64 stated = take_wide_le(payload, 8);
     double bytes = (double)MIN(stated, LARGEST_AMOUNT);
-    TypeId type = take_type(process, payload);
-    Fields newer = *payload;
-    fields_bytes(&newer, 4 + payload->pointer_size);
-    guint64 size = fields_number(&newer, 8);
+    TypeId type = take_type(process, event);
+    /* Older runtimes leave the object's size out, which is no fault of the event. */
+    ByteCursor newer = *payload;
+    take_bytes(&newer, 4 + event->pointer_size); /* the heap's index, and the object */
+    guint64 size = take_wide_le(&newer, 8);
     process->has_unsized_allocations |= size == 0;
     return (StackEvent){.type = type, .count = size ? bytes / (double)size : 1, .bytes = bytes};
 }
@@ -80,8 +86,8 @@ static void take_allocation(ClrProcess *process, ClrEvent *event)
     gboolean is_sample = event->kind == CLR_ALLOCATION_SAMPLE;
     if (is_sample != process->has_allocation_samples)
         return;
-    StackEvent sent = (is_sample ? scale_sample : scale_tick)(process, &event->payload);
-    if (event->payload.is_short)
+    StackEvent sent = is_sample ? scale_sample(process, event) : scale_tick(process, event);
+    if (event->payload.malformed)
         return;
     sink_send(process->input->sink,
               (Batch){BATCH_ALLOCATIONS, clr_process_thread(process, event)->id, 1, .stack = &sent,
@@ -97,7 +103,7 @@ void clr_stacks_take(ClrProcess *process, ClrEvent *event)
             take_allocation(process, event);
     } else if (clr_process_wants(process, EVENT_EXCEPTIONS, BATCH_THROW)) {
         TypeId type =
-            clr_types_named(clr_names_types(process->names), 0, fields_utf16(&event->payload));
+            clr_types_named(clr_names_types(process->names), 0, take_utf16(&event->payload));
         send_with_stack(process, event, BATCH_THROW, (StackEvent){.type = type, .count = 1});
     }
 }

@@ -15,18 +15,18 @@ static guint64 root_of(const ClrEvent *event)
 /* Since .NET 8, the first source that is described needs stubs with this name. */
 static void learn_root(ClrTracing *tracing, const ClrEvent *event)
 {
-    Fields payload = event->payload;
-    fields_bytes(&payload, 24);
-    fields_utf16(&payload);
-    g_autofree char *name = fields_text(&payload);
+    ByteCursor payload = event->payload;
+    take_bytes(&payload, 24); /* the method, its module, its token and its size */
+    take_utf16(&payload);     /* its type */
+    g_autofree char *name = take_utf16_as_text(&payload);
     if (g_str_has_prefix(name, "InvokeStub_EventAttribute."))
         tracing->root = root_of(event);
 }
 
-static void learn_module(ClrTracing *tracing, Fields payload)
+static void learn_module(ClrTracing *tracing, ByteCursor payload)
 {
-    fields_bytes(&payload, 24);
-    g_autofree char *path = fields_text(&payload);
+    take_bytes(&payload, 24); /* the module, its assembly, and flags */
+    g_autofree char *path = take_utf16_as_text(&payload);
     tracing->began_with_process |= g_str_has_suffix(path, "System.Private.CoreLib.dll");
 }
 
@@ -41,11 +41,11 @@ void clr_tracing_learn(ClrProcess *process, const ClrEvent *event)
 /* In a process that already runs, the set-up makes a hundred methods of the core library busy, and
  * they are compiled again. That has no stack, so it is known as the first burst of such compiles,
  * if it reads attributes. A compile in any other module is the program's, and ends the burst. */
-void clr_tracing_learn_recompile(ClrProcess *process, Fields payload, gint64 time_ns)
+void clr_tracing_learn_recompile(ClrProcess *process, ByteCursor payload, gint64 time_ns)
 {
     ClrTracing *tracing = &process->tracing;
-    fields_number(&payload, 8);
-    guint64 module = fields_number(&payload, 8);
+    take_bytes(&payload, 8); /* the method */
+    guint64 module = take_wide_le(&payload, 8);
     if (!tracing->burst_module) {
         tracing->burst_module = module;
         tracing->burst_end_ns = process->stream->start_ns;
@@ -55,8 +55,8 @@ void clr_tracing_learn_recompile(ClrProcess *process, Fields payload, gint64 tim
                               time_ns - process->stream->start_ns > LONGEST_BURST_NS;
     if (tracing->burst_is_over)
         return;
-    fields_bytes(&payload, 20);
-    g_autofree char *type = fields_text(&payload);
+    take_bytes(&payload, 20); /* the code's address and size, the token, and flags */
+    g_autofree char *type = take_utf16_as_text(&payload);
     tracing->burst_reads_attributes |= g_str_equal(type, "System.Reflection.CustomAttribute");
     tracing->burst_end_ns = time_ns;
 }

@@ -42,25 +42,26 @@ void clr_types_free(ClrTypes *types)
     g_free(types);
 }
 
-static const char *take_text(ClrTypes *types, Fields *payload)
+static const char *take_text(ClrTypes *types, ByteCursor *payload)
 {
-    g_autofree char *text = fields_text(payload);
+    g_autofree char *text = take_utf16_as_text(payload);
     return symbols_text(types->symbols, text, -1);
 }
 
-void clr_types_learn(ClrTypes *types, Fields *payload)
+void clr_types_learn(ClrTypes *types, ByteCursor *payload)
 {
-    guint32 left = fields_word(payload);
-    for (fields_number(payload, 2); left > 0 && !payload->is_short; left--) {
-        KnownType type = {fields_number(payload, 8)};
-        type.module = fields_number(payload, 8);
-        type.token = fields_word(payload);
-        gboolean is_array = (fields_word(payload) & TYPE_IS_ARRAY) != 0;
-        fields_number(payload, 1);
+    guint32 left = take_le(payload, 4);
+    take_bytes(payload, 2); /* the runtime's id */
+    for (; left > 0 && !payload->malformed; left--) {
+        KnownType type = {take_wide_le(payload, 8)};
+        type.module = take_wide_le(payload, 8);
+        type.token = take_le(payload, 4);
+        gboolean is_array = (take_le(payload, 4) & TYPE_IS_ARRAY) != 0;
+        take_bytes(payload, 1); /* the kind of element */
         type.name = take_text(types, payload);
-        Fields arguments = fields_part(payload, fields_word(payload) * (guint64)8);
-        type.element = is_array ? fields_number(&arguments, 8) : 0;
-        if (*type.name && !payload->is_short)
+        ByteCursor arguments = take_bytes(payload, take_le(payload, 4) * (guint64)8);
+        type.element = is_array ? take_wide_le(&arguments, 8) : 0;
+        if (*type.name && !payload->malformed)
             g_hash_table_add(types->by_handle, g_memdup2(&type, sizeof type));
     }
 }
@@ -126,13 +127,13 @@ TypeId clr_types_id(ClrTypes *types, guint64 handle)
     return type ? type->id : TYPE_UNKNOWN;
 }
 
-TypeId clr_types_named(ClrTypes *types, guint64 handle, Span utf16)
+TypeId clr_types_named(ClrTypes *types, guint64 handle, ByteCursor utf16)
 {
-    KnownType type = {hash_bytes(utf16.bytes, utf16.size, handle)};
+    KnownType type = {hash_bytes(utf16.next, bytes_left(utf16), handle)};
     const KnownType *known = g_hash_table_lookup(types->by_name, &type.handle);
     if (known)
         return known->id;
-    g_autofree char *as_traced = span_from_utf16(utf16);
+    g_autofree char *as_traced = text_from_utf16(utf16);
     g_autofree char *name = with_outer_types(types, handle, as_traced);
     type.id = add_type(types, name);
     g_hash_table_add(types->by_name, g_memdup2(&type, sizeof type));

@@ -9,7 +9,7 @@ typedef struct ClrTypes ClrTypes;
 /* `modules` must outlive it. */
 ClrTypes *clr_types_new(Symbols *symbols, ClrModules *modules);
 void clr_types_free(ClrTypes *types);
-void clr_types_learn(ClrTypes *types, Fields *payload);
+void clr_types_learn(ClrTypes *types, ByteCursor *payload);
 
 /* As reflection writes it, or ? if it is not known. The caller frees it. */
 char *clr_types_full_name(ClrTypes *types, guint64 handle);
@@ -17,7 +17,7 @@ char *clr_types_full_name(ClrTypes *types, guint64 handle);
 guint64 clr_types_module(const ClrTypes *types, guint64 handle);
 TypeId clr_types_id(ClrTypes *types, guint64 handle);
 /* `handle` is 0 if the event has none. */
-TypeId clr_types_named(ClrTypes *types, guint64 handle, Span utf16);
+TypeId clr_types_named(ClrTypes *types, guint64 handle, ByteCursor utf16);
 /* The class that has this static field, or one called ? if that cannot be told. */
 TypeId clr_types_owner(ClrTypes *types, const char *field);
 /* Whether any type was given out that may be nested in one that is not known. */

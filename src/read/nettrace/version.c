@@ -38,22 +38,22 @@ char *clr_version_of_assembly(const char *full_name)
                : NULL;
 }
 
-char *clr_version_of_runtime(Fields *payload)
+char *clr_version_of_runtime(ByteCursor *payload)
 {
-    fields_number(payload, 2);
-    gboolean is_mono = fields_number(payload, 2) == SKU_MONO;
-    fields_bytes(payload, 8);
-    guint64 major = fields_number(payload, 2);
-    guint64 minor = fields_number(payload, 2);
+    take_bytes(payload, 2); /* the runtime's id */
+    gboolean is_mono = take_le(payload, 2) == SKU_MONO;
+    take_bytes(payload, 8); /* the version of the class library */
+    guint64 major = take_le(payload, 2);
+    guint64 minor = take_le(payload, 2);
     if (major >= FIRST_PLAIN_VERSION)
         return spell(major, minor, is_mono ? " (Mono)" : "");
     /* .NET Core gives 4.0.30319, as .NET Framework did, and only its third version writes this
      * format. A self-contained program's path does not tell which release that is. */
-    Fields rest = *payload;
-    fields_bytes(&rest, 9);
-    fields_utf16(&rest);
-    fields_bytes(&rest, 16);
-    g_autofree char *path = fields_text(&rest);
+    ByteCursor rest = *payload;
+    take_bytes(&rest, 9);  /* the rest of the version, and how the runtime was started */
+    take_utf16(&rest);     /* the command line */
+    take_bytes(&rest, 16); /* a COM object's GUID */
+    g_autofree char *path = take_utf16_as_text(&rest);
     char *name = clr_version_of_path(path);
     return name ? name : g_strdup(major && !is_mono ? ".NET Core 3" : ".NET");
 }

@@ -4,7 +4,7 @@
 #include "read/nettrace/fields.h"
 
 /* From the event that describes the runtime. */
-char *clr_version_of_runtime(Fields *payload);
+char *clr_version_of_runtime(ByteCursor *payload);
 /* From the path of a file of the shared framework; NULL for any other path. */
 char *clr_version_of_path(const char *path);
 /* From the full name of the core library, which a self-contained program has too; else NULL. */

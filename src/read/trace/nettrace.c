@@ -10,7 +10,7 @@
 typedef struct {
     ChunkLoader *loader;
     const ChunkEntry *entry;
-    Span bytes;
+    ByteCursor bytes;
 } Loaded;
 
 /* One stream. A missing piece is left out and a damaged one is zeros; the walk steps over both. */
@@ -29,15 +29,15 @@ static void free_pieces(void *data)
     g_free(pieces);
 }
 
-static Span load_piece(const Pieces *pieces, guint number)
+static ByteCursor load_piece(const Pieces *pieces, guint number)
 {
     Loaded *loaded = pieces->loaded;
     Lanes lanes;
     if (loaded->entry != pieces->entries->pdata[number]) {
         loaded->entry = pieces->entries->pdata[number];
         loaded->bytes = chunk_load(loaded->loader, loaded->entry, &lanes)
-                            ? (Span){lanes.bytes[0], MIN(lanes.length[0], NETTRACE_PIECE_SIZE)}
-                            : (Span){0};
+                            ? bytes_of(lanes.bytes[0], MIN(lanes.length[0], NETTRACE_PIECE_SIZE))
+                            : (ByteCursor){0};
     }
     return loaded->bytes;
 }
@@ -47,11 +47,12 @@ static gsize read_pieces(void *state, void *bytes, gsize size, guint64 offset)
     Pieces *pieces = state;
     memset(bytes, 0, size);
     for (gsize done = 0, step; done < size; done += step) {
-        Span piece = load_piece(pieces, (guint)((offset + done) / NETTRACE_PIECE_SIZE));
+        ByteCursor piece = load_piece(pieces, (guint)((offset + done) / NETTRACE_PIECE_SIZE));
         gsize within = (offset + done) % NETTRACE_PIECE_SIZE;
         step = MIN(size - done, NETTRACE_PIECE_SIZE - within);
-        if (within < piece.size)
-            memcpy((guint8 *)bytes + done, piece.bytes + within, MIN(step, piece.size - within));
+        if (within < bytes_left(piece))
+            memcpy((guint8 *)bytes + done, piece.next + within,
+                   MIN(step, bytes_left(piece) - within));
     }
     return size;
 }
@@ -74,7 +75,8 @@ static const ChunkEntry *gather(Pieces *pieces, Profile *profile, const ChunkEnt
         due = (guint64)entry->label.sequence + 1;
     }
     guint last = pieces->entries->len - 1;
-    pieces->source.size = (guint64)last * NETTRACE_PIECE_SIZE + load_piece(pieces, last).size;
+    pieces->source.size =
+        (guint64)last * NETTRACE_PIECE_SIZE + bytes_left(load_piece(pieces, last));
     return entry;
 }
 

@@ -149,7 +149,7 @@ static void add_log(PageRecording *recording, const json_t *message)
     if (json_string_length(log) > 0)
         recording->last_method_ms = g_get_real_time() / 1000;
     verbose_log_add(recording->log,
-                    (Span){(const guint8 *)json_string_value(log), json_string_length(log)});
+                    bytes_of((const guint8 *)json_string_value(log), json_string_length(log)));
     if (verbose_log_methods(recording->log)->len > MOST_METHODS) {
         fail(&recording->failure, "the page sent more than %d methods", MOST_METHODS);
         recording->has_ended = TRUE;

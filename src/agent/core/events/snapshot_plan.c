@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,25 +16,11 @@
 static struct {
     SnapshotOptions options;
     uint64_t remaining;
-    uint64_t majors;
+    uint64_t major_collections;
     uint64_t last_ns;
-    struct stat commands; /* as last read */
+    struct stat commands; /* the file of commands, when it was last read */
     atomic_bool is_demanded;
 } plan;
-
-/* Keeps the printable ASCII, which drops white space, a byte-order mark and the zeros of UTF-16. */
-static void read_word(int fd, char *word, size_t size)
-{
-    ssize_t length = read(fd, word, size - 1);
-    char *out = word;
-    for (ssize_t i = 0; i < length; i++) {
-        if (word[i] > ' ' && word[i] <= '~')
-            *out++ = word[i];
-        else if (word[i] && out > word)
-            break;
-    }
-    *out = '\0';
-}
 
 static void obey(const char *word)
 {
@@ -45,8 +32,8 @@ static void obey(const char *word)
         plan.remaining = 0;
     else if (*word >= '0' && *word <= '9' && !*end)
         plan.remaining = number;
-    else if (*word) /* an empty file is one that is being written */
-        agent_say("%s: '%s' is left out; the file should hold a number, all or none",
+    else
+        agent_say("%s: '%s' is left out; the file should hold a number, all or none, in ASCII",
                   plan.options.commands, word);
 }
 
@@ -59,9 +46,11 @@ static void read_commands_if_changed(void)
         (now.st_ino != plan.commands.st_ino || now.st_size != plan.commands.st_size ||
          memcmp(&now.st_mtim, &plan.commands.st_mtim, sizeof now.st_mtim) != 0)) {
         plan.commands = now;
-        char word[128];
-        read_word(fd, word, sizeof word);
-        obey(word);
+        char text[128] = "";
+        char word[sizeof text];
+        /* An empty file is one that is being written. */
+        if (read(fd, text, sizeof text - 1) > 0 && sscanf(text, "%127s", word) == 1)
+            obey(word);
     }
     if (fd >= 0)
         close(fd);
@@ -71,7 +60,7 @@ static void read_commands_if_changed(void)
 void snapshot_plan_start(const AgentOptions *options)
 {
     plan.options = options->snapshots;
-    plan.majors = 0;
+    plan.major_collections = 0;
     plan.commands = (struct stat){0};
     plan.last_ns = clock_ns();
     bool is_planned = (options->events & EVENT_HEAP) && !plan.options.on_demand_only;
@@ -105,7 +94,7 @@ bool snapshot_plan_takes(bool is_major)
     if (is_major && atomic_exchange(&plan.is_demanded, false))
         return true;
     uint32_t every = plan.options.every_majors;
-    if (!is_due() || (every && (!is_major || plan.majors++ % every != 0)))
+    if (!is_due() || (every && (!is_major || plan.major_collections++ % every != 0)))
         return false;
     plan.remaining--;
     plan.last_ns = clock_ns();

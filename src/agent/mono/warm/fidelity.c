@@ -99,7 +99,7 @@ static CallVerdict judge_call(MonoClass *home, MonoMethod *callee, int depth)
     CallVerdict verdict = CALL_MAY_BE_INLINED;
     if (!is_in_corlib(klass)) {
         IlReader reader = il_open(callee);
-        if (flags & AGGRESSIVE_INLINING || reader.end - reader.at < INLINED_BELOW)
+        if (flags & AGGRESSIVE_INLINING || bytes_left(reader.code) < INLINED_BELOW)
             verdict = judge_body(home, &reader, depth);
         il_close(&reader);
     }

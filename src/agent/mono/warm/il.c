@@ -29,7 +29,7 @@ static const unsigned char operand_kinds[] = {
 #undef OPDEF
 };
 
-/* That of a switch is followed by its targets. */
+/* The operand of a switch is the number of targets that follow it. */
 static const unsigned char operand_sizes[] = {
     [MonoInlineType] = 4,     [MonoInlineField] = 4,
     [MonoInlineMethod] = 4,   [MonoInlineTok] = 4,
@@ -115,28 +115,27 @@ IlReader il_open(MonoMethod *method)
     IlReader reader = {method, is_wrapper(method) ? NULL : mono_method_get_header(method)};
     uint32_t size;
     if (reader.header) {
-        reader.at = mono_method_header_get_code(reader.header, &size, NULL);
-        reader.end = reader.at + size;
+        const unsigned char *code = mono_method_header_get_code(reader.header, &size, NULL);
+        reader.code = bytes_of(code, size);
     }
     return reader;
 }
 
 bool il_next(IlReader *reader, Instruction *instruction)
 {
-    MonoOpcodeEnum opcode = reader->at == reader->end ? MonoOpcodeEnum_Invalid
-                                                      : mono_opcode_value(&reader->at, reader->end);
+    ByteCursor *code = &reader->code;
+    /* Mono leaves the pointer at the opcode's last byte. */
+    MonoOpcodeEnum opcode =
+        bytes_left(*code) > 0 ? mono_opcode_value(&code->next, code->end) : MonoOpcodeEnum_Invalid;
     if (opcode < 0 || opcode >= MONO_CEE_LAST)
         return false;
-    reader->at++;
+    take_bytes(code, 1);
     unsigned kind = operand_kinds[opcode];
-    uint32_t operand = 0;
-    size_t left = (size_t)(reader->end - reader->at);
-    if (operand_sizes[kind] == sizeof operand && left >= sizeof operand)
-        memcpy(&operand, reader->at, sizeof operand);
-    size_t size = operand_sizes[kind] + (kind == MonoInlineSwitch ? sizeof operand * operand : 0);
-    if (size > left)
+    uint32_t operand = peek_le(take_bytes(code, operand_sizes[kind]), 0, 4);
+    if (kind == MonoInlineSwitch)
+        take_bytes(code, 4 * (uint64_t)operand);
+    if (code->malformed)
         return false;
-    reader->at += size;
     *instruction =
         (Instruction){opcode, kind == MonoInlineBrTarget || kind == MonoShortInlineBrTarget ||
                                   kind == MonoInlineSwitch};

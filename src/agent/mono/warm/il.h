@@ -2,6 +2,8 @@
  * tokens abort on one that names a missing assembly, which a valid program may have. */
 #pragma once
 
+#include "format/bytes.h"
+
 #include <mono/metadata/class.h>
 #include <mono/metadata/opcodes.h>
 #include <stdbool.h>
@@ -18,8 +20,7 @@ typedef struct {
 typedef struct {
     MonoMethod *method;
     MonoMethodHeader *header; /* NULL if it has no IL */
-    const unsigned char *at;
-    const unsigned char *end;
+    ByteCursor code;
 } IlReader;
 
 IlReader il_open(MonoMethod *method);

@@ -1,6 +1,6 @@
 #include "runtime/jvm/warm/jar_manifest.h"
 
-#include "base/span.h"
+#include "format/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ enum {
 
 static gsize header_number(const guint8 *header, guint offset, guint width)
 {
-    return span_number((Span){header, NAME_AT}, offset, width);
+    return peek_le(bytes_of(header, NAME_AT), offset, width);
 }
 
 /* By its name, which comes early, and so whatever script is in front of the zip. */
