@@ -39,7 +39,7 @@ check:
 	@scripts/setup.sh build mono java test
 	@$(MAKE) all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
-	$(PYTEST) $(QUICK_TESTS) -k 'not (6.12 or java_8 or java_21 or java_25)' $(PYTEST_FLAGS)
+	$(PYTEST) $(QUICK_TESTS) -k 'not (6.12 or java_8 or java_11 or java_21 or java_25)' $(PYTEST_FLAGS)
 
 bench:
 	@scripts/setup.sh build mono java test

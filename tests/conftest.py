@@ -22,6 +22,7 @@ from view_support import page_of
 PROGRAMS_FOR_JAVA_8 = (
     "Allocs Answers Stress Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
 )
+PROGRAMS_FOR_JAVA_8 += "Contended Fleeting Ladder Uneven".split()
 
 
 def pytest_configure():
@@ -135,7 +136,7 @@ def java_25():
     return installed_java(25, "lib/jvm")
 
 
-@pytest.fixture(scope="session", params=["java_8", "system_java", "java_21", "java_25"])
+@pytest.fixture(scope="session", params=["java_8", "java_11", "system_java", "java_21", "java_25"])
 def java(request):
     """The JDK's other tools are beside it."""
     return request.getfixturevalue(request.param)

@@ -37,9 +37,7 @@ def test_the_default_events_on_a_real_program(java):
     assert found["com.sun.tools.javac.Main.main(java.lang.String[])"]["total"] > 0
     assert not any(name.startswith("_Z") for name in found)
     failed = found.get("(stack that could not be walked)", {"total": 0})["total"]
-    share = 100 * failed / sum(row["self"] for row in samples["rows"])
-    told = re.search(r"walk the stack for ([\d.]+)%", " ".join(samples["notes"]))
-    assert (float(told[1]) if told else 0) == pytest.approx(share, abs=0.1)
+    assert failed <= 1 + 0.02 * found["com.sun.tools.javac.Main.main(java.lang.String[])"]["total"]
     compiled = rows("jit")["java.lang.String.hashCode()"]
     assert compiled["compiles"] >= 1 and compiled["code_bytes"] > 0
     assert compiled["self_ns"] is None and compiled["total_ns"] is None

@@ -7,9 +7,9 @@
 #include "agent/jvmti/gc_events.h"
 #include "agent/jvmti/options.h"
 #include "agent/jvmti/recording.h"
-#include "agent/jvmti/sample_events.h"
 #include "agent/jvmti/simple_profile.h"
 #include "agent/jvmti/thread_events.h"
+#include "agent/jvmti/walker/call_trace.h"
 #include "format/handover/variables.h"
 
 #include <stdlib.h>

@@ -4,6 +4,9 @@
 #include "agent/core/os/lock.h"
 #include "agent/core/os/pages.h"
 #include "agent/core/trace/names.h"
+#include "agent/jvmti/hotspot/method_numbers.h"
+#include "agent/jvmti/hotspot/methods.h"
+#include "agent/jvmti/hotspot/peek.h"
 #include "format/hash.h"
 
 #include <stdlib.h>
@@ -19,6 +22,7 @@ void naming_begin(void)
     key_map_forget_all(&numbers_by_method);
     key_map_forget_all(&types_by_signature);
     unnamed_count = 0;
+    method_numbers_begin();
 }
 
 #define METHOD_FIELDS(number, method, is_bridge)                                                 \
@@ -59,11 +63,34 @@ uint32_t naming_add_type(jclass class)
     return number;
 }
 
+typedef struct {
+    jmethodID id;
+    uint32_t number;
+} Lookup;
+
+static bool look_up(void *data)
+{
+    Lookup *lookup = data;
+    lookup->number = method_numbers_find(method_of_id(lookup->id));
+    return lookup->number != 0;
+}
+
+static bool name_at_once(Lookup *lookup)
+{
+    if (!methods_are_readable() || !peek_try_with_own_mask(look_up, lookup))
+        return false;
+    key_map_put(&numbers_by_method, key_of(lookup->id), (KeyValue){.id = lookup->number});
+    return true;
+}
+
 uint32_t naming_method(jmethodID id)
 {
     uint32_t number = key_map_get(&numbers_by_method, key_of(id)).id;
     if (number)
         return number;
+    Lookup lookup = {.id = id};
+    if (name_at_once(&lookup))
+        return lookup.number;
     agent_lock();
     number = key_map_get(&numbers_by_method, key_of(id)).id;
     if (!number && pages_reserve(&unnamed, (unnamed_count + 1) * sizeof id)) {
@@ -83,14 +110,20 @@ static jmethodID take_unnamed(void)
     return id;
 }
 
+static void write_method(uint32_t number, const JvmMethod *method, bool is_bridge)
+{
+    Field fields[] = METHOD_FIELDS(number, method, is_bridge);
+    names_add(RECORD_JVM_METHOD, fields, FIELD_COUNT(fields));
+}
+
 void naming_catch_up(JNIEnv *jni)
 {
-    for (jmethodID id; unnamed_count > 0 && (id = take_unnamed());) {
+    method_numbers_drain(write_method);
+    for (jmethodID id; jni && unnamed_count > 0 && (id = take_unnamed());) {
         uint32_t number = naming_method(id);
-        VmMethod method;
-        if (vm_describe_method(id, &method)) {
-            Field fields[] = METHOD_FIELDS(number, &method.names, method.is_bridge);
-            names_add(RECORD_JVM_METHOD, fields, FIELD_COUNT(fields));
+        VmMethod method = {0};
+        if (!methods_are_readable() && vm_describe_method(id, &method)) {
+            write_method(number, &method.names, method.is_bridge);
         } else {
             Field fields[] = {field_number(number), field_text("(unloaded method)")};
             names_add(RECORD_METHOD, fields, FIELD_COUNT(fields));

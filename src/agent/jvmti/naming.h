@@ -11,6 +11,7 @@ uint32_t naming_add_method(const JvmMethod *method, bool is_bridge);
 uint32_t naming_add_type(jclass class);
 
 /* Safe in a signal handler, where the VM cannot be asked: a new method gets its number now, and its
- * name at the next naming_catch_up. */
+ * record at the next naming_catch_up. Where HotSpot's methods can be read, its names are copied at
+ * once, and the VM is never given an id whose class may have gone. */
 uint32_t naming_method(jmethodID id);
 void naming_catch_up(JNIEnv *jni);

@@ -77,8 +77,7 @@ static const char *catch_up(JNIEnv *jni)
         gathering_step();
     if (records(EVENT_SAMPLES))
         sample_events_look_around();
-    if (jni)
-        naming_catch_up(jni);
+    naming_catch_up(jni);
     const char *failure = jni && recording.wants_snapshot ? take_snapshot(jni) : NULL;
     if (failure)
         status_fail(failure, 0);
@@ -236,7 +235,7 @@ static void listen_to_vm(JNIEnv *jni, const AgentOptions *options)
     if (records(EVENT_GC | EVENT_HEAP | EVENT_SAMPLES))
         gc_events_begin(options, after_pause);
     if (records(EVENT_SAMPLES))
-        sample_events_begin(jni, options);
+        sample_events_begin(jni, options, recording.is_attach);
 }
 
 bool recording_begin(JNIEnv *jni, const AgentOptions *options, bool is_attach)

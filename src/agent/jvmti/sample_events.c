@@ -5,59 +5,36 @@
 #include "agent/core/sampling/modules.h"
 #include "agent/core/sampling/switch.h"
 #include "agent/core/threads.h"
+#include "agent/core/trace/names.h"
 #include "agent/jvmti/gc_events.h"
-#include "agent/jvmti/naming.h"
+#include "agent/jvmti/hotspot/continuations.h"
+#include "agent/jvmti/hotspot/java_threads.h"
+#include "agent/jvmti/hotspot/methods.h"
+#include "agent/jvmti/parked_threads.h"
+#include "agent/jvmti/thread_events.h"
+#include "agent/jvmti/vm_structs.h"
+#include "agent/jvmti/walker/call_trace.h"
+#include "agent/jvmti/walker/walker.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <ucontext.h>
 
-/* No header declares these. */
-typedef struct {
-    jint instruction;
-    jmethodID method;
-} CallFrame;
-
-typedef struct {
-    JNIEnv *jni;
-    jint frame_count; /* or why there are none */
-    CallFrame *frames;
-} CallTrace;
-
-enum {
-    NO_JAVA_FRAME = 0,
-    THREAD_IS_EXITING = -8,
-};
-
-static void (*get_call_trace)(CallTrace *trace, jint most_frames, void *context);
 static AgentOptions settings;
-static pthread_key_t vm_thread_key;
+static bool has_walker;
 
 bool sample_events_are_possible(void)
 {
-    *(void **)&get_call_trace = vm_symbol("AsyncGetCallTrace");
-    return get_call_trace != NULL;
-}
-
-static const void *address_of(const ucontext_t *context)
-{
-#if defined(__x86_64__)
-    return (void *)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return (void *)context->uc_mcontext.pc;
-#else
-    (void)context;
-    return NULL;
-#endif
+    return call_trace_is_offered();
 }
 
 static ThreadActivity activity_by_name(const char *name)
 {
-    static const char *const collectors[] = {"GC Thread", "G1 ",     "ZDri",      "ZWorker",
-                                             "XDri",      "XWorker", "Shenandoah"};
+    static const char *const collectors[] = {
+        "GC Thread", "GC task", "ParGC ",       "CMS ",         "G1 ",       "Shenandoah",
+        "ZDir",      "ZDri",    "ZWorker",      "ZUncommitter", "ZUnmapper", "XDir",
+        "XDri",      "XWorker", "XUncommitter", "XUnmapper"};
     if (name[0] == 'C' && name[1] && strncmp(name + 2, " Compiler", 9) == 0)
         return ACTIVITY_COMPILING;
     bool collects = strcmp(name, "VM Thread") == 0 && gc_events_is_pausing();
@@ -66,30 +43,41 @@ static ThreadActivity activity_by_name(const char *name)
     return collects ? ACTIVITY_COLLECTING : ACTIVITY_PROGRAM;
 }
 
-static ThreadActivity walk(AgentThread *thread, void *context)
+/* Returns the frame that called them, or else the last one that was found. */
+static NativeFrame add_native_frames(StackRecord *stack, NativeFrame frame)
 {
-    /* On a thread that is not the VM's, asking the VM would allocate its thread-local storage. */
-    CallTrace trace = {pthread_getspecific(vm_thread_key) ? vm_jni() : NULL, NO_JAVA_FRAME};
-    if (trace.jni &&
-        pages_reserve(&thread->sampled_frames, settings.most_frames * sizeof(CallFrame))) {
-        trace.frames = thread->sampled_frames.bytes;
-        get_call_trace(&trace, (jint)settings.most_frames, context);
+    StackBounds bounds = stack_bounds_from(frame.sp);
+    while (unwind_is_native(frame.pc)) {
+        stack_record_add_address(stack, (void *)unwind_address_in(&frame));
+        if (unwind_step(&frame, bounds) >= UNWIND_AT_END)
+            break;
     }
-    for (jint i = 0; i < trace.frame_count; i++) {
-        if (trace.frames[i].method)
-            stack_record_add_method(&thread->sampler.stack, naming_method(trace.frames[i].method));
-        else
-            stack_record_add_address(&thread->sampler.stack, NULL);
-    }
-    if (trace.frame_count > 0)
-        return ACTIVITY_PROGRAM;
+    return frame;
+}
+
+static ThreadActivity walk(AgentThread *thread, ucontext_t *context)
+{
+    StackRecord *stack = &thread->sampler.stack;
+    NativeFrame top = unwind_frame_of(context);
     char name[16] = "";
-    prctl(PR_GET_NAME, name);
+    if (!has_walker || !walker_sees_java(context))
+        prctl(PR_GET_NAME, name);
+    /* A program may give its own threads any name, so only one without Java frames goes by it. */
     ThreadActivity activity = activity_by_name(name);
+    NativeFrame outside = activity == ACTIVITY_PROGRAM ? add_native_frames(stack, top) : top;
+    size_t native_count = stack->count;
+    bool is_walked = has_walker ? walker_add_frames(thread, context, &outside)
+                                : call_trace_add_frames(thread, context);
+    if (stack->count > native_count)
+        return ACTIVITY_PROGRAM;
     bool runs_java = strcmp(name, "Service Thread") != 0 && strcmp(name, "Sweeper thread") != 0;
-    bool has_failed =
-        runs_java && trace.frame_count != NO_JAVA_FRAME && trace.frame_count != THREAD_IS_EXITING;
-    return activity == ACTIVITY_PROGRAM && has_failed ? ACTIVITY_UNWALKED : activity;
+    if (activity == ACTIVITY_PROGRAM && runs_java && !is_walked) {
+        activity = ACTIVITY_UNWALKED;
+        stack_record_clear(stack);
+    }
+    if (stack->count == 0)
+        stack_record_add_address(stack, (void *)top.pc);
+    return activity;
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context)
@@ -100,10 +88,8 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         return;
     int saved_errno = errno;
     AgentThread *thread = thread_recognise();
-    if (thread && sampler_begin(&thread->sampler, address_of(context))) {
-        stack_record_add_address(&thread->sampler.stack, address_of(context));
+    if (thread && sampler_begin(&thread->sampler, (void *)unwind_frame_of(context).pc))
         sampler_write(&thread->sampler, walk(thread, context));
-    }
     errno = saved_errno;
     vm_leave_callback();
 }
@@ -133,44 +119,6 @@ static int choose_signal(void)
     return 0;
 }
 
-/* HotSpot keeps each of its threads under a key, and Thread.eetop has the same address. */
-static bool find_vm_thread_key(JNIEnv *jni)
-{
-    jthread thread = NULL;
-    jclass class = JNI(FindClass, "java/lang/Thread");
-    jfieldID field = class ? JNI(GetFieldID, class, "eetop", "J") : NULL;
-    JNI(ExceptionClear);
-    if (!field || !JVMTI(GetCurrentThread, &thread))
-        return false;
-    void *address = (void *)(uintptr_t)JNI(GetLongField, thread, field);
-    for (vm_thread_key = 0; vm_thread_key < PTHREAD_KEYS_MAX; vm_thread_key++) {
-        if (pthread_getspecific(vm_thread_key) == address)
-            return true;
-    }
-    return false;
-}
-
-/* HotSpot walks no stack unless this event is on. */
-void JNICALL on_class_load(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
-{
-    (void)jvmti;
-    (void)jni;
-    (void)thread;
-    (void)class;
-}
-
-/* A walk cannot make the ids of methods, and asking for them does. */
-void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
-{
-    (void)jvmti;
-    (void)jni;
-    (void)thread;
-    jint count;
-    jmethodID *methods = NULL;
-    JVMTI(GetClassMethods, class, &count, &methods);
-    vm_free(methods);
-}
-
 /* By the wall clock, the VM's idle workers would bury the program. */
 static bool wants_thread(const char *name)
 {
@@ -183,22 +131,45 @@ void sample_events_look_around(void)
     adoption_scan(wants_thread);
 }
 
-void sample_events_begin(JNIEnv *jni, const AgentOptions *options)
+/* Has the compilers say which method each instruction is of, and not only each safepoint. Without
+ * that, samples would blame the wrong inlined method. Returns whether all code so far has it. */
+static bool ask_for_exact_places(bool is_attach)
+{
+    static bool came_late;
+    VmFlag flag = vm_structs_flag("DebugNonSafepoints");
+    bool *is_on = flag.value;
+    if (!is_on) {
+        /* Listening has the same effect, at a higher cost. */
+        vm_listen(JVMTI_EVENT_COMPILED_METHOD_LOAD, true);
+        return !is_attach;
+    }
+    if (flag.is_default && !*is_on) {
+        came_late = is_attach;
+        *is_on = true;
+    }
+    return !came_late;
+}
+
+void sample_events_begin(JNIEnv *jni, const AgentOptions *options, bool is_attach)
 {
     settings = *options;
-    settings.most_frames++; /* for the native address that each stack starts with */
     sampler_configure(&settings);
-    int signal = find_vm_thread_key(jni) ? choose_signal() : 0;
+    const char *obstacle = methods_begin(jni);
+    int signal = java_threads_begin(jni) ? choose_signal() : 0;
     if (!signal) {
         agent_say("no signal is free, or this VM's threads are unknown, so no samples are taken");
         return;
     }
-    vm_listen(JVMTI_EVENT_CLASS_LOAD, true);
-    vm_listen(JVMTI_EVENT_CLASS_PREPARE, true);
-    VmClasses loaded = vm_loaded_classes(jni);
-    for (jint i = 0; i < loaded.count; i++)
-        on_class_prepare(vm.jvmti, jni, NULL, loaded.classes[i]);
-    vm_classes_clear(jni, &loaded);
+    obstacle = obstacle ? obstacle : walker_begin();
+    has_walker = !obstacle;
+    if (has_walker)
+        continuations_notice(jni);
+    else
+        call_trace_begin(jni);
+    Field fields[] = {field_text(obstacle), field_number(!ask_for_exact_places(is_attach))};
+    names_add(RECORD_JVM_WALK, fields, FIELD_COUNT(fields));
+    thread_events_adopt_running(jni);
     sample_events_look_around();
+    parked_threads_begin(jni, options);
     sampler_use_signal(signal);
 }

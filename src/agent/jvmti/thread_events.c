@@ -4,35 +4,49 @@
 #include "agent/core/pause.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
+#include "agent/jvmti/hotspot/continuations.h"
+#include "agent/jvmti/hotspot/java_threads.h"
 #include "agent/jvmti/naming.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A stack of up to this many frames is taken without allocating. */
 enum {
-    USUAL_FRAMES = 256
+    /* A stack of up to this many frames is taken without allocating. */
+    USUAL_FRAMES = 256,
+    SPARE_REFERENCES = 16,
 };
 
 static const AgentOptions *settings;
 
-/* `thread` is the calling one, or NULL for it. */
-static AgentThread *attach_by_name(JNIEnv *jni, jthread thread)
+/* For vm_free; or NULL. */
+static char *name_of(JNIEnv *jni, jthread thread)
 {
     jvmtiThreadInfo info = {0};
     if (!JVMTI(GetThreadInfo, thread, &info))
-        return thread_attach();
+        return NULL;
     jvm_text_to_utf8(info.name);
-    bool is_ours = strncmp(info.name, HELPER_THREAD_PREFIX, strlen(HELPER_THREAD_PREFIX)) == 0;
-    AgentThread *state = is_ours ? NULL : thread_attach();
-    /* The main thread comes back under this name to shut the VM down. */
-    if (state && strcmp(info.name, "DestroyJavaVM") != 0) {
-        Field fields[] = {field_number(state->number), field_text(info.name)};
-        names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
-    }
-    vm_free(info.name);
     JNI(DeleteLocalRef, info.thread_group);
     JNI(DeleteLocalRef, info.context_class_loader);
+    return info.name;
+}
+
+static bool is_ours(const char *name)
+{
+    return strncmp(name, HELPER_THREAD_PREFIX, strlen(HELPER_THREAD_PREFIX)) == 0;
+}
+
+/* `thread` is the calling one, or NULL for it. */
+static AgentThread *attach_by_name(JNIEnv *jni, jthread thread)
+{
+    char *name = name_of(jni, thread);
+    AgentThread *state = name && is_ours(name) ? NULL : thread_attach();
+    /* The main thread comes back under this name to shut the VM down. */
+    if (state && name && strcmp(name, "DestroyJavaVM") != 0) {
+        Field fields[] = {field_number(state->number), field_text(name)};
+        names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
+    }
+    vm_free(name);
     return state;
 }
 
@@ -42,7 +56,28 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     if (!vm_enter_callback())
         return;
     attach_by_name(jni, thread);
+    /* A virtual thread cannot run before a carrier has started. */
+    if (settings->events & EVENT_SAMPLES)
+        continuations_notice(jni);
     vm_leave_callback();
+}
+
+void thread_events_adopt_running(JNIEnv *jni)
+{
+    jint count = 0;
+    jthread *threads = NULL;
+    JNI(PushLocalFrame, SPARE_REFERENCES);
+    if (JVMTI(GetAllThreads, &count, &threads))
+        JNI(EnsureLocalCapacity, count + SPARE_REFERENCES);
+    for (jint i = 0; threads && i < count; i++) {
+        char *name = name_of(jni, threads[i]);
+        pid_t id = java_thread_id(jni, threads[i]);
+        if (id > 0 && name && !is_ours(name))
+            thread_adopt(id, name);
+        vm_free(name);
+    }
+    vm_free(threads);
+    JNI(PopLocalFrame, NULL);
 }
 
 /* Returns false if there may be more than `room` frames. */
@@ -112,9 +147,7 @@ void thread_events_begin(JNIEnv *jni, const AgentOptions *options)
         vm_listen(JVMTI_EVENT_THREAD_START, true);
         attach_by_name(jni, NULL);
     }
-    /* With this on, the compilers also say which method each instruction is of, and not only each
-     * safepoint. Without that, samples would blame the wrong inlined method. */
-    if (options->events & (EVENT_JIT | EVENT_SAMPLES))
+    if (options->events & EVENT_JIT)
         vm_listen(JVMTI_EVENT_COMPILED_METHOD_LOAD, true);
     if (options->events & EVENT_ALLOC) {
         names_add(RECORD_ALLOCATION_SETTINGS, &(Field){.number = options->bytes_per_stack}, 1);

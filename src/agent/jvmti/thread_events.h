@@ -6,6 +6,9 @@
 
 /* `options` must last. */
 void thread_events_begin(JNIEnv *jni, const AgentOptions *options);
+/* Enlists the threads that are running already, by their names in Java: the system has only their
+ * first 15 bytes. */
+void thread_events_adopt_running(JNIEnv *jni);
 
 void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
 void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,

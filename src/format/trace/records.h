@@ -43,6 +43,7 @@ typedef enum {
     RECORD_CONTINUED = 31,
     RECORD_STACK_DETAILS = 32,
     RECORD_SPAN = 33,
+    RECORD_JVM_WALK = 34,
     RECORD_TAG_COUNT,
 } RecordTag;
 

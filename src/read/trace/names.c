@@ -141,6 +141,12 @@ static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
         process->samples.by_wall_clock ? SAMPLED_BY_WALL_CLOCK : SAMPLED_BY_CPU_TIME;
 }
 
+static void learn_jvm_walk(TraceProcess *process, RecordCursor *fields)
+{
+    process->why_vm_walks = trace_process_text(process, fields);
+    process->has_coarse_inlining = record_number(fields) != 0;
+}
+
 static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
 {
     process->samples.unsampled_threads++;
@@ -225,6 +231,7 @@ gboolean trace_names_learn(TraceProcess *process, guint64 tag, RecordCursor *fie
         [RECORD_MODULE] = learn_module,
         [RECORD_PAUSE] = learn_pause,
         [RECORD_SAMPLE_SETTINGS] = learn_sample_settings,
+        [RECORD_JVM_WALK] = learn_jvm_walk,
         [RECORD_UNSAMPLED] = learn_unsampled,
         [RECORD_ALLOCATION_SETTINGS] = learn_allocation_settings,
     };

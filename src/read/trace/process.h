@@ -36,6 +36,7 @@ typedef struct {
     gint64 missed;
     gint64 unresolved;
     gint64 unwalked;
+    gint64 in_program; /* those that have a managed frame, or should have */
     guint unsampled_threads;
     int unsampled_errno;
 } TraceSamples;
@@ -65,6 +66,8 @@ typedef struct {
     GArray *places;              /* FramePlace: those of its frames */
     GArray *pauses;              /* TracePause */
     TraceSamples samples;
+    const char *why_vm_walks; /* NULL or empty if the agent does */
+    gboolean has_coarse_inlining;
     TraceHeap heap;
 
     guint64 bytes_per_stack;

@@ -112,7 +112,8 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
                                           remarks->samples.taken + samples->taken,
                                           remarks->samples.missed + samples->missed,
                                           remarks->samples.unresolved + samples->unresolved,
-                                          remarks->samples.unwalked + samples->unwalked};
+                                          remarks->samples.unwalked + samples->unwalked,
+                                          remarks->samples.in_program + samples->in_program};
     /* The CPU time is that of the whole run. */
     gboolean is_whole = !process->is_continued && !process->goes_on;
     double due = is_whole ? (double)process->cpu_ns * 1e-9 * samples->rate : 0;
@@ -164,8 +165,8 @@ static void remark_on_samples(const TraceRemarks *remarks)
                    phrase_count(samples->unresolved).text);
     if (samples->unwalked)
         profile_remark(remarks->input->profile, REMARK_NOTE, EVENT_SAMPLES,
-                       "The VM failed to walk the stack for %s of the samples.",
-                       phrase_share(samples->unwalked, samples->taken).text);
+                       "The stack could not be walked for %s of the program's own samples.",
+                       phrase_share(samples->unwalked, samples->in_program).text);
 }
 
 void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *process,

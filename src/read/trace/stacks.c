@@ -90,6 +90,18 @@ static void add_other_frames(TraceProcess *process, RecordCursor *fields, StackD
     }
 }
 
+/* The runtime's own threads have none, and would dilute the share of failed walks. */
+static gboolean has_managed_frame(const TraceProcess *process)
+{
+    for (guint i = process->frames->len; i-- > 0;) {
+        MethodId method = g_array_index(process->frames, MethodId, i);
+        if (!g_array_index(process->places, FramePlace, i).is_native && method != METHOD_COMPILER &&
+            method != METHOD_COLLECTOR)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void weigh_sample(TraceProcess *process, StackEvent *event, guint64 more, gboolean is_repeat)
 {
     more = MIN(more, G_MAXINT32);
@@ -144,6 +156,8 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
             return;
     }
     add_other_frames(process, fields, details);
+    if (kind == BATCH_SAMPLE && has_managed_frame(process))
+        process->samples.in_program += (gint64)event.count;
     if (is_cut)
         add_frame(process, (Frame){METHOD_CUT});
     process->has_cut_stacks |= is_cut;

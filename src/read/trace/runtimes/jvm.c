@@ -1,8 +1,23 @@
 #include "read/trace/runtimes/row.h"
 
+static void remark_on_walks(const TraceProcess *process, const char *who)
+{
+    Profile *profile = process->input->profile;
+    if (process->why_vm_walks && *process->why_vm_walks)
+        profile_remark(profile, REMARK_WARNING, EVENT_SAMPLES,
+                       "the stacks of %s are from AsyncGetCallTrace, which misses stubs, "
+                       "intrinsics and waits for locks; jitwick cannot walk that VM, because %s",
+                       who, process->why_vm_walks);
+    if (process->has_coarse_inlining)
+        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "In code that was compiled before the attach, time may go to a neighbour of "
+                       "an inlined method. To prevent that, start Java with "
+                       "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.");
+}
+
 static void remark_on_stacks(const TraceProcess *process, const char *who)
 {
-    (void)who;
+    remark_on_walks(process, who);
     if (trace_process_has(process, PROCESS_WAS_ATTACHED) && (process->events & EVENT_ALLOC))
         profile_remark(process->input->profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
                        "After an attach, the VM passes over about the first megabyte that each "

@@ -1,0 +1,63 @@
+#include "agent/jvmti/hotspot/java_threads.h"
+
+#include "agent/jvmti/hotspot/layout.h"
+#include "agent/jvmti/hotspot/methods.h"
+#include "agent/jvmti/hotspot/peek.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+static jfieldID address_field;
+static pthread_key_t key;
+static bool knows_ids;
+
+static uintptr_t address_of(JNIEnv *jni, jthread thread)
+{
+    return (uintptr_t)JNI(GetLongField, thread, address_field);
+}
+
+/* HotSpot keeps each of its threads under a key, and Thread.eetop has the same address. */
+bool java_threads_begin(JNIEnv *jni)
+{
+    knows_ids = methods_are_readable() && !layout_learn_threads();
+    jthread thread = NULL;
+    jclass class = JNI(FindClass, "java/lang/Thread");
+    address_field = class ? JNI(GetFieldID, class, "eetop", "J") : NULL;
+    if (vm_has_thrown(jni) || !JVMTI(GetCurrentThread, &thread))
+        return false;
+    void *address = (void *)address_of(jni, thread);
+    for (pthread_key_t tried = 0; tried < PTHREAD_KEYS_MAX; tried++) {
+        if (pthread_getspecific(tried) == address) {
+            key = tried;
+            return true;
+        }
+    }
+    return false;
+}
+
+JNIEnv *java_thread_jni(void)
+{
+    /* On a thread that is not the VM's, asking the VM would allocate its thread-local storage. */
+    return pthread_getspecific(key) ? vm_jni() : NULL;
+}
+
+uintptr_t java_thread_self(void)
+{
+    return java_thread_jni() ? (uintptr_t)pthread_getspecific(key) : 0;
+}
+
+static bool replace_with_id(void *data)
+{
+    uintptr_t *thread = data;
+    *thread = peek_field(peek_field(*thread, &layout.thread.os_thread), &layout.thread.id);
+    return true;
+}
+
+pid_t java_thread_id(JNIEnv *jni, jthread thread)
+{
+    uintptr_t found = address_of(jni, thread);
+    /* A thread clears its address before its structure is freed. */
+    bool is_read = knows_ids && found && peek_try_with_own_mask(replace_with_id, &found) &&
+                   address_of(jni, thread);
+    return is_read ? (pid_t)found : 0;
+}

@@ -1,0 +1,17 @@
+/* Walks a Java thread's stack from a signal handler, by reading HotSpot's own structures. Unlike
+ * AsyncGetCallTrace, it can do so at any instruction. */
+#pragma once
+
+#include "agent/core/threads.h"
+#include "agent/core/unwind/unwind.h"
+
+#include <ucontext.h>
+
+/* Once methods can be read. Returns NULL, or why it cannot walk this VM. */
+const char *walker_begin(void);
+
+/* Whether a thread that was interrupted there has Java frames for certain. */
+bool walker_sees_java(const ucontext_t *context);
+/* Adds the calling thread's Java frames to its sample, if it has any. `outside` is where the native
+ * frames above them end. False if there are some that cannot be found. */
+bool walker_add_frames(AgentThread *thread, const ucontext_t *context, const NativeFrame *outside);
