@@ -6,6 +6,7 @@ import browser
 import calls
 import dotnet
 import java
+import jfr
 import memory
 import page
 import regressions
@@ -22,6 +23,7 @@ BENCHMARKS = {
         startup,
         stock_files,
         java,
+        jfr,
         dotnet,
         page,
         browser,

@@ -27,8 +27,10 @@ static const KindRow kinds[] = {
     [FILE_PPROF] = {"a pprof export", "\\x32\\x00[\\x0a\\x32]", .is_gzipped = TRUE},
     [FILE_SPEEDSCOPE] = {"a speedscope file",
                          "\\{\\s*\"\\$schema\":\\s*\"https://www\\.speedscope\\.app/"},
-    /* Many a settings file has a number on each line, but no callers, parameters or arrays. */
-    [FILE_FOLDED] = {"a file of folded stacks", "[^;([]*[;([]", "\\S.* \\d+"},
+    /* Many a settings file has a number on each line, but no callers, parameters or arrays. A web
+     * server's log has two numbers. */
+    [FILE_FOLDED] = {"a file of folded stacks", "[^;([]*[;([]",
+                     "(?!.*(\\x00| \\d+ \\d+\\r?(\\n|\\z)))\\S.* \\d+"},
     [FILE_CHROME] = {"a timeline of trace events", "\\{\\s*\"traceEvents\":"},
     [FILE_COUNTS_JSON] = {"a file of call counts", "\\[\\s*(\\]\\s*\\z|\\{\\s*\"class_name\":)"},
     [FILE_BASELINE_PROFILE] = {"a baseline profile", .line = "[HSP]*\\[*L[^ ;]+;(->\\S+)?"},

@@ -31,7 +31,7 @@ typedef struct {
      "only from this time after the start, such as 1.5s or 200ms"}, \
     {"to", 0, OPTION_VALUE, QUERY_FIELD(to), "TIME", "only until this time"}, \
     {"waiting", 0, OPTION_FLAG, QUERY_FIELD(waiting), NULL, \
-     "on .NET, keep the samples of threads that wait"}, \
+     "on .NET and in a .jfr, keep the samples of threads that wait"}, \
     {"raw-times", 0, OPTION_FLAG, QUERY_FIELD(raw_times), NULL, \
      "keep the profiler's cost and compiling in the times of calls"}
 #define QUERY_OPTIONS \

@@ -34,7 +34,7 @@ typedef struct {
      "only from this time after the start, such as 1.5s or 200ms"}, \
     {"until", 0, OPTION_VALUE, VIEWER_FIELD(base, until), "TIME", "only until this time"}, \
     {"waiting", 0, OPTION_FLAG, VIEWER_FIELD(base, waiting), NULL, \
-     "on .NET, keep the samples of threads that wait"}, \
+     "on .NET and in a .jfr, keep the samples of threads that wait"}, \
     {"raw-times", 0, OPTION_FLAG, VIEWER_FIELD(base, raw_times), NULL, \
      "keep the profiler's cost and compiling in the times of calls"}, \
     {"show-arguments", 0, OPTION_FLAG, VIEWER_FIELD(base, shows_arguments), NULL, \

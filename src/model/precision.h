@@ -10,6 +10,9 @@ typedef enum {
     SAMPLED_BY_PROCESS_CPU_TIME = 1 << 2, /* every thread, whichever used the time */
     SAMPLED_BY_EVENTPIPE = 1 << 3,
     SAMPLED_BY_EVENTPIPE_WITH_WAITS = 1 << 4,
+    SAMPLED_BY_JFR = 1 << 5, /* the wall clock, but only a few threads that run Java code */
+    SAMPLED_BY_JFR_IN_NATIVE_CODE = 1 << 6,
+    SAMPLED_BY_ANOTHER_EVENT = 1 << 7, /* such as cache misses */
 } SampleClock;
 
 typedef struct {

@@ -75,8 +75,9 @@ typedef struct {
     gboolean samples_wall_clock;
     gboolean has_waiting_samples; /* apart from the others, in any recording */
     guint64 bytes_per_stack;
-    gboolean has_sampled_types; /* allocations by type come from those samples too */
-    gint64 start_unix_ns;       /* of the earliest recording that says; else 0 */
+    gboolean has_sampled_types;     /* allocations by type come from those samples too */
+    gboolean has_uncounted_objects; /* some samples tell bytes only, and count as one object */
+    gint64 start_unix_ns;           /* of the earliest recording that says; else 0 */
     Precision precision;
     PartsRead parts;
     GPtrArray *hidden_values; /* of arguments, longest first; NULL if those are shown */

@@ -4,6 +4,8 @@
 #include "read/aot/profile.h"
 #include "read/aot/tokens.h"
 #include "read/counts_json/reader.h"
+#include "read/folded/reader.h"
+#include "read/jfr/reader.h"
 #include "read/methods_txt/reader.h"
 #include "read/mlpd/reader.h"
 #include "read/nettrace/reader.h"
@@ -19,6 +21,7 @@ static const InputFormat formats[] = {
     {.description = "jitwick traces", .recognises = trace_recognises, .read = trace_read},
     {.description = ".mlpd", .recognises = mlpd_recognises, .read = mlpd_read},
     {.description = ".nettrace", .recognises = nettrace_recognises, .read = nettrace_read},
+    {.description = ".jfr", .recognises = jfr_recognises, .read = jfr_read},
     {.description = "AOT profiles", .recognises = aot_file_recognises, .content = INPUT_METHODS},
     {.description = "token files", .recognises = token_file_recognises, .content = INPUT_METHODS},
     /* These come last, since they have no magic and may have to be searched to their end. */
@@ -26,6 +29,7 @@ static const InputFormat formats[] = {
     {.description = "call counts in JSON",
      .recognises = counts_json_recognises,
      .read = counts_json_read},
+    {.description = "folded stacks", .recognises = folded_recognises, .read = folded_read},
 };
 
 /* Limits on gzip data. It shrinks a recording less than fifty times, and a run of zeros a thousand

@@ -46,9 +46,9 @@ static const char *as_file(const guint8 *bytes, size_t size)
     return path;
 }
 
-static void report_on(const char *path, const char *view)
+static void report_from(const char *path, const char *view, Criteria criteria)
 {
-    Query query = {.view = view, .criteria.to_ns = G_MAXINT64, .limit = 5, .depth = DEPTH_DEFAULT};
+    Query query = {.view = view, .criteria = criteria, .limit = 5, .depth = DEPTH_DEFAULT};
     g_autoptr(Profile) profile = profile_new();
     g_autoptr(Reporter) reporter = reporter_new(&query, profile, NULL);
     if (!input_read(path, profile, reporter_sink(reporter), (Progress){0}, NULL))
@@ -58,11 +58,24 @@ static void report_on(const char *path, const char *view)
         output_formats[i].write(report, &(Output){stdout, .width = 80});
 }
 
+static void report_on(const char *path, const char *view)
+{
+    report_from(path, view, (Criteria){.to_ns = G_MAXINT64});
+}
+
 static void parse_recording(const guint8 *bytes, size_t size)
 {
     const char *path = as_file(bytes, size);
     report_on(path, SUMMARY_VIEW);
     report_on(path, views[size % g_strv_length((char **)views)]->name);
+}
+
+/* For a reader that takes other paths when times or waiting threads are wanted. */
+static void parse_timed_recording(const guint8 *bytes, size_t size)
+{
+    parse_recording(bytes, size);
+    report_from(as_file(bytes, size), SUMMARY_VIEW,
+                (Criteria){.from_ns = 1, .to_ns = G_MAXINT64, .waiting = size % 2});
 }
 
 /* Whoever forges a file can make its checksums too. */
@@ -235,6 +248,7 @@ static const struct {
 } parsers[] = {
     {"trace", parse_trace},
     {"recording", parse_recording},
+    {"timed-recording", parse_timed_recording},
     {"aotprofile", parse_aot_profile},
     {"tokens", parse_token_file},
     {"verbose-log", parse_verbose_log},

@@ -13,6 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from jfr_support import EVERYTHING, one_of_each_event, start_option
 from nettrace_support import SAMPLER, one_of_each_kind, parse, stored_sample, write
 from support import BUILD, ROOT, SAMPLES, build_shop, by_hand, chunks, jitwick, offline, run
 
@@ -68,6 +69,21 @@ def seed_nettrace():
     samples = [event for event in streams[0].events if event.provider == SAMPLER][:60]
     names = [event for event in streams[0].events if event.id in (143, 150, 152)][-80:]
     Path("samples").write_bytes(write(streams[0]._replace(events=samples + names), 6, True))
+
+
+def seed_jfr():
+    Path("by-hand").write_bytes(one_of_each_event())
+    run("javac", "-encoding", "UTF-8", "-d", WORK / "flight", PROGRAMS / "jfr" / "Flight.java")
+    run(
+        "java", start_option(WORK / "flight.jfr", EVERYTHING), "-cp", WORK / "flight", "Flight", "1"
+    )
+    Path("real").write_bytes((WORK / "flight.jfr").read_bytes())
+
+
+def seed_folded():
+    jitwick("export", SAMPLES / "v1-recorded.jwk", "--to", "folded", "--by-thread", "-o", "ours")
+    marked = "[a tid=1];a/B$$Lambda/0x1.c_[j];a/B.d(La/C|)V_[i];e_[k] 3\r\n# f\n(paused);g [h] 1.5"
+    Path("marked").write_text(marked, encoding="utf-8-sig")
 
 
 def seed_methods_txt():
@@ -161,6 +177,8 @@ FORMATS = {
     "trace": ("trace", seed_trace),
     "mlpd": ("recording", seed_mlpd),
     "nettrace": ("recording", seed_nettrace),
+    "jfr": ("timed-recording", seed_jfr),
+    "folded": ("recording", seed_folded),
     "methods-txt": ("recording", seed_methods_txt),
     "counts-json": ("recording", seed_counts_json),
     "aotprofile": ("aotprofile", seed_aotprofile),
@@ -185,7 +203,9 @@ def fuzz(name, seconds):
     learnt.mkdir(exist_ok=True)
     with contextlib.chdir(seeds):
         make_seeds()
-    flags = [f"-max_total_time={seconds}" if seconds else "-runs=0", f"-max_len={MOST_BYTES}"]
+    # The JDK takes 100 KB just to describe its types.
+    most_bytes = 6 * MOST_BYTES if name == "jfr" else MOST_BYTES
+    flags = [f"-max_total_time={seconds}" if seconds else "-runs=0", f"-max_len={most_bytes}"]
     # A small file must not take long, nor ask for much memory.
     flags += ["-timeout=20", "-malloc_limit_mb=600", "-close_fd_mask=3"]
     environment = {**os.environ, "FUZZ_PARSER": parser, "FUZZ_ASSEMBLY": str(SHOP)}

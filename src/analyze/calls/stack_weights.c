@@ -259,6 +259,8 @@ static void describe(const StackWeights *weights, const Weighing *weighing, Stac
     Quantity *size = &set->quantities[AMOUNT_SIZE];
     set->quantities[AMOUNT_COUNT] = weighing->quantities[AMOUNT_COUNT];
     *size = weighing->quantities[AMOUNT_SIZE];
+    if ((index == ALLOC_SITES || index == ALLOC) && profile->has_uncounted_objects)
+        set->quantities[AMOUNT_COUNT].name = "alloc_samples";
     if (index == SAMPLES && profile->samples_wall_clock)
         size->name = "wall";
     if ((index == CALLS && !(profile->events & EVENT_CALLS)) ||

@@ -49,6 +49,9 @@ char *noise_describe_clocks(const Profile *profile)
         {SAMPLED_BY_PROCESS_CPU_TIME, "the whole process's CPU time"},
         {SAMPLED_BY_EVENTPIPE, "EventPipe's clock"},
         {SAMPLED_BY_EVENTPIPE_WITH_WAITS, "EventPipe's clock with waiting threads"},
+        {SAMPLED_BY_JFR, "JFR's clock"},
+        {SAMPLED_BY_JFR_IN_NATIVE_CODE, "JFR's clock for native methods"},
+        {SAMPLED_BY_ANOTHER_EVENT, "an event other than time"},
     };
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {

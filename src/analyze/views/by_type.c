@@ -38,7 +38,7 @@ typedef struct {
 } Sum;
 
 typedef struct {
-    const Symbols *symbols;
+    const Profile *profile;
     GHashTable *sums;
 } Sums;
 
@@ -50,7 +50,7 @@ guint by_type_hash_key(const void *key)
 static void *start(const ViewContext *context)
 {
     Sums *sums = g_new(Sums, 1);
-    *sums = (Sums){context->profile->symbols,
+    *sums = (Sums){context->profile,
                    g_hash_table_new_full(by_type_hash_key, g_int64_equal, g_free, NULL)};
     return sums;
 }
@@ -79,17 +79,18 @@ static void finish(void *state, Table *table)
 {
     g_autofree Sums *sums = state;
     gboolean is_throws = table->columns == throw_columns;
+    gboolean has_counts = is_throws || !sums->profile->has_uncounted_objects;
     GHashTableIter all;
     g_hash_table_iter_init(&all, sums->sums);
     for (void *next; g_hash_table_iter_next(&all, &next, NULL);) {
         const Sum *sum = next;
         Cell row[SITE_COLUMNS] = {
-            [TYPE].text = symbols_type(sums->symbols, (TypeId)(sum->key >> 32))->name,
-            [COUNT].number = whole_amount(sum->count),
+            [TYPE].text = symbols_type(sums->profile->symbols, (TypeId)(sum->key >> 32))->name,
+            [COUNT].number = has_counts ? whole_amount(sum->count) : CELL_NULL,
             [BYTES].number = whole_amount(sum->bytes),
         };
         row[is_throws ? THROWER : METHOD].text =
-            symbols_method(sums->symbols, (MethodId)sum->key)->name;
+            symbols_method(sums->profile->symbols, (MethodId)sum->key)->name;
         table_add_row(table, ROW_NONE, row);
     }
     g_hash_table_unref(sums->sums);
@@ -113,7 +114,9 @@ static void summarise_types(const Table *table, Findings *findings)
                      phrase_bytes(table->whole).text);
     else
         findings_add(findings, "%s took %s; %s of that is %s.",
-                     phrase_counted(table_sum(table, COUNT), "allocation").text,
+                     top[COUNT].number == CELL_NULL
+                         ? "Allocations"
+                         : phrase_counted(table_sum(table, COUNT), "allocation").text,
                      phrase_bytes(table->whole).text,
                      phrase_share(top[BYTES].number, table->whole).text, top[TYPE].text);
 }

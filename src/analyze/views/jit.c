@@ -175,7 +175,9 @@ static void summarise(const Table *table, Findings *findings)
         g_string_append_printf(text, "; %s of that is for %s",
                                phrase_share(assembly_ns, table->whole).text, assembly);
     g_string_append_c(text, '.');
-    if (table_sum(table, BACKGROUND))
+    if (table_sum(table, BACKGROUND) == table_sum(table, COMPILES))
+        g_string_append(text, " All ran in the background.");
+    else if (table_sum(table, BACKGROUND))
         g_string_append_printf(text, " Recompiling in the background is %s of it.",
                                phrase_duration(table_sum(table, BACKGROUND_TIME)).text);
     gint64 loaded = count_methods_with(table, PRECOMPILED);
