@@ -70,7 +70,7 @@ gboolean folded_lines_next(FoldedLines *lines, FoldedLine *line)
         lines->next = separator ? separator + 1 : lines->end;
         lines->number++;
         /* Files that were joined have a byte order mark at each seam. */
-        start = (const char *)text_of_file(start, (gsize)(end - start)).next;
+        start = end - bytes_left(text_of_file(start, (gsize)(end - start)));
         while (start < end && is_blank(*start))
             start++;
         if (start < end && !(*start == '#' && (end - start == 1 || is_blank(start[1])))) {
