@@ -13,6 +13,7 @@ import regressions
 import soak
 import startup
 import stock_files
+import timer
 from harness import WORK
 
 BENCHMARKS = {
@@ -24,6 +25,7 @@ BENCHMARKS = {
         stock_files,
         java,
         jfr,
+        timer,
         dotnet,
         page,
         browser,

@@ -38,8 +38,11 @@ if(MONO_FOUND)
   endforeach()
 endif()
 
-add_library(spin MODULE programs/spin.c)
-set_target_properties(spin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(name spin tricks)
+  add_library(${name} MODULE programs/${name}.c)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
+add_test_program(forbid_perf programs/forbid_perf.c)
 
 if(CMOCKA_FOUND)
   set(test_agent_core_arguments $<TARGET_FILE:core_driver>)

@@ -1,3 +1,5 @@
+import ctypes
+import errno
 import fcntl
 import functools
 import os
@@ -78,6 +80,15 @@ def program(tmp_path_factory, system_mono):
         return output
 
     return build
+
+
+@pytest.fixture(scope="session")
+def perf_events():
+    """Skips where they are forbidden. With no description, an allowed call fails with EFAULT."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    libc.syscall({"x86_64": 298}.get(os.uname().machine, 241), None, 0, -1, -1, 0)
+    if ctypes.get_errno() != errno.EFAULT:
+        pytest.skip("perf_event_open is forbidden here")
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,8 @@
      "samples a second (default: 250, 1000 by the wall clock, 50 on .NET)"}, \
     {"wall-clock", 0, OPTION_FLAG, FIELD(wall_clock), NULL, \
      "sample waiting threads too; that can interrupt their system calls"}, \
+    {"tick-timer", 0, OPTION_FLAG, FIELD(tick_timer), NULL, \
+     "time samples by the kernel's tick, and not by perf events"}, \
     {"exact-stacks", 0, OPTION_FLAG, FIELD(exact_stacks), NULL, \
      "take the stack of every allocation, not of a sample"}, \
     {"max-frames", 0, OPTION_VALUE, FIELD(max_frames), "N", \

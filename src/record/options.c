@@ -91,6 +91,8 @@ gboolean record_options_for_agent(const RecordOptions *arguments, GString *agent
     EventSet events;
     if (!record_options_events(arguments, EVENTS_ALL, "any runtime", &events, error))
         return FALSE;
+    if (arguments->tick_timer && arguments->wall_clock)
+        return fail_usage(error, "--tick-timer has no effect with --wall-clock");
     g_string_append(agent_options, event_list(events).text);
     const EventSet calls = EVENT_CALLS | EVENT_COUNTS;
     const struct {
@@ -105,6 +107,7 @@ gboolean record_options_for_agent(const RecordOptions *arguments, GString *agent
         {"--exact-times", arguments->exact_times, EVENT_CALLS, "exact-times"},
         {"--rate", arguments->rate != NULL, EVENT_SAMPLES},
         {"--wall-clock", arguments->wall_clock, EVENT_SAMPLES, "sample-real"},
+        {"--tick-timer", arguments->tick_timer, EVENT_SAMPLES, "tick-timer"},
         {"--exact-stacks", arguments->exact_stacks, EVENT_ALLOC_STACKS, "alloc-stacks=exact"},
         {"--max-frames", arguments->max_frames != NULL,
          EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS},

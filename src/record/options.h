@@ -14,6 +14,7 @@ typedef struct {
     gboolean exact_times;
     char *rate;
     gboolean wall_clock;
+    gboolean tick_timer;
     gboolean exact_stacks;
     char *max_frames;
     char *snapshots;

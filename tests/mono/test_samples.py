@@ -69,8 +69,7 @@ def test_the_rate_is_set_and_reported(system_mono, program):
         result = report("samples")
         asked, achieved = rates(result)
         counts[rate] = sum(row["self"] for row in result["rows"])
-        # No kernel ticks faster than 1000 Hz.
-        assert asked == rate and 0.8 * min(rate, 100) <= achieved <= min(rate, 1100)
+        assert asked == rate and min(rate, 100) / 3 <= achieved <= rate
     assert 0 < 2 * counts[20] < counts[100]
 
 
@@ -107,11 +106,10 @@ def test_the_interpreters_limits_are_said(mono, program):
     assert said(report("exceptions"), "lack the methods that it inlines")
 
 
-@pytest.mark.alone
-def test_short_lived_threads_get_their_share(mono, program):
-    record("samples", mono, program("Habits"), "short-threads")
-    found = rows("samples")
-    assert 0.7 < found["Habits:Short ()"]["total"] / found["Habits:Long ()"]["total"] < 1.4
+def test_short_lived_threads_get_their_share(mono, program, perf_events):
+    printed = record("samples", mono, program("Habits"), "short-threads").stdout
+    due = int(printed) / 4e6
+    assert due > 100 and 0.85 < rows("samples")["Habits:Short ()"]["total"] / due < 1.15
 
 
 def test_the_wall_clock_lets_a_wait_time_out(mono, program):

@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.Net.Sockets;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -24,18 +25,32 @@ static class Habits
         Sum = x;
     }
 
-    [MethodImpl(MethodImplOptions.NoInlining)] static void Short() => Burn(500000);
-    [MethodImpl(MethodImplOptions.NoInlining)] static void Long() => Burn(500000);
+    [DllImport("libc")] static extern int clock_gettime(int clock, long[] time);
 
+    static long shortNanoseconds;
+
+    static long ThreadNanoseconds()
+    {
+        var time = new long[2];
+        clock_gettime(3, time);
+        return time[0] * 1000000000 + time[1];
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Short() => Burn(1000000);
+
+    // Prints the CPU time that Short truly took.
     static void ShortThreads()
     {
-        for (int i = 0; i < 2000; i++) {
-            var thread = new Thread(Short);
+        while (shortNanoseconds < 1000000000) {
+            var thread = new Thread(() => {
+                long start = ThreadNanoseconds();
+                Short();
+                shortNanoseconds += ThreadNanoseconds() - start;
+            });
             thread.Start();
             thread.Join();
         }
-        for (int i = 0; i < 2000; i++)
-            Long();
+        Console.WriteLine(shortNanoseconds);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

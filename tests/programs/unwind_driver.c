@@ -27,7 +27,7 @@ static void *load(const char *path)
         fprintf(stderr, "%s\n", dlerror());
         exit(1);
     }
-    libraries_update();
+    libraries_update(NULL);
     return library;
 }
 
@@ -176,7 +176,7 @@ static void walk(const char *crypto)
     unsigned char digest[32];
     if (sha256)
         sha256("", 0, digest); /* its first call takes millions of instructions */
-    libraries_update();
+    libraries_update(NULL);
     signal(SIGUSR1, work_in_handler);
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = check_walk, .sa_flags = SA_SIGINFO},
               NULL);
@@ -209,7 +209,7 @@ static void *load_and_unload(void *path)
             abort();
         dlclose(library);
         sched_yield();
-        libraries_update();
+        libraries_update(NULL);
         times_known_after_unloading += unwind_is_native(passing_code);
     }
     return NULL;
@@ -231,7 +231,7 @@ static void walk_nonsense(char *path)
     const size_t guard = 1 << 16;
     char *area = mmap(NULL, 3 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(area + guard, guard, PROT_READ | PROT_WRITE);
-    libraries_update();
+    libraries_update(NULL);
     pthread_t thread;
     pthread_create(&thread, NULL, load_and_unload, path);
     long steps = 0;

@@ -36,6 +36,7 @@ static char trace_path[PATH_MAX];
 static void do_chores(void)
 {
     spares_restock();
+    modules_look_if_asked();
     FailureReason reason;
     if (!status_take_failure(&reason))
         return;

@@ -4,6 +4,7 @@
 #include "agent/core/sampling/modules.h"
 #include "agent/core/sampling/switch.h"
 #include "agent/core/threads.h"
+#include "agent/core/unwind/unwind.h"
 #include "agent/mono/identity.h"
 #include "agent/mono/signal_guard.h"
 
@@ -15,10 +16,10 @@
 #include <time.h>
 
 typedef struct {
-    StackRecord *record;
-    const mono_byte *interrupted;
-    bool has_leaf;
-    bool leaf_is_native;
+    AgentThread *thread;
+    NativeFrame leaf;
+    bool has_begun;
+    ThreadActivity activity;
 } Walk;
 
 #define MONOS_SAMPLER "Profiler Sampler"
@@ -37,14 +38,43 @@ void sample_events_note_code(MonoJitInfo *code)
     modules_note_new();
 }
 
-static void add_leaf(Walk *walk, const mono_byte *innermost_managed)
+/* The part of the innermost managed method that lies before its present place. */
+typedef struct {
+    uintptr_t start;
+    uintptr_t place;
+} ManagedCode;
+
+/* Precompiled methods are in libraries too, so the walk stops at the managed caller by its address.
+ * It also stops at a caller that has no table, which may be another such method. */
+static void add_native_callers(StackRecord *record, NativeFrame frame, ManagedCode managed)
 {
-    if (walk->has_leaf)
-        return;
-    walk->has_leaf = true;
-    walk->leaf_is_native = innermost_managed != walk->interrupted;
-    if (walk->leaf_is_native)
-        stack_record_add_address(walk->record, walk->interrupted);
+    StackBounds stack = stack_bounds_from(frame.sp);
+    UnwindStep step = unwind_is_native(frame.pc) ? unwind_step(&frame, stack) : UNWIND_FAILED;
+    while (step < UNWIND_AT_END) {
+        uintptr_t address = unwind_address_in(&frame);
+        if (address >= managed.start && address <= managed.place)
+            return;
+        step = unwind_step(&frame, stack);
+        if (step == UNWIND_BY_FRAME_POINTER || step == UNWIND_FAILED ||
+            !stack_record_add_address(record, (void *)address))
+            return;
+    }
+}
+
+/* Of the compiler and the collector only the innermost function is kept, as a report puts it
+ * straight under their name. */
+static void add_native_frames(Walk *walk, ManagedCode managed)
+{
+    AgentThread *thread = walk->thread;
+    bool is_in_native_code = managed.place != walk->leaf.pc;
+    walk->has_begun = true;
+    walk->activity = thread->is_collecting                             ? ACTIVITY_COLLECTING
+                     : thread->compiles.depth > 0 && is_in_native_code ? ACTIVITY_COMPILING
+                                                                       : ACTIVITY_PROGRAM;
+    if (is_in_native_code)
+        stack_record_add_address(&thread->sampler.stack, (void *)walk->leaf.pc);
+    if (is_in_native_code && walk->activity == ACTIVITY_PROGRAM)
+        add_native_callers(&thread->sampler.stack, walk->leaf, managed);
 }
 
 static mono_bool add_frame(MonoMethod *method, MonoDomain *domain, void *code, int offset,
@@ -52,13 +82,14 @@ static mono_bool add_frame(MonoMethod *method, MonoDomain *domain, void *code, i
 {
     (void)domain;
     Walk *walk = data;
-    add_leaf(walk, (mono_byte *)code + offset);
+    StackRecord *record = &walk->thread->sampler.stack;
+    if (!walk->has_begun)
+        add_native_frames(walk, (ManagedCode){(uintptr_t)code, (uintptr_t)code + (size_t)offset});
     uint32_t id = key_map_get(&known_code, key_of(code)).id;
     if (!id && method)
         id = key_map_get(&known_methods, key_of(method)).id;
     /* Precompiled code can call more of it with no event; the image's symbols name that. */
-    return !(id ? stack_record_add_method(walk->record, id)
-                : stack_record_add_address(walk->record, code));
+    return !(id ? stack_record_add_method(record, id) : stack_record_add_address(record, code));
 }
 
 static void on_sample(MonoProfiler *profiler, const mono_byte *interrupted, const void *context)
@@ -68,13 +99,12 @@ static void on_sample(MonoProfiler *profiler, const mono_byte *interrupted, cons
     signal_guard_observe();
     if (!sampler_begin(&thread->sampler, interrupted))
         return;
-    Walk walk = {&thread->sampler.stack, interrupted};
+    Walk walk = {.thread = thread, .leaf = unwind_frame_of(context)};
+    walk.leaf.pc = (uintptr_t)interrupted; /* also where the unwinder does not know the processor */
     mono_stack_walk_async_safe(add_frame, (void *)context, &walk);
-    add_leaf(&walk, NULL);
-    sampler_write(&thread->sampler, thread->is_collecting ? ACTIVITY_COLLECTING
-                                    : thread->compiles.depth > 0 && walk.leaf_is_native
-                                        ? ACTIVITY_COMPILING
-                                        : ACTIVITY_PROGRAM);
+    if (!walk.has_begun)
+        add_native_frames(&walk, (ManagedCode){0});
+    sampler_write(&thread->sampler, walk.activity);
 }
 
 static void *handler_of(int signal)

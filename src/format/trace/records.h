@@ -44,6 +44,7 @@ typedef enum {
     RECORD_STACK_DETAILS = 32,
     RECORD_SPAN = 33,
     RECORD_JVM_WALK = 34,
+    RECORD_SAMPLE_TIMER = 35,
     RECORD_TAG_COUNT,
 } RecordTag;
 
@@ -115,6 +116,15 @@ typedef enum {
     ACTIVITY_WAITING = 3,  /* still, since the last sample */
     ACTIVITY_UNWALKED = 4, /* in the program, at a place where the runtime gave no stack */
 } ThreadActivity;
+
+/* What raised a sample by CPU time. It is added to the activity. */
+typedef enum {
+    SAMPLE_BY_TICK = 0,
+    SAMPLE_BY_PERF_EVENT = 1 << 5,
+    /* A tick in the kernel, which stands for samples that a perf event skipped there. */
+    SAMPLE_IN_KERNEL = 2 << 5,
+    SAMPLE_SOURCE_BITS = 3 << 5,
+} SampleSource;
 
 typedef enum {
     PAUSE_MINOR = 0,

@@ -136,6 +136,7 @@ static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
 {
     process->input->profile->sample_rate = process->samples.rate = (guint32)record_number(fields);
     process->samples.by_wall_clock = record_number(fields) != 0;
+    process->samples.has_native_callers = record_number(fields) != 0;
     process->input->profile->samples_wall_clock = process->samples.by_wall_clock;
     process->input->profile->precision.sample_clocks |=
         process->samples.by_wall_clock ? SAMPLED_BY_WALL_CLOCK : SAMPLED_BY_CPU_TIME;
@@ -145,6 +146,15 @@ static void learn_jvm_walk(TraceProcess *process, RecordCursor *fields)
 {
     process->why_vm_walks = trace_process_text(process, fields);
     process->has_coarse_inlining = record_number(fields) != 0;
+}
+
+static void learn_sample_timer(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 lost = record_number(fields);
+    process->samples.missed += (gint64)MIN(lost, G_MAXINT32);
+    const char *refusal = trace_process_text(process, fields);
+    if (*refusal)
+        process->samples.perf_refusal = refusal;
 }
 
 static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
@@ -232,6 +242,7 @@ gboolean trace_names_learn(TraceProcess *process, guint64 tag, RecordCursor *fie
         [RECORD_PAUSE] = learn_pause,
         [RECORD_SAMPLE_SETTINGS] = learn_sample_settings,
         [RECORD_JVM_WALK] = learn_jvm_walk,
+        [RECORD_SAMPLE_TIMER] = learn_sample_timer,
         [RECORD_UNSAMPLED] = learn_unsampled,
         [RECORD_ALLOCATION_SETTINGS] = learn_allocation_settings,
     };

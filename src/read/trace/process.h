@@ -32,8 +32,12 @@ typedef struct {
 typedef struct {
     guint32 rate;
     gboolean by_wall_clock;
+    gboolean has_native_callers; /* and not just the innermost native function */
     gint64 taken;
     gint64 missed;
+    gint64 by_perf_event; /* of those taken, as are those in the kernel */
+    gint64 in_kernel;
+    const char *perf_refusal; /* from symbols_text, or NULL */
     gint64 unresolved;
     gint64 unwalked;
     gint64 in_program; /* those that have a managed frame, or should have */

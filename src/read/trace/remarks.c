@@ -100,6 +100,21 @@ static void remark_on_pauses(const TraceProcess *process, const char *who)
                        phrase_duration(process->process->end_ns - process->process->start_ns).text);
 }
 
+static void add_samples(TraceSamples *sum, const TraceSamples *samples)
+{
+    sum->rate = samples->rate;
+    sum->by_wall_clock = samples->by_wall_clock;
+    sum->taken += samples->taken;
+    sum->missed += samples->missed;
+    sum->by_perf_event += samples->by_perf_event;
+    sum->in_kernel += samples->in_kernel;
+    sum->unresolved += samples->unresolved;
+    sum->unwalked += samples->unwalked;
+    sum->in_program += samples->in_program;
+    if (samples->perf_refusal)
+        sum->perf_refusal = samples->perf_refusal;
+}
+
 static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process, const char *who)
 {
     const EventSet stacks = EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS;
@@ -107,13 +122,7 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
     const TraceRuntime *runtime = trace_runtime_of(process);
     const TraceSamples *samples = &process->samples;
     if (samples->rate)
-        remarks->samples = (TraceSamples){samples->rate,
-                                          samples->by_wall_clock,
-                                          remarks->samples.taken + samples->taken,
-                                          remarks->samples.missed + samples->missed,
-                                          remarks->samples.unresolved + samples->unresolved,
-                                          remarks->samples.unwalked + samples->unwalked,
-                                          remarks->samples.in_program + samples->in_program};
+        add_samples(&remarks->samples, samples);
     /* The CPU time is that of the whole run. */
     gboolean is_whole = !process->is_continued && !process->goes_on;
     double due = is_whole ? (double)process->cpu_ns * 1e-9 * samples->rate : 0;
@@ -144,6 +153,24 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
                        phrase_bytes((gint64)(process->bytes_per_stack & G_MAXINT64)).text);
 }
 
+/* Threads go by the tick for the first moments of any run, which is not worth a word. */
+static void remark_on_timer(Profile *profile, const TraceSamples *samples)
+{
+    gint64 by_perf = samples->by_perf_event + samples->in_kernel;
+    if (by_perf)
+        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "Perf events timed %s of the samples; %s fell in the kernel, and count for "
+                       "the code that entered it.",
+                       phrase_share(by_perf, samples->taken).text,
+                       phrase_share(samples->in_kernel, samples->taken).text);
+    if (samples->perf_refusal && by_perf < samples->taken)
+        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "The kernel's tick timed %s of the samples, and can miss work that comes in "
+                       "short bursts. Perf events were not used, as %s.",
+                       phrase_share(samples->taken - by_perf, samples->taken).text,
+                       samples->perf_refusal);
+}
+
 static void remark_on_samples(const TraceRemarks *remarks)
 {
     const TraceSamples *samples = &remarks->samples;
@@ -159,10 +186,11 @@ static void remark_on_samples(const TraceRemarks *remarks)
                    phrase_counted(samples->taken, "sample").text,
                    samples->by_wall_clock ? "wall clock" : "CPU time", samples->rate,
                    share * samples->rate, phrase_count(samples->missed).text,
-                   !samples->missed         ? ""
-                   : samples->by_wall_clock ? " (each counted as the next)"
+                   !samples->missed || samples->by_perf_event ? ""
+                   : samples->by_wall_clock                   ? " (each counted as the next)"
                                             : " (the kernel's tick limits the rate)",
                    phrase_count(samples->unresolved).text);
+    remark_on_timer(remarks->input->profile, samples);
     if (samples->unwalked)
         profile_remark(remarks->input->profile, REMARK_NOTE, EVENT_SAMPLES,
                        "The stack could not be walked for %s of the program's own samples.",

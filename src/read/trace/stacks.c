@@ -1,6 +1,7 @@
 #include "read/trace/stacks.h"
 
 #include "read/byte_sampling.h"
+#include "read/native/frames.h"
 
 static MethodId name_address(TraceProcess *process, guint64 address)
 {
@@ -53,6 +54,13 @@ static gboolean is_called_by_managed_code(TraceProcess *process, RecordCursor ca
            !is_stub(process, caller);
 }
 
+/* Workers take half of a short run, and their functions would bury the program's. */
+static gboolean is_worker(const TraceProcess *process, ThreadActivity activity)
+{
+    return trace_process_has(process, PROCESS_HAS_WORKER_THREADS) &&
+           (activity == ACTIVITY_COMPILING || activity == ACTIVITY_COLLECTING);
+}
+
 /* Native code that the compiler or collector runs is put under their name. If it has no name of its
  * own, theirs says more. */
 static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, StackDetails *details,
@@ -67,25 +75,24 @@ static void add_sampled_leaf(TraceProcess *process, RecordCursor *fields, StackD
         is_called_by_managed_code(process, *fields))
         return;
     gboolean is_nameless = leaf.place.is_native && is_stub(process, leaf.method);
-    /* Workers take half of a short run, and their functions would bury the program's. */
-    gboolean is_worker = trace_process_has(process, PROCESS_HAS_WORKER_THREADS) &&
-                         (activity == ACTIVITY_COMPILING || activity == ACTIVITY_COLLECTING);
-    if (!is_worker && (!is_nameless || activity == ACTIVITY_PROGRAM))
+    if (!is_worker(process, activity) && (!is_nameless || activity == ACTIVITY_PROGRAM))
         add_frame(process, leaf);
     if (activity != ACTIVITY_PROGRAM)
         add_frame(process, (Frame){activity == ACTIVITY_COMPILING  ? METHOD_COMPILER
                                    : activity == ACTIVITY_UNWALKED ? METHOD_UNWALKED
                                                                    : METHOD_COLLECTOR});
     process->samples.unresolved += is_nameless && activity == ACTIVITY_PROGRAM;
-    process->samples.unwalked += activity == ACTIVITY_UNWALKED;
 }
 
-/* The runtime's stubs between methods only clutter a stack. */
-static void add_other_frames(TraceProcess *process, RecordCursor *fields, StackDetails *details)
+/* The runtime's stubs between methods only clutter a stack, and so does the inside of a worker. */
+static void add_other_frames(TraceProcess *process, RecordCursor *fields, StackDetails *details,
+                             ThreadActivity activity)
 {
     while (fields->next < fields->end) {
         Frame frame = take_frame(process, fields, details);
-        if (frame.place.is_native || !is_stub(process, frame.method))
+        if (frame.place.is_native
+                ? !is_worker(process, activity) || frame.method == METHOD_UNRESOLVED
+                : !is_stub(process, frame.method))
             add_frame(process, frame);
     }
 }
@@ -102,13 +109,18 @@ static gboolean has_managed_frame(const TraceProcess *process)
     return FALSE;
 }
 
-static void weigh_sample(TraceProcess *process, StackEvent *event, guint64 more, gboolean is_repeat)
+/* `more` is how many more samples this one stands for, or else how many were lost before it. */
+static void weigh_sample(TraceSamples *samples, StackEvent *event, guint64 more,
+                         SampleSource source, gboolean is_repeat)
 {
     more = MIN(more, G_MAXINT32);
-    process->samples.taken++;
-    *(is_repeat ? &process->samples.taken : &process->samples.missed) += (gint64)more;
+    gboolean stands_for_more = is_repeat || source == SAMPLE_IN_KERNEL;
+    samples->taken++;
+    *(stands_for_more ? &samples->taken : &samples->missed) += (gint64)more;
+    samples->by_perf_event += source == SAMPLE_BY_PERF_EVENT;
+    samples->in_kernel += source == SAMPLE_IN_KERNEL ? 1 + (gint64)more : 0;
     /* The wall clock runs on while a thread cannot, and its stack stays as it is. */
-    if (process->samples.by_wall_clock)
+    if (samples->by_wall_clock || stands_for_more)
         event->count += (double)more;
     else
         event->missed = (guint32)more;
@@ -142,11 +154,13 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
                         .state = details->state};
     g_array_set_size(process->frames, 0);
     g_array_set_size(process->places, 0);
+    ThreadActivity activity = ACTIVITY_PROGRAM;
     if (kind == BATCH_SAMPLE) {
-        gboolean is_repeat = second == ACTIVITY_WAITING;
-        weigh_sample(process, &event, first, is_repeat);
-        add_sampled_leaf(process, fields, details,
-                         is_repeat ? ACTIVITY_PROGRAM : (ThreadActivity)second);
+        activity = (ThreadActivity)(second & ~(guint64)SAMPLE_SOURCE_BITS);
+        gboolean is_repeat = activity == ACTIVITY_WAITING;
+        weigh_sample(&process->samples, &event, first, second & SAMPLE_SOURCE_BITS, is_repeat);
+        process->samples.unwalked += activity == ACTIVITY_UNWALKED ? (gint64)event.count : 0;
+        add_sampled_leaf(process, fields, details, is_repeat ? ACTIVITY_PROGRAM : activity);
     } else {
         event.type = trace_process_type(process, first);
         weigh_allocation(process, &event, second);
@@ -155,7 +169,9 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
         if (totals && !(process->events & EVENT_ALLOC_STACKS))
             return;
     }
-    add_other_frames(process, fields, details);
+    add_other_frames(process, fields, details, activity);
+    if (kind == BATCH_SAMPLE && process->samples.has_native_callers)
+        native_frames_trim(process->input->profile->symbols, process->frames, process->places);
     if (kind == BATCH_SAMPLE && has_managed_frame(process))
         process->samples.in_program += (gint64)event.count;
     if (is_cut)

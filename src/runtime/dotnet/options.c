@@ -22,6 +22,7 @@ static gboolean refuse_options(const RecordOptions *arguments, GError **error)
         {arguments->rotate != NULL, "--rotate", "its trace cannot be cut into parts"},
         {arguments->exact_stacks, "--exact-stacks", "it only samples allocations"},
         {arguments->max_frames != NULL, "--max-frames", "it always keeps 100 frames"},
+        {arguments->tick_timer, "--tick-timer", "EventPipe times its own samples"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
         if (refused[i].is_given)

@@ -103,6 +103,7 @@ static void warn_of_idle_options(const AgentOptions *options)
         {"method-entry", options->uses_method_entry, EVENT_COUNTS},
         {"calldepth", options->call_depth > 0, EVENT_CALLS},
         {"exact-times", options->exact_times, EVENT_CALLS},
+        {"tick-timer", options->tick_timer, EVENT_SAMPLES},
         {"tbs", options->chunk_events != defaults.chunk_events, EVENT_CALLS},
         {"sbs", options->chunk_samples != defaults.chunk_samples, EVENT_SAMPLES},
         {"maxframes", options->most_frames != defaults.most_frames,

@@ -28,6 +28,7 @@ typedef struct {
     bool exact_times;
     uint32_t sample_rate;
     bool wall_clock;
+    bool tick_timer; /* and no perf events */
     uint32_t chunk_samples;
     uint32_t most_frames;
     uint32_t bytes_per_stack; /* 0 takes every allocation's */

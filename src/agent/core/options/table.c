@@ -198,6 +198,7 @@ const Option option_table[] = {
      EVENT_SAMPLES, set_number, OPTION_FIELD(sample_rate), MOST_SAMPLE_RATE},
     {{"sample-real"}, "[HZ]", "sample waiting threads too",
      EVENT_SAMPLES, use_wall_clock, OPTION_FIELD(sample_rate), MOST_SAMPLE_RATE},
+    {{"tick-timer"}, NULL, "sample without perf events", 0, option_set_flag, OPTION_FIELD(tick_timer)},
     {{"alloc", "allocations", "a"}, NULL, "count allocations by type", EVENT_ALLOC},
     {{"alloc-stacks"}, "[BYTES|exact]", "take a stack for every so many bytes allocated",
      EVENT_ALLOC_STACKS, set_stack_gap, OPTION_FIELD(bytes_per_stack), MOST_COUNT},

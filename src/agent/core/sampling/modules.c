@@ -1,5 +1,6 @@
 #include "agent/core/sampling/modules.h"
 
+#include "agent/core/keeper.h"
 #include "agent/core/status.h"
 #include "agent/core/trace/names.h"
 #include "agent/core/unwind/libraries.h"
@@ -13,6 +14,7 @@
 enum {
     LONGEST_BUILD_ID = 32,
     RECENT_SEGMENTS = 4,
+    LOOK_INTERVAL_NS = 50000000,
 };
 
 typedef struct {
@@ -21,6 +23,8 @@ typedef struct {
 } Segment;
 
 static _Atomic uint64_t noted_changes;
+static _Atomic uint64_t next_look_ns;
+static atomic_bool is_look_wanted;
 
 static int find_segment(struct dl_phdr_info *library, size_t size, void *data)
 {
@@ -66,10 +70,8 @@ static void find_build_id(const char *notes, size_t size, char *hexadecimal)
     }
 }
 
-static int note_library(struct dl_phdr_info *library, size_t size, void *unused)
+static void note_library(const struct dl_phdr_info *library)
 {
-    (void)size;
-    (void)unused;
     char build_id[2 * LONGEST_BUILD_ID + 1] = "";
     uintptr_t start = UINTPTR_MAX;
     uintptr_t end = 0;
@@ -91,6 +93,13 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *unused)
         field_number(start),  field_number(end),
     };
     names_intern(RECORD_MODULE, fields, FIELD_COUNT(fields));
+}
+
+static int note_each_library(struct dl_phdr_info *library, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    note_library(library);
     return 0;
 }
 
@@ -108,10 +117,28 @@ void modules_note_new(void)
         return;
     uint64_t changes = 0;
     dl_iterate_phdr(count_changes, &changes);
-    if (changes == noted_changes || atomic_exchange(&noted_changes, changes) == changes)
+    uint64_t before = changes == noted_changes ? changes : atomic_exchange(&noted_changes, changes);
+    if (before == changes)
         return;
-    dl_iterate_phdr(note_library, NULL);
-    libraries_update();
+    /* The unwinder remembers libraries from an earlier recording. */
+    libraries_update(before ? note_library : NULL);
+    if (!before)
+        dl_iterate_phdr(note_each_library, NULL);
+}
+
+void modules_ask_for_look(uint64_t now_ns)
+{
+    if (now_ns < next_look_ns)
+        return;
+    next_look_ns = now_ns + LOOK_INTERVAL_NS;
+    is_look_wanted = true;
+    keeper_wake();
+}
+
+void modules_look_if_asked(void)
+{
+    if (atomic_exchange(&is_look_wanted, false))
+        modules_note_new();
 }
 
 void modules_release(void)

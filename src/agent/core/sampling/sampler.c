@@ -3,71 +3,49 @@
 #include "agent/core/os/clock.h"
 #include "agent/core/os/thread_state.h"
 #include "agent/core/pause.h"
+#include "agent/core/sampling/modules.h"
 #include "agent/core/trace/names.h"
-#include "format/hash.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
-    /* A timer that is due while it is being set fires then, and not at a tick. */
-    SOONEST_EXPIRY_NS = 20000,
-    /* Fewer frames are walked well within a tick. */
-    LONG_WALK_FRAMES = 2048,
+    /* After a walk, no sample is taken for so many times as long. However deep its stack and
+     * however high the rate, a thread keeps most of its time for itself. */
+    REST_PER_WALK = 3
 };
 
 static const AgentOptions *settings;
+/* Under the spool's lock. */
 static int sampling_signal;
+static int64_t unaccounted_ns;
 
-void sampler_configure(const AgentOptions *options)
+void sampler_set_options(const AgentOptions *options)
 {
     settings = options;
-    Field fields[] = {field_number(options->sample_rate), field_number(options->wall_clock)};
-    names_add(RECORD_SAMPLE_SETTINGS, fields, FIELD_COUNT(fields));
-    record_streams_prepare_for_handlers();
 }
 
-uint32_t sampler_set_signal(int signal)
+void sampler_set_signal(int signal)
 {
     sampling_signal = signal;
-    return signal && settings->wall_clock ? settings->sample_rate : 0;
 }
 
-static struct timespec as_timespec(uint64_t ns)
+uint64_t sampler_take_unrecorded(void)
 {
-    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
-}
-
-/* A random start, or threads that live for less than an interval would never be seen. The kernel
- * looks at a timer only at its ticks, so one that is to fire at the first must be due at once. */
-static uint64_t first_expiry_ns(pid_t id, uint64_t interval_ns)
-{
-    struct timespec tick = {0, 1};
-    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    uint64_t random_ns = hash_bytes(&id, sizeof id, clock_ns()) % interval_ns;
-    return random_ns - random_ns % (uint64_t)tick.tv_nsec + SOONEST_EXPIRY_NS;
-}
-
-/* By system call, because older C libraries allocate for a timer. */
-static bool start_timer(ThreadSampler *sampler, pid_t id)
-{
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = sampling_signal};
-    event._sigev_un._tid = id;
-    uint64_t interval_ns = 1000000000 / settings->sample_rate;
-    struct itimerspec schedule = {as_timespec(interval_ns),
-                                  as_timespec(first_expiry_ns(id, interval_ns))};
-    return syscall(SYS_timer_create, clock_of_thread(id), &event, &sampler->timer) == 0 &&
-           syscall(SYS_timer_settime, sampler->timer, 0, &schedule, NULL) == 0;
+    int64_t samples =
+        unaccounted_ns > 0 ? unaccounted_ns / (1000000000 / settings->sample_rate) : 0;
+    unaccounted_ns = 0;
+    return (uint64_t)samples;
 }
 
 static void stop_sampling(ThreadSampler *sampler)
 {
-    if (sampler->signal && !settings->wall_clock)
-        syscall(SYS_timer_delete, sampler->timer);
+    bool has_timer = sampler->signal && !settings->wall_clock;
     sampler->signal = 0;
+    if (!has_timer)
+        return;
+    unaccounted_ns += cpu_timer_stop(&sampler->timer);
+    unaccounted_ns += (int64_t)sampler->missed * sampler->timer.interval_ns;
+    sampler->missed = 0;
 }
 
 void sampler_update_thread(ThreadSampler *sampler, pid_t id)
@@ -76,7 +54,8 @@ void sampler_update_thread(ThreadSampler *sampler, pid_t id)
         stop_sampling(sampler);
     else if (sampler->signal || !stack_record_reserve(&sampler->stack, settings->most_frames))
         return;
-    else if (settings->wall_clock || start_timer(sampler, id))
+    else if (settings->wall_clock ||
+             cpu_timer_start(&sampler->timer, id, sampling_signal, settings->sample_rate))
         sampler->signal = sampling_signal;
     else if (!thread_is_gone(id))
         names_add(RECORD_UNSAMPLED, &(Field){.number = (uint64_t)errno}, 1);
@@ -89,35 +68,29 @@ void sampler_close_thread(ThreadSampler *sampler)
     pages_release(&sampler->stack.fields);
 }
 
-/* The timer runs during a walk too, so a walk that outlasts it would follow itself forever. The
- * clock costs a system call, so only a walk that comes after a long one is timed. */
-static uint64_t end_of_rest_ns(const ThreadSampler *sampler)
+static bool is_due_by_cpu_time(ThreadSampler *sampler)
 {
-    uint64_t now_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    return sampler->walk_start_ns ? now_ns + 3 * (now_ns - sampler->walk_start_ns) : now_ns;
+    int saved_errno = errno;
+    sampler->due = cpu_timer_take(&sampler->timer);
+    errno = saved_errno;
+    bool is_resting = sampler->timer.read_ns < sampler->rest_until_ns;
+    sampler->missed += sampler->due.lost + (is_resting ? sampler->due.count : 0);
+    return sampler->due.count && !is_resting;
 }
 
 bool sampler_begin(ThreadSampler *sampler, const void *interrupted)
 {
-    if (!sampler->signal || (settings->wall_clock && !sampler->wall.is_signalled))
+    if (!sampler->signal ||
+        !(settings->wall_clock ? sampler->wall.is_signalled : is_due_by_cpu_time(sampler)))
         return false;
-    if (settings->wall_clock) {
-        sampler->wall.interrupted = (uintptr_t)interrupted;
-        sampler->wall.walk_start_ns = clock_ns();
-    } else {
-        long missed = syscall(SYS_timer_getoverrun, sampler->timer);
-        sampler->missed += missed > 0 ? (uint64_t)missed : 0;
-        sampler->walk_start_ns = sampler->rest_until_ns ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
-        if (sampler->walk_start_ns < sampler->rest_until_ns) {
-            sampler->missed++;
-            return false;
-        }
-    }
+    sampler->wall.interrupted = (uintptr_t)interrupted;
+    sampler->walk_start_ns = clock_ns();
+    modules_ask_for_look(sampler->walk_start_ns);
     stack_record_clear(&sampler->stack);
     return true;
 }
 
-static bool write_sample(ThreadSampler *sampler, uint64_t more, ThreadActivity activity)
+static bool write_sample(ThreadSampler *sampler, uint64_t more, unsigned activity)
 {
     if (!stack_record_write(&sampler->stack, &sampler->stream, RECORD_SAMPLE, more, activity))
         return false;
@@ -128,24 +101,39 @@ static bool write_sample(ThreadSampler *sampler, uint64_t more, ThreadActivity a
     return true;
 }
 
-/* Hands the thread back to the wall sampler. */
-static void end_wall_sample(WallState *state)
+/* Writes the sample, and hands the thread back to the wall sampler. */
+static void end_wall_sample(ThreadSampler *sampler, ThreadActivity activity)
 {
+    sampler->missed = write_sample(sampler, sampler->missed, activity) ? 0 : sampler->missed + 1;
+    WallState *state = &sampler->wall;
     state->waits_in_handler = clock_thread_absence().waits;
-    /* However deep its stack, the thread keeps most of its time for itself. */
     uint64_t now_ns = clock_ns();
-    state->rest_until_ns = now_ns + 3 * (now_ns - state->walk_start_ns);
+    state->rest_until_ns = now_ns + REST_PER_WALK * (now_ns - sampler->walk_start_ns);
     state->is_signalled = false;
+}
+
+static void end_cpu_sample(ThreadSampler *sampler, ThreadActivity activity)
+{
+    DueSamples due = sampler->due;
+    /* The one number that the record has is for lost samples, or else for more in the kernel. */
+    bool is_in_kernel = due.source == SAMPLE_IN_KERNEL;
+    if (!write_sample(sampler, is_in_kernel ? due.count - 1 : sampler->missed,
+                      activity | due.source))
+        sampler->missed += due.count;
+    else if (!is_in_kernel)
+        sampler->missed = 0;
+    /* The CPU clock costs a system call, so it is read only after a walk that may have been long.
+     */
+    const CpuTimer *timer = &sampler->timer;
+    if ((REST_PER_WALK + 1) * (int64_t)(clock_ns() - sampler->walk_start_ns) > timer->interval_ns) {
+        int64_t now_ns = (int64_t)clock_read(CLOCK_THREAD_CPUTIME_ID);
+        sampler->rest_until_ns = now_ns + REST_PER_WALK * (now_ns - timer->read_ns);
+    }
 }
 
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity)
 {
-    bool is_long = sampler->stack.count > LONG_WALK_FRAMES;
-    sampler->missed = write_sample(sampler, sampler->missed, activity) ? 0 : sampler->missed + 1;
-    if (settings->wall_clock)
-        end_wall_sample(&sampler->wall);
-    else
-        sampler->rest_until_ns = is_long ? end_of_rest_ns(sampler) : 0;
+    (settings->wall_clock ? end_wall_sample : end_cpu_sample)(sampler, activity);
 }
 
 bool sampler_repeat(ThreadSampler *sampler, uint64_t samples)

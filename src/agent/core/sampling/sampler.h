@@ -1,11 +1,11 @@
-/* Sends each thread a signal from a timer on its own CPU clock, or else see wall_sampler.h. It
- * fires only while the thread runs, so an idle thread is neither counted nor woken.
+/* Takes a thread's samples when its timer says so; see cpu_timer.h and wall_sampler.h.
  *
  * The handler writes straight into the trace. It may take the agent's lock to get a spare chunk,
  * because the lock's holder has signals blocked and so is never the code that was interrupted. */
 #pragma once
 
 #include "agent/core/options/options.h"
+#include "agent/core/sampling/cpu_timer.h"
 #include "agent/core/sampling/wall_sampler.h"
 #include "agent/core/trace/stack_record.h"
 
@@ -16,17 +16,19 @@ typedef struct {
     RecordStream stream;
     uint32_t in_chunk;
     volatile int signal; /* 0 while the thread is not sampled */
-    int timer;
-    uint64_t missed;
-    /* On the thread's CPU clock; 0 unless the last walk was long. */
+    uint64_t missed;     /* since the last one that was written */
+    CpuTimer timer;
+    DueSamples due;
     uint64_t walk_start_ns;
-    uint64_t rest_until_ns;
+    int64_t rest_until_ns; /* on the thread's CPU clock */
     WallState wall;
 } ThreadSampler;
 
-void sampler_configure(const AgentOptions *options);
-/* Under the spool's lock; see switch.h. Returns the rate if the wall sampler is to run, or 0. */
-uint32_t sampler_set_signal(int signal);
+/* These three are for switch.c, under the spool's lock. */
+void sampler_set_options(const AgentOptions *options);
+void sampler_set_signal(int signal);
+/* How many samples were due on the stopped timers, and are in no sample's record. */
+uint64_t sampler_take_unrecorded(void);
 
 /* Under the spool's lock: gives the thread a timer or takes it away, as the state of the sampler
  * and of the pause demand. */
@@ -35,7 +37,7 @@ void sampler_update_thread(ThreadSampler *sampler, pid_t id);
 void sampler_close_thread(ThreadSampler *sampler);
 
 /* The signal handler calls the first, and if that is true, adds frames to `sampler->stack` and
- * calls the second. */
+ * calls the second. About every other signal is not for a sample. */
 bool sampler_begin(ThreadSampler *sampler, const void *interrupted);
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity);
 /* Writes the last sample again, to stand for so many. Not while the handler may run. False

@@ -13,7 +13,6 @@ typedef struct {
     atomic_bool is_signalled;
     uintptr_t interrupted;
     long waits_in_handler;
-    uint64_t walk_start_ns;
     uint64_t rest_until_ns;
 
     uint64_t signalled_ns;

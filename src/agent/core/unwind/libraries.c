@@ -3,7 +3,6 @@
 #include "agent/core/unwind/shared_words.h"
 #include "format/hash.h"
 
-#include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -45,6 +44,7 @@ static SharedWord generation = 1;
 static pthread_mutex_t updating = PTHREAD_MUTEX_INITIALIZER;
 static Slot slots[MOST_LIBRARIES];
 static uint64_t update_number;
+static void (*show_new)(const struct dl_phdr_info *library);
 
 static void publish(size_t slot, const Library *library)
 {
@@ -165,6 +165,8 @@ static int add_if_new(struct dl_phdr_info *loaded, size_t info_size, void *unuse
     uint64_t identity = identify(loaded);
     if (slot_of(identity))
         return 0;
+    if (show_new)
+        show_new(loaded);
     Library library = describe(loaded);
     UnwindTable *table = &library.table;
     table->frames = section_from(loaded, frame_rule_locate_frames(table->index));
@@ -198,10 +200,11 @@ static void drop_unmarked(void)
     }
 }
 
-void libraries_update(void)
+void libraries_update(void (*on_new)(const struct dl_phdr_info *library))
 {
     pthread_mutex_lock(&updating);
     update_number++;
+    show_new = on_new;
     dl_iterate_phdr(mark_if_known, NULL);
     drop_unmarked();
     dl_iterate_phdr(add_if_new, NULL);

@@ -4,8 +4,11 @@
 
 #include "agent/core/unwind/frame_rule.h"
 
-/* Catches up with the dynamic linker. Not in a signal handler, nor under a lock. */
-void libraries_update(void);
+#include <link.h>
+
+/* Catches up with the dynamic linker, and shows each new library to `on_new` unless that is NULL.
+ * Not in a signal handler, nor under a lock. */
+void libraries_update(void (*on_new)(const struct dl_phdr_info *library));
 
 /* The rest are safe in a handler. A table can always be read, but what was read from it holds only
  * if the generation has stayed the same. That changes when a library is found to be gone. */

@@ -1,0 +1,39 @@
+/* Perf events that signal one thread whenever it has used so much CPU time.
+ *
+ * They fire only while the thread is in user mode. That is all that an ordinary user may ask for,
+ * and a signal that was raised in the kernel would make a system call fail with EINTR.
+ *
+ * An event is kept alive by a mapped page, and not by its descriptor, which is closed at once. So
+ * events use up none of the program's descriptors, outlive a program that closes them all, and pass
+ * neither to a child nor through exec. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* It is ignored by default, so one that is pending at an exec kills nothing. Nor does it queue:
+ * when the queue for a real-time signal is full, the kernel sends the deadly SIGIO instead. */
+#define PERF_SIGNAL SIGURG
+
+typedef struct PerfEvent PerfEvent;
+
+/* Finds out whether events can be opened. That can take tens of milliseconds, as the kernel turns
+ * its hooks on, so it is for a helper thread. */
+bool perf_events_prepare(void);
+/* Why an event was last refused, or NULL. */
+const char *perf_events_refusal(void);
+
+/* The rest are safe in a signal handler. NULL if the event is refused. */
+PerfEvent *perf_event_open_once(pid_t thread, uint64_t after_ns);
+PerfEvent *perf_event_open_periodic(pid_t thread, uint64_t interval_ns);
+void perf_event_close(PerfEvent *event);
+/* Makes it the refusal that an event's signals did not arrive. */
+void perf_events_note_silence(void);
+
+/* Makes PERF_SIGNAL call the handler that `signal` has now, and keeps each from interrupting the
+ * other. False if the program has a use for PERF_SIGNAL. */
+bool perf_signal_forward_to(int signal);
+/* In that handler: whether it was called for a perf event. */
+bool perf_signal_is_being_handled(void);
