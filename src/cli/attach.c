@@ -19,7 +19,7 @@ static int run(const void *parsed, char **operands, GError **error)
     const Runtime *runtime = runtime_to_attach_to((pid_t)number, error);
     if (!runtime || !runtime_check_options(runtime, arguments, error))
         return 0;
-    return runtime->attach(arguments, (pid_t)number, duration_ns, error);
+    return runtime->attach(arguments, (pid_t)number, duration_ns, runtime_spool_kinds(), error);
 }
 
 const Command attach_command = {

@@ -42,7 +42,8 @@ static int spawn(Child *child, char **command, char **environment, const int *st
     return cause;
 }
 
-/* All that one process sends another to end or to steer it. Those of job control act on us too. */
+/* The signals that one process sends another to end or to steer it. Those of job control are left
+ * out, since they must act on us too. */
 static sigset_t signals_to_pass_on(void)
 {
     static const int named[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT,  SIGUSR1,
@@ -61,8 +62,8 @@ gboolean child_start(Child *child, char **command, char **environment, const int
 {
     child->signals = signals_to_pass_on();
     sigaddset(&child->signals, SIGCHLD);
-    /* Blocked and not ignored, which the child would inherit. Our writes then fail with an errno.
-     */
+    /* These two are blocked, so that our writes fail with an errno. Ignoring them would do that
+     * too, but the child would inherit it. */
     sigset_t blocked = child->signals;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
@@ -77,7 +78,8 @@ gboolean child_start(Child *child, char **command, char **environment, const int
                     cause != ENOEXEC                       ? ""
                     : g_str_has_suffix(command[0], ".exe") ? "; put `mono` before it"
                                                            : "; a script needs a #! line");
-    else /* Only now: a signal in between had better come twice than not at all. */
+    else /* The witness starts after the child: a signal in between had better reach the child twice
+            than not at all. */
         witness_start(&child->signals);
     return !cause;
 }
@@ -93,7 +95,8 @@ static void pass_on(const Child *child, int signal)
     if (!witness_saw(signal) || getpgid(child->pid) != getpgrp()) {
         kill(child->pid, signal);
     } else if (signal < SIGRTMIN) {
-        /* If it came to us first and to the group after, this is the second. */
+        /* If the signal was sent to us and then to the group, a second copy is pending. The child
+         * has had it, so it is dropped. */
         sigset_t same;
         sigemptyset(&same);
         sigaddset(&same, signal);
@@ -112,8 +115,10 @@ gboolean child_wait(const Child *child, guint timeout_ms, ChildEnd *end)
     if (received != SIGCHLD || waitpid(child->pid, &status, WNOHANG) != child->pid)
         return FALSE;
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    *end = (ChildEnd){child->pid, (guint64)g_get_monotonic_time() * 1000, signal,
-                      signal ? 128 + signal : WEXITSTATUS(status)};
+    *end = (ChildEnd){.pid = child->pid,
+                      .time_ns = (guint64)g_get_monotonic_time() * 1000,
+                      .signal = signal,
+                      .status = signal ? 128 + signal : WEXITSTATUS(status)};
     return TRUE;
 }
 

@@ -1,9 +1,21 @@
 #include "record/local_socket.h"
 
 #include <errno.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
+
+enum {
+    BACKLOG = 4096
+};
+
+int local_socket_listen(const struct sockaddr_un *address, socklen_t size)
+{
+    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0 ||
+        (bind(fd, (const struct sockaddr *)address, size) == 0 && listen(fd, BACKLOG) == 0))
+        return fd;
+    close(fd);
+    return -1;
+}
 
 int local_socket_connect(const char *path, pid_t owner)
 {

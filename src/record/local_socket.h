@@ -1,10 +1,17 @@
-/* One request to another process, over a Unix socket of its own. */
+/* Unix sockets between the tool and the processes that it records. */
 #pragma once
 
 #include <glib.h>
+#include <sys/socket.h>
 #include <sys/types.h>
+#include <sys/un.h>
 
-/* -1, with errno set, unless it is `owner` that listens there: anyone can make a file in /tmp. */
+/* Listens for short messages, and never blocks. Each client waits in the backlog until it is
+ * accepted. Returns -1 on failure. */
+int local_socket_listen(const struct sockaddr_un *address, socklen_t size);
+
+/* Returns -1, with errno set, unless it is `owner` that listens there: anyone can make a socket in
+ * /tmp. */
 int local_socket_connect(const char *path, pid_t owner);
-/* Closes `fd`. The reply is all that came before the other side closed; it may be empty. */
+/* Sends the request, closes `fd`, and returns all that came back, which may be nothing. */
 char *local_socket_exchange(int fd, const char *request, size_t size);

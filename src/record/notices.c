@@ -1,10 +1,9 @@
 #include "record/notices.h"
 
 #include "base/phrase.h"
+#include "record/local_socket.h"
 
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 struct Notices {
@@ -19,11 +18,7 @@ static int listen_for(const char *token)
 {
     struct sockaddr_un address;
     socklen_t size = bystander_notice_address(token, &address);
-    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (fd < 0 || (bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, SOMAXCONN) == 0))
-        return fd;
-    close(fd);
-    return -1;
+    return local_socket_listen(&address, size);
 }
 
 static GPtrArray *new_sentences(void)
@@ -77,7 +72,7 @@ static void receive(Notices *notices, int sender)
 
 const char *const *notices_of_kind(Notices *notices, NoticeKind kind)
 {
-    /* Bounded, since a process that outlives the command could go on sending. */
+    /* The loop is bounded, since a process that outlives the command could go on sending. */
     for (int count = 0, sender;
          count <= SOMAXCONN && (sender = accept4(notices->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;
          count++) {

@@ -18,12 +18,16 @@ static gboolean move_aside(OldTrace *old, const char *path, const struct stat *s
         return fail_errno(error, path);
     g_autofree char *folder = g_strconcat(real, TRACE_SPOOL_FOLDER_SUFFIX, NULL);
     g_autofree char *aside = g_build_filename(folder, "previous", NULL);
-    /* A recorder that was killed before its first agent leaves both. */
-    gboolean waits =
+    /* A recorder that was killed before its first agent started leaves an empty trace, and the real
+     * one still set aside. */
+    gboolean is_aside_already =
         status->st_size == sizeof(TraceHeader) && g_file_test(aside, G_FILE_TEST_EXISTS);
-    if (g_mkdir_with_parents(folder, 0777) != 0 || (!waits && g_rename(real, aside) != 0))
+    if (g_mkdir_with_parents(folder, 0777) != 0 ||
+        (!is_aside_already && g_rename(real, aside) != 0))
         return fail_errno(error, folder);
-    *old = (OldTrace){g_steal_pointer(&real), g_steal_pointer(&aside), status->st_mode & 0777};
+    *old = (OldTrace){.path = g_steal_pointer(&real),
+                      .aside = g_steal_pointer(&aside),
+                      .mode = status->st_mode & 0777};
     return TRUE;
 }
 

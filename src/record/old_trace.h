@@ -1,5 +1,5 @@
-/* The file that a new trace replaces. It waits in a folder, so that neither a mistyped command
- * nor a full disk costs it. */
+/* The file that a new trace replaces. It waits in the spools' folder, so that neither a mistyped
+ * command nor a full disk loses it. */
 #pragma once
 
 #include <glib.h>
@@ -12,7 +12,8 @@ typedef struct {
 
 /* A file that another process is writing stays where it is. */
 gboolean old_trace_set_aside(OldTrace *old, const char *path, GError **error);
-/* Once an agent has started: gives it a name from which a later recorder does not put it back. */
+/* Call it once an agent has started. It renames the file so that a later recorder will not put it
+ * back. */
 void old_trace_retire(OldTrace *old);
 /* After any of these, nothing waits. The first returns whether anything was put back. */
 gboolean old_trace_restore(OldTrace *old);

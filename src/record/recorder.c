@@ -14,6 +14,7 @@
 enum {
     BUSY_WAIT_MS = 5,
     IDLE_WAIT_MS = 160,
+    BUSY_BYTES = 256 << 10, /* in one poll */
 };
 
 struct Recorder {
@@ -45,10 +46,11 @@ static gboolean withdraw(Recorder *recorder)
     return is_restored;
 }
 
-Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
+Recorder *recorder_new(const char *path, Rotation rotation, SpoolKinds own_kinds, GError **error)
 {
     guint64 run = (guint64)g_random_int() << 32 | g_random_int() | 1;
-    /* The command may be about to make the folder, and its `mkdir` would fail if we had. */
+    /* A missing folder is not made yet: the command may be about to make it, and its `mkdir` would
+     * then fail. */
     g_autofree char *parent = g_path_get_dirname(path);
     gboolean has_folder = g_access(parent, F_OK) == 0 || errno != ENOENT;
     OldTrace old;
@@ -70,7 +72,7 @@ Recorder *recorder_new(const char *path, Rotation rotation, GError **error)
                            .trace_folder = trace_folder_watch(path),
                            .old = old,
                            .wait_ms = BUSY_WAIT_MS};
-    recorder->spools = run_spools_new(recorder->folder, run, rotation.period_ns != 0);
+    recorder->spools = run_spools_new(recorder->folder, run, rotation.period_ns != 0, own_kinds);
     if ((has_folder && g_mkdir_with_parents(recorder->folder, 0777) != 0 &&
          !fail_errno(error, folder)) ||
         (rotation.period_ns && !(recorder->series = series_new(rotation, writer, run, error)))) {
@@ -125,13 +127,14 @@ static void find_new_spools(Recorder *recorder)
 
 static gboolean put_trace_back(Recorder *recorder, GError **error)
 {
-    /* What removed the part under way took the finished ones too. */
+    /* Whatever removed the current part has removed the finished ones too. */
     if (recorder->series && !trace_writer_is_in_place(recorder->writer))
         series_note_removed_parts(recorder->series);
     return trace_folder_put_back(recorder->trace_folder, recorder->writer, error);
 }
 
-/* At the end, when a trace with no name would be lost with this process. */
+/* At the end, a trace that has no path would be lost with this process. So if it cannot go back to
+ * its own, it goes among the temporary files. */
 static gboolean put_trace_anywhere(Recorder *recorder, GError **error)
 {
     if (put_trace_back(recorder, &recorder->displacement))
@@ -149,9 +152,10 @@ static gboolean cut(Recorder *recorder, GError **error)
         return FALSE;
     /* The next part is drafted there. */
     g_mkdir(recorder->folder, 0777);
-    gboolean is_cut =
-        series_cut(recorder->series, run_spools_drains(recorder->spools), &recorder->writer, error);
-    /* A series promises a bounded disk. */
+    GHashTable *drains = agent_spools_drains(run_spools_of_agents(recorder->spools));
+    gboolean is_cut = series_cut(recorder->series, drains, &recorder->writer, error);
+    /* A series promises to use a bounded amount of disk, so the replaced trace goes once a part is
+     * finished. */
     if (series_part_count(recorder->series) > 0)
         drop_previous(recorder);
     return is_cut;
@@ -160,7 +164,8 @@ static gboolean cut(Recorder *recorder, GError **error)
 static gboolean advance(Recorder *recorder, guint64 *moved, GError **error)
 {
     Series *series = recorder->series;
-    /* So that the trace survives the recorder. If this fails, it is tried again at the end. */
+    /* A trace with no path would not survive a kill of the recorder. If this fails, it is tried
+     * again at the end. */
     if (trace_folder_is_renewed(recorder->trace_folder))
         put_trace_back(recorder, NULL);
     if (!series || !series_is_cutting(series)) {
@@ -185,7 +190,7 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
     if (series && !succeeded)
         series_put_off(series);
     recorder->wait_ms =
-        moved > (256 << 10) ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
+        moved > BUSY_BYTES ? BUSY_WAIT_MS : MIN(2 * recorder->wait_ms, IDLE_WAIT_MS);
     *wait_ms =
         series ? CLAMP(series_wait_ms(series), BUSY_WAIT_MS, recorder->wait_ms) : recorder->wait_ms;
     return succeeded || had_failed;
@@ -193,7 +198,7 @@ gboolean recorder_poll(Recorder *recorder, guint *wait_ms, GError **error)
 
 gboolean recorder_has_running_agent(const Recorder *recorder)
 {
-    return run_spools_have_running_agent(recorder->spools);
+    return agent_spools_have_running_agent(run_spools_of_agents(recorder->spools));
 }
 
 static gboolean write_command_end(Recorder *recorder, const ChildEnd *end, GError **error)
@@ -225,7 +230,8 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
     Series *series = recorder->series;
     guint64 moved = 0;
     find_new_spools(recorder);
-    /* Even after a failure: space may have come free, and what failed is still in the spools. */
+    /* This is tried even after a failure: space may have come free, and what failed is still in the
+     * spools. */
     gboolean succeeded = run_spools_drain(recorder->spools, recorder->writer, TRUE, &moved, error);
     gboolean is_empty = series && series_part_is_empty(series, recorder->writer);
     SpoolTally tally = run_spools_tally(recorder->spools);
@@ -239,7 +245,7 @@ gboolean recorder_finish(Recorder *recorder, const ChildEnd *end, RecorderResult
                                .displacement = recorder->displacement,
                                .removed_parts = series ? series_removed_parts(series) : 0,
                                .trace_size = trace_writer_size(recorder->writer),
-                               .unrecorded_dotnet = tally.unrecorded_dotnet,
+                               .unrecorded = tally.unrecorded,
                                .ran_no_program = processes && processes == tally.without_program};
     settle_old_trace(recorder, &tally, succeeded, result);
     /* This fails, as it should, if any spool is left. */

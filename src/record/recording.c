@@ -15,13 +15,13 @@ static void say_spools_are_kept(const Recorder *recorder, const GError *cause)
         say("cannot write %s", cause->message);
 }
 
-Recorder *recording_start(const char *path, Rotation rotation, GError **error)
+Recorder *recording_start(const char *path, Rotation rotation, SpoolKinds own_kinds, GError **error)
 {
     g_autofree char *rescued = rotation.period_ns ? part_files_rescue(path) : NULL;
     if (rescued)
         say("an earlier recording left %s unfinished; it is now %s, which `jitwick report` reads",
             path, rescued);
-    Recorder *recorder = recorder_new(path, rotation, error);
+    Recorder *recorder = recorder_new(path, rotation, own_kinds, error);
     if (recorder && !g_str_equal(path, recorder_path(recorder)))
         say("%s is being written by another process; recording to %s", path,
             recorder_path(recorder));

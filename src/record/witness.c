@@ -19,15 +19,15 @@ enum {
     /* systemd and `timeout` signal the main process first, and the others just afterwards. */
     PATIENCE_NS = 50 * 1000 * 1000,
     STALE_MS = 200,
-    /* It may have been stopped. */
+    /* The witness may have been stopped, so its answer is not awaited for ever. */
     ANSWER_SECONDS = 2,
 };
 
 static pid_t witness;
-static int line = -1;
+static int witness_socket = -1;
 
-/* `pkill jitwick`, with or without -f, means the recorder, whose program must then get the signal.
- */
+/* A signal that is sent to jitwick by name is meant for the recorder. If the witness got it too, it
+ * would pass for the group's, and not be passed on. */
 static void take_another_name(void)
 {
     prctl(PR_SET_NAME, WITNESS_NAME);
@@ -45,8 +45,8 @@ static void forget_all(const sigset_t *signals)
         continue;
 }
 
-/* A signal that the parent neither has nor asks about came to its children only, as by `pkill -P`.
- * Kept, it would make the parent's next one pass for the group's. */
+/* A signal that the parent neither has nor asks about was sent to its children only, as by `pkill
+ * -P`. The witness forgets it, or the parent's next signal would pass for the group's. */
 static void wait_for_question(int pending, const sigset_t *signals)
 {
     struct pollfd waits[] = {{STDIN_FILENO, POLLIN}, {pending, POLLIN}};
@@ -80,7 +80,7 @@ G_GNUC_NORETURN static void answer_questions(int fd, const sigset_t *signals)
 
 void witness_start(const sigset_t *signals)
 {
-    if (line >= 0) {
+    if (witness_socket >= 0) {
         witness_saw(FORGET_ALL);
         return;
     }
@@ -90,8 +90,8 @@ void witness_start(const sigset_t *signals)
     if ((witness = fork()) == 0)
         answer_questions(ends[1], signals);
     close(ends[1]);
-    line = ends[0];
-    setsockopt(line, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ANSWER_SECONDS, 0},
+    witness_socket = ends[0];
+    setsockopt(witness_socket, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ANSWER_SECONDS, 0},
                sizeof(struct timeval));
     atexit(witness_stop);
 }
@@ -99,9 +99,9 @@ void witness_start(const sigset_t *signals)
 gboolean witness_saw(int signal)
 {
     char saw = 0;
-    if (send(line, &signal, sizeof signal, MSG_NOSIGNAL) == sizeof signal) {
+    if (send(witness_socket, &signal, sizeof signal, MSG_NOSIGNAL) == sizeof signal) {
         ssize_t size;
-        while ((size = recv(line, &saw, 1, 0)) < 0 && errno == EINTR)
+        while ((size = recv(witness_socket, &saw, 1, 0)) < 0 && errno == EINTR)
             continue;
         if (size == 1)
             return saw;
@@ -112,10 +112,10 @@ gboolean witness_saw(int signal)
 
 void witness_stop(void)
 {
-    if (line >= 0)
-        close(line);
+    if (witness_socket >= 0)
+        close(witness_socket);
     if (witness > 0 && kill(witness, SIGKILL) == 0)
         waitpid(witness, NULL, 0);
-    line = -1;
+    witness_socket = -1;
     witness = 0;
 }

@@ -93,7 +93,7 @@ gboolean recorded_run(const RecordOptions *options, char **command, const char *
         return FALSE;
     g_autoptr(GError) cause = NULL;
     g_autoptr(Recorder) recorder =
-        recording_start(record_options_output(options), rotation, &cause);
+        recording_start(record_options_output(options), rotation, runtime_spool_kinds(), &cause);
     g_autoptr(Notices) notices = notices_new();
     if (recorder)
         recorder_add_agent_options(recorder, agent_options);

@@ -12,6 +12,17 @@ extern const Runtime mono_runtime, jvm_runtime, dotnet_runtime;
 
 const Runtime *const runtimes[] = {&mono_runtime, &jvm_runtime, &dotnet_runtime, NULL};
 
+SpoolKinds runtime_spool_kinds(void)
+{
+    static const SpoolKind *kinds[G_N_ELEMENTS(runtimes)];
+    size_t count = 0;
+    for (const Runtime *const *runtime = runtimes; *runtime; runtime++) {
+        if ((*runtime)->own_spools)
+            kinds[count++] = (*runtime)->own_spools;
+    }
+    return kinds;
+}
+
 const Runtime *runtime_of_launcher(const char *path)
 {
     const Runtime *const *runtime = runtimes;
@@ -20,7 +31,7 @@ const Runtime *runtime_of_launcher(const char *path)
     return *runtime;
 }
 
-/* A process can hold two, and then one that can be attached to counts. */
+/* A process can hold two runtimes. One that can be attached to is then preferred. */
 static const Runtime *runtime_of_process(pid_t pid)
 {
     const Runtime *found = NULL;

@@ -29,6 +29,7 @@ typedef struct {
     const char *name;        /* as in "Java 17" */
     const char *description; /* as in "on the JVM" */
     EventSet events;
+    const SpoolKind *own_spools; /* NULL unless it writes spools that are not of the agents' kind */
 
     /* For `record`. */
     gboolean (*is_launcher)(const char *path);
@@ -49,8 +50,9 @@ typedef struct {
     gboolean (*runs_in)(pid_t pid);
     /* Records until the time is over; 0 is no limit. Returns the exit status. NULL if the runtime
      * cannot be attached to. */
-    int (*attach)(const RecordOptions *options, pid_t pid, gint64 duration_ns, GError **error);
-    /* These two are NULL if its agent serves `ctl`. The second returns what to tell the user. */
+    int (*attach)(const RecordOptions *options, pid_t pid, gint64 duration_ns, SpoolKinds own_kinds,
+                  GError **error);
+    /* These two are NULL if its agent serves `ctl`. `control` returns what to tell the user. */
     gboolean (*is_recorded)(pid_t pid);
     char *(*control)(pid_t pid, const char *request, GError **error);
 
@@ -71,6 +73,9 @@ typedef struct {
 /* Up to a NULL. */
 extern const Runtime *const runtimes[];
 
+/* The `own_spools` of all rows. A recorder needs them all, since the trace that it replaces may be
+ * of any runtime. */
+SpoolKinds runtime_spool_kinds(void);
 /* The runtime that this program launches; NULL for a script or any other program. */
 const Runtime *runtime_of_launcher(const char *path);
 /* The runtime of a process that is to be attached to. It waits a moment for one that is starting.

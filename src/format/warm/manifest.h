@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define WARM_LOADER "libmono-profiler-jitwick_warm.so" /* each folder has a copy */
 #define WARM_MANIFEST "manifest"
 #define WARM_MANIFEST_MAGIC "jitwick-warm "
 #define WARM_IMAGE_SUFFIX ".so" /* after the assembly's MVID */

@@ -1,5 +1,6 @@
-/* The finished parts of a series. Those of OUT, app.jwk, are app-20260102T030405Z-000001.jwk and so
- * on: when the part began, and a number that goes on from the highest in the folder. */
+/* Names and prunes the finished parts of a series. Those of app.jwk are
+ * app-20260102T030405Z-000001.jwk and so on: the time when the part began, and a number that goes
+ * on from the highest in the folder. */
 #pragma once
 
 #include <glib.h>
@@ -9,6 +10,7 @@ guint part_files_highest(const char *out);
 char *part_files_name(const char *out, guint number, gint64 unix_us);
 /* Removes all but the `keep` with the highest numbers. */
 void part_files_prune(const char *out, guint keep);
-/* Moves a trace that has spools beside it, and those, out of the way of a new series. Returns where
- * to, or NULL if there is none. It is pruned as a part is, but its name does not end as theirs. */
+/* Moves an unfinished trace and its spools out of the way of a new series. Returns the new path, or
+ * NULL if there is no such trace. It is later pruned as parts are, but its name ends in
+ * .unfinished. */
 char *part_files_rescue(const char *out);

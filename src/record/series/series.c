@@ -46,7 +46,10 @@ static gboolean write_part_record(TraceWriter *writer, guint number, Moment star
 
 Series *series_new(Rotation rotation, TraceWriter *writer, guint64 run, GError **error)
 {
-    Series series = {rotation, run, part_files_highest(trace_writer_path(writer)) + 1, now()};
+    Series series = {.rotation = rotation,
+                     .run = run,
+                     .number = part_files_highest(trace_writer_path(writer)) + 1,
+                     .start = now()};
     if (!write_part_record(writer, series.number, series.start, error))
         return NULL;
     series.empty_size = trace_writer_size(writer);
@@ -72,7 +75,7 @@ gboolean series_is_cutting(const Series *series)
     return series->is_cutting;
 }
 
-/* Cuts keep to the beat of the first, however long each takes. */
+/* Cuts are due at whole periods from the start, however long each one takes. */
 void series_put_off(Series *series)
 {
     guint64 now_ns = now().monotonic_ns;
@@ -92,7 +95,7 @@ static gboolean begin_cut(Series *series, GList *drains, TraceWriter *writer, GE
     gboolean done = TRUE;
     for (GList *drain = drains; done && drain; drain = drain->next)
         done = spool_drain_mark_cut(drain->data, error);
-    /* Only now, so that no event of the part is later than its end. */
+    /* The time is taken after the marks, so that no event of the part is later than its end. */
     series->cut = now();
     for (GList *drain = drains; done && drain; drain = drain->next)
         done = spool_drain_write_cut(drain->data, writer, error);

@@ -30,11 +30,12 @@ gboolean series_part_is_empty(const Series *series, const TraceWriter *writer);
 /* Gives the last part, which is finished, its name; or removes it if it `is_empty`. */
 gboolean series_finish(Series *series, const TraceWriter *writer, gboolean is_empty,
                        GError **error);
-/* Of this run. */
+/* These count the finished parts of this run. */
 guint series_part_count(const Series *series);
 guint64 series_size(const Series *series);
 /* NULL before the first is finished. */
 const char *series_latest_part(const Series *series);
-/* If its latest part is gone too, counts the parts so far as removed, and no longer as above. */
+/* Call it when the current part was removed. If the latest finished part is gone too, all parts so
+ * far count as removed, and no longer in the count and size above. */
 void series_note_removed_parts(Series *series);
 guint series_removed_parts(const Series *series);

@@ -13,6 +13,6 @@ void carried_names_add(CarriedNames *names, RecordCursor records);
 /* The next write leaves out the threads that have ended by now, except those that are then kept. */
 void carried_names_find_ended_threads(CarriedNames *names);
 void carried_names_keep_thread(CarriedNames *names, guint32 number);
-/* As chunks with this label, whose base time is the start of the part. */
+/* Writes the names as chunks with this label, whose base time is the start of the part. */
 gboolean carried_names_write(CarriedNames *names, ChunkLabel label, guint earlier_snapshots,
                              TraceWriter *writer, GError **error);

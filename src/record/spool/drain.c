@@ -14,7 +14,7 @@ enum {
 
 struct SpoolDrain {
     SpoolMap *map;
-    /* How much of which chunk of names is in the trace already. */
+    /* The latest chunk of names. Its position is how many of its bytes are in the trace already. */
     ChunkLabel names;
     gboolean agent_gave_up;
     gboolean had_no_program;
@@ -102,7 +102,8 @@ static void note_ending(SpoolDrain *drain, RecordCursor names)
 static gboolean write_names(SpoolDrain *drain, TraceWriter *writer, const ChunkHeader *chunk,
                             GError **error)
 {
-    /* It was whole, though not yet sealed, when the next was started. */
+    /* An earlier chunk of names was already written whole, though not yet sealed, when the next one
+     * was started. */
     if (chunk->label.sequence < drain->names.sequence)
         return TRUE;
     guint32 skip = chunk->label.sequence == drain->names.sequence ? drain->names.position : 0;
@@ -127,9 +128,14 @@ static gboolean move_chunk(SpoolDrain *drain, TraceWriter *writer, const SpoolCh
     gboolean is_sealed = chunk_state(chunk) == CHUNK_SEALED;
     /* A program that tramples on its spool must not get a fresh checksum for the result. */
     gboolean is_sound = chunk_label_is_intact(chunk) && (!is_sealed || chunk_seal_is_intact(chunk));
-    if (!(!is_sound                          ? trace_writer_copy(writer, chunk, error)
-          : chunk->label.kind == CHUNK_NAMES ? write_names(drain, writer, chunk, error)
-                                             : write_chunk(writer, chunk, 0, 0, error)))
+    gboolean is_written;
+    if (!is_sound)
+        is_written = trace_writer_copy(writer, chunk, error);
+    else if (chunk->label.kind == CHUNK_NAMES)
+        is_written = write_names(drain, writer, chunk, error);
+    else
+        is_written = write_chunk(writer, chunk, 0, 0, error);
+    if (!is_written)
         return FALSE;
     if (is_sound && drain->loose_ends)
         loose_ends_note_chunk(drain->loose_ends, chunk);
@@ -188,7 +194,8 @@ static GArray *list_with_copies(SpoolDrain *drain, GError **error)
     }
 }
 
-/* In the agent's place, so that a reader does not take the process for killed. */
+/* Writes the reason for the end in the agent's place, so that a reader does not take the process
+ * for killed. */
 static gboolean write_cut_off(const SpoolDrain *drain, TraceWriter *writer, GError **error)
 {
     Field fields[] = {field_number((guint64)g_get_monotonic_time() * 1000),
@@ -225,7 +232,7 @@ gboolean spool_drain_mark_cut(SpoolDrain *drain, GError **error)
 }
 
 /* The copy of a chunk of events that the cut goes through; else NULL. */
-static const ChunkHeader *straddler_at(const SpoolDrain *drain, guint index)
+static const ChunkHeader *chunk_across_cut(const SpoolDrain *drain, guint index)
 {
     const ChunkHeader *copy = g_array_index(drain->cut, SpoolChunk, index).copy;
     return copy && chunk_label_is_intact(copy) && copy->label.kind != CHUNK_NAMES &&
@@ -251,8 +258,8 @@ gboolean spool_drain_write_cut(SpoolDrain *drain, TraceWriter *writer, GError **
     guint64 moved = 0;
     gboolean done = move_ready(drain, writer, drain->cut, FALSE, &moved, error);
     for (guint i = 0; done && i < drain->cut->len; i++)
-        done =
-            !straddler_at(drain, i) || write_so_far(drain, writer, straddler_at(drain, i), error);
+        done = !chunk_across_cut(drain, i) ||
+               write_so_far(drain, writer, chunk_across_cut(drain, i), error);
     return done;
 }
 
@@ -311,7 +318,8 @@ gboolean spool_drain_start_part(SpoolDrain *drain, TraceWriter *next, guint64 cu
                     carried_names_write(drain->carried, names,
                                         loose_ends_snapshot_count(drain->loose_ends), next, error);
     for (guint i = 0; done && i < drain->cut->len; i++)
-        done = !straddler_at(drain, i) || write_earlier(drain, next, straddler_at(drain, i), error);
+        done = !chunk_across_cut(drain, i) ||
+               write_earlier(drain, next, chunk_across_cut(drain, i), error);
     return done;
 }
 

@@ -11,7 +11,7 @@ typedef enum {
     DRAIN_ALL,    /* its owner is dead */
 } DrainExtent;
 
-/* As spool_map_open. */
+/* The paths and the result are as for spool_map_open. */
 SpoolDrain *spool_drain_open(const char *path, const char *open_path, guint64 run,
                              gboolean will_be_cut);
 void spool_drain_free(SpoolDrain *drain);
@@ -31,14 +31,14 @@ gboolean spool_drain_step(SpoolDrain *drain, TraceWriter *writer, DrainExtent ex
 /* Fixes which events belong to the part that ends. It writes nothing, and so is quick. */
 gboolean spool_drain_mark_cut(SpoolDrain *drain, GError **error);
 gboolean spool_drain_write_cut(SpoolDrain *drain, TraceWriter *writer, GError **error);
-/* Writes what those events still need: late names, and the rest of a heap snapshot. Call it until
- * `is_settled` is left alone. */
+/* Writes what those events still need: late names, and the rest of a heap snapshot. It clears
+ * `is_settled` if more is to come, and must then be called again. */
 gboolean spool_drain_settle(SpoolDrain *drain, TraceWriter *writer, gboolean *is_settled,
                             GError **error);
 /* Writes what the next part needs of the past. */
 gboolean spool_drain_start_part(SpoolDrain *drain, TraceWriter *next, guint64 cut_ns,
                                 GError **error);
-/* Once the next part has taken over. */
+/* Call it once the next part has taken over. */
 void spool_drain_commit_cut(SpoolDrain *drain);
 /* The key of its process; 0 while it has written nothing. */
 guint64 spool_drain_process(const SpoolDrain *drain);

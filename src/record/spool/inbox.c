@@ -2,6 +2,7 @@
 
 #include "format/handover/control.h"
 #include "format/handover/inbox.h"
+#include "record/local_socket.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    BACKLOG = 4096,
+    MOST_ACCEPTED_AT_ONCE = 4096,
     /* Anyone on the machine can connect, and silent clients must not use our descriptors up. */
     MOST_CLIENTS = 128,
 };
@@ -23,12 +24,7 @@ struct Inbox {
 
 static int listen_at(InboxAddress inbox)
 {
-    int fd = socket(AF_UNIX, INBOX_SOCKET_TYPE, 0);
-    if (fd < 0 ||
-        (bind(fd, (struct sockaddr *)&inbox.address, inbox.size) == 0 && listen(fd, BACKLOG) == 0))
-        return fd;
-    close(fd);
-    return -1;
+    return local_socket_listen(&inbox.address, inbox.size);
 }
 
 static void close_client(void *fd)
@@ -74,7 +70,7 @@ static void offer(const Taker *taker, const char *path, int fd)
         taker->take(taker->state, path, open_path);
 }
 
-/* Returns whether the client is done with. */
+/* Returns whether the client has sent its message or gone, and so can be closed. */
 static gboolean receive(int client, const Taker *taker)
 {
     char path[PATH_MAX] = "";
@@ -105,7 +101,7 @@ void inbox_collect(Inbox *inbox, void (*take)(void *state, const char *path, con
             g_array_remove_index(clients, i);
     }
     for (InboxKind kind = 0; kind < INBOX_KIND_COUNT; kind++) {
-        for (guint count = 0; count < BACKLOG; count++) {
+        for (guint count = 0; count < MOST_ACCEPTED_AT_ONCE; count++) {
             int client = accept4(inbox->listeners[kind], NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
             if (client < 0)
                 break;

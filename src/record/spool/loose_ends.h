@@ -1,5 +1,5 @@
-/* Follows the chunks of a process on their way into a trace, for what a cut there would go through:
- * open frames, a heap snapshot, and methods whose names the JVM's agent has yet to write. */
+/* Follows the chunks of a process on their way into a trace, and keeps track of what a cut there
+ * would leave unfinished: open frames, a heap snapshot, and methods whose names come late. */
 #pragma once
 
 #include "format/trace/container.h"
@@ -12,7 +12,8 @@ typedef struct LooseEnds LooseEnds;
 LooseEnds *loose_ends_new(void);
 void loose_ends_free(LooseEnds *ends);
 void loose_ends_note_names(LooseEnds *ends, RecordCursor records);
-/* Calls and heap come whole, once and in order. Records may come again. */
+/* Chunks of calls and of the heap must come whole, once and in order. Chunks of records may come
+ * again. */
 void loose_ends_note_chunk(LooseEnds *ends, const ChunkHeader *chunk);
 
 gboolean loose_ends_awaits_names(const LooseEnds *ends);

@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A look takes microseconds and filling a chunk milliseconds, so two nearly always agree. */
+/* The chunks are listed again until two looks agree. A look takes microseconds and filling a chunk
+ * milliseconds, so the first two nearly always do. */
 enum {
     MOST_LOOKS = 100
 };
@@ -166,8 +167,8 @@ gboolean spool_map_copy(const SpoolMap *map, SpoolChunk *chunk)
 {
     const ChunkHeader *live = chunk_at(map, chunk->offset);
     gsize size = CLAMP(live->size, sizeof *live, map->mapped - chunk->offset) / sizeof(guint64);
-    /* Word by word and forwards: no count is torn, lengths are read before what they cover, and
-     * counts before whose they are. */
+    /* The copy goes forwards, a word at a time. So no count is torn, lengths are read before the
+     * bytes that they cover, and counts before the ids that they belong to. */
     guint64 *words = g_new(guint64, size);
     for (gsize i = 0; i < size; i++)
         words[i] = __atomic_load_n((const guint64 *)live + i, __ATOMIC_ACQUIRE);
@@ -178,8 +179,8 @@ gboolean spool_map_copy(const SpoolMap *map, SpoolChunk *chunk)
            memcmp(&live->label, &chunk->label, sizeof live->label) == 0;
 }
 
-/* An agent whose recorder is behind appends packed copies. Of its slots, only counters are so full.
- */
+/* An agent whose recorder is behind appends packed copies of its chunks. Those are recognised by
+ * having no free space, which among its slots is true only of counters. */
 static gboolean was_appended(const ChunkHeader *chunk)
 {
     return chunk->label.second_lane && !chunk_has_counters(&chunk->label) &&

@@ -8,6 +8,7 @@
 #include "runtime/doctor_line.h"
 #include "runtime/dotnet/launch.h"
 #include "runtime/dotnet/options.h"
+#include "runtime/dotnet/stream_drain.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
@@ -37,10 +38,10 @@ static void prepare(Launch *launch, gboolean is_likely)
 static gboolean tell_of_unrecorded(const Launch *launch, const RecorderResult *result)
 {
     g_autoptr(GError) refusal = NULL;
-    if (result->unrecorded_dotnet && !check_options(launch->options, &refusal))
-        say("%s of .NET ran unrecorded: %s",
-            phrase_counted(result->unrecorded_dotnet, "process").text, refusal->message);
-    return result->unrecorded_dotnet > 0;
+    if (result->unrecorded && !check_options(launch->options, &refusal))
+        say("%s of .NET ran unrecorded: %s", phrase_counted(result->unrecorded, "process").text,
+            refusal->message);
+    return result->unrecorded > 0;
 }
 
 static char *explain_no_agent(const Launch *launch)
@@ -51,7 +52,8 @@ static char *explain_no_agent(const Launch *launch)
                : NULL;
 }
 
-static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns, GError **error)
+static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
+                  SpoolKinds own_kinds, GError **error)
 {
     DotnetPlan plan;
     if (!dotnet_plan_make(arguments, &plan, error))
@@ -59,7 +61,7 @@ static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
     if (arguments->rate)
         return fail_usage(error, "--rate cannot be set in a .NET process that is already running");
     g_autoptr(Recorder) recorder =
-        recording_start(record_options_output(arguments), (Rotation){0}, error);
+        recording_start(record_options_output(arguments), (Rotation){0}, own_kinds, error);
     if (!recorder)
         return 0;
     DotnetRequest request = {pid, plan, duration_ns, arguments->quiet, recorder};
@@ -100,6 +102,7 @@ const Runtime dotnet_runtime = {
     .events = DOTNET_EVENTS,
     .is_launcher = dotnet_is_launcher,
     .check_options = check_options,
+    .own_spools = &dotnet_stream_spools,
     .prepare = prepare,
     .tell_of_unrecorded = tell_of_unrecorded,
     .explain_no_agent = explain_no_agent,

@@ -92,7 +92,7 @@ static gboolean judge_reply(pid_t pid, char *reply, GError **error)
         return fail(error, "process %d: %s", (int)pid, causes[result]);
     if (!*reply)
         return fail(error, "process %d ended before it answered", (int)pid);
-    /* After a line with a number, the JVM's own words. Java 8 has none. */
+    /* The JVM's own words follow a line with a number. Java 8 has none. */
     char *words = g_strstrip(g_strdelimit(reply + strcspn(reply, "\n"), "\n", ' '));
     g_autofree char *agent = agent_path(JVM_AGENT);
     return *words ? fail(error, "process %d did not load the agent: %s", (int)pid, words)

@@ -58,7 +58,8 @@ static gboolean record_for(Recorder *recorder, pid_t pid, gint64 duration_ns, gb
     return recorder_has_running_agent(recorder);
 }
 
-static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns, GError **error)
+static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
+                  SpoolKinds own_kinds, GError **error)
 {
     Rotation rotation;
     g_autoptr(GString) agent_options = g_string_new(NULL);
@@ -67,7 +68,7 @@ static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
         !jvm_attach_check(pid, error))
         return 0;
     g_autoptr(Recorder) recorder =
-        recording_start(record_options_output(arguments), rotation, error);
+        recording_start(record_options_output(arguments), rotation, own_kinds, error);
     if (!recorder)
         return 0;
     recorder_add_agent_options(recorder, agent_options);

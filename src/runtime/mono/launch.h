@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+#define MONO_AGENT "libmono-profiler-jitwick.so"
+
 gboolean mono_check_agent(GError **error);
 /* These take over `environment` and return the new one. */
 char **mono_add_library_path(char **environment, const char *folder);

@@ -1,5 +1,6 @@
 /* Mono's row in the table of runtimes. */
 #include "base/tool.h"
+#include "format/warm/manifest.h"
 #include "record/agents.h"
 #include "record/process_status.h"
 #include "record/program_file.h"
@@ -10,7 +11,7 @@
 
 #include <string.h>
 
-/* A program's own host can have such a name too, as `monolith` does. */
+/* Matches `mono` and `mono-sgen`, but not a program that only starts alike, such as `monolith`. */
 static gboolean is_launcher(const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
@@ -53,7 +54,8 @@ static gboolean runs_in(pid_t pid)
     return process_file_mentions(pid, "maps", "/mscorlib.dll");
 }
 
-/* Mono loads its profilers before it looks for the program. Takes over `environment`. */
+/* Whether a loaded agent prints anything. No program is needed, since Mono loads its profilers
+ * before it looks for one. It takes over `environment`. */
 static gboolean agent_speaks(const char *path, const char *option, char **environment)
 {
     g_auto(GStrv) owned = environment;
@@ -105,9 +107,9 @@ const Runtime mono_runtime = {
     .advice = "on Debian, install mono-runtime",
     .examine = examine,
     .agents = (const AgentFile[]){{"--profile=jitwick", MONO_AGENT},
-                                  {"--profile=logging", MONO_AGENT_OLD_NAME},
-                                  {"--profile=jitwick-aot", AOT_RECORDER},
-                                  {"--profile=aot", AOT_RECORDER_STOCK_NAME},
+                                  {"--profile=logging", "libmono-profiler-logging.so"},
+                                  {"--profile=jitwick-aot", "libmono-profiler-jitwick-aot.so"},
+                                  {"--profile=aot", "libmono-profiler-aot.so"},
                                   {"jitwick warm", WARM_LOADER},
                                   {0}},
     .loading_by_hand = loading_by_hand,

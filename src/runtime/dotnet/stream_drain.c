@@ -1,24 +1,27 @@
-#include "record/spool/nettrace_drain.h"
+#include "runtime/dotnet/stream_drain.h"
 
 #include "base/error.h"
+#include "format/nettrace/spool_state.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* So that a busy process does not keep the recorder from passing signals on. */
+/* A step is kept short, so that a busy process does not keep the recorder from passing signals on.
+ */
 enum {
     MOST_PIECES_OF_A_STEP = 64
 };
 
-struct NettraceDrain {
+typedef struct {
     guint64 run;
     GHashTable *spools; /* path -> OpenSpool */
-    /* Paths, since a spool is both handed over and found in the folder, in either order. */
+    /* The paths of finished spools, which may still come through the inbox after they were found.
+     */
     GHashTable *finished;
-    NettraceTally tally;
-};
+    SpoolTally tally;
+} NettraceDrain;
 
 typedef struct {
     NettraceSpool name;
@@ -33,8 +36,14 @@ static void close_spool(void *spool)
     g_free(spool);
 }
 
-NettraceDrain *nettrace_drain_new(guint64 run)
+static gboolean has_name(const char *file_name)
 {
+    return nettrace_spool_parse(file_name, &(NettraceSpool){0});
+}
+
+static void *new_spools(guint64 run, gboolean will_be_cut)
+{
+    (void)will_be_cut;
     NettraceDrain *drain = g_new(NettraceDrain, 1);
     *drain = (NettraceDrain){
         .run = run,
@@ -43,8 +52,9 @@ NettraceDrain *nettrace_drain_new(guint64 run)
     return drain;
 }
 
-void nettrace_drain_free(NettraceDrain *drain)
+static void free_spools(void *state)
 {
+    NettraceDrain *drain = state;
     g_hash_table_unref(drain->spools);
     g_hash_table_unref(drain->finished);
     g_free(drain);
@@ -69,7 +79,7 @@ static void begin_if_ready(NettraceDrain *drain, OpenSpool *spool)
     if (spool->has_begun || !nettrace_spool_label(&spool->name, spool->fd, &spool->next))
         return;
     spool->has_begun = TRUE;
-    drain->tally.processes +=
+    drain->tally.started +=
         !(spool->name.settings & (NETTRACE_IS_EXTRA | NETTRACE_IS_BESIDE_AGENT));
 }
 
@@ -80,12 +90,13 @@ static gboolean is_new(const NettraceDrain *drain, const char *path, NettraceSpo
            !g_hash_table_contains(drain->finished, path);
 }
 
-void nettrace_drain_adopt(NettraceDrain *drain, const char *path, const char *open_path)
+static gboolean adopt(void *state, const char *path, const char *open_path)
 {
+    NettraceDrain *drain = state;
     OpenSpool spool = {0};
     if (!is_new(drain, path, &spool.name) ||
         (spool.fd = open(open_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
-        return;
+        return TRUE;
     gboolean is_runtimes = !spool.name.key && !(spool.name.settings & NETTRACE_IS_EXTRA);
     char *key = is_runtimes ? claim_runtimes_file(path, &spool.name, spool.fd) : g_strdup(path);
     if (spool.name.settings == 0) {
@@ -93,10 +104,11 @@ void nettrace_drain_adopt(NettraceDrain *drain, const char *path, const char *op
         g_unlink(key);
         g_hash_table_add(drain->finished, key);
         close(spool.fd);
-        return;
+        return TRUE;
     }
     begin_if_ready(drain, &spool);
     g_hash_table_insert(drain->spools, key, g_memdup2(&spool, sizeof spool));
+    return TRUE;
 }
 
 static gboolean copy_pieces(OpenSpool *spool, const char *path, gboolean is_finished,
@@ -125,12 +137,13 @@ static gboolean copy_pieces(OpenSpool *spool, const char *path, gboolean is_fini
     return TRUE;
 }
 
-gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, gboolean is_last,
-                             guint64 *moved, GError **error)
+static gboolean drain_all(void *state, TraceWriter *writer, gboolean is_last, guint64 *moved,
+                          GError **error)
 {
+    NettraceDrain *drain = state;
     GHashTableIter spools;
     g_hash_table_iter_init(&spools, drain->spools);
-    drain->tally.unfinished = 0;
+    drain->tally.still_running = 0;
     for (void *path, *value; g_hash_table_iter_next(&spools, &path, &value);) {
         OpenSpool *spool = value;
         gboolean is_main = !(spool->name.settings & NETTRACE_IS_EXTRA);
@@ -140,7 +153,7 @@ gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, gboolean
         if (spool->has_begun && !copy_pieces(spool, path, !goes_on, writer, moved, error))
             return FALSE;
         drain->tally.agent_gave_up |= nettrace_spool_is_given_up(spool->fd);
-        drain->tally.unfinished += is_main && goes_on;
+        drain->tally.still_running += is_main && goes_on;
         drain->tally.cut_off += is_main && is_written && !goes_on;
         if (goes_on)
             continue;
@@ -157,7 +170,16 @@ gboolean nettrace_drain_step(NettraceDrain *drain, TraceWriter *writer, gboolean
     return TRUE;
 }
 
-NettraceTally nettrace_drain_tally(const NettraceDrain *drain)
+static SpoolTally tally_of(const void *state)
 {
-    return drain->tally;
+    return ((const NettraceDrain *)state)->tally;
 }
+
+const SpoolKind dotnet_stream_spools = {
+    .has_name = has_name,
+    .new_spools = new_spools,
+    .free_spools = free_spools,
+    .adopt = adopt,
+    .drain = drain_all,
+    .tally = tally_of,
+};

@@ -1,0 +1,13 @@
+/* The kind of spool that every agent writes: a mapped file of chunks. Only this kind can be cut
+ * into parts. */
+#pragma once
+
+#include "record/spool/kind.h"
+
+typedef struct AgentSpools AgentSpools;
+
+extern const SpoolKind agent_spool_kind;
+
+gboolean agent_spools_have_running_agent(const AgentSpools *spools);
+/* Maps a path to its SpoolDrain, for each agent that has not been seen to end. */
+GHashTable *agent_spools_drains(const AgentSpools *spools);
