@@ -40,14 +40,14 @@ void key_map_put(KeyMap *map, uint64_t key, KeyValue value)
     if (!table || table->used * SLOTS_PER_KEY > table->mask)
         table = grow(map, table);
     if (table)
-        table_put(table, key, (uint64_t)value.id << 32 | value.extra);
+        table_put(table, key, (uint64_t)value.id << 32 | value.second);
     agent_unlock();
 }
 
 void key_map_forget(KeyMap *map, uint64_t key)
 {
     KeyValue value = key_map_get(map, key);
-    if (value.id || value.extra)
+    if (value.id || value.second)
         key_map_put(map, key, (KeyValue){0});
 }
 

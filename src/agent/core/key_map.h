@@ -7,10 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* All zero means absent. */
+/* All zero means absent. Most maps hold only an id. One that holds two numbers gives them names in
+ * a type of its own, with KEY_MAP_OF. */
 typedef struct {
     uint32_t id;
-    uint32_t extra;
+    uint32_t second;
 } KeyValue;
 
 typedef struct {
@@ -63,5 +64,21 @@ static inline KeyValue key_map_get(KeyMap *map, uint64_t key)
     if (__builtin_expect(found != key, 0))
         return (KeyValue){0};
     uint64_t value = atomic_load_explicit(&slot->value, memory_order_acquire);
-    return (KeyValue){(uint32_t)(value >> 32), (uint32_t)value};
+    return (KeyValue){.id = (uint32_t)(value >> 32), .second = (uint32_t)value};
 }
+
+/* Defines PREFIX_get and PREFIX_put for maps whose values are a struct of two uint32_t. */
+#define KEY_MAP_OF(Type, prefix)                                           \
+    typedef union {                                                        \
+        KeyValue plain;                                                    \
+        Type named;                                                        \
+    } Type##Value;                                                         \
+    static inline Type prefix##_get(KeyMap *map, uint64_t key)             \
+    {                                                                      \
+        return (Type##Value){.plain = key_map_get(map, key)}.named;        \
+    }                                                                      \
+    static inline void prefix##_put(KeyMap *map, uint64_t key, Type value) \
+    {                                                                      \
+        key_map_put(map, key, (Type##Value){.named = value}.plain);        \
+    }                                                                      \
+    _Static_assert(sizeof(Type) == sizeof(KeyValue), "a value is two numbers")

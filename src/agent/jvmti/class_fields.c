@@ -1,6 +1,5 @@
 #include "agent/jvmti/class_fields.h"
 
-#include "agent/core/key_map.h"
 #include "agent/core/os/pages.h"
 #include "agent/core/trace/names.h"
 #include "agent/jvmti/naming.h"
@@ -53,7 +52,8 @@ static void count_interface_fields(JNIEnv *jni, Numbering *numbering, jclass cla
     vm_free(interfaces);
 }
 
-static void describe_field(Numbering *numbering, jclass class, jfieldID field, bool is_reference)
+static void describe_field(Numbering *numbering, jclass class, jfieldID field,
+                           bool is_of_reference_class)
 {
     uint32_t index = numbering->next_index++;
     char *name = NULL;
@@ -66,7 +66,7 @@ static void describe_field(Numbering *numbering, jclass class, jfieldID field, b
                           field_number((access & ACCESS_STATIC) != 0), field_number(index),
                           field_number(0), field_text(name)};
         names_add(RECORD_FIELD, fields, FIELD_COUNT(fields));
-        if (is_reference && strcmp(name, "referent") == 0)
+        if (is_of_reference_class && strcmp(name, "referent") == 0)
             numbering->facts.weak_field = index;
     }
     vm_free(name);
@@ -76,9 +76,9 @@ static void describe_field(Numbering *numbering, jclass class, jfieldID field, b
 static void describe_fields(JNIEnv *jni, Numbering *numbering, jclass class)
 {
     count_interface_fields(jni, numbering, class);
-    jclass above = JNI(GetSuperclass, class);
-    if (above)
-        describe_fields(jni, numbering, above);
+    jclass superclass = JNI(GetSuperclass, class);
+    if (superclass)
+        describe_fields(jni, numbering, superclass);
     char *signature = vm_class_signature(class);
     jint count = 0;
     jfieldID *fields = NULL;
@@ -97,14 +97,14 @@ static void describe_fields(JNIEnv *jni, Numbering *numbering, jclass class)
 ClassFacts class_fields_describe(JNIEnv *jni, jclass class)
 {
     uint32_t type = naming_add_type(class);
-    KeyValue known = type ? key_map_get(&described, type) : (KeyValue){0};
-    if (known.id || !type)
-        return (ClassFacts){type, known.extra};
-    Numbering numbering = {{type, NO_FIELD}};
+    ClassFacts known = type ? class_facts_get(&described, type) : (ClassFacts){0};
+    if (known.type || !type)
+        return known;
+    Numbering numbering = {.facts = {.type = type, .weak_field = NO_FIELD}};
     JNI(PushLocalFrame, LOCAL_REFERENCES);
     describe_fields(jni, &numbering, class);
     JNI(PopLocalFrame, NULL);
     pages_release(&numbering.interfaces);
-    key_map_put(&described, type, (KeyValue){type, numbering.facts.weak_field});
+    class_facts_put(&described, type, numbering.facts);
     return numbering.facts;
 }

@@ -1,6 +1,7 @@
 /* Tells the trace which field each index of a heap walk stands for. */
 #pragma once
 
+#include "agent/core/key_map.h"
 #include "agent/jvmti/vm.h"
 
 #include <stdint.h>
@@ -9,8 +10,10 @@
 
 typedef struct {
     uint32_t type;
-    uint32_t weak_field; /* the one that keeps nothing alive, or NO_FIELD */
+    uint32_t weak_field; /* the index of a weak reference's referent, or NO_FIELD */
 } ClassFacts;
 
-/* It writes the fields of a type once. */
+KEY_MAP_OF(ClassFacts, class_facts);
+
+/* The first call for a type also writes the names of its fields to the trace. */
 ClassFacts class_fields_describe(JNIEnv *jni, jclass class);

@@ -7,13 +7,14 @@
 #include "agent/jvmti/class_fields.h"
 #include "agent/jvmti/gc_events.h"
 
-/* Objects have no addresses here, so each is tagged with a number, from 1. The graph is held until
- * the walk is over, since only then can the VM be asked about classes. */
+/* JVMTI shows no addresses, so each object is tagged with a number, from 1. That number times WORD
+ * serves as its address in the trace. The graph is kept in memory until the walk is over, since
+ * only then can the VM be asked about classes. */
 typedef struct {
-    uint32_t class; /* that object's number; 0 if this is itself a class */
+    uint32_t class; /* the number of its class's object; 0 if it is itself a class */
     uint32_t words : 31;
     uint32_t is_used_class : 1;
-    uint32_t first_edge; /* from 1 */
+    uint32_t first_edge; /* the head of its list of edges, which count from 1 */
 } Object;
 
 typedef struct {
@@ -34,7 +35,7 @@ enum {
 };
 
 static HeapWriter writer;
-static KeyMap facts_by_class; /* by the number of the class's object */
+static KeyMap facts_by_class; /* the number of a class's object, plus 1 -> ClassFacts */
 
 static Object *object_at(const Graph *graph, uint64_t number)
 {
@@ -54,7 +55,7 @@ static bool make_room(Graph *graph)
 static void add_root(Graph *graph, RootKind kind, uint32_t owner, uint32_t field, uint32_t target)
 {
     ((HeapRoot *)graph->roots.bytes)[graph->root_count++] =
-        (HeapRoot){kind, owner, field, (uintptr_t)target * WORD};
+        (HeapRoot){kind, owner, field, .object = (uintptr_t)target * WORD};
 }
 
 static void add_reference(Graph *graph, jvmtiHeapReferenceKind kind, uint32_t source,
@@ -85,7 +86,8 @@ static void add_reference(Graph *graph, jvmtiHeapReferenceKind kind, uint32_t so
             break;
         }
         uint32_t *first = &object_at(graph, source)->first_edge;
-        ((Edge *)graph->edges.bytes)[++graph->edge_count] = (Edge){target, field, *first};
+        ((Edge *)graph->edges.bytes)[++graph->edge_count] =
+            (Edge){.target = target, .field = field, .next = *first};
         *first = graph->edge_count;
     }
 }
@@ -114,14 +116,12 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
 
 static void note_class(JNIEnv *jni, jclass class, uint32_t number)
 {
-    ClassFacts facts = class_fields_describe(jni, class);
-    key_map_put(&facts_by_class, (uint64_t)number + 1, (KeyValue){facts.type, facts.weak_field});
+    class_facts_put(&facts_by_class, (uint64_t)number + 1, class_fields_describe(jni, class));
 }
 
 static ClassFacts facts_of(uint32_t class)
 {
-    KeyValue facts = key_map_get(&facts_by_class, (uint64_t) class + 1);
-    return (ClassFacts){facts.id, facts.extra};
+    return class_facts_get(&facts_by_class, (uint64_t) class + 1);
 }
 
 static void describe_classes(JNIEnv *jni, jvmtiEnv *tags, const Graph *graph, VmClasses loaded)
@@ -137,6 +137,7 @@ static void describe_classes(JNIEnv *jni, jvmtiEnv *tags, const Graph *graph, Vm
         if (tag && object_at(graph, (uint64_t)tag)->is_used_class)
             note_class(jni, loaded.classes[i], (uint32_t)tag);
     }
+    /* The class of all classes, java.lang.Class, goes under the number 0. */
     if (loaded.count > 0)
         note_class(jni, JNI(GetObjectClass, loaded.classes[0]), 0);
 }
@@ -155,11 +156,13 @@ static void write_object(const Graph *graph, uint32_t number)
             const Edge *edge = (Edge *)graph->edges.bytes + next;
             targets[count] = (void *)((uintptr_t)edge->target * WORD);
             fields[count] = edge->field;
+            /* A weak reference keeps nothing alive, so the next edge takes its place. */
             count += edge->field == NO_FIELD || edge->field != facts.weak_field;
             next = edge->next;
         }
         heap_write_object(&writer, (void *)((uintptr_t)number * WORD), facts.type, size, count,
                           targets, fields);
+        /* A size of 0 adds more references to the same object. */
         size = 0;
     } while (next);
 }

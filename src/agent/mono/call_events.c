@@ -11,20 +11,20 @@ static MonoProfilerCallInstrumentationFlags choose_events(MonoProfiler *profiler
                                                           MonoMethod *method)
 {
     (void)profiler;
-    return identity_of_method(method).extra ? wanted_events
-                                            : MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+    return identity_of_method(method).id_for_calls ? wanted_events
+                                                   : MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
 }
 
 static uint32_t recorded_number(MonoMethod *method)
 {
-    return key_map_get(&known_methods, key_of(method)).extra;
+    return known_method_get(&known_methods, key_of(method)).id_for_calls;
 }
 
 OFF_THE_HOT_PATH static void count_slowly(MonoMethod *method)
 {
     AgentThread *thread = thread_attach();
     TraceCounter *counter = thread ? counters_insert(&thread->counters, key_of(method),
-                                                     identity_of_method(method).extra)
+                                                     identity_of_method(method).id_for_calls)
                                    : NULL;
     if (counter)
         counter->count++;
@@ -48,13 +48,13 @@ OFF_THE_HOT_PATH static void enter_slowly(MonoMethod *method)
     AgentThread *thread = thread_attach();
     if (!thread)
         return;
-    KeyValue known = key_map_get(&known_methods, key_of(method));
+    KnownMethod known = known_method_get(&known_methods, key_of(method));
     if (!known.id) {
         calls_begin_aside(&thread->calls, TRACE_FRAME_PROFILER);
         known = identity_of_method(method);
         calls_end_aside(&thread->calls, TRACE_FRAME_PROFILER);
     }
-    calls_enter(&thread->calls, method, known.extra);
+    calls_enter(&thread->calls, method, known.id_for_calls);
 }
 
 static void on_enter(MonoProfiler *profiler, MonoMethod *method, MonoProfilerCallContext *context)
@@ -80,7 +80,7 @@ static void on_leave(MonoProfiler *profiler, MonoMethod *method, MonoProfilerCal
         leave_slowly(method);
 }
 
-/* The target raises an enter of its own. */
+/* A tail call only leaves its method: Mono raises a separate enter for the target. */
 static void on_tail_call(MonoProfiler *profiler, MonoMethod *method, MonoMethod *target)
 {
     (void)target;
@@ -123,8 +123,8 @@ static void measure_event_cost(void)
     AgentThread *thread = thread_attach();
     if (!thread)
         return;
-    key_map_put(&known_methods, key_of(&probe_method),
-                (KeyValue){TRACE_FIRST_METHOD, TRACE_FIRST_METHOD});
+    known_method_put(&known_methods, key_of(&probe_method),
+                     (KnownMethod){.id = TRACE_FIRST_METHOD, .id_for_calls = TRACE_FIRST_METHOD});
     calls_measure_cost(&thread->calls, enter_and_leave_probe);
 }
 

@@ -21,11 +21,11 @@ typedef struct {
 } Pause;
 
 typedef struct {
-    bool counts;
+    bool takes_census;
     CensusMoment moment;
-    bool writes;
+    bool takes_snapshot;
     const MonoVTable *last_vtable;
-    KeyValue last_type;
+    KnownVtable last_type;
 } Walk;
 
 static EventSet recorded_events;
@@ -44,27 +44,28 @@ __attribute__((noinline)) static int visit_object(MonoObject *object, MonoClass 
     Walk *walk = data;
     if (object->vtable != walk->last_vtable) {
         walk->last_vtable = object->vtable;
-        walk->last_type = key_map_get(&known_vtables, key_of(object->vtable));
+        walk->last_type = known_vtable_get(&known_vtables, key_of(object->vtable));
     }
-    /* Not the slot's size, which changes when an object is promoted. 0 continues an object. */
-    uint64_t size = slot_size ? object_size(object, walk->last_type.extra) : 0;
-    if (walk->counts && size)
+    /* The slot's size changes when an object is promoted, so the object's own is used. A slot size
+     * of 0 means that this call brings more references of the previous object. */
+    uint64_t size = slot_size ? object_size(object, walk->last_type.fixed_size) : 0;
+    if (walk->takes_census && size)
         census_add(&census, walk->moment, walk->last_type.id, size);
-    if (walk->writes)
+    if (walk->takes_snapshot)
         heap_write_object(&heap, object, walk->last_type.id, size, count, (void *const *)targets,
                           offsets);
     return 0;
 }
 
-/* Most objects of a snapshot follow one of their own type. */
+/* A fast path for the usual case: an object of the same type as the one before it. */
 static int visit_for_snapshot(MonoObject *object, MonoClass *type, uintptr_t slot_size,
                               uintptr_t count, MonoObject **targets, uintptr_t *offsets, void *data)
 {
     const Walk *walk = data;
-    if (object->vtable != walk->last_vtable || !slot_size || !walk->last_type.extra ||
+    if (object->vtable != walk->last_vtable || !slot_size || !walk->last_type.fixed_size ||
         !heap_has_room(&heap, heap_numbers_of_object(count)))
         return visit_object(object, type, slot_size, count, targets, offsets, data);
-    heap_put_object(&heap, object, walk->last_type.id, walk->last_type.extra, count,
+    heap_put_object(&heap, object, walk->last_type.id, walk->last_type.fixed_size, count,
                     (void *const *)targets, offsets);
     return 0;
 }
@@ -80,11 +81,11 @@ static void begin_pause(void)
     pause_now.start_ns = clock_ns();
 }
 
-static void count_before(void)
+static void take_census_before_collection(void)
 {
     uint64_t start_ns = clock_ns();
     census_clear(&census);
-    mono_gc_walk_heap(0, visit_object, &(Walk){.counts = true, .moment = CENSUS_BEFORE});
+    mono_gc_walk_heap(0, visit_object, &(Walk){.takes_census = true, .moment = CENSUS_BEFORE});
     pause_now.walking_ns += clock_ns() - start_ns;
 }
 
@@ -93,8 +94,8 @@ static bool has_collected(void)
     return pause_now.ended_minor || pause_now.ended_major;
 }
 
-/* Mono's own flag for a concurrent collection is unreliable; the events that a pause held are not.
- */
+/* Mono's own flag for a concurrent collection is unreliable, so the kind is told from the events
+ * within the pause. */
 static PauseKind kind_of_pause(void)
 {
     if (pause_now.ended_major)
@@ -109,15 +110,17 @@ static SnapshotFlags snapshot_flags(void)
            (mono_runtime_is_shutting_down() ? SNAPSHOT_AT_SHUTDOWN : 0);
 }
 
-static void look_after(void)
+static void walk_after_collection(void)
 {
     bool takes_snapshot = pause_now.may_take_snapshot && snapshot_plan_takes(pause_now.ended_major);
     if (!takes_snapshot && !pause_now.takes_census)
         return;
     uint64_t start_ns = clock_ns();
-    Walk walk = {pause_now.takes_census, CENSUS_AFTER, takes_snapshot};
-    /* The Boehm collector has no walk. */
-    if (mono_gc_walk_heap(0, walk.counts ? visit_object : visit_for_snapshot, &walk) == 0 &&
+    Walk walk = {.takes_census = pause_now.takes_census,
+                 .moment = CENSUS_AFTER,
+                 .takes_snapshot = takes_snapshot};
+    /* The walk fails under the Boehm collector, which has none. */
+    if (mono_gc_walk_heap(0, walk.takes_census ? visit_object : visit_for_snapshot, &walk) == 0 &&
         takes_snapshot) {
         roots_write(&heap);
         heap_write_end(&heap, collections, pause_now.start_ns, snapshot_flags());
@@ -159,7 +162,7 @@ static void on_gc_event(MonoProfiler *profiler, MonoProfilerGCEvent event, uint3
         !pause_now.thread)
         return;
     if (event == MONO_GC_EVENT_POST_STOP_WORLD && pause_now.takes_census) {
-        count_before();
+        take_census_before_collection();
     } else if (event == MONO_GC_EVENT_START) {
         pause_now.started_major |= is_major;
     } else if (event == MONO_GC_EVENT_END) {
@@ -167,7 +170,7 @@ static void on_gc_event(MonoProfiler *profiler, MonoProfilerGCEvent event, uint3
         roots_note_end_of_collection();
     } else if (event == MONO_GC_EVENT_PRE_START_WORLD && has_collected()) {
         collections++;
-        look_after();
+        walk_after_collection();
     } else if (event == MONO_GC_EVENT_POST_START_WORLD) {
         end_pause();
     }

@@ -8,22 +8,27 @@
 
 #include <mono/metadata/debug-helpers.h>
 
+enum {
+    /* In the record of a type or a method, generic arguments come after this many fields. */
+    FIELDS_BEFORE_ARGUMENTS = 8
+};
+
 KeyMap known_methods;
 KeyMap known_code;
 static KeyMap known_types;
 static KeyMap known_images;
 static const Filter *call_filter;
 
-/* Both steps under one lock, because taking it costs two system calls. */
-static KeyValue remember(KeyMap *map, const void *address, bool extra, RecordTag tag, Field *fields,
+/* Numbers an image or a type, and notes that under its address. One lock covers both steps, because
+ * taking it costs two system calls. */
+static uint32_t remember(KeyMap *map, const void *address, RecordTag tag, Field *fields,
                          size_t count)
 {
     spool_lock();
     uint32_t id = names_intern(tag, fields, count);
-    KeyValue value = {id, extra ? id : 0};
-    key_map_put(map, key_of(address), value);
+    key_map_put(map, key_of(address), (KeyValue){.id = id});
     spool_unlock();
-    return value;
+    return id;
 }
 
 static uint32_t identity_of_image(MonoImage *image)
@@ -35,7 +40,7 @@ static uint32_t identity_of_image(MonoImage *image)
     Field fields[] = {field_number(0), field_text(mono_image_get_name(image)),
                       field_text(is_dynamic ? "" : mono_image_get_guid(image)),
                       field_text(is_dynamic ? "" : mono_image_get_filename(image))};
-    return remember(&known_images, image, false, RECORD_IMAGE, fields, FIELD_COUNT(fields)).id;
+    return remember(&known_images, image, RECORD_IMAGE, fields, FIELD_COUNT(fields));
 }
 
 static uint32_t describe_type(MonoClass *type, unsigned nesting);
@@ -62,10 +67,7 @@ static uint32_t describe_type(MonoClass *type, unsigned nesting)
     TypeName name;
     reflect_type_name(type, &name);
     char *full_name = mono_type_get_name(mono_class_get_type(type));
-    enum {
-        FIXED = 8
-    };
-    Field fields[FIXED + 1 + MOST_GENERIC_ARGUMENTS] = {
+    Field fields[FIELDS_BEFORE_ARGUMENTS + 1 + MOST_GENERIC_ARGUMENTS] = {
         field_number(0),
         field_text(full_name),
         field_number(identity_of_image(mono_class_get_image(type))),
@@ -76,8 +78,9 @@ static uint32_t describe_type(MonoClass *type, unsigned nesting)
                                  : 0),
         field_number((uint64_t)mono_class_get_rank(type)),
     };
-    size_t count = FIXED + add_arguments(fields + FIXED, reflect_type_arguments(type), nesting);
-    id = remember(&known_types, type, false, RECORD_TYPE, fields, count).id;
+    size_t count = FIELDS_BEFORE_ARGUMENTS + add_arguments(fields + FIELDS_BEFORE_ARGUMENTS,
+                                                           reflect_type_arguments(type), nesting);
+    id = remember(&known_types, type, RECORD_TYPE, fields, count);
     mono_free(full_name);
     return id;
 }
@@ -118,16 +121,13 @@ static void note_code(const void *code, uint32_t method)
         key_map_put(&known_code, key_of(code), (KeyValue){.id = method});
 }
 
-static KeyValue describe_method(MonoMethod *method, const void *code)
+static KnownMethod describe_method(MonoMethod *method, const void *code)
 {
     char *full_name = mono_method_full_name(method, true);
     char *signature = reflect_signature(method, full_name);
     MethodOrigin origin = method_origin_of(full_name);
     MonoClass *type = mono_method_get_class(method);
-    enum {
-        FIXED = 8
-    };
-    Field fields[FIXED + 1 + MOST_GENERIC_ARGUMENTS] = {
+    Field fields[FIELDS_BEFORE_ARGUMENTS + 1 + MOST_GENERIC_ARGUMENTS] = {
         field_number(0),
         field_text(full_name),
         field_number(identity_of_image(mono_class_get_image(type))),
@@ -137,10 +137,13 @@ static KeyValue describe_method(MonoMethod *method, const void *code)
         field_text(mono_method_get_name(method)),
         field_text(signature),
     };
-    size_t count = FIXED + add_arguments(fields + FIXED, reflect_method_arguments(method), 0);
+    size_t count = FIELDS_BEFORE_ARGUMENTS + add_arguments(fields + FIELDS_BEFORE_ARGUMENTS,
+                                                           reflect_method_arguments(method), 0);
     bool is_wanted = wants_calls(method, full_name, origin);
     spool_lock();
-    KeyValue known = remember(&known_methods, method, is_wanted, RECORD_METHOD, fields, count);
+    uint32_t id = names_intern(RECORD_METHOD, fields, count);
+    KnownMethod known = {.id = id, .id_for_calls = is_wanted ? id : 0};
+    known_method_put(&known_methods, key_of(method), known);
     note_code(code, known.id);
     spool_unlock();
     mono_free(signature);
@@ -148,16 +151,16 @@ static KeyValue describe_method(MonoMethod *method, const void *code)
     return known;
 }
 
-KeyValue identity_of_code(MonoMethod *method, const void *code)
+KnownMethod identity_of_code(MonoMethod *method, const void *code)
 {
-    KeyValue known = key_map_get(&known_methods, key_of(method));
+    KnownMethod known = known_method_get(&known_methods, key_of(method));
     if (!known.id && status_is_recording())
         return describe_method(method, code);
     note_code(code, known.id);
     return known;
 }
 
-KeyValue identity_of_method(MonoMethod *method)
+KnownMethod identity_of_method(MonoMethod *method)
 {
     return identity_of_code(method, NULL);
 }
@@ -169,8 +172,9 @@ static void on_method_free(MonoProfiler *profiler, MonoMethod *method)
     threads_forget_key(key_of(method));
 }
 
-/* An image's methods and types, and every generic instance that mentions one, are freed with no
- * event, and their addresses reused. All are looked up afresh; survivors get their old numbers. */
+/* Mono frees an image's methods and types, and every generic instance that mentions one, with no
+ * event, and reuses their addresses. So all are looked up afresh, and those that survive get their
+ * old numbers. */
 static void on_image_unloading(MonoProfiler *profiler, MonoImage *image)
 {
     (void)profiler;

@@ -8,7 +8,14 @@
 
 #include <mono/metadata/profiler.h>
 
-/* MonoMethod * -> its number, and as `extra` the same again if its calls are recorded. */
+typedef struct {
+    uint32_t id;
+    uint32_t id_for_calls; /* the same if its calls are recorded, and else 0 */
+} KnownMethod;
+
+KEY_MAP_OF(KnownMethod, known_method);
+
+/* MonoMethod * -> KnownMethod */
 extern KeyMap known_methods __attribute__((visibility("hidden")));
 /* Where a method's code starts -> its number. Code that takes the place of other code is noted
  * before it runs, so unlike known_methods this is never emptied. */
@@ -19,6 +26,6 @@ void identity_start(MonoProfilerHandle profiler, const Filter *filter);
 
 /* These return 0 once recording has stopped. */
 uint32_t identity_of_type(MonoClass *type);
-KeyValue identity_of_method(MonoMethod *method);
+KnownMethod identity_of_method(MonoMethod *method);
 /* The same, and puts `code` in known_code. */
-KeyValue identity_of_code(MonoMethod *method, const void *code);
+KnownMethod identity_of_code(MonoMethod *method, const void *code);

@@ -33,9 +33,10 @@ static void end_compile(MonoMethod *method, CompileOutcome outcome, MonoJitInfo 
 {
     AgentThread *thread = thread_attach();
     CompileTimes times;
-    /* P/Invokes and shared generics raise extra ends, with no begin. */
+    /* P/Invokes and shared generics raise further ends, with no begin. */
     uint32_t closed = thread ? compiles_end(&thread->compiles, method, &times) : 0;
-    /* The interpreter begins a method that has no body, and ends the wrapper that stands for it. */
+    /* For a method with no body, the interpreter reports the begin under the method and the end
+     * under its wrapper. */
     MonoMethod *innermost = thread ? (MonoMethod *)compiles_innermost(&thread->compiles) : NULL;
     if (!closed && innermost && has_no_body(innermost))
         closed = compiles_end(&thread->compiles, innermost, &times);
@@ -47,12 +48,12 @@ static void end_compile(MonoMethod *method, CompileOutcome outcome, MonoJitInfo 
     /* Noting the code now, and not only for samples later, saves taking the lock again. */
     bool notes_code =
         code && (recorded_events & EVENT_SAMPLES) && mono_jit_info_get_method(code) == method;
-    KeyValue known =
+    KnownMethod known =
         identity_of_code(method, notes_code ? mono_jit_info_get_code_start(code) : NULL);
     if ((recorded_events & EVENT_JIT) && !pause_is_on())
         compiles_write(&thread->records, known.id, &times, outcome,
                        code ? (uint64_t)mono_jit_info_get_code_size(code) : 0);
-    if (outcome == COMPILE_PRECOMPILED && known.extra)
+    if (outcome == COMPILE_PRECOMPILED && known.id_for_calls)
         names_add(RECORD_UNCOUNTED, &(Field){.number = known.id}, 1);
     for (; closed > 0 && (recorded_events & EVENT_CALLS); closed--)
         calls_end_aside(&thread->calls, TRACE_FRAME_COMPILER);

@@ -105,7 +105,7 @@ void roots_note_end_of_collection(void)
     reported_are_stale = true;
 }
 
-static HeapRoot explain(uintptr_t address)
+static HeapRoot root_at(uintptr_t address)
 {
     size_t after = regions_up_to(address);
     const Region *region = (Region *)regions.bytes + after - 1;
@@ -113,7 +113,7 @@ static HeapRoot explain(uintptr_t address)
         return (HeapRoot){.kind = ROOT_RUNTIME};
     switch (region->source) {
     case MONO_ROOT_SOURCE_STATIC:
-        return (HeapRoot){ROOT_STATIC, key_map_get(&known_vtables, key_of(region->key)).id,
+        return (HeapRoot){ROOT_STATIC, known_vtable_get(&known_vtables, key_of(region->key)).id,
                           (uint32_t)(address - region->start)};
     case MONO_ROOT_SOURCE_STACK:
     case MONO_ROOT_SOURCE_HANDLE:
@@ -136,7 +136,7 @@ void roots_write(HeapWriter *writer)
     spool_lock();
     for (size_t i = 0; i < reported_count; i++) {
         const Reported *one = (Reported *)reported.bytes + i;
-        HeapRoot root = explain(one->address);
+        HeapRoot root = root_at(one->address);
         root.object = one->object;
         heap_write_root(writer, &root);
     }

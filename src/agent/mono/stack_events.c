@@ -58,12 +58,12 @@ OFF_THE_HOT_PATH static void count_allocation_slowly(MonoObject *object)
     AgentThread *thread = thread_attach();
     if (!thread)
         return;
-    KeyValue type = vtables_identify(object->vtable);
+    KnownVtable type = vtables_identify(object->vtable);
     AllocationCounter *counter =
         (AllocationCounter *)counters_insert(&thread->allocations, key_of(object->vtable), type.id);
     if (!counter)
         return;
-    counter->fixed_size = type.extra;
+    counter->fixed_size = type.fixed_size;
     count_allocation(thread, counter, object);
 }
 

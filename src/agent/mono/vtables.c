@@ -16,28 +16,30 @@ typedef struct Waiting {
     struct Waiting *next;
 } Waiting;
 
+/* As the head of the list, this means that vtables are now described at once. */
 static Waiting none_may_wait;
 static _Atomic(Waiting *) waiting;
 
-static KeyValue describe(MonoVTable *vtable)
+static KnownVtable describe(MonoVTable *vtable)
 {
     MonoClass *type = mono_vtable_class(vtable);
     bool varies = mono_class_get_rank(type) > 0 || type == mono_get_string_class();
-    KeyValue known = {identity_of_type(type),
-                      varies ? 0 : ((uint32_t)mono_class_instance_size(type) + 7) & ~7U};
-    KeyValue old = key_map_get(&known_vtables, key_of(vtable));
-    if (old.id == known.id && old.extra == known.extra)
+    KnownVtable known = {.id = identity_of_type(type),
+                         .fixed_size =
+                             varies ? 0 : ((uint32_t)mono_class_instance_size(type) + 7) & ~7U};
+    KnownVtable old = known_vtable_get(&known_vtables, key_of(vtable));
+    if (old.id == known.id && old.fixed_size == known.fixed_size)
         return known;
-    key_map_put(&known_vtables, key_of(vtable), known);
+    known_vtable_put(&known_vtables, key_of(vtable), known);
     /* The address was that of a vtable in a domain that has been unloaded. */
     if (old.id)
         threads_forget_key(key_of(vtable));
     return known;
 }
 
-KeyValue vtables_identify(MonoVTable *vtable)
+KnownVtable vtables_identify(MonoVTable *vtable)
 {
-    KeyValue known = key_map_get(&known_vtables, key_of(vtable));
+    KnownVtable known = known_vtable_get(&known_vtables, key_of(vtable));
     return known.id || !status_is_recording() ? known : describe(vtable);
 }
 

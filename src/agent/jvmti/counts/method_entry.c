@@ -6,7 +6,13 @@
 #include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
 
-/* The id is the counter, and `extra` says that the method is known. */
+typedef struct {
+    uint32_t counter; /* or NO_COUNTER */
+    uint32_t is_known;
+} EnteredMethod;
+
+KEY_MAP_OF(EnteredMethod, entered_method);
+
 static KeyMap counters_by_method;
 static bool watches_unloading;
 
@@ -28,19 +34,19 @@ void method_entry_begin(void)
         status_fail("the VM refused MethodEntry events", 0);
 }
 
-OFF_THE_HOT_PATH static KeyValue learn(JNIEnv *jni, jmethodID id)
+OFF_THE_HOT_PATH static EnteredMethod learn(JNIEnv *jni, jmethodID id)
 {
     VmMethod method;
-    KeyValue known = {NO_COUNTER, true};
+    EnteredMethod known = {.counter = NO_COUNTER, .is_known = true};
     if (vm_describe_method(id, &method)) {
         bool is_of_jdk = vm_class_is_of_jdk(jni, method.owner, method.names.class_signature);
         if (counted_may_want_class(is_of_jdk) && counted_wants(&method.names))
-            known.id = counted_add(&method.names, method.is_bridge);
+            known.counter = counted_add(&method.names, method.is_bridge);
         if (watches_unloading && !is_of_jdk)
             JVMTI(SetTag, method.owner, 1);
     }
     vm_method_clear(jni, &method);
-    key_map_put(&counters_by_method, key_of(id), known);
+    entered_method_put(&counters_by_method, key_of(id), known);
     return known;
 }
 
@@ -48,11 +54,11 @@ void JNICALL on_method_entry(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmeth
 {
     (void)jvmti;
     (void)thread;
-    KeyValue known = key_map_get(&counters_by_method, key_of(method));
-    if (!known.extra)
+    EnteredMethod known = entered_method_get(&counters_by_method, key_of(method));
+    if (!known.is_known)
         known = learn(jni, method);
-    if (known.id != NO_COUNTER)
-        counter_pages_count(known.id);
+    if (known.counter != NO_COUNTER)
+        counter_pages_count(known.counter);
 }
 
 /* On ART a method's id is an address, which a later method may get. */
