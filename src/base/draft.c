@@ -24,7 +24,8 @@ gboolean draft_check_target(const char *path, GError **error)
            fail(error, "%s: not a regular file", path);
 }
 
-/* A file with no name is gone however the process ends. Not every file system has them. */
+/* A file with no name disappears however the process ends, so that is tried first. Not every file
+ * system has such files. */
 static int create(Draft *draft)
 {
     g_autofree char *folder = g_path_get_dirname(draft->target);

@@ -1,4 +1,5 @@
-/* An output that is written beside its place so that a failure leaves the old file. */
+/* A draft is an output that is written beside its path and renamed when it is whole, so that a
+ * failure leaves the old file. */
 #pragma once
 
 #include <glib.h>
@@ -17,7 +18,8 @@ typedef struct {
 gboolean draft_check_target(const char *path, GError **error);
 /* "-" is standard output. */
 gboolean draft_open(Draft *draft, const char *path, GError **error);
-/* Fails if any write did, but for a closed pipe. The old file's mode is kept. */
+/* Puts the file in its place, with the old file's mode. It fails if any write did, except to a
+ * closed pipe. */
 gboolean draft_commit(Draft *draft, GError **error);
 /* Removes a draft that was not committed. */
 void draft_clear(Draft *draft);
@@ -27,5 +29,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
 gboolean write_file(const char *path, const char *bytes, gsize size, GError **error);
 /* Flushes it. A reader that has gone, as `head` does, is no error. */
 gboolean finish_standard_output(GError **error);
-/* For a message. */
+/* Returns the path as a message names it. */
 const char *output_name(const char *path);

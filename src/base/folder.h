@@ -3,11 +3,11 @@
 
 #include <glib.h>
 
-/* Not canonical, so that a link such as `current` is followed afresh each time. */
+/* It does not resolve links, so a link such as `current` is followed afresh at each use. */
 char *path_absolute(const char *path);
 /* Whether `path` leads to the file or folder that is open as `fd`. */
 gboolean path_names_file(const char *path, int fd);
 /* The names in it, sorted. None if it cannot be read. */
 GPtrArray *folder_list(const char *path);
-/* With all that is in it. Links are removed, not followed. */
+/* Removes the folder and all that is in it. Links are removed, and not followed. */
 void folder_remove(const char *path);

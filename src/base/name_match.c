@@ -10,9 +10,9 @@ struct NameMatch {
     GHashTable *answers;
 };
 
-/* What .NET has and PCRE2 spells another way: \u00e9, \p{IsCyrillic}, [a-z-[aeiou]], and the plain
- * hyphen of [\w-.]. The last alternative passes over other escapes, so that an escaped backslash
- * starts none of them. */
+/* Matches the syntax that .NET has and PCRE2 spells another way: \u00e9, \p{IsCyrillic},
+ * [a-z-[aeiou]], and the plain hyphen of [\w-.]. The last alternative passes over other escapes, so
+ * that an escaped backslash starts none of them. */
 #define DOTNET_SYNTAX                                            \
     "\\\\u([[:xdigit:]]{4})|\\\\([pP])\\{Is(\\w+)\\}(?!-)|"      \
     "\\[((?:\\\\.|[^][\\\\])+)-(\\[(?:\\\\.|[^][\\\\])+\\])\\]|" \
@@ -50,7 +50,8 @@ static char *from_dotnet(const char *pattern)
     return translated ? translated : g_strdup(pattern);
 }
 
-/* In characters: the longest start of `typed` whose translation ends by `offset`. */
+/* Maps an offset in the translated pattern back to the one that the user typed. Both count
+ * characters. */
 static glong offset_as_typed(const char *typed, const char *translated, glong offset)
 {
     glong length = g_utf8_strlen(typed, -1);

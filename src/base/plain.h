@@ -1,4 +1,4 @@
-/* Names come from files, and must stay text in any output. */
+/* Writes lines and JSON in which a name from a file stays plain text, whatever bytes it has. */
 #pragma once
 
 #include <glib.h>

@@ -7,7 +7,7 @@
 typedef struct {
     char **command;               /* its first word is looked for on the PATH */
     char **environment;           /* NULL for ours */
-    const char *folder;           /* likewise */
+    const char *folder;           /* NULL for our working folder */
     GSpawnChildSetupFunc prepare; /* runs in the child, before the program; may be NULL */
     void *prepare_data;
 } ToolCall;

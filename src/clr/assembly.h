@@ -22,7 +22,8 @@ guint32 assembly_method_count(const Assembly *assembly);
 const MethodIdentity *assembly_method(Assembly *assembly, guint32 token);
 /* "" if there is no such method. */
 const char *assembly_method_name(const Assembly *assembly, guint32 token);
-/* Its blob, and what spells that as the definition's. Empty if there is no such method. */
+/* Returns the blob of its signature, and sets the context that spells it. The blob is empty if
+ * there is no such method. */
 ByteCursor assembly_method_signature(Assembly *assembly, guint32 token, SignatureContext *context);
 /* The signature of an instance, from its spelled arguments; a type with none stays open. NULL if
  * they are not as many as the generic parameters, or it is damaged. */
@@ -36,7 +37,7 @@ const char *assembly_imported_function(const Assembly *assembly, guint32 token);
  * is not generic. */
 char *assembly_referenced_method(const Assembly *assembly, guint32 token);
 
-/* Its definitions, side by side. */
+/* Returns the array of the types that it defines. */
 const TypeIdentity *assembly_types(Assembly *assembly, guint32 *count);
 /* From Namespace.Outer/Inner. NULL if there is none. */
 const TypeIdentity *assembly_type_named(Assembly *assembly, const char *name);

@@ -14,11 +14,11 @@ gboolean assembly_set_add(AssemblySet *set, char *const *paths, GError **error);
 /* Just what is in the folder itself, which need not exist. */
 void assembly_set_add_flat(AssemblySet *set, const char *folder);
 
-/* Of the least deep with that name, the one with that MVID, or else the first: a copy further down,
- * as in obj/, is likely to be old. NULL if there is none, with an error only if a file of that name
- * is damaged. */
+/* Looks among the assemblies of that name that lie least deep, since a copy further down, as in
+ * obj/, is likely to be old. Returns the one with that MVID, or else the first. If there is none it
+ * returns NULL, with an error only if a file of that name is damaged. */
 Assembly *assembly_set_find(AssemblySet *set, const ImageIdentity *wanted, GError **error);
 /* The same, but one with that MVID is taken from any depth. */
 Assembly *assembly_set_find_build(AssemblySet *set, const ImageIdentity *wanted, GError **error);
-/* Of Assembly *: the least deep builds of each, in order of name. */
+/* Returns the least deep builds of each assembly, as Assembly *, in order of name. */
 GPtrArray *assembly_set_list(AssemblySet *set);

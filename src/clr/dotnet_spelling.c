@@ -102,7 +102,8 @@ char *dotnet_spell_type(const char *name)
 
 static gboolean take_built_in(Speller *speller)
 {
-    /* By element type; where one word starts another, the longer is first. */
+    /* The words of a signature for the built-in types. Where one word starts another, the longer
+     * comes first. */
     static const struct {
         const char *word;
         guint element;

@@ -13,7 +13,7 @@ typedef struct {
 
 /* As an object's type: Shop.Cart.Line<System.Int32> */
 char *dotnet_spell_type(const char *name);
-/* Shop.Cart/Line`1<int>:Add (int,string,int). A signature names a nested type without those around
- * it, which `declared` supplies. `may_lack_outer_types` tells whether this one has a name that
- * could be such. */
+/* Spells a method as Shop.Cart/Line`1<int>:Add (int,string,int). .NET's signatures name a nested
+ * type without the types around it, and `declared` supplies those. `may_lack_outer_types` is set if
+ * this signature has a name that could be of a nested type. */
 char *dotnet_spell_method(const DotnetMethod *method, gboolean *may_lack_outer_types);

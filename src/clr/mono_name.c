@@ -15,8 +15,8 @@ static const char *find_outside(const char *text, const char *end, const char *s
     return text;
 }
 
-/* The names that compilers make up have brackets too, as in <Main>d__0 and <Module>. Theirs come
- * first in a name, where arguments never do. */
+/* The names that compilers make up have brackets too, as in <Main>d__0 and <Module>. But those
+ * brackets come first in a name, where generic arguments never do. */
 static const char *find_arguments(const char *text, const char *end)
 {
     if (end == text || end[-1] != '>')

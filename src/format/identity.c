@@ -12,8 +12,9 @@ Parameters signature_parameters(const char *signature)
         depth += (character == ')' || character == ']') - (character == '(' || character == '[');
         if (depth <= 0)
             break;
-        /* Generic arguments have a space after each comma. Their brackets are no guide: the
-         * names that compilers make up have those too. */
+        /* A comma between generic arguments has a space after it, and one between parameters does
+         * not. Angle brackets cannot be counted instead, since the names that compilers make up
+         * have them too. */
         commas += depth == 1 && character == ',' && signature[at + 1] != ' ';
     }
     return (Parameters){signature + at, strlen(signature + at) > 2 ? commas + 1 : 0};

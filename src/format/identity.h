@@ -39,5 +39,6 @@ typedef struct {
 } Parameters;
 
 Parameters signature_parameters(const char *signature);
-/* From its full name, which is the only public sign of the kind of a wrapper in Mono. */
+/* Tells a method's origin from its full name, since Mono's API has no other way to tell the kind of
+ * a wrapper. */
 MethodOrigin method_origin_of(const char *full_name);

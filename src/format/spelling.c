@@ -37,7 +37,8 @@ static size_t edit_distance(const char *typed, const char *candidate)
 
 void spelling_consider(Spelling *spelling, const char *candidate)
 {
-    /* Relative to the length, or every short slip would be nearest to a one-letter name. */
+    /* The distance is taken relative to the length. Otherwise every short typo would be nearest to
+     * a one-letter name. */
     size_t lengths = strlen(spelling->typed) + strlen(candidate) + 1;
     size_t distance = 1000 * edit_distance(spelling->typed, candidate) / lengths;
     if (!spelling->nearest || distance < spelling->distance) {

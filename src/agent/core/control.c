@@ -31,7 +31,8 @@ static bool set_pause(bool on)
     return true;
 }
 
-/* Returns the reason for a failure, or else sets `done`. */
+/* Returns the reason for a failure. On success it returns NULL, and sets `done` to the words that
+ * go before the trace's path in the reply. */
 static const char *obey(const char *request, const char **done)
 {
     const ControlHooks *hooks = &control.hooks;
@@ -89,7 +90,7 @@ static bool serve_client(int client)
 
 static void *serve(void *unused)
 {
-    Descriptor listener = control.listener; /* a later recording has another */
+    Descriptor listener = control.listener; /* a copy, since a later recording replaces it */
     if (descriptor_accept_clients(&listener, serve_client))
         close(listener.fd);
     return unused;

@@ -35,7 +35,8 @@ static void *keep(void *unused)
 
 bool keeper_start(void (*chores)(void))
 {
-    /* Once only, because a late waking may come from an earlier recording. */
+    /* The semaphores are made only once, because a thread of an earlier recording may still post to
+     * them. */
     if (!keeper.chores) {
         sem_init(&keeper.woken, 0, 0);
         sem_init(&keeper.ended, 0, 0);

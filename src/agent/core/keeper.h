@@ -8,5 +8,5 @@
 bool keeper_start(void (*chores)(void));
 /* Safe anywhere, in a signal handler too. It keeps errno. */
 void keeper_wake(void);
-/* Returns once the chores have run a last time and the thread has done with them. Under no lock. */
+/* Returns once the chores have run for the last time. The caller must hold no lock. */
 void keeper_stop(void);

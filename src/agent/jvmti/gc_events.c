@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* JVMTI does not say what a pause was for. HotSpot counts the runs of each of these. */
+/* JVMTI does not say what a pause was for. But HotSpot counts the runs of each of these collectors,
+ * so the count that grew during a pause tells. */
 enum {
     YOUNG,
     FULL,
@@ -16,7 +17,7 @@ enum {
 };
 
 static struct {
-    bool records;
+    bool records_pauses;
     void (*after_pause)(bool is_major);
     const volatile int64_t *runs[COLLECTORS];
     const volatile int64_t *capacities[GENERATIONS];
@@ -32,7 +33,7 @@ static int64_t value_of(const volatile int64_t *counter)
 
 void gc_events_begin(const AgentOptions *options, void (*after_pause)(bool is_major))
 {
-    gc.records = options->events & EVENT_GC;
+    gc.records_pauses = options->events & EVENT_GC;
     gc.after_pause = after_pause;
     gc.start_ns = gc.collection = 0;
     for (int i = 0; i < COLLECTORS; i++) {
@@ -86,11 +87,11 @@ void JNICALL on_pause_end(jvmtiEnv *jvmti)
         field_number(++gc.collection),
         field_number(start_ns),
         field_number(end_ns - start_ns),
-        field_number(0),
+        field_number(0), /* the time that the agent spent walking the heap */
         field_number(kind),
         field_number((uint64_t)(value_of(gc.capacities[0]) + value_of(gc.capacities[1]))),
     };
-    AgentThread *thread = gc.records && !pause_is_on() ? thread_attach() : NULL;
+    AgentThread *thread = gc.records_pauses && !pause_is_on() ? thread_attach() : NULL;
     if (thread)
         record_stream_add(&thread->records, RECORD_COLLECTION, fields, FIELD_COUNT(fields));
     gc.after_pause(kind == PAUSE_MAJOR);

@@ -1,4 +1,4 @@
-/* The collector's pauses. */
+/* Records the pauses of the JVM's garbage collector. */
 #pragma once
 
 #include "agent/core/options/options.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    /* More than System.exit takes to get to the VM. */
+    /* There are fewer frames than this between a caller of System.exit and the VM. */
     EXIT_FRAMES = 8
 };
 
@@ -16,7 +16,7 @@ static bool property_starts_with(const char *name, const char *prefix)
     return does;
 }
 
-static bool has_loaded_none(JNIEnv *jni)
+static bool launcher_loaded_no_class(JNIEnv *jni)
 {
     jclass helper = JNI(FindClass, "sun/launcher/LauncherHelper");
     jfieldID field = helper ? JNI(GetStaticFieldID, helper, "appClass", "Ljava/lang/Class;") : NULL;
@@ -55,6 +55,6 @@ bool main_class_never_ran(JNIEnv *jni)
 {
     /* There is no command under `java -version`. */
     return property_starts_with("sun.java.launcher", "SUN_STANDARD") &&
-           (!property_starts_with("sun.java.command", "") || has_loaded_none(jni) ||
+           (!property_starts_with("sun.java.command", "") || launcher_loaded_no_class(jni) ||
             launcher_gave_up());
 }

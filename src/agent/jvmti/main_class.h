@@ -3,5 +3,6 @@
 
 #include "agent/jvmti/vm.h"
 
-/* On the thread that is ending the VM. False for a VM that the JDK's launcher did not start. */
+/* Call it on the thread that is ending the VM. It is false for a VM that the JDK's launcher did not
+ * start. */
 bool main_class_never_ran(JNIEnv *jni);

@@ -17,7 +17,8 @@ static const AgentOptions *settings;
 static pthread_t starter;
 static pthread_mutex_t dumping = PTHREAD_MUTEX_INITIALIZER;
 
-/* NULL if the item is none of ours as it stands: `out` is a path, and `out=x` an option. */
+/* Returns the option that the item spells, or NULL. One that needs a value counts only with it:
+ * `out` is a path, and `out=x` is an option. */
 static const Option *option_in(char *item)
 {
     char *value = item + strspn(item, " ");
@@ -25,7 +26,8 @@ static const Option *option_in(char *item)
     return option && (value || !option->value || *option->value == '[') ? option : NULL;
 }
 
-/* Beside an event or an output, an unknown word is a slip and not a path. */
+/* The first item that is no option starts the path. But if the text also names an event or a trace,
+ * and no dump, that item is more likely a mistyped option, and is left for the parser to report. */
 char *simple_profile_translate(const char *text)
 {
     char *items = strdup(text);

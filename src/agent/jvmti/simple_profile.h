@@ -1,11 +1,12 @@
-/* The agent as Android's simple-profile: counts, dumped as JSON on SIGQUIT and when asked for at
- * the end. */
+/* Makes the agent act as Android's simple-profile does: it counts calls, and dumps them as JSON on
+ * SIGQUIT and, if asked, at the end. */
 #pragma once
 
 #include "agent/core/options/options.h"
 #include "agent/jvmti/vm.h"
 
-/* That agent takes a bare path. Returns `text` with the path as an option, from malloc. */
+/* Android's agent takes a bare path among its options. Returns a copy of `text`, from malloc, in
+ * which that path is the value of `counts-json=`. */
 char *simple_profile_translate(const char *text);
 
 /* False if nothing can be counted; the user has then been told. `options` must last. */

@@ -47,10 +47,12 @@ VmVersion vm_version(JNIEnv *jni)
     return version;
 }
 
-/* False where the VM does not tell, as on Java 8. */
+/* Whether the VM was given an option that `is_wanted` accepts. It is false where the VM does not
+ * list its options, as on Java 8. */
 static bool has_option(JNIEnv *jni, bool (*is_wanted)(const char *option))
 {
-    /* It has them from every source: the command, the environment, files and the image. */
+    /* This lists the options from every source: the command, the environment, files and the image.
+     */
     jobjectArray (*get_options)(JNIEnv * jni);
     *(void **)&get_options = vm_symbol("JVM_GetVmArguments");
     jobjectArray options = get_options ? get_options(jni) : NULL;
@@ -70,8 +72,9 @@ static bool has_option(JNIEnv *jni, bool (*is_wanted)(const char *option))
     return is_found;
 }
 
-/* -XX:+AutoCreateSharedArchive writes nothing while its archive is good. The VM tells that to the
- * JDK by one call up to Java 21, and then by the lowest bits of another. */
+/* -XX:+AutoCreateSharedArchive writes nothing while its archive is still good. Up to Java 21,
+ * JVM_IsCDSDumpingEnabled tells whether it will; later, the lowest two bits of
+ * JVM_GetCDSConfigStatus do. */
 static bool denies_dumping(JNIEnv *jni)
 {
     jboolean (*is_dumping)(JNIEnv * jni);

@@ -12,5 +12,6 @@ bool vm_is_art(void);
 VmVersion vm_version(JNIEnv *jni);
 /* Whether it may write its classes to an archive before it ends. */
 bool vm_writes_archive(JNIEnv *jni);
-/* Under -Xcheck:jni it prints a warning if one of its handlers is replaced. */
+/* Whether it runs with -Xcheck:jni, under which it prints a warning if one of its signal handlers
+ * is replaced. */
 bool vm_watches_signal_handlers(JNIEnv *jni);

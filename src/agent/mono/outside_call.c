@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-/* Exported, though in no header. A thread that waits outside this region stalls the collector. */
+/* Mono exports these, though no header has them. A thread that waits outside the safe region stalls
+ * the collector. */
 void *mono_threads_enter_gc_safe_region_unbalanced(void **stack);
 void mono_threads_exit_gc_safe_region_unbalanced(void *cookie, void **stack);
 void *mono_threads_enter_gc_unsafe_region_unbalanced(void **stack);
@@ -30,7 +31,8 @@ void outside_call_forbid(void)
 {
     if (atomic_exchange(&state, REQUESTS_FORBIDDEN) != REQUEST_RUNNING)
         return;
-    /* Whichever mode this thread is in, it is then in the safe one. */
+    /* The wait must be in Mono's GC-safe mode. Entering the unsafe mode first makes that work from
+     * either mode. */
     void *outer;
     void *inner;
     void *unsafe = mono_threads_enter_gc_unsafe_region_unbalanced(&outer);

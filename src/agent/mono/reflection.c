@@ -56,7 +56,8 @@ TypeShape reflect_shape(MonoClass *type)
 
 static TypeArguments arguments_of(const GenericInstance *instance)
 {
-    /* With none at all, an instance would pass for its definition. */
+    /* Too many arguments become one unknown one. With none at all, an instance would pass for its
+     * definition. */
     static MonoType *const unknown[] = {NULL};
     if (instance && instance->count > MOST_GENERIC_ARGUMENTS)
         return (TypeArguments){1, unknown};

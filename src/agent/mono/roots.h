@@ -1,4 +1,5 @@
-/* The collector reports a root as an address. This knows whose each address is. */
+/* The collector reports a root as a bare address. This finds the static field, stack or handle that
+ * the address belongs to. */
 #pragma once
 
 #include "agent/core/trace/heap_writer.h"
@@ -6,7 +7,8 @@
 #include <mono/metadata/profiler.h>
 
 void roots_start(MonoProfilerHandle profiler);
-/* Before a pause: whether to gather its roots, which slows it a little. */
+/* Call it before a pause, to say whether its roots are gathered. Gathering slows the pause a
+ * little. */
 void roots_gather(bool wanted);
 /* A pause can hold two collections, and objects move; only the roots of the last one count. */
 void roots_note_end_of_collection(void);

@@ -5,13 +5,13 @@
 #include <dlfcn.h>
 #include <string.h>
 
-INTERPOSE(dlsym_of_old_programs, dlsym, FIRST_GLIBC);
-INTERPOSE(dlsym_of_new_programs, dlsym, "GLIBC_2.34");
+INTERPOSE(dlsym_before_glibc_2_34, dlsym, FIRST_GLIBC);
+INTERPOSE(dlsym_since_glibc_2_34, dlsym, "GLIBC_2.34");
 
 /* What dlsym finds depends on who calls it, which it tells by its return address. The last call
  * must therefore be a jump, as it is at the level of optimisation that this library is always built
  * at. */
-void *dlsym_of_new_programs(void *handle, const char *name)
+void *dlsym_since_glibc_2_34(void *handle, const char *name)
 {
     void *creator = handle != RTLD_NEXT && strcmp(name, "JNI_CreateJavaVM") == 0
                         ? jvm_start_wrap_creator(handle)
@@ -21,7 +21,7 @@ void *dlsym_of_new_programs(void *handle, const char *name)
     return find_next_dlsym()(handle, name);
 }
 
-void *dlsym_of_old_programs(void *handle, const char *name)
+void *dlsym_before_glibc_2_34(void *handle, const char *name)
 {
-    return dlsym_of_new_programs(handle, name);
+    return dlsym_since_glibc_2_34(handle, name);
 }

@@ -24,7 +24,8 @@ static struct {
     __typeof__(posix_spawn) *posix_spawn, *posix_spawnp;
 } next;
 
-/* Early, because a lookup takes a lock, which the child of a fork may find held for good. */
+/* The functions are looked up at load time, because a lookup takes a lock, which the child of a
+ * fork may find held for good. */
 __attribute__((constructor)) static void find_next(void)
 {
     if (next.posix_spawnp)

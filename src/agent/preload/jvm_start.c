@@ -50,7 +50,9 @@ static ArchiveWriting archive_writing_of(Creator create, const JavaVMInitArgs *a
 static JavaVMInitArgs arguments_with(const JavaVMInitArgs *given, JavaVMOption *options,
                                      char *agent_option, bool names_agent)
 {
-    JavaVMInitArgs arguments = {given->version, 0, options, given->ignoreUnrecognized};
+    JavaVMInitArgs arguments = {.version = given->version,
+                                .options = options,
+                                .ignoreUnrecognized = given->ignoreUnrecognized};
     if (names_agent)
         options[arguments.nOptions++] = (JavaVMOption){agent_option};
     for (jint i = 0; i < given->nOptions; i++) {
@@ -60,7 +62,8 @@ static JavaVMInitArgs arguments_with(const JavaVMInitArgs *given, JavaVMOption *
     return arguments;
 }
 
-/* HotSpot refuses only agents that are named in its options. */
+/* A JVM that writes a class archive refuses an agent that is named in its options, but not one that
+ * starts afterwards. */
 static void start_late(void *agent, JavaVM *java)
 {
     AttachResult (*start)(JavaVM * java) = next_dlsym(agent, JVM_LATE_START);
@@ -117,7 +120,8 @@ void *jvm_start_wrap_creator(void *library)
 
 jint JNICALL create_linked_vm(JavaVM **java, void **jni, void *arguments)
 {
-    /* By its name, since it may be private to a plug-in that is linked to it. */
+    /* The JVM is found by its file's name, since its symbols may be private to a plug-in that is
+     * linked to it. */
     void *library = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
     Creator create = (Creator)(library ? next_dlsym(library, "JNI_CreateJavaVM")
                                        : next_function("JNI_CreateJavaVM"));

@@ -8,7 +8,7 @@
 /* musl lacks it, and never comes here. */
 #pragma weak dlvsym
 
-/* Not left to a constructor: allocators and sanitizers call dlsym before any has run. */
+/* This cannot wait for a constructor: allocators and sanitizers call dlsym before any has run. */
 Lookup find_next_dlsym(void)
 {
     static _Atomic Lookup next;
@@ -26,7 +26,8 @@ void *next_dlsym(void *handle, const char *name)
 
 void *next_function(const char *name)
 {
-    /* Read back, so that this is no jump, and "next" means after this library. */
+    /* The volatile keeps the call from becoming a jump. dlsym then sees this library as its caller,
+     * and RTLD_NEXT means the one after it. */
     void *volatile function = dlvsym ? next_dlsym(RTLD_NEXT, name) : NULL;
     return function;
 }

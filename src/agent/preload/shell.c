@@ -1,6 +1,6 @@
 /* system and popen give their shell the environment of this very process, by a call that cannot be
- * interposed. So if the shell could not load our library, that leaves the process's own LD_PRELOAD.
- * Nothing is ever added there, since the program would see it. */
+ * interposed. So if the shell could not load our library, the library is taken out of this
+ * process's own LD_PRELOAD. Nothing is ever added there, since the program would see it. */
 #include "agent/preload/interposing.h"
 #include "format/handover/bystander.h"
 #include "format/handover/preloading.h"
@@ -20,7 +20,7 @@ static struct {
     __typeof__(popen) *popen;
 } next;
 
-/* Early, as in exec.c. */
+/* These are looked up at load time, for the reason given in exec.c. */
 __attribute__((constructor)) static void find_next(void)
 {
     if (next.popen)
@@ -39,7 +39,8 @@ static int adopt_preloads(const ProgramStart *shell, void *unused)
 {
     (void)unused;
     const char *present = preloads_of(environ), *right = preloads_of(shell->environment);
-    /* Even if it is empty: unsetenv would move the other variables under a thread that reads. */
+    /* The variable is set even to nothing, since unsetenv would move the other variables under a
+     * thread that reads them. */
     if (strlen(right) < strlen(present))
         setenv("LD_PRELOAD", right, true);
     else if (strlen(right) > strlen(present))

@@ -67,7 +67,8 @@ typedef enum {
 
 AotVerdict aot_judge_method(const MethodIdentity *method);
 AotVerdict aot_profile_add_method(AotProfile *profile, const MethodIdentity *method);
-/* Words for how many methods were not held, from counts by verdict; "" if all were. */
+/* Writes a phrase that says how many methods the format could not hold, and why. It is "" if all
+ * were held. */
 void aot_describe_omissions(const size_t verdicts[AOT_VERDICT_COUNT], char *text, size_t size);
 
 /* free() the result. NULL if memory ran out, now or while records were added. */

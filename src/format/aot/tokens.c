@@ -63,7 +63,7 @@ static void make_folders(const char *folder)
     }
 }
 
-/* Its name is no token file's, so one that a kill leaves behind is never read. */
+/* A draft is not named as a token file is, so one that a kill leaves behind is never read. */
 static FILE *open_draft(const char *folder, char path[PATH_MAX])
 {
     FILE *file = NULL;

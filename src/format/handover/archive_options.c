@@ -25,7 +25,7 @@ static const char *without(const char *text, const char *prefix)
     return after(text, prefix) ? after(text, prefix) : text;
 }
 
-/* Mapped and not read, so that a pipe keeps its content for the VM. */
+/* The file is mapped and not read, so that a pipe keeps its content for the VM. */
 static ArchiveWriting by_file(const char *path, int depth)
 {
     int fd = depth < MOST_NESTED_FILES ? bystander_open(path) : -1;

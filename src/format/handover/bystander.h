@@ -1,5 +1,7 @@
-/* For code that runs in a process that knows nothing of it, even between fork and exec. Nothing
- * here allocates or locks, and no descriptor is ever 0, 1 or 2. */
+/* Helpers for the preloaded library, which runs inside programs that know nothing of it, even
+ * between fork and exec. Nothing here allocates or locks, and no descriptor is ever 0, 1 or 2.
+ * Agents use agent/core/os/descriptor.h instead, which takes a lock and so is safe among their
+ * threads. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,7 +23,7 @@ struct sockaddr_un;
 
 /* NULL if it is not set. `environment` may be NULL. */
 const char *bystander_variable(char *const *environment, const char *name);
-/* For reading, with no wait. Returns -1 on failure. */
+/* Opens a file for reading, and never blocks. Returns -1 on failure. */
 int bystander_open(const char *path);
 
 /* The address is abstract, so that another user or a process with other mounts can reach it.

@@ -2,7 +2,8 @@
  * with a request, and reads one line that starts with CONTROL_OK or CONTROL_ERROR. */
 #pragma once
 
-/* With the user's id. Fixed, because a process and its controller seldom share an environment. */
+/* The number is the user's id. The path ignores TMPDIR, because a process and its controller seldom
+ * share an environment. */
 #define CONTROL_FOLDER_FORMAT "/tmp/jitwick-%u"
 #define CONTROL_OK "ok "
 #define CONTROL_ERROR "error "
@@ -11,7 +12,7 @@ typedef struct {
     char path[32];
 } ControlFolder;
 
-/* That of this process's user. */
+/* Returns the folder of this process's user. */
 ControlFolder control_folder(void);
 /* Makes it if need be, and removes the sockets that killed processes left there. Returns an errno;
  * EPERM if the folder is not this user's alone. */

@@ -11,8 +11,8 @@
 
 InboxAddress inbox_address(uint64_t run, InboxKind kind)
 {
-    /* Anyone can list sockets, and the run's number is what makes a spool count as one of its own.
-     */
+    /* Anyone can list the names of sockets, and whoever knows the run's number can pass a file off
+     * as one of its spools. So the name has only a hash of that number. */
     uint32_t name = (uint32_t)hash_bytes(&run, sizeof run, 0);
     InboxAddress inbox = {.address.sun_family = AF_UNIX};
     char *path = inbox.address.sun_path;

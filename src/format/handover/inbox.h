@@ -10,7 +10,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-/* Each reaches processes that the other cannot. */
+/* The recorder listens at both kinds of address, since each reaches processes that the other
+ * cannot. */
 typedef enum {
     INBOX_ABSTRACT, /* for other users, and processes with a /tmp of their own */
     INBOX_IN_TMP,   /* for processes with a network of their own */

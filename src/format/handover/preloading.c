@@ -119,8 +119,9 @@ static bool is_in_reach(const ProgramStart *program, const char *agents, const c
     return false;
 }
 
-/* Nothing of ours runs after such a program, so it is not known whether it started a runtime. The
- * one way past it, JAVA_TOOL_OPTIONS, has every JVM print a line, and stops some from starting. */
+/* The loader keeps our library out of a privileged program, so nobody can tell whether that started
+ * a runtime. JAVA_TOOL_OPTIONS would get past it, but makes every JVM print a line, and stops some
+ * from starting. */
 static void notify_of_privileges(const ProgramStart *program, ProgramKind kind)
 {
     const char *cause =
@@ -144,8 +145,9 @@ static void notify_of_privileges(const ProgramStart *program, ProgramKind kind)
         bystander_notify(program->environment, NOTICE_UNRECORDED, parts);
 }
 
-/* A process has one sampling rate for all its sessions, and `record` could not see one that a
- * script switches on. With no agent, the session is that of `record` itself. */
+/* A .NET process has one sampling rate for all its sessions, so ours must give way to a session
+ * that a script switches on after `record` has started. Without the agent's variable, the session
+ * is that of `record` itself. */
 static bool has_users_dotnet_session(char *const *environment)
 {
     const char *value = bystander_variable(environment, "DOTNET_EnableEventPipe");
@@ -207,9 +209,19 @@ int preloading_start(const ProgramStart *program, ProgramStarter start, void *da
     bool has_space = strchr(agents, ' ') != NULL;
     bool is_wanted = is_reached && (has_space ? kind == PROGRAM_ORDINARY : kind != PROGRAM_FOREIGN);
     const ListRule rules[] = {
-        {"LD_PRELOAD", ": ", has_space ? PRELOAD_NAME : library, is_wanted},
-        {"LD_LIBRARY_PATH", ":", agents, true, .is_skipped = !has_space || !is_wanted},
-        {"COMPlus_" DOTNET_RATE_SETTING, "", DOTNET_USUAL_INTERVAL, false,
+        {.variable = "LD_PRELOAD",
+         .separators = ": ",
+         .entry = has_space ? PRELOAD_NAME : library,
+         .is_wanted = is_wanted},
+        {.variable = "LD_LIBRARY_PATH",
+         .separators = ":",
+         .entry = agents,
+         .is_wanted = true,
+         .is_skipped = !has_space || !is_wanted},
+        {.variable = "COMPlus_" DOTNET_RATE_SETTING,
+         .separators = "",
+         .entry = DOTNET_USUAL_INTERVAL,
+         .is_wanted = false,
          .is_skipped = !has_users_dotnet_session(program->environment)},
         {NULL},
     };

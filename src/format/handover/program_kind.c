@@ -96,8 +96,8 @@ static ProgramKind kind_at(const char *path)
     if (is_foreign(&header))
         return PROGRAM_FOREIGN;
     bool is_script = memcmp(header.e_ident, "#!", 2) == 0;
-    /* A sandbox may forbid all but the calls that a loader makes. To do so it gives up new
-     * privileges, so there is then no need to ask. */
+    /* A sandbox may kill a process for any system call that a loader does not make. But a sandbox
+     * first has to give up new privileges, and then the calls below are not needed. */
     bool may_gain = may_gain_privileges();
     ProgramKind kind = may_gain ? kind_by_ids(path, is_script) : PROGRAM_ORDINARY;
     if (kind != PROGRAM_ORDINARY || is_script)

@@ -7,8 +7,8 @@
 #define HANDOVER_AGENTS_VARIABLE "JITWICK_AGENTS"
 #define HANDOVER_NOTICES_VARIABLE "JITWICK_NOTICES"
 
-/* What Agent_OnAttach returns. Its words go to the stderr of the VM, where nobody may be looking.
- */
+/* What Agent_OnAttach returns. The tool needs a code, since the agent's own message goes to the
+ * VM's stderr, where nobody may be looking. */
 typedef enum {
     ATTACH_DONE = 0,
     ATTACH_BUSY = 1,
@@ -19,9 +19,10 @@ typedef enum {
 #define JVM_AGENT "libjitwick-jvmti.so"
 /* The agent's entry for a JVM that has just started without it. It takes the JavaVM. */
 #define JVM_LATE_START "jitwick_start_late"
-/* A link to the preloaded library. AddressSanitizer ends a program whose first library does not
- * have libasan.so in its name, lest that replace malloc, which ours does not. It also ends one that
- * has mapped a second file of such a name, which a link avoids. */
+/* The name of a link to the preloaded library. AddressSanitizer ends a program unless its first
+ * library has "libasan.so" in its name, in case that library replaces malloc; ours does not. It
+ * also ends a program that has mapped a second file with such a name, which is why this is only a
+ * link. */
 #define PRELOAD_NAME "libjitwick-preload-may-precede-libasan.so"
 #define DEFAULT_TRACE_NAME "jitwick.jwk"
 

@@ -1,7 +1,7 @@
 #include "read/address_tree.h"
 #include "read/mlpd/state.h"
 
-/* Mono's numbers. */
+/* The values of Mono's MonoProfilerGCEvent. */
 enum {
     GC_START = 0,
     GC_END = 5,
@@ -72,7 +72,8 @@ static void take_gc_event(MlpdReader *reader, MlpdThread *thread, guint64 what, 
 {
     MlpdPause *pause = &thread->pause;
     reader->events |= EVENT_GC;
-    /* Not from the request to stop: the profiler itself holds that up, by as much as a second. */
+    /* A pause counts from when the world has stopped. The profiler itself delays that after the
+     * request, by as much as a second. */
     if (what == GC_WORLD_STOPPED) {
         *pause = (MlpdPause){time_ns};
     } else if (what == GC_START) {

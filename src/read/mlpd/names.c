@@ -45,7 +45,8 @@ void mlpd_names_free(MlpdNames *names)
     g_free(names);
 }
 
-/* An address can be used again after a domain is unloaded, so what lies ahead replaces nothing. */
+/* An address can be used again after a domain is unloaded, so a name from further on in the file
+ * replaces none that is known. */
 static void put(GHashTable *table, guint64 address, guint64 value, gboolean lies_ahead)
 {
     if (!lies_ahead || !g_hash_table_contains(table, &address))
@@ -107,7 +108,8 @@ void mlpd_names_learn(MlpdNames *names, const MlpdEvent *event, const guint64 *d
     learn(names, event, details, FALSE);
 }
 
-/* False at the end of the file. */
+/* The scout is a second cursor, which reads ahead for names. This moves it on by a buffer, and is
+ * false at the end of the file. */
 static gboolean scout_on(MlpdNames *names)
 {
     MlpdCursor *scout = &names->scout;

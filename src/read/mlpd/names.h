@@ -35,7 +35,7 @@ void mlpd_names_learn(MlpdNames *names, const MlpdEvent *event, const guint64 *d
 void mlpd_names_learn_all(MlpdNames *names);
 
 MethodId mlpd_names_find_method(MlpdNames *names, guint64 address);
-/* By what objects have: a vtable, or in old versions a class. */
+/* `address` is what an object's event has: a vtable, or in old versions a class. */
 TypeId mlpd_names_find_type(MlpdNames *names, guint64 address);
 /* The method or native function that an instruction is in, or METHOD_UNRESOLVED. */
 MethodId mlpd_names_code(MlpdNames *names, guint64 address);

@@ -30,7 +30,8 @@ static gsize depth_after_leaving(const MethodId *stack, gsize depth, MethodId me
 static const MlpdEvent *take_calls(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                                    const MlpdEvent *end, CallBuffer *calls)
 {
-    /* Copies, which the stores below cannot be taken to change. */
+    /* These are local copies, so that the compiler knows that the stores below cannot change them.
+     */
     MlpdNames *names = reader->names;
     const guint64 start_ns = reader->header.start_ns;
     gsize depth = thread->depth;
@@ -87,7 +88,8 @@ static void take_compile(MlpdReader *reader, const MlpdEvent *event, const guint
                             CELL_NULL, CELL_NULL, (gint64)MIN(details[1], LARGEST_AMOUNT)};
     if (details[0] == 0)
         return;
-    /* Its own thread writes these, so they belong to none of the program's. */
+    /* The profiler's own thread writes these events, so they belong to none of the program's
+     * threads. */
     sink_send(reader->input->sink,
               (Batch){BATCH_COMPILE, mlpd_reader_thread(reader, 0)->id, 1, .compile = &compile,
                       .time_ns = mlpd_reader_time(reader, event->time_ns)});
@@ -228,8 +230,8 @@ gboolean mlpd_read(const Input *input, GError **error)
         mlpd_names_learn_all(reader.names);
     while (mlpd_cursor_next(&reader.cursor)) {
         const MlpdBuffer *buffer = &reader.cursor.buffer;
-        /* Whose buffer was lost is not known for sure. A leave of a call that was lost is ignored,
-         * and one that was lost is made up for by that of an outer call. */
+        /* It is not known which thread's buffer was lost, so the open calls are kept. A leave whose
+         * enter was lost is ignored, and a lost leave is made up for when an outer call leaves. */
         if (reader.cursor.follows_damage)
             g_clear_pointer(&reader.heap.builder, heap_builder_free);
         if (buffer->count > 0 && reader.header.start_ns == 0)

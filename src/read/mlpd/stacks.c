@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Beside the thread in a site's owner: its frames are MethodIds, and not the profiler's addresses.
- */
+/* This bit, beside the thread in a site's owner, says that its frames are MethodIds and not the
+ * profiler's addresses. */
 #define FRAMES_ARE_IDS (G_GUINT64_CONSTANT(1) << 32)
 
 /* The runtime's stubs between methods only clutter a stack. */

@@ -73,12 +73,12 @@ static inline gint64 mlpd_reader_time(const MlpdReader *reader, guint64 time_ns)
     return CLAMP((gint64)(time_ns - reader->header.start_ns), 0, LARGEST_AMOUNT);
 }
 
-/* In mlpd_heap.c: collections and snapshots. */
+/* In heap.c: collections and snapshots. */
 void mlpd_heap_start(MlpdHeap *heap);
 void mlpd_heap_clear(MlpdHeap *heap);
 void mlpd_heap_take(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                     const guint64 *details);
-/* In mlpd_stacks.c: allocations, throws and samples. */
+/* In stacks.c: allocations, throws and samples. */
 void mlpd_stacks_take(MlpdReader *reader, MlpdThread *thread, const MlpdEvent *event,
                       const guint64 *details);
 void mlpd_stacks_send_site(void *reader, const Site *site);

@@ -91,7 +91,8 @@ void clr_call_sites_learn(ClrCallSites *sites, const ClrEvent *event)
     }
 }
 
-/* It does not if the assembly was built again since the run. */
+/* Whether each offset in the map starts an instruction. That fails if the assembly was built again
+ * since the run. */
 static gboolean map_fits(const CodeMap *map, ByteCursor code)
 {
     g_autofree guint8 *starts = g_malloc0(bytes_left(code) + 1);

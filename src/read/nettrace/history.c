@@ -3,9 +3,10 @@
 #include "format/hash.h"
 
 enum {
-    /* A busy machine can leave long gaps between two samples, which show nothing. */
+    /* A stay needs several samples, since a busy machine can leave a long gap between just two. */
     FEWEST_SAMPLES_OF_A_STAY = 8,
-    /* Of the samples that find a thread in a new place, a sound runtime calls far more managed. */
+    /* A move is a sample that finds a thread with a new stack. A runtime whose flag works marks far
+     * more than one in this many as managed. */
     MOVES_PER_MANAGED_ONE = 50,
     /* The runtime's own frames, which all locks share, and the method that locks. */
     FRAMES_OF_A_LOCK = 3,
@@ -171,7 +172,8 @@ static void learn_sample(ClrHistory *history, const ClrEvent *event, gint64 time
     thread->run.count++;
 }
 
-/* Of nested compiles, only the innermost is kept: around it runs managed code. */
+/* Of nested compiles only the innermost is kept, since managed code runs between it and the outer
+ * ones. */
 static void learn_compile(ClrHistory *history, const ClrEvent *event, gint64 time_ns)
 {
     ThreadHistory *thread = thread_of(history, event->tid);

@@ -1,5 +1,5 @@
-/* What the first walk learns of the threads' doings, by which the second judges a sample: a file
- * does not give a thread's samples in order with its other events. */
+/* What the first walk learns about each thread. The second walk needs it to judge a sample, since a
+ * file does not give a thread's samples in order with its other events. */
 #pragma once
 
 #include "read/nettrace/events.h"
@@ -10,7 +10,8 @@ enum {
     SAMPLE_MANAGED = 2,
 };
 
-/* A thread that is found with one stack for so long has made a stay. */
+/* A stay is a period, at least this long, in which every sample finds a thread with the same stack.
+ */
 #define SHORTEST_STAY_NS G_GINT64_CONSTANT(500000000)
 
 typedef struct ClrHistory ClrHistory;
@@ -31,7 +32,8 @@ gboolean clr_history_was_found_staying(const ClrHistory *history, guint64 tid, g
 /* Whether threads were blocked on a lock for most of the time that they had such a stack. */
 gboolean clr_history_is_contended(const ClrHistory *history, const ClrStack *stack);
 gboolean clr_history_has_contention(const ClrHistory *history);
-/* From one round, which samples every thread, to the next; 0 if there are fewer than two. */
+/* A round is one sample of every thread. Returns the mean time from one to the next, or 0 if there
+ * are fewer than two. */
 double clr_history_mean_round_ns(const ClrHistory *history);
 /* Whether the flag tells managed code from the rest. In some releases it is always "outside". */
 gboolean clr_history_trusts_flags(const ClrHistory *history);

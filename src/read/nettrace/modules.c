@@ -126,7 +126,7 @@ static void index_once(ClrModules *modules)
     modules->types = g_hash_table_new(g_str_hash, g_str_equal);
     modules->owners = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GList) all = g_hash_table_get_keys(modules->by_handle);
-    /* It is loaded first, so a trace that names it has missed no other. */
+    /* The core library is loaded first, so a trace that names it has missed no other assembly. */
     gboolean has_core_library = FALSE;
     for (const GList *at = all; at; at = at->next) {
         Module *module = at->data;

@@ -12,7 +12,8 @@ enum {
     /* The runtime walks no further. */
     MOST_FRAMES = 100,
     MOST_GENERIC_ARGUMENTS = 64,
-    /* An entry has no size. But a method on a stack was entered, so it is the nearest one below. */
+    /* The event for entering a precompiled method has no size. But a method on a stack was entered,
+     * so it is the nearest one below the address. */
     LONGEST_PRECOMPILED_METHOD = 256 << 10,
 };
 
@@ -60,15 +61,16 @@ ClrNames *clr_names_new(Symbols *symbols)
 {
     ClrNames *names = g_new(ClrNames, 1);
     ClrModules *modules = clr_modules_new();
-    *names = (ClrNames){symbols,
-                        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                        modules,
-                        clr_types_new(symbols, modules),
-                        address_tree_new(),
-                        address_tree_new(),
-                        address_tree_new(),
-                        1};
+    *names =
+        (ClrNames){.symbols = symbols,
+                   .methods = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                   .instances = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                   .modules = modules,
+                   .types = clr_types_new(symbols, modules),
+                   .all_code = address_tree_new(),
+                   .loaded_code = address_tree_new(),
+                   .entries = address_tree_new(),
+                   .naming = 1};
     return names;
 }
 
@@ -113,11 +115,14 @@ static CodeRange take_code(ClrNames *names, ByteCursor *payload, ClrCode *code)
     known.token = take_le(payload, 4);
     guint32 flags = take_le(payload, 4);
     known.is_dynamic = flags & METHOD_IS_DYNAMIC;
-    *code = (ClrCode){known.handle, METHOD_UNRESOLVED, (guint32)range.size,
-                      (flags & METHOD_IS_JITTED) != 0, tiers[flags >> TIER_SHIFT & 7]};
+    *code = (ClrCode){.handle = known.handle,
+                      .method = METHOD_UNRESOLVED,
+                      .size = (guint32)range.size,
+                      .is_jitted = (flags & METHOD_IS_JITTED) != 0,
+                      .tier = tiers[flags >> TIER_SHIFT & 7]};
     range.tier = code->tier;
     range.method = take_method(names, &known, payload);
-    /* Its entry may have come first, which says less. */
+    /* The method may first have been seen in an entry's event, which lacks these two. */
     if (range.method) {
         range.method->module = known.module;
         range.method->token = known.token;
@@ -134,20 +139,23 @@ static Instance *add_instance(ClrNames *names, guint64 handle, guint32 argument_
     return instance;
 }
 
-static int learn_code(ClrNames *names, ClrEvent *event)
+static RecompileVote learn_code(ClrNames *names, ClrEvent *event)
 {
     ClrCode code;
     CodeRange range = take_code(names, &event->payload, &code);
     if (!range.method)
-        return 0;
+        return VOTE_NO_COMPILE;
     address_tree_put(names->all_code, &range, sizeof range);
     Instance *instance = g_hash_table_lookup(names->instances, &code.handle);
     instance = instance ? instance : add_instance(names, code.handle, 0);
-    /* A method with a loop gets its counters in its first compile. */
+    /* A method with a loop gets counters in its very first compile, so that tier marks a recompile
+     * only if the method had code before. */
     gboolean is_promoted = code.tier == TIER_1 || code.tier == TIER_1_COUNTED ||
                            (code.tier == TIER_0_COUNTED && instance->method == range.method);
     instance->method = range.method;
-    return event->kind != CLR_METHOD_LOAD ? 0 : is_promoted ? 1 : -1;
+    return event->kind != CLR_METHOD_LOAD ? VOTE_NO_COMPILE
+           : is_promoted                  ? VOTE_RECOMPILE
+                                          : VOTE_OTHER_COMPILE;
 }
 
 /* The method's details come just before. A method that has no precompiled code has the address 0.
@@ -180,7 +188,7 @@ static void learn_details(ClrNames *names, ByteCursor *payload)
         instance->arguments[i] = take_wide_le(payload, 8);
 }
 
-int clr_names_learn(ClrNames *names, ClrEvent *event)
+RecompileVote clr_names_learn(ClrNames *names, ClrEvent *event)
 {
     ClrEventKind kind = event->kind;
     if (kind == CLR_METHOD_DETAILS)
@@ -194,7 +202,7 @@ int clr_names_learn(ClrNames *names, ClrEvent *event)
     else if (kind == CLR_METHOD_LOAD || kind == CLR_METHOD_UNLOAD || kind == CLR_METHOD_AT_START ||
              kind == CLR_METHOD_AT_END)
         return learn_code(names, event);
-    return 0;
+    return VOTE_NO_COMPILE;
 }
 
 static const char *assembly_name(ClrNames *names, guint64 module)

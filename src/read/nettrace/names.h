@@ -7,6 +7,14 @@
 
 typedef struct ClrNames ClrNames;
 
+/* What an event says of its thread. The values add up to a thread's votes for being the one that
+ * compiles in the background. */
+typedef enum {
+    VOTE_OTHER_COMPILE = -1,
+    VOTE_NO_COMPILE = 0,
+    VOTE_RECOMPILE = 1,
+} RecompileVote;
+
 typedef struct {
     guint64 handle; /* the runtime's, for the method */
     MethodId method;
@@ -27,10 +35,10 @@ typedef struct {
 ClrNames *clr_names_new(Symbols *symbols);
 void clr_names_free(ClrNames *names);
 
-/* Ignores events that name nothing. Returns 1 for a compile that looks like a recompile, -1 for any
- * other, and else 0. */
-int clr_names_learn(ClrNames *names, ClrEvent *event);
-/* Of a method's load or unload in the second walk, which tells whose an address is at the time. */
+/* Ignores events that name nothing. */
+RecompileVote clr_names_learn(ClrNames *names, ClrEvent *event);
+/* Takes a method's load or unload in the second walk. These tell which method an address belongs to
+ * at each time. */
 ClrCode clr_names_follow(ClrNames *names, ClrEvent *event);
 /* Sets its frames, unless they are up to date. */
 void clr_names_resolve(ClrNames *names, ClrStack *stack);

@@ -85,9 +85,9 @@ static void take_command(ClrProcess *process, ByteCursor *payload)
 static void learn_names(ClrProcess *process, ClrEvent *event, gint64 time_ns)
 {
     ByteCursor payload = event->payload;
-    int recompiles = clr_names_learn(process->names, event);
+    RecompileVote recompiles = clr_names_learn(process->names, event);
     vote(process, event->tid, recompiles);
-    if (recompiles > 0)
+    if (recompiles == VOTE_RECOMPILE)
         clr_tracing_learn_recompile(process, payload, time_ns);
 }
 

@@ -29,7 +29,7 @@ typedef struct {
     ThreadId id;
     GArray *compiles;   /* OpenCompile */
     guint64 outside_at; /* where it called out of managed code, at its last sample; else 0 */
-    guint returns;      /* samples since then that found it at that place */
+    guint returns;      /* how many samples since then have found it at that place */
     gint64 round;       /* of its last sample */
 } ClrThread;
 
@@ -39,16 +39,16 @@ typedef struct {
     gint64 failed;
     gint64 unresolved;
     gint64 ours;
-    gint64 guessed; /* to be waiting, with no name to go by */
+    gint64 guessed; /* taken for waiting, with no name to go by */
     gint64 in_long_native_calls;
     MethodId long_native_caller;
     /* A round samples every thread. */
     gint64 rounds;
     gint64 first_ns;
     gint64 last_ns;
-    guint32 weight; /* of each sample of the latest */
-    guint32 missed; /* before the latest, at the rate that was asked for */
-    /* The fractions that those whole numbers have left over. */
+    guint32 weight; /* of each sample in the latest round */
+    guint32 missed; /* the rounds that were due before the latest, and not taken */
+    /* The fractions that were left over when those two were rounded. */
     double spare_weight;
     double spare_missed;
 } ClrSamples;

@@ -276,7 +276,8 @@ Role clr_roles_of_stack(ClrRoles *roles, const MethodId *frames, gsize depth)
      * wait, as it is in an idle thread pool. */
     for (gsize i = 0; i < depth; i++) {
         Traits traits = traits_of(roles, frames[i]);
-        /* Its fast path neither spins nor calls out. */
+        /* A caller that checks first is past its check here, since its fast path neither spins nor
+         * calls native code. */
         role = MAX(role, i > 0 && traits.role == ROLE_CHECKS_FIRST ? ROLE_WAITS : traits.role);
         if (!(traits.marks & (IS_INTEROP | SPINS)))
             break;

@@ -33,8 +33,8 @@ void clr_roles_free(ClrRoles *roles);
 /* By its innermost frames. Only the framework's methods are known. */
 Role clr_roles_of_stack(ClrRoles *roles, const MethodId *frames, gsize depth);
 Target clr_roles_target(ClrRoles *roles, const MethodId *frames, gsize depth);
-/* Whether a method that waits does next to nothing else, as a sleep does and a socket's does not.
- */
+/* Whether a method that waits does almost nothing else. That is true of a sleep, but not of a
+ * socket's receive. */
 gboolean clr_roles_only_waits(ClrRoles *roles, MethodId method);
 /* Whether the call that blocks can be inlined in it even where it is precompiled. */
 gboolean clr_roles_has_wait_built_in(ClrRoles *roles, MethodId method);

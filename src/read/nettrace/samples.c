@@ -3,7 +3,7 @@
 #include "read/nettrace/process.h"
 
 enum {
-    /* On a busy machine, a thread can be held over several. */
+    /* On a busy machine, a returning thread can be held for this many samples. */
     MOST_SAMPLES_OF_A_RETURN = 4,
     /* After a longer gap, as when the process was stopped, a round says little of that time. */
     HEAVIEST_ROUND = 32,
@@ -79,7 +79,7 @@ static gboolean has_named_frame(const Sample *sample)
     return FALSE;
 }
 
-/* With nothing else to go by, a thread waits where it stays. */
+/* With nothing else to go by, a thread is taken to wait if it stays in one place. */
 static gboolean seems_to_wait(ClrProcess *process, const Sample *sample, gboolean is_staying)
 {
     /* Busy code gets compiled, and so named. What is left is the framework's idle threads. */
@@ -93,7 +93,7 @@ static gboolean seems_to_wait(ClrProcess *process, const Sample *sample, gboolea
            !clr_names_place(process->names, sample->address - 1).is_hot;
 }
 
-/* At a lock that no event shows to be contended. */
+/* Whether a thread is blocked at a lock that no event shows to be contended. */
 static gboolean is_blocked(ClrProcess *process, const Sample *sample, gboolean is_staying)
 {
     const ClrEvent *event = sample->event;
@@ -103,7 +103,8 @@ static gboolean is_blocked(ClrProcess *process, const Sample *sample, gboolean i
     return clr_history_trusts_flags(process->history) || seems_to_wait(process, sample, is_staying);
 }
 
-/* For a method that waits only if it must: the role of the place in it. */
+/* Some methods check first, and wait only if they must. This tells the role of the sample's place
+ * in such a method. */
 static Role role_past_check(ClrProcess *process, const Sample *sample)
 {
     CallSite site = clr_call_sites_at(process->call_sites, sample->address);
@@ -151,7 +152,8 @@ static gboolean is_waiting(ClrProcess *process, const Sample *sample)
     else if (role == ROLE_UNKNOWN)
         role = role_by_code(process, sample);
     gboolean is_staying = clr_history_was_staying(process->history, event->tid, event->time_ns);
-    /* At a call to one, a thread is truly outside only if the wait was inlined. */
+    /* At a call to a method that checks first, a thread is outside managed code only if the wait
+     * was inlined there. */
     if (role == ROLE_CHECKS_FIRST)
         return is_staying || (clr_history_trusts_flags(process->history) &&
                               clr_names_place(process->names, sample->address - 1).is_hot);
@@ -177,9 +179,10 @@ static guint32 take_whole(double *spare, double added)
     return whole;
 }
 
-/* A round must stop the threads in managed code, and so comes later than one that finds them in
- * native code. Counting rounds would favour native code, so each counts for the time since the
- * last, in mean gaps. Their sum stays the number of samples that were taken. */
+/* A round has to stop the threads that run managed code, and so comes later than one that finds
+ * them in native code. Counting rounds would therefore favour native code. Instead each round
+ * weighs the time since the one before, in units of the mean gap, so the weights still add up to
+ * the number of samples. */
 static void weigh_round(ClrProcess *process, gint64 gap_ns)
 {
     ClrSamples *samples = &process->samples;

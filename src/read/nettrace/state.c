@@ -7,7 +7,8 @@ int clr_process_votes(const ClrProcess *process, guint64 tid)
     return GPOINTER_TO_INT(g_hash_table_lookup(process->recompile_votes, GSIZE_TO_POINTER(tid)));
 }
 
-/* No event says which thread that is, and a few methods are optimised at once, by their callers. */
+/* No event says which thread is the background compiler, and other threads optimise a few methods
+ * too. So it is the thread most of whose compiles are recompiles. */
 gboolean clr_process_compiles_in_background(const ClrProcess *process, guint64 tid)
 {
     return tid != (guint64)process->process->pid && clr_process_votes(process, tid) > 0;

@@ -1,5 +1,6 @@
-/* A trace makes the runtime describe its event sources by reflection, which costs a short program
- * more compiles than all else that it does. That work is the profiler's, and this finds it. */
+/* Finds the work that tracing itself causes, so that it is charged to the profiler. A trace makes
+ * the runtime describe its event sources by reflection, which costs a short program more compiles
+ * than all else that it does. */
 #include "read/nettrace/process.h"
 
 /* The runtime holds back its background compiles for a tenth of a second at a time. */
@@ -38,9 +39,10 @@ void clr_tracing_learn(ClrProcess *process, const ClrEvent *event)
         learn_module(&process->tracing, event->payload);
 }
 
-/* In a process that already runs, the set-up makes a hundred methods of the core library busy, and
- * they are compiled again. That has no stack, so it is known as the first burst of such compiles,
- * if it reads attributes. A compile in any other module is the program's, and ends the burst. */
+/* In a process that already runs, setting up tracing makes about a hundred methods of the core
+ * library busy, and they are compiled again. Those compiles have no stack. They are recognised as
+ * the first burst of recompiles, if that includes the code that reads attributes. A compile in any
+ * other module is the program's, and ends the burst. */
 void clr_tracing_learn_recompile(ClrProcess *process, ByteCursor payload, gint64 time_ns)
 {
     ClrTracing *tracing = &process->tracing;

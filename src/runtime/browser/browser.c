@@ -24,7 +24,7 @@ void browser_result_clear(BrowserResult *result)
     g_clear_pointer(&result->symbols, symbols_free);
 }
 
-/* Now, and not after the user has clicked through the app. */
+/* The output is checked now, and not after the user has clicked through the app. */
 static gboolean check_output(const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);

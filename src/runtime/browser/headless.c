@@ -41,7 +41,8 @@ char *headless_find_browser(const char *wanted, GError **error)
     return path;
 }
 
-/* Not child_start, which passes signals on: after Ctrl-C the page still has to send what it has. */
+/* The browser is started neither by tool_call, which waits, nor by child_start, which passes
+ * signals on: after Ctrl-C the page still has to send what it has. */
 static void set_up_child(void *unused)
 {
     (void)unused;
@@ -60,7 +61,7 @@ static gboolean spawn(Headless *headless, const char *url, GError **error)
                              "--disable-component-update", "--disable-sync", profile, url,
                              /* Its sandbox refuses to run as root. */
                              geteuid() == 0 ? "--no-sandbox" : NULL, NULL};
-    /* So that what it leaves there goes with the folder. */
+    /* The browser's temporary files are then removed with our folder. */
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", headless->folder, TRUE);
     int log = open(headless->log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (log < 0)
@@ -87,7 +88,8 @@ Headless *headless_start(const char *browser, const char *url, GError **error)
         return NULL;
     headless->browser = g_strdup(browser);
     headless->log = g_build_filename(headless->folder, "log", NULL);
-    /* Its helpers become ours when it dies, so that we can wait for them to stop writing. */
+    /* As a subreaper we inherit the browser's helper processes when it dies, and so can wait for
+     * them to stop writing. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     signal(SIGCHLD, SIG_DFL);
     return spawn(headless, url, error) ? g_steal_pointer(&headless) : NULL;

@@ -63,7 +63,8 @@ static enum MHD_Result refuse(Connection *connection, guint status, const char *
 
 static enum MHD_Result send_script(Connection *connection)
 {
-    /* A classic script, since it has to run before the page's own; so it needs a scope. */
+    /* It has to run before the page's own scripts, so it is no module, and needs a scope of its
+     * own. */
     g_autofree char *script =
         g_strconcat("(() => {\n\"use strict\";\n", recorder_script, "})();\n", NULL);
     return send_bytes(connection, MHD_HTTP_OK, "text/javascript; charset=utf-8", script,
@@ -108,7 +109,8 @@ static enum MHD_Result serve(const Server *server, Connection *connection, const
 {
     if (g_str_equal(url, SCRIPT_PATH))
         return send_script(connection);
-    /* It would keep the page with this run's token, and serve it to every later run. */
+    /* A service worker would cache the page with this run's token, and serve it to every later run.
+     */
     if (header(connection, "Service-Worker"))
         return refuse(connection, MHD_HTTP_NOT_FOUND, "jitwick serves no service workers.\n");
     g_autofree char *path = site_find_file(server->site, url);
@@ -137,7 +139,7 @@ static gboolean has_token(const Server *server, Connection *connection)
     const char *given = header(connection, "Jitwick-Token");
     if (!given || strlen(given) != strlen(server->token))
         return FALSE;
-    /* In the same time, however much of it is right. */
+    /* The comparison takes the same time however much of the token is right. */
     int difference = 0;
     for (size_t i = 0; given[i]; i++)
         difference |= given[i] ^ server->token[i];

@@ -113,7 +113,8 @@ char *site_find_file(const Site *site, const char *url_path)
 
 const char *site_media_type(const char *path)
 {
-    /* Not the system's list, which may lack those that modules and WebAssembly insist on. */
+    /* The system's list is not used, since it may lack the types that modules and WebAssembly
+     * insist on. */
     static const char *const types[][2] = {
         {".html", "text/html"},
         {".htm", "text/html"},

@@ -34,7 +34,7 @@ static void add_alternative(Search *search, const MethodIdentity *method)
                            search->pattern->len ? "|" : "", type, name, parameters);
 }
 
-/* Box does for Box`1. */
+/* A name matches without its generic arity too, so that Box finds Box`1. */
 static gboolean is_named(const char *name, const char *wanted)
 {
     if (!g_str_has_prefix(name, wanted))

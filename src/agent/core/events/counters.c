@@ -11,7 +11,8 @@ enum {
     FIRST_CAPACITY = 128,
     SMALL_CAPACITY = 2048,
     LARGEST_CAPACITY = 1 << 19,
-    /* In a key: it may have changed its meaning, and must be checked before it is used again. */
+    /* This bit in a key says that the address may now belong to something else, and must be checked
+     * before it is used again. */
     KEY_IN_DOUBT = 1,
 };
 
@@ -40,7 +41,8 @@ static void replace_table(Counters *counters, ChunkHeader *chunk, uint64_t capac
 
 static bool next_table(Counters *counters)
 {
-    /* Quickly while it is small; after that, a sparser table would only miss the cache more. */
+    /* A small table grows fourfold. A large one only doubles, since a sparser table would miss the
+     * cache more. */
     uint32_t old = (uint32_t)(counters->mask + 1);
     uint32_t capacity = !counters->chunk ? FIRST_CAPACITY : old * (old < SMALL_CAPACITY ? 4 : 2);
     capacity = capacity < LARGEST_CAPACITY ? capacity : LARGEST_CAPACITY;

@@ -20,8 +20,8 @@ typedef struct {
 /* Finds or adds a counter. `key` is even, and `id` is its method or type from names_intern(). NULL
  * once recording has stopped. */
 TraceCounter *counters_insert(Counters *counters, uint64_t key, uint32_t id);
-/* For when `key`, or with 0 every key, may come to mean something else. Any thread may call this,
- * under the agent's lock. */
+/* Call it when `key` may come to mean something else; 0 stands for every key. Any thread may call
+ * it, under the agent's lock. */
 void counters_forget(Counters *counters, uint64_t key);
 void counters_close(Counters *counters);
 /* From any thread, after a recording: lets go of the table without touching the trace. */

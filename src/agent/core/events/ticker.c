@@ -8,7 +8,8 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-/* A ticker that the program woke often would tick in step with it, and sample it unevenly. */
+/* The ticker runs on for a while after each demand. If the program woke it often, it would tick in
+ * step with the program, and sample it unevenly. */
 enum {
     TICKS_BEFORE_PARKING = 200
 };

@@ -8,7 +8,8 @@
 
 enum {
     TICK_NS = 300000,
-    /* In a reading: the ticker then parked, so the time may be long past. */
+    /* This bit in a reading says that the ticker went to sleep after it, so the time may be long
+     * past. */
     TICK_IS_LAST = 1,
 };
 
@@ -26,5 +27,5 @@ static inline uint64_t ticker_ns(void)
 
 /* False if the thread cannot be started. It allocates, so not under a lock. */
 bool ticker_start(void);
-/* Promises more ticks after the last reading. */
+/* Makes sure that the ticker goes on ticking after the caller's last reading. */
 void ticker_demand(void);

@@ -8,6 +8,6 @@ typedef struct {
     size_t left;
 } Arena;
 
-/* It is aligned to the largest power of two, up to 64, that divides `size`. A failure stops the
- * recording, and gives NULL. */
+/* The result is aligned to the largest power of two, up to 64, that divides `size`. A failure stops
+ * the recording, and returns NULL. */
 void *arena_take(Arena *arena, size_t size);

@@ -68,7 +68,8 @@ static bool counter_is_trusted(void)
 #endif
 }
 
-/* The tightest of a few tries: an interrupt between the two clocks would skew the rate. */
+/* Takes the closest pair of a few tries, since an interrupt between reading the two clocks would
+ * skew the rate. */
 static Reading read_both_clocks(void)
 {
     Reading best = {0};

@@ -29,10 +29,11 @@ typedef struct {
     int64_t away_ns; /* grows while it does not run; right to within a tick of the scheduler */
 } ThreadAbsence;
 
-/* Of the calling thread. Its exact CPU clock is not used, since reading that invites preemption. */
+/* Measures the calling thread. It avoids the thread's exact CPU clock, since reading that makes the
+ * kernel likelier to preempt the thread. */
 ThreadAbsence clock_thread_absence(void);
 
-/* Spins for a tenth of a millisecond to measure the counter. Needed before any of the below. */
+/* Spins for a tenth of a millisecond to measure the counter. Call it before any function below. */
 void clock_calibrate(void);
 uint64_t clock_units(void);
 /* The length of a unit as ChunkLabel.time_unit. It grows more precise as the process runs. */

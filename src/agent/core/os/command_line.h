@@ -11,7 +11,8 @@ typedef struct {
 CommandLine command_line_read(void);
 /* Takes out the arguments that end in `suffix`. */
 void command_line_drop(CommandLine *command, const char *suffix);
-/* Before joining: the lengths of as many arguments as fit, in decimal with a space after each. */
+/* Writes the lengths of as many arguments as fit, in decimal with a space after each. Call it
+ * before command_line_join. */
 void command_line_list_lengths(const CommandLine *command, char *text, size_t size);
 /* Turns the bytes into one text, with spaces between the arguments. */
 void command_line_join(CommandLine *command);

@@ -13,11 +13,13 @@ typedef struct {
     struct stat identity;
 } Descriptor;
 
-/* As open(2), with O_CLOEXEC and O_NOCTTY, and socket(2). Not under the agent's lock. */
+/* These are open(2) with O_CLOEXEC and O_NOCTTY, and socket(2). Do not call them under the agent's
+ * lock. */
 int descriptor_open(const char *path, int flags, mode_t mode);
 int descriptor_socket(int domain, int type);
-/* For other calls that make descriptors. In between, the free numbers below 3 are taken by fillers
- * on which reads and writes fail just as on a closed one. Both keep errno. */
+/* Put these around any other call that makes a descriptor. In between, the free numbers below 3 are
+ * taken by fillers, on which reads and writes fail just as on a closed descriptor. Both keep errno.
+ */
 void descriptors_fill_standard(void);
 void descriptors_free_standard(void);
 /* Gives the calling thread a table of its own, with none of the program's descriptors in it. It is

@@ -7,7 +7,7 @@
 
 typedef struct {
     pthread_mutex_t mutex;
-    /* What its holder gets back on leaving. */
+    /* The holder's signal mask and errno, which are restored when it unlocks. */
     bool restores_mask;
     sigset_t mask;
     int error;

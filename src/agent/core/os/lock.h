@@ -26,11 +26,11 @@ void agent_unlock(void);
 void spool_lock(void);
 void spool_unlock(void);
 
-/* All but SIGBUS, which would kill the program if it were raised while blocked; see fault_guard.h.
- */
+/* Returns every signal but SIGBUS, which would kill the program if it were raised while blocked;
+ * see fault_guard.h. */
 sigset_t signals_to_block(void);
-/* Says that the calling thread blocks those for good, which saves each lock two system
- * calls. */
+/* Declares that the calling thread has blocked those signals for good. Each lock then saves two
+ * system calls. */
 void locks_note_signals_blocked(void);
-/* In a forked child, where a holder may be a thread that no longer exists. */
+/* Frees both locks in a forked child, where their holder may be a thread that no longer exists. */
 void locks_reset(void);

@@ -40,7 +40,7 @@ void agent_say(const char *format, ...)
     vsnprintf(line + length, sizeof line - length, format, arguments);
     va_end(arguments);
 #ifdef __ANDROID__
-    /* An app's stderr goes nowhere, and bionic sends this to logcat. */
+    /* On Android an app's stderr goes nowhere, but syslog reaches logcat. */
     syslog(LOG_WARNING, "%s", line);
 #endif
     length = strlen(line);

@@ -34,7 +34,7 @@ static bool write_and_close(int fd, const void *bytes, size_t size)
     return close(fd) == 0 && is_written;
 }
 
-/* A pipe that nobody reads fails, in place of holding the program up. */
+/* With O_NONBLOCK, opening a pipe that nobody reads fails, and does not hold the program up. */
 static int open_in_place(const char *path, int flags)
 {
     int fd = descriptor_open(path, O_WRONLY | O_NONBLOCK | flags, 0);

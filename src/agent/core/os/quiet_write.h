@@ -1,4 +1,4 @@
-/* Writes to a descriptor that is not ours to trust. */
+/* Writes to a descriptor that the user chose, and that may be a closed pipe. */
 #pragma once
 
 #include <stdbool.h>

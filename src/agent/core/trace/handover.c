@@ -21,12 +21,13 @@ static int create_in(const char *folder, const char *prefix, const char *suffix,
 
 int handover_create(SpoolPlace *place, const char *folder, const char *prefix, const char *suffix)
 {
-    /* A clean build has removed it, or the recorder has, if the command has already ended. */
+    /* The folder may be gone: a clean build removes it, and so does the recorder once the command
+     * has ended. */
     mkdir(folder, 0777);
     place->obstacle = 0;
     int fd = create_in(folder, prefix, suffix, place->path);
     int cause = errno;
-    /* A full disk is not passed on to another. */
+    /* If this disk is full, the spool is not moved on to fill another. */
     if (fd >= 0 || cause == ENOSPC || cause == EDQUOT)
         return fd;
     const char *const others[] = {getenv("TMPDIR"), "/tmp"};

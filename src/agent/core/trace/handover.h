@@ -15,7 +15,8 @@ typedef struct {
 /* Creates a private file, named `prefix`, six random characters and `suffix`. It is in `folder` if
  * that can be written, and else among temporary files. Returns -1 with errno set. */
 int handover_create(SpoolPlace *place, const char *folder, const char *prefix, const char *suffix);
-/* Once the spool has its header and its lock. False if the recorder will never see it. */
+/* Call it once the spool has its header and its lock. False means that the recorder will never see
+ * the spool. */
 bool handover_send(const SpoolPlace *place, int fd, uint64_t run);
 /* Whether the recorder of that run still has its inbox open. */
 bool handover_recorder_listens(uint64_t run);

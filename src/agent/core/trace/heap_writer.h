@@ -29,7 +29,8 @@ void heap_write_root(HeapWriter *writer, const HeapRoot *root);
 void heap_write_end(HeapWriter *writer, uint64_t collection, uint64_t start_ns,
                     SnapshotFlags flags);
 
-/* The pause is made of these, so a walk can inline them while there is room. */
+/* A snapshot's pause is spent almost wholly in the next three functions, so they are here for a
+ * walk to inline. */
 static inline size_t heap_numbers_of_object(size_t references)
 {
     return 4 + 2 * references;

@@ -136,7 +136,7 @@ void spool_retire(ChunkHeader *chunk)
     spool_unlock();
 }
 
-/* So that every byte of a finished trace is under a checksum. */
+/* Unused space is sealed too, so that every byte of a finished trace is under a checksum. */
 static void seal_as_padding(ChunkHeader *chunk)
 {
     chunk_open(chunk, &(ChunkLabel){.kind = CHUNK_PADDING});

@@ -18,8 +18,8 @@ void spool_retire(ChunkHeader *chunk);
 /* Seals every chunk, those of running threads too, and marks the file finished. Recording must have
  * been stopped. The chunks stay writable, but no longer reach the file. */
 void spool_finish(void);
-/* After that, under the spool's lock: hands over the mapping of a chunk that a thread may still be
- * writing. It is for spool_file_unmap. */
+/* Hands over the mapping of a chunk that a thread may still be writing, for a later
+ * spool_file_unmap. Call it after spool_finish, under the spool's lock. */
 SpoolRegion spool_leave_mapped(const ChunkHeader *chunk);
 /* Last of all: unmaps the other chunks and closes the file. */
 void spool_release(void);

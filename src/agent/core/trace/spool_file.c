@@ -173,7 +173,8 @@ SpoolRegion spool_file_take_rest(void)
     return is_still_intact() ? take((size_t)(file.reserved - file.used)) : (SpoolRegion){0};
 }
 
-/* Nobody can read it any more, and it would go on filling the disk unseen. */
+/* A spool that has neither a name nor a recorder can never be read, and would go on filling the
+ * disk unseen. */
 static bool is_orphaned(void)
 {
     struct stat status;

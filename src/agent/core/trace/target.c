@@ -20,7 +20,7 @@ static struct {
 static bool is_empty_or_a_trace(int fd)
 {
     char head[sizeof TRACE_MAGIC - 1];
-    /* The caller refuses what is no regular file, and such a thing has no size. */
+    /* A device or a pipe has no size and so passes here. The caller refuses those. */
     struct stat status;
     if (fstat(fd, &status) == 0 && status.st_size == 0)
         return true;
@@ -28,8 +28,8 @@ static bool is_empty_or_a_trace(int fd)
     return size == sizeof head && memcmp(head, TRACE_MAGIC, sizeof head) == 0;
 }
 
-/* Where the name cannot be taken from the old file, as in an app that may write only that one file,
- * it is written over. */
+/* If the old file cannot be unlinked, as in an app that may write only that one file, it is written
+ * over. */
 static int set_old_aside(int fd, const char *path)
 {
     Descriptor file;

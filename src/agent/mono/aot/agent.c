@@ -83,7 +83,7 @@ static void finish_with_program(Caller caller)
 }
 
 /* Mono's own matching fails on a type that is nested twice. */
-static bool is_the_end(MonoMethod *method)
+static bool is_write_at_method(MonoMethod *method)
 {
     if (!write_at || !mono_method_desc_match(write_at, method))
         return false;
@@ -101,7 +101,7 @@ static void on_jit_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo 
     (void)code;
     if (stage != RECORDING)
         return;
-    if (is_the_end(method))
+    if (is_write_at_method(method))
         finish(FROM_MONO);
     else
         collection_add(method, &settings);
@@ -136,7 +136,8 @@ static void on_shutdown_begin(MonoProfiler *profiler)
     /* The receiver itself may be what ends the program. */
     if (!is_delivering)
         outside_call_forbid();
-    /* Shutting down runs managed code too, which only a receiver cannot wait for. */
+    /* Shutting down runs managed code too, which belongs in the profile. But a receiving method
+     * must be called while Mono can still run it. */
     if (settings.send_to)
         finish_with_program(FROM_MONO);
 }
@@ -155,7 +156,7 @@ static void on_process_exit(void)
         usleep(1000);
 }
 
-/* It has a copy of the profile, and must leave the file alone. */
+/* A forked child has a copy of the profile, and must leave the parent's file alone. */
 static void on_fork_in_child(void)
 {
     stage = FINISHED;

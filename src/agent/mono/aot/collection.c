@@ -20,7 +20,7 @@ static AotProfile profile;
 static AotTokens tokens;
 static size_t verdicts[AOT_VERDICT_COUNT];
 
-/* Pair<T, T> doubles them at every level. */
+/* A type such as Pair<T, T> doubles the number of types at every level of nesting. */
 enum {
     MOST_TYPES_OF_A_METHOD = 4096
 };

@@ -32,7 +32,7 @@ static const char *write_to_command(const char *command, const EncodedProfile *p
     FILE *pipe = popen(command, "we");
     descriptors_free_standard();
     const char *failure = write_to(pipe ? fileno(pipe) : -1, profile);
-    /* It is -1 if the program reaps children that are not its own. */
+    /* pclose gives -1 if the program has reaped our child, and that is no failure. */
     return pipe && pclose(pipe) > 0 ? "the command failed" : failure;
 }
 
@@ -93,7 +93,7 @@ static void search_assembly(void *assembly, void *data)
         search->method = mono_method_desc_search_in_image(search->description, image);
 }
 
-/* Of its overloads, one that can receive if there is any. */
+/* Of several overloads, it prefers one that can receive the profile. */
 static MonoMethod *find_method(const char *name)
 {
     Search search = {mono_method_desc_new(name, true), NULL};

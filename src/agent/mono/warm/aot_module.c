@@ -1,11 +1,13 @@
 #include "agent/mono/warm/aot_module.h"
 
+#include "format/bytes.h"
+
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    HEADER_WORDS = 40 /* at most, before its numbers */
+    HEADER_WORDS = 40 /* the most pointers that an image's header starts with */
 };
 
 static const uint32_t no_instances[] = {1, 0, 0, 0};
@@ -64,7 +66,7 @@ typedef struct {
     uint32_t start_size;
 } OffsetTable;
 
-/* Ours has groups of one, so that one store changes a class. */
+/* Our copy has groups of one class, so that a single store hides or shows a class. */
 struct ClassTable {
     OffsetTable header;
     uint32_t starts[];
@@ -75,7 +77,8 @@ enum {
     WIDE_NUMBER_SIZE = 5,
 };
 
-/* As in metadata, but for the wide form. */
+/* Reads a number that is compressed as in metadata, except that Mono has a form of five bytes too.
+ * A cursor cannot be used, since the image does not say where its table ends. */
 static uint32_t read_number(const uint8_t **at)
 {
     uint8_t first = *(*at)++;
@@ -88,9 +91,7 @@ static uint32_t read_number(const uint8_t **at)
 
 static void write_number(uint8_t *at, uint32_t number)
 {
-    *at++ = WIDE_NUMBER;
-    for (int shift = 24; shift >= 0; shift -= 8)
-        *at++ = (uint8_t)(number >> shift);
+    put_be(put_be(at, WIDE_NUMBER, 1), number, 4);
 }
 
 static ClassTable *copy_classes(const WarmGates *gates)

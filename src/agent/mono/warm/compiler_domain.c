@@ -12,7 +12,7 @@ typedef struct Link {
 
 enum {
     WORDS_SEARCHED = 64,
-    /* The entry assembly lies between them. */
+    /* In a MonoDomain, only the entry assembly lies between the list and the name. */
     WORDS_FROM_LIST_TO_NAME = 2,
 };
 
@@ -53,7 +53,8 @@ static void fill_list(MonoProfiler *profiler)
     }
 }
 
-/* Or Mono would close assemblies that it never counted as the domain's. */
+/* The list is emptied at the end, or Mono would close assemblies that it never counted as the
+ * domain's. */
 static void empty_list(MonoProfiler *profiler)
 {
     (void)profiler;

@@ -44,7 +44,7 @@ static MonoImage *image_of(MonoMethod *method)
     return mono_class_get_image(mono_method_get_class(method));
 }
 
-/* Not before the compiler has opened it. */
+/* The image is looked up late, since the compiler must be the first to open it. */
 static bool find_own_image(void)
 {
     if (!own_image && (own_image = mono_image_open(own_path, NULL)))

@@ -46,7 +46,8 @@ static bool initializes_early(const Instruction *step)
     return il_accesses_static(step) && initializer_of(step->klass) == INITIALIZER_EARLY;
 }
 
-/* Then a constructor of its class has been called, which ran the static one. */
+/* If a method needs an object, a constructor of its class has been called, and that ran the static
+ * one. */
 static bool needs_an_object(MonoMethod *method)
 {
     return !(mono_method_get_flags(method, NULL) & MONO_METHOD_ATTR_STATIC) &&

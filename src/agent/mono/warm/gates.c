@@ -46,9 +46,10 @@ static Image *images;
 static Loaded *loaded;
 static void (*tell_taken)(const char *name);
 
-/* The image that Mono is taking on this thread, and whether we have had it marked out of date. */
+/* The image that Mono is taking on this thread, and whether on_search has made Mono mark it as out
+ * of date. */
 static _Thread_local Image *arriving;
-static _Thread_local bool is_misled;
+static _Thread_local bool has_misled_mono;
 
 static const WarmGate *method_gates(const WarmGates *table)
 {
@@ -73,7 +74,8 @@ static MonoImage *find_loaded(const char *mvid)
     return entry ? entry->image : NULL;
 }
 
-/* Binds what is there now, so that a namesake that comes later cannot fail running code. */
+/* Binds the dependencies that are loaded now, so that a later assembly of the same name cannot make
+ * running code fail. Returns those that are still missing. */
 static WarmNeeds bind_dependencies(const Image *image)
 {
     AotModule *module = image->module;
@@ -91,7 +93,7 @@ static WarmNeeds bind_dependencies(const Image *image)
     return missing;
 }
 
-/* A gate only ever opens. */
+/* Shows Mono each class and method whose needs are met. Nothing is ever hidden again. */
 static void apply_gates(const Image *image)
 {
     const WarmGates *table = image->table;
@@ -116,7 +118,8 @@ static void apply_gates(const Image *image)
         __atomic_store_n(&module->instance_table, instances, __ATOMIC_RELEASE);
 }
 
-/* Mono would sort only the methods that are not hidden at the time. */
+/* This sorts all methods by address in Mono's place, since Mono would leave out those that are
+ * hidden at the time. */
 static bool sort_methods(AotModule *module, const WarmGates *table)
 {
     size_t count = table->methods;
@@ -166,9 +169,9 @@ void gates_settle(void)
     Image *image = arriving;
     arriving = NULL;
     AotModule *module = image ? find_module(image) : NULL;
-    if (module && is_misled)
+    if (module && has_misled_mono)
         module->is_out_of_date = false;
-    is_misled = false;
+    has_misled_mono = false;
     if (image)
         image->is_settled = true;
     if (!module || module->is_out_of_date || !sort_methods(module, image->table))
@@ -183,7 +186,7 @@ void gates_settle(void)
 
 bool gates_are_misleading_mono(void)
 {
-    return is_misled;
+    return has_misled_mono;
 }
 
 /* Threads that load one assembly at once would each take its image, and the second then crashes on
@@ -238,16 +241,17 @@ static bool lacks_a_dependency(const AotModule *module)
     return false;
 }
 
-/* Mono asks this of an assembly that is not loaded, before it looks on disk. Given the wrong one
- * for a dependency, it marks the image out of date and loads no more. gates_settle unmarks it. */
+/* Mono calls this for an assembly that is not loaded, before it looks on disk. Answering with the
+ * wrong assembly stops it from loading an image's dependencies: it marks the image as out of date,
+ * and gives up. gates_settle then takes that mark away. */
 static MonoAssembly *on_search(MonoAssemblyName *name, void *unused)
 {
     (void)name;
     (void)unused;
-    const AotModule *module = arriving && !is_misled ? find_module(arriving) : NULL;
+    const AotModule *module = arriving && !has_misled_mono ? find_module(arriving) : NULL;
     if (!module || module->is_out_of_date || !lacks_a_dependency(module))
         return NULL;
-    is_misled = true;
+    has_misled_mono = true;
     return mono_image_get_assembly(mono_get_corlib());
 }
 

@@ -59,8 +59,8 @@ static bool find_folder(void)
     return true;
 }
 
-/* The launcher put our folder first. The program and its children should see what they would have.
- */
+/* The launcher put our folder first in LD_LIBRARY_PATH. It is taken out again, so that the program
+ * and its children see what they would without `warm`. */
 static void restore_library_path(void)
 {
     const char *path = getenv("LD_LIBRARY_PATH");
@@ -89,8 +89,8 @@ static bool images_are_current(void)
 }
 
 /* Mono keeps a registered image under its assembly's name, and would bind every later assembly of
- * that name to it too, though its tables can serve only one. Nothing unregisters it, so its name,
- * which is the key, is spoiled. Returns whether there was such an image. */
+ * that name to it too, though its tables can serve only one. No call unregisters an image, so the
+ * name that serves as its key is emptied. Returns whether there was such an image. */
 static bool withdraw_namesake(const char *name)
 {
     Served *image = served;

@@ -31,11 +31,11 @@ static WarmNeeds bit_of(MonoImage *image)
     return *bit;
 }
 
-static WarmNeeds to_name(MonoClass *klass);
+static WarmNeeds needs_to_name(MonoClass *klass);
 
 static void add_named_type(MonoType *type, void *needs)
 {
-    *(WarmNeeds *)needs |= to_name(mono_class_from_mono_type(type));
+    *(WarmNeeds *)needs |= needs_to_name(mono_class_from_mono_type(type));
 }
 
 static bool is_type_parameter(MonoClass *klass)
@@ -44,8 +44,14 @@ static bool is_type_parameter(MonoClass *klass)
     return kind == MONO_TYPE_VAR || kind == MONO_TYPE_MVAR;
 }
 
+static MonoClass *definition_of(MonoClass *klass)
+{
+    uint32_t token = mono_class_get_type_token(klass);
+    return token ? il_class(mono_class_get_image(klass), token, NULL) : NULL;
+}
+
 /* To know a class at all, Mono loads its base, and its arguments or element. */
-static WarmNeeds to_name(MonoClass *klass)
+static WarmNeeds needs_to_name(MonoClass *klass)
 {
     static Memo known;
     if (!klass || is_type_parameter(klass))
@@ -55,30 +61,30 @@ static WarmNeeds to_name(MonoClass *klass)
     if (is_new) {
         *needs = bit_of(mono_class_get_image(klass));
         il_class_arguments(klass, add_named_type, needs);
-        *needs |= to_name(mono_class_get_element_class(klass));
-        /* The definition's, since the bases of `A<T> : B<A<A<T>>>` have no end. */
-        uint32_t token = mono_class_get_type_token(klass);
-        MonoClass *definition = token ? il_class(mono_class_get_image(klass), token, NULL) : NULL;
+        *needs |= needs_to_name(mono_class_get_element_class(klass));
+        /* An instance takes the bases of its definition, since those of `A<T> : B<A<A<T>>>` would
+         * have no end. */
+        MonoClass *definition = definition_of(klass);
         if (definition != klass)
-            return *needs |= to_name(definition);
-        *needs |= to_name(mono_class_get_parent(klass));
+            return *needs |= needs_to_name(definition);
+        *needs |= needs_to_name(mono_class_get_parent(klass));
         void *iterator = NULL;
         for (MonoClass *interface; (interface = mono_class_get_interfaces(klass, &iterator));)
-            *needs |= to_name(interface);
+            *needs |= needs_to_name(interface);
     }
     return *needs;
 }
 
 /* A value is laid out where it is held; a reference needs only its class's name. */
-static WarmNeeds to_hold(MonoType *type)
+static WarmNeeds needs_to_hold(MonoType *type)
 {
     MonoClass *klass = type ? mono_class_from_mono_type(type) : NULL;
-    return klass && mono_class_is_valuetype(klass) ? needs_of_class(klass) : to_name(klass);
+    return klass && mono_class_is_valuetype(klass) ? needs_of_class(klass) : needs_to_name(klass);
 }
 
 static void add_held_type(MonoType *type, void *needs)
 {
-    *(WarmNeeds *)needs |= to_hold(type);
+    *(WarmNeeds *)needs |= needs_to_hold(type);
 }
 
 WarmNeeds needs_of_class(MonoClass *klass)
@@ -89,23 +95,22 @@ WarmNeeds needs_of_class(MonoClass *klass)
     bool is_new;
     WarmNeeds *needs = memo_find(&known, klass, &is_new);
     if (is_new) {
-        *needs = to_name(klass);
+        *needs = needs_to_name(klass);
         il_class_arguments(klass, add_held_type, needs);
         if (mono_class_get_rank(klass))
             return *needs |= needs_of_class(mono_class_get_element_class(klass));
-        uint32_t token = mono_class_get_type_token(klass);
-        MonoClass *definition = token ? il_class(mono_class_get_image(klass), token, NULL) : NULL;
+        MonoClass *definition = definition_of(klass);
         if (definition != klass)
             return *needs |= needs_of_class(definition);
         *needs |= needs_of_class(mono_class_get_parent(klass));
         void *iterator = NULL;
         for (MonoClassField *field; (field = mono_class_get_fields(klass, &iterator));)
-            *needs |= to_hold(mono_field_get_type(field));
+            *needs |= needs_to_hold(mono_field_get_type(field));
     }
     return *needs;
 }
 
-static WarmNeeds to_call(MonoMethod *method)
+static WarmNeeds needs_to_call(MonoMethod *method)
 {
     WarmNeeds needs = needs_of_class(mono_method_get_class(method));
     il_method_arguments(method, add_held_type, &needs);
@@ -114,8 +119,8 @@ static WarmNeeds to_call(MonoMethod *method)
         return needs;
     void *iterator = NULL;
     for (MonoType *type; (type = mono_signature_get_params(signature, &iterator));)
-        needs |= to_hold(type);
-    return needs | to_hold(mono_signature_get_return_type(signature));
+        needs |= needs_to_hold(type);
+    return needs | needs_to_hold(mono_signature_get_return_type(signature));
 }
 
 static WarmNeeds of_locals_and_handlers(MonoMethod *method, MonoMethodHeader *header)
@@ -124,12 +129,12 @@ static WarmNeeds of_locals_and_handlers(MonoMethod *method, MonoMethodHeader *he
     uint32_t count;
     MonoType **locals = mono_method_header_get_locals(header, &count, NULL);
     for (uint32_t i = 0; i < count; i++)
-        needs |= to_hold(locals[i]);
+        needs |= needs_to_hold(locals[i]);
     void *iterator = NULL;
     for (MonoExceptionClause clause;
          mono_method_header_get_clauses(header, method, &iterator, &clause);) {
         if (clause.flags == MONO_EXCEPTION_CLAUSE_NONE)
-            needs |= to_name(clause.data.catch_class);
+            needs |= needs_to_name(clause.data.catch_class);
     }
     return needs;
 }
@@ -142,9 +147,10 @@ WarmNeeds needs_of_method(MonoMethod *method)
     if (!is_new)
         return *needs;
     IlReader reader = il_open(method);
-    *needs = to_call(method) | (reader.header ? of_locals_and_handlers(method, reader.header) : 0);
+    *needs =
+        needs_to_call(method) | (reader.header ? of_locals_and_handlers(method, reader.header) : 0);
     for (Instruction next; il_next(&reader, &next);)
-        *needs |= next.method ? to_call(next.method) : needs_of_class(next.klass);
+        *needs |= next.method ? needs_to_call(next.method) : needs_of_class(next.klass);
     il_close(&reader);
     return *needs;
 }
