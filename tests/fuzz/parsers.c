@@ -18,16 +18,21 @@
 #include "clr/mono_spelling.h"
 #include "format/handover/archive_options.h"
 #include "format/handover/dotnet.h"
-#include "format/nettrace/spool_name.h"
+#include "format/handover/preloading.h"
+#include "format/handover/program_kind.h"
+#include "format/handover/variables.h"
+#include "format/nettrace/spool_state.h"
 #include "format/trace/container.h"
+#include "format/warm/manifest.h"
 #include "read/aot/profile.h"
 #include "read/aot/tokens.h"
 #include "read/input.h"
 #include "read/nettrace/roles.h"
 #include "runtime/jvm/warm/jar_manifest.h"
-#include "runtime/mono/warm/notes.h"
+#include "runtime/mono/warm/layout.h"
 #include "write/report/output.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -202,6 +207,80 @@ static void parse_warm_notes(const guint8 *bytes, size_t size)
     notes_parse(&notes, (const char *)bytes, size, NULL);
 }
 
+/* The notes, and after them the compiler's assembly text, from which the gates are written. */
+static void parse_warm_gates(const guint8 *bytes, size_t size)
+{
+    static Assembly *assembly;
+    assembly = assembly ? assembly : assembly_open(g_getenv("FUZZ_ASSEMBLY"), NULL);
+    g_auto(Notes) notes = {0};
+    gboolean has_notes = notes_parse(&notes, (const char *)bytes, size, NULL);
+    g_autoptr(GHashTable) ranks = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) compiled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    PlannedImage image = {.assembly = assembly, .ranks = ranks, .compiled = compiled};
+    g_autoptr(Layout) layout =
+        layout_read(as_file(bytes, size), has_notes ? &notes : NULL, &image, NULL);
+    layout_order(layout);
+    layout_write(layout, "/dev/null", NULL);
+}
+
+static void parse_warm_manifest(const guint8 *bytes, size_t size)
+{
+    WarmManifest manifest;
+    if (warm_manifest_read(as_file(bytes, size), &manifest)) {
+        for (size_t i = 0; i < manifest.count; i++)
+            g_assert(!strchr(manifest.sources[i].path, '\n'));
+    }
+    free(manifest.sources);
+    free(manifest.text);
+}
+
+/* The name of a .NET spool, a line end, and its content. */
+static void parse_stream_spool(const guint8 *bytes, size_t size)
+{
+    g_autofree char *name = g_strndup(size ? (const char *)bytes : "", size);
+    *strchrnul(name, '\n') = '\0';
+    NettraceSpool spool;
+    if (!nettrace_spool_parse(name, &spool))
+        return;
+    /* Whoever adds a stream to a process's recording names it after the spool that was found. */
+    g_autofree char *sibling =
+        g_strconcat(nettrace_spool_prefix(&spool).text, "1" NETTRACE_SUFFIX, NULL);
+    NettraceSpool again;
+    g_assert(nettrace_spool_parse(sibling, &again) && again.run == spool.run &&
+             again.settings == spool.settings && again.pid == spool.pid && again.key == spool.key);
+    ByteCursor content = bytes_from(bytes_of(bytes, size), strlen(name) + 1);
+    int fd = open(as_file(content.next, bytes_left(content)), O_RDONLY | O_CLOEXEC);
+    nettrace_file_is_whole(fd);
+    nettrace_spool_label(&spool, fd, &(ChunkLabel){0});
+    close(fd);
+}
+
+static int check_environment(const ProgramStart *program, void *given)
+{
+    guint before = g_strv_length(given);
+    /* Only LD_PRELOAD and LD_LIBRARY_PATH are ever added. */
+    g_assert(g_strv_length((char **)program->environment) <= before + 2);
+    return 0;
+}
+
+/* An environment, with a variable on each line. The same bytes also serve as a program's file. */
+static void parse_handover(const guint8 *bytes, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? (const char *)bytes : "", size);
+    /* Without this variable, no notice is sent anywhere. */
+    g_auto(GStrv) environment =
+        g_environ_unsetenv(g_strsplit(text, "\n", -1), HANDOVER_NOTICES_VARIABLE);
+    dotnet_handover_parse(g_environ_getenv(environment, DOTNET_HANDOVER_VARIABLE),
+                          &(DotnetHandover){0});
+    dotnet_has_server(environment);
+    archive_writing_by_environment(environment);
+    ProgramStart program = {.file = as_file(bytes, size),
+                            .arguments = (char *[]){"java", NULL},
+                            .environment = environment};
+    g_assert(program_kind(program.file, false) != PROGRAM_MISSING);
+    preloading_start(&program, check_environment, environment);
+}
+
 static void parse_agent_options(const guint8 *bytes, size_t size)
 {
     g_autofree char *text = g_strndup((const char *)bytes, size);
@@ -209,9 +288,6 @@ static void parse_agent_options(const guint8 *bytes, size_t size)
     options_parse_for_mono(text, "out");
     options_parse(translated, &(AgentAbilities){jvm_options, EVENTS_ALL, "out"});
     aot_settings_parse(text);
-    dotnet_handover_parse(text, &(DotnetHandover){0});
-    dotnet_has_server((char *[]){text, NULL});
-    nettrace_spool_parse(text, &(NettraceSpool){0});
 }
 
 static void parse_jvm_options(const guint8 *bytes, size_t size)
@@ -256,6 +332,10 @@ static const struct {
     {"class", parse_class_file},
     {"jar", parse_jar},
     {"warm-notes", parse_warm_notes},
+    {"warm-gates", parse_warm_gates},
+    {"warm-manifest", parse_warm_manifest},
+    {"stream-spool", parse_stream_spool},
+    {"handover", parse_handover},
     {"options", parse_agent_options},
     {"jvm-options", parse_jvm_options},
     {"command", parse_command},

@@ -135,6 +135,41 @@ def seed_warm_notes():
     Path("notes").write_bytes(b"".join(notes))
 
 
+def seed_warm_gates():
+    seed_warm_notes()
+    method = ".text 0\n\t.balign 16\n.Lm_{0}:\n\t.local A_B_{0}\n\tret\n.Lme_{0}:\n"
+    tail = '\nassembly_name:\n\t.string "A"\nmono_aot_file_info:\n\t.byte 1,2\n'
+    text = "\n" + "".join(map(method.format, ["0", "1", "fff"])) + tail
+    Path("ungated").write_text(text)
+    Path("gated").write_bytes(Path("notes").read_bytes() + text.encode())
+
+
+def seed_warm_manifest():
+    shutil.copy(SAMPLES / "v1-warm-mono" / "images" / "manifest", ".")
+
+
+def seed_stream_spool():
+    stream = parse(stored_sample())[0]._replace(events=[])
+    for version, rest in (4, "1-812"), (6, "20001-812.00000000000000ff-Ab3"):
+        name = f"0123456789abcdef-{rest}.nettrace\n"
+        Path(str(version)).write_bytes(name.encode() + write(stream, version))
+
+
+def seed_handover():
+    agents = BUILD / "lib" / "jitwick"
+    variables = [
+        f"JITWICK_AGENTS={agents}",
+        f"LD_PRELOAD=a.so {agents}/libjitwick-preload-may-precede-libasan.so:b.so",
+        "JITWICK_RECORD_DOTNET=ff,1,0,/tmp/t.jwk.d",
+        "DOTNET_EnableEventPipe=1",
+        "COMPlus_EventPipeThreadSamplingRate=000014",
+        "DOTNET_EnableDiagnostics_IPC=0",
+        "JAVA_TOOL_OPTIONS=-Xshare:dump",
+    ]
+    Path("environment").write_text("\n".join(variables))
+    Path("program").write_bytes(Path("/bin/sh").read_bytes()[:64])
+
+
 def seed_options():
     for number, text in enumerate(
         [
@@ -188,6 +223,10 @@ FORMATS = {
     "class": ("class", seed_class),
     "jar": ("jar", seed_jar),
     "warm-notes": ("warm-notes", seed_warm_notes),
+    "warm-gates": ("warm-gates", seed_warm_gates),
+    "warm-manifest": ("warm-manifest", seed_warm_manifest),
+    "stream-spool": ("stream-spool", seed_stream_spool),
+    "handover": ("handover", seed_handover),
     "options": ("options", seed_options),
     "jvm-options": ("jvm-options", seed_jvm_options),
     "command": ("command", seed_command),
