@@ -27,10 +27,12 @@ may_include write 'model|base|format'
 may_include read 'clr|model|base|format'
 may_include analyze 'clr|model|base|format'
 may_include aot 'read|clr|model|base|format'
+may_include diff 'aot|analyze|read|clr|model|base|format'
+may_include export 'aot|write|analyze|read|clr|model|base|format'
 may_include record 'write|model|base|format'
 may_include warm 'record|aot|model|base|format'
 may_include runtime 'warm|record|aot|read|clr|model|base|format'
-may_include cli 'runtime|warm|record|aot|write|analyze|read|clr|model|base|format'
+may_include cli 'runtime|diff|export|warm|record|aot|write|analyze|read|clr|model|base|format'
 
 # A runtime's folder is reached only through its row, so nothing else can test for that runtime.
 for runtime in mono jvm dotnet; do

@@ -35,7 +35,34 @@
  * @property {{pid: number, runtime: string | null, command: string | null}[]} processes
  * @property {{name: string | null, tid: number, pid: number}[]} threads
  *
+ * @typedef {object} Moments for a view whose rows repeat for each snapshot or collection
+ * @property {string} title
+ * @property {string} noun for one of them
+ * @property {string} number_key
+ * @property {string} time_key
+ * @property {boolean} is_preferred
+ *
+ * @typedef {object} ViewLook src/model/looks.h explains this and Measure
+ * @property {string} title
+ * @property {boolean} [has_no_top]
+ * @property {Moments | null} [moments]
+ * @property {boolean} [lists_leaks]
+ *
+ * @typedef {object} Measure
+ * @property {string} view that lists it
+ * @property {"count" | "time" | "bytes"} unit
+ * @property {string | null} noun
+ * @property {string} title
+ * @property {string} changes_title
+ * @property {string} heading_unit
+ * @property {string | null} heading_unit_elsewhere
+ * @property {string} basis
+ * @property {string} absence
+ *
+ * @typedef {{views: Record<string, ViewLook>, measures: Record<string, Measure>}} Looks
+ *
  * @typedef {object} Page
+ * @property {Looks} looks
  * @property {Run[]} runs the old and the new, if they are compared
  * @property {string} choice the part of the run that is shown, in words; empty for all of it
  * @property {boolean} complete

@@ -9,9 +9,9 @@ import { FlameGraph } from "./flame_graph.js";
 import { matchedShare, searchMethods } from "./flame_search.js";
 import { FlameTree } from "./flame_tree.js";
 import { formatChange, formatCounted, formatShare } from "./format.js";
-import { ALL_THREADS, changesView, listedThreads, methodFigure } from "./methods.js";
+import { ALL_THREADS, listedThreads, methodFigure } from "./methods.js";
 import { addressOf, placeSetting, setting } from "./state.js";
-import { MEASURES } from "./wording.js";
+import { changesView, MEASURES } from "./wording.js";
 
 const UNZOOMED = { zoom: undefined, frame: undefined };
 
@@ -163,7 +163,7 @@ function changeLinks(figure, { by, tree, isInverted }, frame) {
  * @param {number} frame
  */
 function callerLinks(page, figure, { by, tree, isOfOneThread }, frame) {
-  const view = MEASURES[by].table;
+  const view = MEASURES[by].view;
   const isListed = isOfOneThread && listedThreads(figure).includes(tree.threads[frame]);
   const href = addressOf({
     tab: "tables",

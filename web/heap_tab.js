@@ -18,25 +18,22 @@ import { Grid } from "./grid.js";
 import { HeapChart, MINOR_WORDS } from "./heap_chart.js";
 import { leakList } from "./leaks.js";
 import { adjust, go, placeSetting, setting } from "./state.js";
+import { lookOf } from "./wording.js";
 
 const CHARTED_TYPES = 7;
-const HEAP_SOURCES = [
-  { view: "heap", title: "Snapshots", noun: "Snapshot", key: "snapshot", time: "time_ns" },
-  {
-    view: "live",
-    title: "After collections",
-    noun: "Collection",
-    key: "collection",
-    time: "start_ns",
-  },
-];
 
-/** @param {Page} page */
+/**
+ * The tables that can be charted, with the preferred one first.
+ * @param {Page} page
+ */
 export function heapSources(page) {
-  return HEAP_SOURCES.flatMap((source) => {
-    const table = findTable(page.tables, source.view);
-    return table?.length && !isComparison(page) ? [{ ...source, table }] : [];
+  const sources = page.tables.flatMap((table) => {
+    const { moments } = lookOf(table.view);
+    return moments && table.length && !isComparison(page)
+      ? [{ ...moments, view: table.view, table }]
+      : [];
   });
+  return sources.sort((a, b) => Number(b.is_preferred) - Number(a.is_preferred));
 }
 
 /**
@@ -45,8 +42,8 @@ export function heapSources(page) {
  * @param {ReturnType<typeof heapSources>[number]} source
  * @param {number} pid
  */
-function minorNumbers(page, { table, key }, pid) {
-  const list = findColumn(table, "generation") ? table : findTable(page.tables, "gc");
+function minorNumbers(page, { table, number_key: key }, pid) {
+  const list = findColumn(table, "generation") ? table : findTable(page.figures, "pauses");
   if (!list) return new Set();
   const generations = findColumn(list, "generation")?.cells ?? [];
   const [pids, numbers] = ["pid", key].map((each) => numbersOf(list, each));
@@ -62,7 +59,7 @@ function minorNumbers(page, { table, key }, pid) {
  * @param {number} pid
  */
 function heapMoments(page, source, pid) {
-  const { table, key, time } = source;
+  const { table, number_key: key, time_key: time } = source;
   const minors = minorNumbers(page, source, pid);
   const [pids, numbers, times] = ["pid", key, time].map((each) => numbersOf(table, each));
   const own = rowsOf(table).filter((row) => pids[row] === pid);
@@ -109,7 +106,7 @@ function stackTypes(table, moments, chosen) {
  * @param {number} pid
  */
 function leaksOfProcess(page, pid) {
-  const leaks = findTable(page.tables, "leaks");
+  const leaks = page.tables.find(({ view }) => lookOf(view).lists_leaks);
   if (!leaks) return undefined;
   const pids = numbersOf(leaks, "pid");
   const rows = rowsOf(leaks).filter((row) => pids[row] === pid);

@@ -40,7 +40,7 @@ export function leakList(leaks, rows) {
       leakPath(leaks, row),
     );
   });
-  const all = addressOf({ tab: "tables", view: "leaks" });
+  const all = addressOf({ tab: "tables", view: leaks.view });
   const root = element(
     "aside.leaks",
     { "aria-label": "Possible leaks" },

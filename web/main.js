@@ -11,8 +11,10 @@ import { summaryTab } from "./summary_tab.js";
 import { tablesTab } from "./tables_tab.js";
 import { hasTimeline } from "./timeline_lanes.js";
 import { timelineTab } from "./timeline_tab.js";
+import { learnLooks } from "./wording.js";
 
 const thePage = parsePage(document.getElementById("data")?.textContent ?? "");
+learnLooks(thePage.looks);
 
 /** A tab is built anew when a setting in its `shape` changes, and updates itself for the others. */
 const tabs = [

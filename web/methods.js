@@ -1,7 +1,7 @@
 // Lists of methods with the numbers of the flame graphs: of one thread, or of two runs.
 /** @import { Column, Page, Table } from "./data.js" */
 import { findColumn, findTable, isComparison, numbersOf, rowsOf, sumOf, textsOf } from "./data.js";
-import { MEASURES } from "./wording.js";
+import { changesView, MEASURES } from "./wording.js";
 
 /** In place of a thread's number. */
 export const ALL_THREADS = -1;
@@ -53,7 +53,12 @@ export function rowsOfThread(figure, thread) {
  * @returns {Column}
  */
 export function amountColumn(figure, key, title, cells) {
-  return { key, title, type: figure.measure === "calls" ? "time" : "count", cells };
+  return {
+    key,
+    title,
+    type: MEASURES[figure.measure ?? ""].unit === "time" ? "time" : "count",
+    cells,
+  };
 }
 
 /**
@@ -82,17 +87,15 @@ export function threadTable(figure, thread) {
   const columns = [
     { key: "method", title: "Method", type: "name", cells: pick(textsOf(figure, "method")) },
     callsColumn(figure, rows),
-    { ...amountColumn(figure, "self", `Self ${measure.unit}`, pick(selves)), adds_up: true },
-    amountColumn(figure, "total", `Total ${measure.unit}`, pick(totals)),
+    {
+      ...amountColumn(figure, "self", `Self ${measure.heading_unit}`, pick(selves)),
+      adds_up: true,
+    },
+    amountColumn(figure, "total", `Total ${measure.heading_unit}`, pick(totals)),
     { key: "assembly", title: null, type: "text", cells: pick(textsOf(figure, "assembly")) },
   ];
   const sizes = { length: rows.length, full_length: rows.length, whole: sumOf(rows, selves) };
-  return { ...figure, ...sizes, view: measure.table, columns, sort_key: "self", share_key: "self" };
-}
-
-/** @param {string} by */
-export function changesView(by) {
-  return `methods-${by}`;
+  return { ...figure, ...sizes, view: measure.view, columns, sort_key: "self", share_key: "self" };
 }
 
 /**
@@ -101,7 +104,7 @@ export function changesView(by) {
  */
 export function changesTable(figure) {
   const by = figure.measure ?? "";
-  const unit = by === "calls" ? " ms" : "";
+  const unit = MEASURES[by].unit === "time" ? " ms" : "";
   const amounts = ["total", "self"].flatMap((key) => {
     const [before, after] = [`old_${key}`, key].map((each) => numbersOf(figure, each));
     const changes = after.map((amount, row) => amount - before[row]);

@@ -77,7 +77,7 @@ export function neighbourGrids(callers, { method, assembly, thread }, view) {
   const unlessRecursive = (amounts) =>
     outward.map((edge) => (isIt(parents[edge]) ? null : amounts[edge]));
   const measure = MEASURES[callers.measure ?? ""];
-  const unit = view === measure.table ? measure.unit : (measure.unitElsewhere ?? measure.unit);
+  const unit = (view !== measure.view && measure.heading_unit_elsewhere) || measure.heading_unit;
   return [
     neighbourGrid(callers, unit, {
       title: "Caller",

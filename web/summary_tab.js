@@ -12,12 +12,10 @@ import {
 import { element, nameElement } from "./dom.js";
 import { formatBytes, formatChange, formatCount, formatDuration, formatShare } from "./format.js";
 import { addressOf } from "./state.js";
-import { keyInWords, viewTitle } from "./wording.js";
+import { keyInWords, lookOf, viewTitle } from "./wording.js";
 
 const TOP_ROWS = 5;
 const LISTED_PROCESSES = 6;
-/** Their rows repeat for each collection, or are ranked by more than one amount. */
-const VIEWS_WITHOUT_TOP = ["freed", "live", "heap", "leaks", "threads"];
 
 /**
  * @param {Run} run
@@ -85,8 +83,9 @@ function findingItem(page, table, sentence) {
   const row = rowsOf(table).find((each) =>
     columns.every(({ cells }) => placeOfName(sentence, String(cells[each])) >= 0),
   );
-  const isOnHeapTab = !isComparison(page) && ["heap", "leaks"].includes(table.view);
-  const type = table.view === "leaks" && row !== undefined ? textsOf(table, "type")[row] : "";
+  const { moments, lists_leaks: listsLeaks } = lookOf(table.view);
+  const isOnHeapTab = !isComparison(page) && (moments || listsLeaks);
+  const type = listsLeaks && row !== undefined ? textsOf(table, "type")[row] : "";
   const href = addressOf(
     isOnHeapTab
       ? { tab: "heap", type, process: numbersOf(table, "pid")[row ?? 0] }
@@ -148,9 +147,7 @@ export function summaryTab(page) {
   const findings = page.tables
     .flatMap((table) => Array(table.finding_count).fill(table))
     .map((table, i) => findingItem(page, table, page.findings[i]));
-  const ranked = page.tables.filter(
-    ({ view }) => isComparison(page) || !VIEWS_WITHOUT_TOP.includes(view),
-  );
+  const ranked = page.tables.filter(({ view }) => isComparison(page) || !lookOf(view).has_no_top);
   const notes = page.notes.map((note) => element("li", {}, note));
   const content = element(
     "div.summary",

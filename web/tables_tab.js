@@ -20,7 +20,7 @@ import { leakPath } from "./leaks.js";
 import { ALL_THREADS, changesTable, listedThreads, methodFigure, threadTable } from "./methods.js";
 import { callersFor, neighbourGrids } from "./neighbours.js";
 import { addressOf, adjust, placeSetting, setting } from "./state.js";
-import { keyInWords, measureOfView, MEASURES, viewTitle } from "./wording.js";
+import { keyInWords, lookOf, measureOfView, MEASURES, viewTitle } from "./wording.js";
 
 /** @param {Table} table */
 function selectedRow(table) {
@@ -71,7 +71,7 @@ function rowDetails(page, { table, thread }, row) {
  */
 function tableRemark(page, table) {
   if (isComparison(page) && !page.tables.includes(table))
-    return `Each method over all its stacks, in ${MEASURES[table.measure ?? ""].unit}. A total includes what the method calls.`;
+    return `Each method over all its stacks, in ${MEASURES[table.measure ?? ""].heading_unit}. A total includes what the method calls.`;
   return [
     isComparison(page) &&
       `Compared by ${keyInWords(table.measure ?? "")}; rows that did not change are left out.`,
@@ -139,7 +139,7 @@ export function tablesTab(page) {
   const chosen = chooseTable(page);
   const { table, controls } = chosen;
   const box = searchBox("Filter: text or /regex/");
-  const addsUp = isComparison(page) || !["live", "heap"].includes(table.view);
+  const addsUp = isComparison(page) || !lookOf(table.view).moments;
   const grid = new Grid(table, {
     id: "rows",
     label: viewTitle(table.view),

@@ -1,82 +1,56 @@
-// What views and measures are called.
+// What views and measures are called. Each view's row in src/analyze/views says so, in the page's data.
+/** @import { Looks, Measure, ViewLook } from "./data.js" */
 import { formatBytes, formatCounted, formatDuration } from "./format.js";
 
 /**
- * @typedef {object} Measure
- * @property {string} title
- * @property {string} table the view that lists it
- * @property {(amount: number) => string} format
- * @property {string} unit as in the heading "Self ms"
- * @property {string} [unitElsewhere] under a table whose columns have that unit for something else
- * @property {string} basis what callers are weighed by
- * @property {string} absence of a method that is in none of its stacks
+ * What flame graphs can be weighed by, in the order in which they are offered.
+ * @type {Record<string, Measure & {format: (amount: number) => string}>}
  */
+export const MEASURES = {};
 
-/** @type {Record<string, Measure>} */
-export const MEASURES = {
-  calls: {
-    title: "Calls",
-    table: "calls",
-    format: (ns) => formatDuration(ns),
-    unit: "ms",
-    unitElsewhere: "ms running",
-    basis: "time in calls",
-    absence: "Not in any recorded call",
-  },
-  samples: {
-    title: "Samples",
-    table: "samples",
-    format: (count) => formatCounted(count, "sample"),
-    unit: "samples",
-    basis: "samples",
-    absence: "Not in any sample",
-  },
-  alloc: {
-    title: "Allocations",
-    table: "alloc-sites",
-    format: (bytes) => formatBytes(bytes),
-    unit: "bytes",
-    basis: "allocated bytes of all types",
-    absence: "Not in any stack that allocated",
-  },
-  exceptions: {
-    title: "Exceptions",
-    table: "exceptions",
-    format: (count) => formatCounted(count, "exception"),
-    unit: "throws",
-    basis: "exceptions of all types",
-    absence: "Not in any stack that threw",
-  },
-};
+/** @type {Record<string, ViewLook>} */
+const VIEW_LOOKS = {};
+
+/** @param {Measure} measure */
+function formatterOf({ unit, noun }) {
+  if (unit === "time") return formatDuration;
+  if (unit === "bytes") return formatBytes;
+  return (/** @type {number} */ count) => formatCounted(count, noun ?? "");
+}
+
+/**
+ * The name of the table that compares each method in two runs.
+ * @param {string} by
+ */
+export function changesView(by) {
+  return `methods-${by}`;
+}
+
+/**
+ * This must be called before anything else here is used.
+ * @param {Looks} looks
+ */
+export function learnLooks(looks) {
+  Object.assign(VIEW_LOOKS, looks.views);
+  for (const [by, measure] of Object.entries(looks.measures)) {
+    MEASURES[by] = { ...measure, format: formatterOf(measure) };
+    VIEW_LOOKS[changesView(by)] = { title: measure.changes_title };
+  }
+}
+
+/** @param {string} view */
+export function lookOf(view) {
+  return VIEW_LOOKS[view];
+}
 
 /** @param {string} view */
 export function measureOfView(view) {
-  return Object.keys(MEASURES).find((by) => MEASURES[by].table === view);
+  return Object.keys(MEASURES).find((by) => MEASURES[by].view === view);
 }
-
-/** @type {Record<string, string>} */
-const VIEW_TITLES = {
-  samples: "Samples",
-  calls: "Calls",
-  jit: "Compiling",
-  alloc: "Allocations",
-  "alloc-sites": "Allocation sites",
-  exceptions: "Exceptions",
-  gc: "Collections",
-  freed: "Freed",
-  live: "Live",
-  heap: "Snapshots",
-  leaks: "Leaks",
-  threads: "Threads",
-  "methods-calls": "Calls, total and self",
-  "methods-samples": "Samples, total and self",
-  "methods-alloc": "Allocations by method",
-  "methods-exceptions": "Exceptions by method",
-};
 
 /** @param {string} view */
 export function viewTitle(view) {
-  return VIEW_TITLES[view] ?? view;
+  return lookOf(view).title;
 }
 
 /** @param {string} key of a column, such as self_ns */

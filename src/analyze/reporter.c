@@ -2,12 +2,15 @@
 
 #include "analyze/arrange.h"
 #include "analyze/calls/own_time.h"
-#include "analyze/views/tree.h"
+#include "analyze/views/all.h"
 #include "analyze/whole_objects.h"
 #include "base/error.h"
 
 typedef struct {
     const View *view;
+    /* The view's own, or for a tree, those of the measures that it may be weighed by. */
+    EventSet needs;
+    unsigned batches;
     void *state; /* NULL once finished */
     Table *table;
 } Analysis;
@@ -17,7 +20,7 @@ struct Reporter {
     Profile *profile;
     gboolean is_summary;
     GArray *analyses;
-    const TreeMeasure *measure;
+    ViewList measures; /* for a tree: the one that --by names, or else all */
     WholeObjects *whole_objects;
     OwnTime *own_time;
     Selection *selection;
@@ -34,10 +37,18 @@ static void send_to_analyses(void *state, Batch *batch)
     Reporter *reporter = state;
     for (guint i = 0; i < reporter->analyses->len; i++) {
         const Analysis *analysis = analysis_at(reporter, i);
-        if (analysis->view->batches & batch->kind)
+        if (analysis->batches & batch->kind)
             analysis->view->consume(analysis->state, batch);
     }
     sink_send(&reporter->query->listener, *batch);
+}
+
+static gboolean belongs_in_summary(const View *view, const Query *query)
+{
+    /* Collections and snapshots belong to no thread. */
+    if (query->criteria.threads && (view->batches & BATCHES_OF_A_PROCESS))
+        return FALSE;
+    return query->wants_every_list ? !view->is_tree : view->summarise != NULL;
 }
 
 static gboolean choose_views(Reporter *reporter, GError **error)
@@ -50,40 +61,49 @@ static gboolean choose_views(Reporter *reporter, GError **error)
                              sizeof(char *), error);
     reporter->is_summary = chosen == 0;
     for (int i = 0; views[i]; i++) {
-        gboolean is_wanted = reporter->query->wants_every_list
-                                 ? views[i]->columns != tree_all_columns
-                                 : views[i]->summarise != NULL;
-        /* Collections and snapshots belong to no thread. */
-        gboolean suits = is_wanted && !(reporter->query->criteria.threads &&
-                                        (views[i]->batches & BATCHES_OF_A_PROCESS));
-        if (reporter->is_summary ? suits : chosen == i + 1)
-            g_array_append_val(reporter->analyses, ((Analysis){views[i], NULL}));
+        if (reporter->is_summary ? belongs_in_summary(views[i], reporter->query) : chosen == i + 1)
+            g_array_append_val(reporter->analyses, ((Analysis){.view = views[i]}));
     }
     return chosen >= 0;
 }
 
-static gboolean check_options(Reporter *reporter, GError **error)
+static void find_needs(Analysis *analysis, const ViewList *measures)
+{
+    analysis->needs = analysis->view->needs;
+    analysis->batches = analysis->view->batches;
+    for (guint i = 0; analysis->view->is_tree && i < measures->count; i++) {
+        analysis->needs |= measures->at[i]->measure->event;
+        analysis->batches |= measures->at[i]->measure->batch;
+    }
+}
+
+static gboolean check_options(const Reporter *reporter, GError **error)
 {
     const Query *query = reporter->query;
-    const View *view = analysis_at(reporter, 0)->view;
-    gboolean is_tree = view->columns == tree_all_columns;
-    unsigned batches = reporter->is_summary ? ~0U : view->batches;
-    if (!is_tree && (query->depth != DEPTH_DEFAULT || query->measure))
+    Analysis first = *analysis_at(reporter, 0);
+    find_needs(&first, &reporter->measures);
+    unsigned batches = reporter->is_summary ? ~0U : first.batches;
+    if (!first.view->is_tree && (query->depth != DEPTH_DEFAULT || query->measure))
         return fail_usage(error, "%s is for trees, and the %s view is not one",
                           query->measure ? "--by" : "--depth", query->view);
     if (query->raw_times && !own_time_check_raw(query->view, batches, error))
         return FALSE;
-    if (query->criteria.snapshot && (view != &heap_view || reporter->is_summary))
+    if (query->criteria.snapshot && (!first.view->takes_snapshot_number || reporter->is_summary))
         return fail_usage(error, "--snapshot is for the heap view");
     if (query->criteria.threads && !reporter->is_summary && (batches & BATCHES_OF_A_PROCESS))
         return fail(error, "the %s view is of whole processes, so --thread cannot be applied",
                     query->view);
-    if (!query->measure)
+    return TRUE;
+}
+
+static gboolean choose_measure(Reporter *reporter, GError **error)
+{
+    if (!reporter->query->measure)
         return TRUE;
-    int chosen = choose_name("measure", query->measure, &tree_measures->name, TREE_MEASURE_COUNT,
-                             sizeof *tree_measures, error);
-    reporter->measure = chosen >= 0 ? &tree_measures[chosen] : NULL;
-    return chosen >= 0;
+    const View *view =
+        view_list_choose_measure(&reporter->measures, reporter->query->measure, error);
+    reporter->measures = (ViewList){.at = {view}, .count = 1};
+    return view != NULL;
 }
 
 static gboolean check_sort(const Reporter *reporter, GError **error)
@@ -118,25 +138,43 @@ static void clear_analysis(void *data)
     g_clear_pointer(&analysis->table, table_free);
 }
 
+static void start_analysis(const Reporter *reporter, Analysis *analysis)
+{
+    const Query *query = reporter->query;
+    const View *view = analysis->view;
+    find_needs(analysis, &reporter->measures);
+    analysis->table = table_new(view->columns, view->column_count);
+    analysis->table->view = view->name;
+    analysis->table->topic = analysis->needs;
+    analysis->state = view->start(&(ViewContext){
+        .profile = reporter->profile,
+        .table = analysis->table,
+        .match = query->match,
+        .depth = query->depth,
+        .measures = &reporter->measures,
+        .is_for_summary = reporter->is_summary,
+        .wants_every_row = query->wants_every_list,
+    });
+}
+
 Reporter *reporter_new(const Query *query, Profile *profile, GError **error)
 {
     g_autoptr(Reporter) reporter = g_new(Reporter, 1);
-    *reporter = (Reporter){query, profile, .analyses = g_array_new(FALSE, FALSE, sizeof(Analysis))};
+    *reporter = (Reporter){
+        .query = query,
+        .profile = profile,
+        .analyses = g_array_new(FALSE, FALSE, sizeof(Analysis)),
+        .measures = views_with_measures(),
+    };
     g_array_set_clear_func(reporter->analyses, clear_analysis);
-    if (!choose_views(reporter, error) || !check_options(reporter, error))
+    if (!choose_views(reporter, error) || !check_options(reporter, error) ||
+        !choose_measure(reporter, error))
         return NULL;
-    const TreeMeasure *measure = reporter->measure;
-    EventSink analyses = {query->listener.wanted, send_to_analyses, reporter};
+    EventSink analyses = {
+        .wanted = query->listener.wanted, .consume = send_to_analyses, .state = reporter};
     for (guint i = 0; i < reporter->analyses->len; i++) {
-        Analysis *analysis = analysis_at(reporter, i);
-        const View *view = analysis->view;
-        analysis->table = table_new(view->columns, view->column_count);
-        analysis->table->view = view->name;
-        analysis->table->topic = view->needs;
-        analysis->state = view->start(
-            &(ViewContext){profile, query->match, query->depth, measure ? measure->event : 0,
-                           reporter->is_summary, analysis->table, query->wants_every_list});
-        analyses.wanted |= measure ? measure->batch : view->batches;
+        start_analysis(reporter, analysis_at(reporter, i));
+        analyses.wanted |= analysis_at(reporter, i)->batches;
     }
     if (!check_sort(reporter, error))
         return NULL;
@@ -165,41 +203,42 @@ const EventSink *reporter_sink(const Reporter *reporter)
 
 static gboolean check_events(const Reporter *reporter, GError **error)
 {
-    const View *view = analysis_at(reporter, 0)->view;
-    EventSet needs = reporter->measure ? reporter->measure->event : view->needs;
+    const Analysis *analysis = analysis_at(reporter, 0);
     const Profile *profile = reporter->profile;
     /* With nothing known to be recorded, the warnings about the damage are the better answer. */
     if (reporter->is_summary || (!profile->events && profile->losses))
         return TRUE;
-    g_autofree char *subject = g_strdup_printf("the %s view", view->name);
-    return profile_check_events(profile, needs, subject, error);
+    g_autofree char *subject = g_strdup_printf("the %s view", analysis->view->name);
+    return profile_check_events(profile, analysis->needs, subject, error);
 }
 
-/* A summary does without such a view, as it does without collections. */
+/* --thread cannot be applied to events whose threads were not recorded. A summary leaves the views
+ * of those out, and any other report fails. */
 static gboolean check_threads(Reporter *reporter, GError **error)
 {
     for (guint i = reporter->analyses->len; i-- > 0;) {
-        const View *view = analysis_at(reporter, i)->view;
-        EventSet lost = selection_threadless(reporter->selection) & view->needs;
-        if (!lost || view == &threads_view)
+        const Analysis *analysis = analysis_at(reporter, i);
+        const Threadless *words = &analysis->view->threadless;
+        EventSet lost = selection_threadless(reporter->selection) & analysis->needs;
+        if (!lost || words->is_harmless)
             continue;
-        gboolean is_jit = lost & EVENT_JIT;
-        const char *cause = is_jit ? "the recording does not say which thread compiled a method"
-                                   : "the recording has its counts added up over all threads";
+        const char *cause =
+            words->cause ? words->cause : "the recording has no threads for these events";
         if (!reporter->is_summary)
             return fail(error, "%s, so --thread cannot be applied", cause);
         profile_remark(reporter->profile, REMARK_WARNING, TOPIC_ALL, "%s, so %s are left out",
-                       cause, is_jit ? "compiles" : "calls");
+                       cause, words->noun ? words->noun : event_list(lost).text);
         g_array_remove_index(reporter->analyses, i);
     }
     return TRUE;
 }
 
-/* If nothing has times, the selection is left to refuse the range. */
+/* A summary of a time range leaves out the views whose events have no times. If that is all of
+ * them, none is removed, and the selection refuses the range. */
 static void skip_untimed_views(Reporter *reporter)
 {
     unsigned untimed = selection_untimed(reporter->selection);
-    if (!(reporter->profile->events & ~(EventSet)(EVENT_COUNTS | EVENT_ALLOC)))
+    if (!(reporter->profile->events & ~(EventSet)EVENTS_WITHOUT_TIME))
         return;
     for (guint i = reporter->analyses->len; i-- > 0;) {
         const View *view = analysis_at(reporter, i)->view;
@@ -233,7 +272,8 @@ static void add_table(const Reporter *reporter, Analysis *analysis, Report *repo
     gint64 range_ns = MIN(query->criteria.to_ns, profile->duration_ns) - query->criteria.from_ns;
     gint64 span_ns = MIN(range_ns, profile->duration_ns - profile->paused_ns);
     guint earlier = report->findings->len;
-    analysis->view->summarise(table, &(Findings){profile, span_ns, report->findings});
+    analysis->view->summarise(
+        table, &(Findings){.profile = profile, .span_ns = span_ns, .sentences = report->findings});
     table->finding_count = report->findings->len - earlier;
 }
 
@@ -252,7 +292,7 @@ Report *reporter_finish(Reporter *reporter, GError **error)
             table_row_count(analysis->table) > 0)
             finish_analysis(analysis);
     }
-    /* Again, because a tree only now knows its columns. */
+    /* The sort column is checked again, because a tree only now knows its columns. */
     if (!check_sort(reporter, error))
         return NULL;
     const Criteria *criteria = &reporter->query->criteria;
@@ -260,9 +300,13 @@ Report *reporter_finish(Reporter *reporter, GError **error)
         profile_remark(reporter->profile, REMARK_NOTE, TOPIC_ALL,
                        "\"The run\" is the part of it that --from and --to choose.");
     Report *report = g_new(Report, 1);
-    *report = (Report){reporter->query->view, reporter->profile, is_summary ? TOPIC_ALL : 0,
-                       g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
-                       is_summary ? g_ptr_array_new_with_free_func(g_free) : NULL};
+    *report = (Report){
+        .view = reporter->query->view,
+        .profile = reporter->profile,
+        .topic = is_summary ? TOPIC_ALL : 0,
+        .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
+        .findings = is_summary ? g_ptr_array_new_with_free_func(g_free) : NULL,
+    };
     for (guint i = 0; i < reporter->analyses->len; i++) {
         Analysis *analysis = analysis_at(reporter, i);
         if (!is_summary || table_row_count(analysis->table) > 0 ||

@@ -7,6 +7,9 @@
 #include "read/aot/identities.h"
 #include "read/input.h"
 
+/* The remarks that bear on a list of methods. */
+#define SOURCES_TOPIC ((EventSet)EVENT_JIT)
+
 typedef struct {
     Profile *profile;        /* gets the warnings, and owns the identities */
     AssemblySet *assemblies; /* what tokens and logs refer to */

@@ -9,8 +9,8 @@
 #include "base/phrase.h"
 #include "base/plain.h"
 #include "cli/command.h"
-#include "cli/output_check.h"
 #include "read/aot/profile.h"
+#include "write/output_check.h"
 
 typedef struct {
     gboolean all;
@@ -150,7 +150,7 @@ static int show(const void *parsed, char **paths, GError **error)
         !sources_init(&sources, arguments->assemblies, error))
         return 0;
     if (arguments->output &&
-        !output_check(arguments->output, FILE_AOT_PROFILE, arguments->forces, paths, error))
+        !output_check(arguments->output, &aot_profile_file, arguments->forces, paths, error))
         return 0;
     if (arguments->verbose)
         say("reading %s%s", paths[0] ? "" : "port ", paths[0] ? paths[0] : arguments->port);
@@ -160,7 +160,7 @@ static int show(const void *parsed, char **paths, GError **error)
     g_autoptr(AotChoice) choice = aot_choose(&profile, &filter);
     AotListing listing = make_listing(arguments, choice);
     (is_json ? aot_listing_write_json : aot_listing_write_text)(&listing, stdout);
-    say_profile_warnings(sources.profile, EVENT_JIT);
+    say_profile_warnings(sources.profile, SOURCES_TOPIC);
     if (arguments->output)
         write_methods(choice, arguments->output, arguments->verbose, error);
     return 0;
@@ -177,7 +177,7 @@ static int merge(const void *parsed, char **paths, GError **error)
     if (!parse_filter(arguments, &filter, error) ||
         !sources_init(&sources, arguments->assemblies, error))
         return 0;
-    if (!output_check(arguments->output, FILE_AOT_PROFILE, arguments->forces, paths, error))
+    if (!output_check(arguments->output, &aot_profile_file, arguments->forces, paths, error))
         return 0;
     sources.salvages = arguments->salvage;
     for (; *paths; paths++) {
@@ -189,7 +189,7 @@ static int merge(const void *parsed, char **paths, GError **error)
                 aot_profile_import(&merged, &profile, (int32_t)i);
         }
     }
-    say_profile_warnings(sources.profile, EVENT_JIT);
+    say_profile_warnings(sources.profile, SOURCES_TOPIC);
     g_autoptr(AotChoice) choice = aot_choose(&merged, &filter);
     write_methods(choice, arguments->output, TRUE, error);
     return 0;
@@ -202,7 +202,7 @@ static int fetch(const void *parsed, char **operands, GError **error)
         return fail_usage(error, "aot fetch needs a port, as in `jitwick aot fetch 9999`");
     const char *output = arguments->output ? arguments->output : "output.aotprofile";
     g_auto(AotProfile) profile = {0};
-    if (!output_check(output, FILE_AOT_PROFILE, arguments->forces, NULL, error) ||
+    if (!output_check(output, &aot_profile_file, arguments->forces, NULL, error) ||
         !read_port(arguments, operands[0] ? operands[0] : arguments->port, &profile, error))
         return 0;
     g_autoptr(AotChoice) choice = aot_choose(&profile, &(AotFilter){.take_count = G_MAXUINT});

@@ -69,7 +69,7 @@ static int run(const void *parsed, char **paths, GError **error)
         (traces && !check_against_traces(&check, &sources, methods, traces, error)))
         return 0;
     (is_json ? aot_check_write_json : aot_check_write_text)(&check, limit, stdout);
-    say_profile_warnings(sources.profile, EVENT_JIT);
+    say_profile_warnings(sources.profile, SOURCES_TOPIC);
     return check.is_stale ? STATUS_CHECK_FAILED : 0;
 }
 

@@ -1,9 +1,9 @@
 /* jitwick attach: records a JVM or .NET process that is already running, and leaves it as it was.
  */
 #include "base/error.h"
-#include "cli/output_check.h"
 #include "cli/record_options.h"
 #include "runtime/runtime.h"
+#include "write/output_check.h"
 
 static int run(const void *parsed, char **operands, GError **error)
 {
@@ -14,7 +14,8 @@ static int run(const void *parsed, char **operands, GError **error)
     gint64 duration_ns = 0;
     if (!parse_number("PID", operands[0], 1, &number, error) ||
         !parse_duration("--duration", arguments->duration, &duration_ns, error) ||
-        !output_check(record_options_output(arguments), FILE_TRACE, arguments->forces, NULL, error))
+        !output_check(record_options_output(arguments), &trace_file, arguments->forces, NULL,
+                      error))
         return 0;
     const Runtime *runtime = runtime_to_attach_to((pid_t)number, error);
     if (!runtime || !runtime_check_options(runtime, arguments, error))

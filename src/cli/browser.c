@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/phrase.h"
 #include "cli/command.h"
-#include "cli/output_check.h"
 #include "runtime/browser/server.h"
+#include "write/output_check.h"
 
 #include <stdio.h>
 
@@ -117,7 +117,7 @@ static int run(const void *parsed, char **operands, GError **error)
     guint limit = USUAL_RESOLUTION_EXAMPLES;
     g_auto(BrowserResult) result = {0};
     if (parse_request(arguments, operands, &request, error) &&
-        output_check(request.output, FILE_AOT_PROFILE, arguments->forces, NULL, error) &&
+        output_check(request.output, &aot_profile_file, arguments->forces, NULL, error) &&
         parse_limit(arguments->limit, &limit, error) && browser_record(&request, &result, error))
         say_result(&result, request.output, limit);
     return 0;

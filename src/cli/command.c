@@ -9,14 +9,6 @@
 
 static const Command *root;
 
-void say_profile_warnings(const Profile *profile, EventSet topic)
-{
-    fflush(stdout);
-    g_autoptr(GPtrArray) warnings = profile_remarks(profile, topic, FALSE);
-    for (guint i = 0; i < warnings->len; i++)
-        say("warning: %s", (char *)warnings->pdata[i]);
-}
-
 gboolean parse_limit(const char *text, guint *limit, GError **error)
 {
     if (g_strcmp0(text, "all") != 0)

@@ -3,7 +3,7 @@
 
 #include "base/plain.h"
 #include "base/typed.h"
-#include "model/report.h"
+#include "write/warnings.h"
 
 /* An option of a command. Parsing, --help, the manual and completion come from these. */
 typedef struct {
@@ -20,6 +20,11 @@ typedef struct {
     const char *value_name;
     const char *help;
 } Option;
+
+/* clang-format off */
+#define FORCE_OPTION(offset) \
+    {"force", 0, OPTION_FLAG, offset, NULL, "let -o replace a file of another kind"}
+/* clang-format on */
 
 typedef struct Command {
     const char *name; /* that of a subcommand starts with its group's */
@@ -52,7 +57,6 @@ const Command *command_root(void);
 /* Parses `argv`, whose first word is the command's name, and runs the command. */
 int command_run(const Command *command, char **argv, GError **error);
 
-void say_profile_warnings(const Profile *profile, EventSet topic);
 /* These take NULL for an option that was not given. `all` is G_MAXUINT. */
 gboolean parse_limit(const char *text, guint *limit, GError **error);
 gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error);

@@ -1,7 +1,7 @@
 #include "cli/query.h"
 
 #include "analyze/arrange.h"
-#include "analyze/views/view.h"
+#include "analyze/views/all.h"
 #include "base/error.h"
 #include "cli/terminal.h"
 
@@ -16,6 +16,12 @@ void query_add_help(GString *help)
                            "what stands out, and the top of each view");
     for (const View *const *view = views; *view; view++)
         g_string_append_printf(help, "  %-11s  %s\n", (*view)->name, (*view)->help);
+    g_string_append(help, "\nMeasures:\n");
+    ViewList list = views_with_measures();
+    for (guint i = 0; i < list.count; i++) {
+        const MeasureLook *look = &list.at[i]->measure->look;
+        g_string_append_printf(help, "  %-11s  %s\n", look->name, look->basis);
+    }
 }
 
 gboolean query_parse_range(const char *from, const char *end_option, const char *end,
@@ -32,10 +38,17 @@ gboolean query_parse_range(const char *from, const char *end_option, const char 
 
 static gboolean parse_criteria(const QueryArguments *arguments, Criteria *criteria, GError **error)
 {
-    *criteria = (Criteria){arguments->threads, arguments->processes, .waiting = arguments->waiting};
+    *criteria = (Criteria){.threads = arguments->threads,
+                           .processes = arguments->processes,
+                           .waiting = arguments->waiting};
     return (!arguments->snapshot ||
             parse_number("--snapshot", arguments->snapshot, 1, &criteria->snapshot, error)) &&
            query_parse_range(arguments->from, "--to", arguments->to, criteria, error);
+}
+
+guint query_usual_limit(const OutputFormat *format)
+{
+    return format->is_for_people ? SCREENFUL_OF_ROWS : NO_LIMIT;
 }
 
 static gboolean parse_choices(const QueryArguments *arguments, const OutputFormat *format,
@@ -43,13 +56,10 @@ static gboolean parse_choices(const QueryArguments *arguments, const OutputForma
 {
     *query = (Query){.view = arguments->view ? arguments->view : SUMMARY_VIEW,
                      .measure = arguments->measure,
-                     .limit = NO_LIMIT,
                      .depth = DEPTH_DEFAULT,
                      .raw_times = arguments->raw_times};
-    if (!arguments->limit && g_str_equal(query->view, SUMMARY_VIEW))
-        query->limit = SUMMARY_ROWS;
-    else if (!arguments->limit && format->is_for_people)
-        query->limit = SCREENFUL_OF_ROWS;
+    query->limit =
+        g_str_equal(query->view, SUMMARY_VIEW) ? SUMMARY_ROWS : query_usual_limit(format);
     return parse_limit(arguments->limit, &query->limit, error) &&
            (!arguments->depth ||
             parse_number("--depth", arguments->depth, 0, &query->depth, error)) &&

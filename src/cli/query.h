@@ -43,22 +43,24 @@ typedef struct {
      "at most N rows, or `all` (default: a screenful of text, else all)"}, \
     {"depth", 0, OPTION_VALUE, QUERY_FIELD(depth), "N", "follow a tree down to this depth"}, \
     {"by", 0, OPTION_VALUE, QUERY_FIELD(measure), "MEASURE", \
-     "weigh a tree by calls, samples, alloc or exceptions"}, \
+     "what to weigh a tree by (default: the first that was recorded)"}, \
     {"snapshot", 0, OPTION_VALUE, QUERY_FIELD(snapshot), "N", "only this heap snapshot"}, \
     QUERY_SELECTION_OPTIONS
 /* clang-format on */
 
-/* Into a query that is all zero. It needs clearing even after a failure. */
+/* Fills in a query that is all zero. It needs clearing even after a failure. */
 gboolean query_parse(const QueryArguments *arguments, Query *query, const OutputFormat **format,
                      GError **error);
 void query_clear(Query *query);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Query, query_clear)
 
+/* The rows that one view shows if there is no --limit. */
+guint query_usual_limit(const OutputFormat *format);
 /* Sets the times of `criteria`. `from` and `end` are NULL if they were not given. */
 gboolean query_parse_range(const char *from, const char *end_option, const char *end,
                            Criteria *criteria, GError **error);
 void query_add_help(GString *help);
-/* With a progress line. */
+/* Reads them with a progress line. */
 gboolean query_read_files(char **paths, Profile *profile, const EventSink *sink, GError **error);
-/* To stdout, with its warnings on stderr unless the format holds them. */
+/* Writes it to stdout, with its warnings on stderr unless the format holds them. */
 void query_write_report(const Report *report, const OutputFormat *format);

@@ -1,8 +1,8 @@
 /* jitwick record: runs a command with the agent loaded, and gathers one trace. */
 #include "base/error.h"
-#include "cli/output_check.h"
 #include "cli/record_options.h"
 #include "runtime/recorded_run.h"
+#include "write/output_check.h"
 
 static gboolean is_program_in(const char *path, char **command)
 {
@@ -22,7 +22,7 @@ static int run(const void *parsed, char **command, GError **error)
         return fail_usage(error, "record needs a command, as in `jitwick record -- mono app.exe`");
     if (is_program_in(output, command))
         return fail_usage(error, "-o %s would replace the program", output);
-    if (!output_check(output, FILE_TRACE, options->forces, NULL, error))
+    if (!output_check(output, &trace_file, options->forces, NULL, error))
         return 0;
     if (!program) {
         g_propagate_error(error, g_steal_pointer(&not_found));

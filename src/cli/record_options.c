@@ -1,6 +1,5 @@
 #include "cli/record_options.h"
 
-#include "cli/output_check.h"
 #include "format/event_set.h"
 #include "format/handover/variables.h"
 #include "runtime/runtime.h"
@@ -54,20 +53,10 @@ const Option attach_options[] = {
 
 void record_options_add_help(GString *help)
 {
-    static const char *const meanings[EVENT_KIND_COUNT] = {
-        "each compile",
-        "exact counts of calls",
-        "every call, with its time",
-        "CPU samples with their stacks",
-        "allocations by type",
-        "allocations by call stack",
-        "collections and their pauses",
-        "what each collection freed",
-        "heap snapshots, to find leaks",
-        "exceptions by type and throwing method"};
     g_string_append(help, "\nEvents:\n");
     for (guint bit = 0; bit < EVENT_KIND_COUNT; bit++)
-        g_string_append_printf(help, "  %-12s  %s\n", event_names[bit], meanings[bit]);
+        g_string_append_printf(help, "  %-12s  %s\n", event_kinds[bit].name,
+                               event_kinds[bit].meaning);
     g_string_append_printf(help, "\nThe default is %s.\n", event_list(EVENTS_DEFAULT).text);
     for (const Runtime *const *runtime = runtimes; *runtime; runtime++) {
         EventSet lacking = EVENTS_ALL & ~(*runtime)->events;

@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/phrase.h"
 #include "base/plain.h"
-#include "cli/output_check.h"
 #include "cli/query.h"
+#include "write/output_check.h"
 #include "write/page/html.h"
 
 typedef struct {
@@ -149,7 +149,7 @@ static int run(const void *parsed, char **paths, GError **error)
     if (!paths[0])
         return fail_usage(error, "view needs a file, as in `jitwick view app.jwk`");
     g_autofree char *output = choose_output(arguments, paths);
-    if (output_check(output, FILE_PAGE, arguments->forces, paths, error) &&
+    if (output_check(output, &page_file, arguments->forces, paths, error) &&
         (arguments->purpose.is_to_be_compared ? view_changes : view_run)(
             paths, &query, arguments->purpose, output, error) &&
         !arguments->stays_closed && !is_stream(output))

@@ -2,9 +2,17 @@
 
 #include <stdio.h>
 
-const char *const event_names[EVENT_KIND_COUNT] = {
-    "jit",          "counts", "calls", "samples", "alloc",
-    "alloc-stacks", "gc",     "freed", "heap",    "exceptions",
+const EventKindRow event_kinds[EVENT_KIND_COUNT] = {
+    {.name = "jit", .meaning = "each compile"},
+    {.name = "counts", .meaning = "exact counts of calls"},
+    {.name = "calls", .meaning = "every call, with its time"},
+    {.name = "samples", .meaning = "CPU samples with their stacks"},
+    {.name = "alloc", .meaning = "allocations by type"},
+    {.name = "alloc-stacks", .meaning = "allocations by call stack"},
+    {.name = "gc", .meaning = "collections and their pauses"},
+    {.name = "freed", .meaning = "what each collection freed"},
+    {.name = "heap", .meaning = "heap snapshots, to find leaks"},
+    {.name = "exceptions", .meaning = "exceptions by type and throwing method"},
 };
 
 EventList event_list(EventSet events)
@@ -14,7 +22,7 @@ EventList event_list(EventSet events)
     for (unsigned bit = 0; bit < EVENT_KIND_COUNT; bit++) {
         if (events & 1U << bit)
             length += (size_t)snprintf(list.text + length, sizeof list.text - length, "%s%s",
-                                       length ? "," : "", event_names[bit]);
+                                       length ? "," : "", event_kinds[bit].name);
     }
     return list;
 }

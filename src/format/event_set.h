@@ -22,10 +22,19 @@ enum {
     EVENT_KIND_COUNT = 10,
     EVENTS_DEFAULT = EVENT_JIT | EVENT_SAMPLES | EVENT_GC,
     EVENTS_ALL = (1 << EVENT_KIND_COUNT) - 1,
+    /* These are sums, so no time range can be applied to them. */
+    EVENTS_WITHOUT_TIME = EVENT_COUNTS | EVENT_ALLOC,
+    /* These belong to no thread. */
+    EVENTS_OF_A_PROCESS = EVENT_GC | EVENT_FREED | EVENT_HEAP,
 };
 
+typedef struct {
+    const char *name;    /* as -e takes it */
+    const char *meaning; /* for --help */
+} EventKindRow;
+
 /* Indexed by the number of the bit. */
-extern const char *const event_names[EVENT_KIND_COUNT];
+extern const EventKindRow event_kinds[EVENT_KIND_COUNT];
 
 typedef struct {
     char text[128];

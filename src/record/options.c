@@ -27,7 +27,8 @@ gboolean record_options_events(const RecordOptions *arguments, EventSet supporte
     for (char **name = names; *name; name++) {
         if (!*g_strstrip(*name))
             continue;
-        int bit = choose_name("event", *name, event_names, EVENT_KIND_COUNT, sizeof(char *), error);
+        int bit = choose_name("event", *name, &event_kinds->name, EVENT_KIND_COUNT,
+                              sizeof *event_kinds, error);
         if (bit < 0)
             return FALSE;
         if (!(supported & 1U << bit))

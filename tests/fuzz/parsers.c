@@ -9,7 +9,7 @@
 #include "agent/mono/options.h"
 #include "analyze/arrange.h"
 #include "analyze/reporter.h"
-#include "analyze/views/view.h"
+#include "analyze/views/all.h"
 #include "aot/name_resolver.h"
 #include "aot/names.h"
 #include "base/error.h"

@@ -40,11 +40,6 @@ enum {
     TREE_COLUMNS
 };
 
-typedef struct {
-    Column columns[TREE_COLUMNS];
-    guint column_count;
-} TreeLayout;
-
 CallTree *call_tree_new(void);
 void call_tree_free(CallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallTree, call_tree_free)

@@ -1,10 +1,13 @@
-/* Says what growth a comparison is too noisy to see, and what the user can do about it. */
+/* Finds what growth a comparison is too noisy to see, and says what the user can do about it. */
 #pragma once
 
-#include "analyze/compare/growth.h"
+#include "analyze/compare/judge.h"
 
-/* A sentence. `subject` names what has `growth`: a row, or the total. */
-char *blind_spot_describe(const GrowthRules *rules, const char *view, const char *subject,
-                          const Growth *growth);
-/* The same for an exact count that grew by too much, where races may be the cause. */
-char *blind_spot_describe_race(const char *view, const char *subject, const Growth *growth);
+/* All zero if there is no threshold. */
+typedef struct {
+    double least_seen; /* the least growth that the clearest row would show, in percent */
+    char *sentence;    /* NULL unless the runs are too noisy for the threshold */
+} BlindSpot;
+
+/* A comparison that has a regression gets no sentence, since its verdict is clear. */
+BlindSpot blind_spot_find(const Judge *judge, gboolean has_regression);

@@ -20,6 +20,13 @@ typedef struct {
     double standard_errors;
 } Chance;
 
+/* The same for both runs. */
+static inline Chance chance_within(double unit, double slowdown, double unevenness)
+{
+    return (Chance){
+        .units = {unit, unit}, .slowdowns = {slowdown, slowdown}, .unevenness = unevenness};
+}
+
 #define CHANCE_NONE ((Chance){.slowdowns = {1, 1}, .unevenness = 1})
 
 /* The most that chance lets a row come to in the run `later`, given its amount in the other one.

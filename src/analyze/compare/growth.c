@@ -33,7 +33,7 @@ void growth_add_racing(Growth *total, const Growth *row)
 /* Times have an allowance of their own for waiting. */
 static double racing_amount(const GrowthRules *rules, const Growth *growth, int later)
 {
-    return noise_is_of_times(&rules->noise) ? 0 : growth->racing[later].amount;
+    return rules->noise.is_of_times ? 0 : growth->racing[later].amount;
 }
 
 static double amount_limit(const GrowthRules *rules, const Growth *growth, int later)
@@ -72,6 +72,14 @@ static double percent_above(double later, double earlier)
 static double percent_risen(const gint64 numbers[2], int later)
 {
     return percent_above((double)numbers[later], (double)numbers[!later]);
+}
+
+gint64 growth_hundredths(const Growth *growth)
+{
+    const gint64 *amounts = growth->amounts;
+    double hundredths =
+        1e4 * ((double)amounts[RUN_NEW] - (double)amounts[RUN_OLD]) / (double)amounts[RUN_OLD];
+    return amounts[RUN_OLD] > 0 ? llround(CLAMP(hundredths, -1e15, 1e15)) : CELL_NULL;
 }
 
 double growth_noise(const GrowthRules *rules, const Growth *growth)
@@ -113,7 +121,7 @@ static double least_change_of_row(const GrowthRules *rules, const Growth *growth
         return rules->ignore_below / 100 * rules->total;
     double least = DEFAULT_IGNORE_BELOW_PERCENT / 100.0 * rules->total;
     int run = growth->events[RUN_OLD] > 0 ? RUN_OLD : RUN_NEW;
-    if (rules->noise.kind != NOISE_NONE || growth->can_race || growth->events[run] <= 0)
+    if (!rules->noise.is_exact || growth->can_race || growth->events[run] <= 0)
         return least;
     double size_of_event = (double)growth->amounts[run] / (double)growth->events[run];
     return MIN(least, LEAST_EVENTS * size_of_event);
@@ -124,7 +132,7 @@ static gboolean is_too_much_without(double excused, const GrowthRules *rules, co
 {
     double change = (double)growth->amounts[RUN_NEW] - (double)growth->amounts[RUN_OLD] - excused;
     double least = is_total ? 0 : least_change_of_row(rules, growth);
-    if (noise_is_of_times(&rules->noise) && rules->ignore_below != 0)
+    if (rules->noise.is_of_times && rules->ignore_below != 0)
         least = MAX(least, LEAST_TIME_NS);
     return rules->fail_above >= 0 && change > 0 && change >= least &&
            100 * change > rules->fail_above * (double)growth->amounts[RUN_OLD];

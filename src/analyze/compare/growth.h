@@ -31,6 +31,8 @@ Growth growth_since(const Growth *old, const Growth *new);
 /* Adds the part of the row's change that races explain. */
 void growth_add_racing(Growth *total, const Growth *row);
 
+/* The change in hundredths of a percent, or CELL_NULL if the old amount is 0. */
+gint64 growth_hundredths(const Growth *growth);
 /* How much growth chance can explain in the amount itself; may be INFINITY. */
 double growth_noise(const GrowthRules *rules, const Growth *growth);
 /* The least growth of the old amount that would be seen, in percent; may be INFINITY. */

@@ -1,9 +1,9 @@
 #include "analyze/compare/noise.h"
 
 #include <math.h>
-#include <string.h>
 
-/* `make bench BENCH=regressions` checks these against real runs. */
+/* `make bench BENCH=regressions` checks these constants against real runs. */
+
 /* Shared caches and a changing frequency stretch even CPU time, and some code more than other. */
 static const double cpu_slowdown = 1.5;
 static const double cpu_unevenness = 1.15;
@@ -15,10 +15,6 @@ static const double crowded_unevenness_power = 0.25;
 /* Which method a compiler inlines into which depends on timing, and samples follow. */
 static const double sample_drift = 0.01;
 static const double most_sample_drift = 0.1;
-/* What a runtime decides by the clock: when to compile again, to collect, and to grow the heap. */
-static const double tiering_variation = 1.25;
-static const double collection_variation = 1.1;
-static const double heap_variation = 2;
 
 enum {
     /* EventPipe's rounds come about this much later for each thread that shares a processor. */
@@ -27,15 +23,34 @@ enum {
     STALL_NS = 20000000,
 };
 
-static Chance chance_within(double unit, double slowdown, double unevenness)
+Noise noise_of_exact_counts(const char *events_key)
 {
-    return (Chance){{unit, unit}, {slowdown, slowdown}, unevenness};
+    return (Noise){.of_amounts = CHANCE_NONE, .events.key = events_key, .is_exact = TRUE};
 }
 
-gboolean noise_samples_are_alike(const Profile *old, const Profile *new)
+Noise noise_of_wall_times(void)
 {
-    unsigned clocks[] = {old->precision.sample_clocks, new->precision.sample_clocks};
-    return clocks[RUN_OLD] == clocks[RUN_NEW] || !clocks[RUN_OLD] || !clocks[RUN_NEW];
+    return (Noise){
+        .of_amounts = chance_within(STALL_NS, wall_slowdown, wall_unevenness),
+        .is_of_times = TRUE,
+        .obstacle = "too much noise in its wall-clock times",
+    };
+}
+
+Noise noise_of_work(const Column *measure, const Profile *const profiles[2])
+{
+    (void)profiles;
+    Noise noise =
+        measure->type == COLUMN_TIME ? noise_of_wall_times() : noise_of_exact_counts(measure->key);
+    noise.can_race = TRUE;
+    return noise;
+}
+
+Noise noise_of_moment(const Column *measure, const Profile *const profiles[2])
+{
+    (void)measure;
+    (void)profiles;
+    return noise_of_exact_counts(NULL);
 }
 
 char *noise_describe_clocks(const Profile *profile)
@@ -94,142 +109,27 @@ static Chance chance_of_samples(const Profile *const profiles[2], double old_sca
     return chance;
 }
 
-static Noise noise_of_samples(const Profile *const profiles[2], double old_scale)
+Noise noise_of_samples(const Column *measure, const Profile *const profiles[2])
 {
-    Noise noise = {NOISE_SAMPLES, chance_of_samples(profiles, old_scale),
-                   .obstacle = "too few samples"};
-    const unsigned of_dotnet = SAMPLED_BY_EVENTPIPE | SAMPLED_BY_EVENTPIPE_WITH_WAITS;
-    if (!(profiles[RUN_NEW]->precision.sample_clocks & of_dotnet))
+    (void)measure;
+    const Profile *old = profiles[RUN_OLD];
+    const Profile *new = profiles[RUN_NEW];
+    unsigned old_clocks = old->precision.sample_clocks;
+    unsigned new_clocks = new->precision.sample_clocks;
+    double old_scale = old->reported_rate && new->reported_rate
+                           ? (double)new->reported_rate / old->reported_rate
+                           : 1;
+    Noise noise = {
+        .of_amounts = chance_of_samples(profiles, old_scale),
+        .is_sampled = TRUE,
+        .is_of_stack_samples = TRUE,
+        .old_scale = old_scale,
+        .is_incomparable = old_clocks && new_clocks && old_clocks != new_clocks,
+        .obstacle = "too few samples",
+    };
+    if (!(new_clocks & (SAMPLED_BY_EVENTPIPE | SAMPLED_BY_EVENTPIPE_WITH_WAITS)))
         noise.advice = "Counts of calls are exact: `record -e counts`.";
     for (int run = RUN_OLD; run <= RUN_NEW; run++)
         noise.is_crowded |= profiles[run]->precision.sample_delay_ns > DELAY_PER_RIVAL_NS / 2.0;
     return noise;
-}
-
-static Noise noise_of_allocations(EventSet topic, const Column *measure,
-                                  const Profile *const profiles[2])
-{
-    Chance of_bytes = CHANCE_NONE;
-    for (int run = RUN_OLD; run <= RUN_NEW; run++) {
-        if (topic == EVENT_ALLOC_STACKS || profiles[run]->has_sampled_types)
-            of_bytes.units[run] = (double)profiles[run]->bytes_per_stack;
-    }
-    if (of_bytes.units[RUN_OLD] == 0 && of_bytes.units[RUN_NEW] == 0)
-        return (Noise){NOISE_NONE, CHANCE_NONE, {"count"}};
-    Noise noise = {NOISE_SAMPLED_ALLOCATIONS, of_bytes, .obstacle = "too few samples",
-                   .advice = "On Mono and the JVM, `record --exact-stacks` takes every object."};
-    /* It is bytes that are sampled, so they tell how sure a number of objects is. */
-    if (g_str_equal(measure->key, "count")) {
-        noise.of_amounts = chance_within(0, INFINITY, INFINITY);
-        noise.events.key = "bytes";
-        noise.event_noun = "byte";
-        noise.of_events = of_bytes;
-        noise.is_judged_by_events = TRUE;
-    }
-    return noise;
-}
-
-static Noise noise_of_compiles(const Column *measure, const Profile *const profiles[2])
-{
-    gboolean is_tiered = profiles[RUN_OLD]->precision.has_tiered_compiles ||
-                         profiles[RUN_NEW]->precision.has_tiered_compiles;
-    gboolean is_time = measure->type == COLUMN_TIME;
-    gboolean follows_tiers =
-        strstr(measure->key, "compiles") || g_str_equal(measure->key, "code_bytes");
-    if (!is_time && !(is_tiered && follows_tiers))
-        return (Noise){NOISE_NONE, CHANCE_NONE, {follows_tiers ? "compiles" : measure->key}};
-    return (Noise){
-        .kind = is_time ? NOISE_TIMED_COMPILES : NOISE_TIERED_COMPILES,
-        .of_amounts = is_time ? chance_within(STALL_NS, wall_slowdown, wall_unevenness)
-                              : chance_within(0, INFINITY, INFINITY),
-        .events = {"compiles", "background_compiles"},
-        .event_noun = "compile",
-        .of_events = is_tiered ? chance_within(1, tiering_variation, INFINITY) : CHANCE_NONE,
-        .is_judged_by_events = TRUE,
-        .obstacle = is_tiered ? "too much variation between runs" : "too few compiles",
-        .advice = is_tiered ? NULL : "`--view jit --measure compiles` is exact.",
-    };
-}
-
-static Noise noise_of_collections(const Column *measure)
-{
-    if (measure->type != COLUMN_TIME)
-        return (Noise){NOISE_HEAP_SIZE, chance_within(0, heap_variation, INFINITY),
-                       .obstacle = "too much variation between runs",
-                       .advice = "`record -e heap` shows what is in the heap."};
-    return (Noise){
-        .kind = NOISE_TIMED_PAUSES,
-        /* One kind of pause is no yardstick for another: they wait for different threads. */
-        .of_amounts = chance_within(STALL_NS, wall_slowdown, INFINITY),
-        .events.is_row_count = TRUE,
-        .event_noun = "pause",
-        .of_events = chance_within(1, collection_variation, INFINITY),
-        .is_judged_by_events = TRUE,
-        .obstacle = "too few pauses",
-        .advice = "What causes them is steadier: `record -e alloc`.",
-    };
-}
-
-static Noise noise_of_timed_calls(void)
-{
-    return (Noise){
-        .kind = NOISE_TIMED_CALLS,
-        .of_amounts = chance_within(STALL_NS, wall_slowdown, wall_unevenness),
-        .events.key = "calls",
-        .event_noun = "call",
-        .of_events = CHANCE_NONE,
-        .obstacle = "too much noise in its wall-clock times",
-        .advice = "Samples are steadier, and `--view calls --measure calls` is exact.",
-    };
-}
-
-/* The threads view has columns of several topics. */
-static EventSet topic_of_measure(EventSet topic, const char *key)
-{
-    if (g_str_equal(key, "samples"))
-        return EVENT_SAMPLES;
-    return g_str_equal(key, "compiles") || g_str_equal(key, "jit_ns") ? EVENT_JIT : topic;
-}
-
-gboolean noise_is_of_samples(EventSet topic, const char *key)
-{
-    return topic_of_measure(topic, key) == EVENT_SAMPLES;
-}
-
-Noise noise_of_measure(EventSet topic, const Column *measure, const Profile *const profiles[2],
-                       double old_scale)
-{
-    topic = topic_of_measure(topic, measure->key);
-    if (topic == EVENT_SAMPLES)
-        return noise_of_samples(profiles, old_scale);
-    if (topic == EVENT_JIT)
-        return noise_of_compiles(measure, profiles);
-    if (topic == EVENT_GC)
-        return noise_of_collections(measure);
-    if (topic == EVENT_ALLOC || topic == EVENT_ALLOC_STACKS)
-        return noise_of_allocations(topic, measure, profiles);
-    if (measure->type == COLUMN_TIME)
-        return noise_of_timed_calls();
-    if (topic & (EVENT_HEAP | EVENT_FREED))
-        return (Noise){NOISE_OF_A_MOMENT, CHANCE_NONE};
-    return (Noise){NOISE_NONE, CHANCE_NONE, {measure->key}};
-}
-
-gboolean noise_is_of_work(const Noise *noise, EventSet topic)
-{
-    if (noise->kind == NOISE_NONE)
-        return (topic & (TOPIC_CALLS | EVENT_ALLOC | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS)) != 0;
-    return noise->kind == NOISE_TIMED_CALLS || noise->kind == NOISE_SAMPLED_ALLOCATIONS ||
-           topic == EVENT_FREED;
-}
-
-gboolean noise_is_none(const Noise *noise)
-{
-    return noise->kind == NOISE_NONE || noise->kind == NOISE_OF_A_MOMENT;
-}
-
-gboolean noise_is_of_times(const Noise *noise)
-{
-    return noise->kind == NOISE_TIMED_CALLS || noise->kind == NOISE_TIMED_COMPILES ||
-           noise->kind == NOISE_TIMED_PAUSES;
 }

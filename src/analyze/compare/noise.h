@@ -1,55 +1,62 @@
-/* Which kind of noise each measure has, and how much of it two recordings have. */
+/* How far a column's amounts differ between two runs of the same work. Each view names the model
+ * that fits it: one of those here, or its own. */
 #pragma once
 
 #include "analyze/compare/chance.h"
 #include "model/profile.h"
 #include "model/table.h"
 
-typedef enum {
-    NOISE_NONE,
-    NOISE_OF_A_MOMENT, /* exact, but of whatever was there when the collector ran */
-    NOISE_SAMPLES,
-    NOISE_SAMPLED_ALLOCATIONS,
-    NOISE_TIMED_CALLS,
-    NOISE_TIMED_COMPILES,
-    NOISE_TIMED_PAUSES,
-    NOISE_TIERED_COMPILES,
-    NOISE_HEAP_SIZE,
-} NoiseKind;
-
 /* The column that says how many events a row's amount comes from. */
 typedef struct {
-    const char *key;       /* NULL, or not in the table, if that is not known */
-    const char *less_key;  /* so many of them depend on timing, and do not count; may be NULL */
-    gboolean is_row_count; /* in place of a column: each row of the table is one event */
+    const char *key; /* NULL, or not in the table, if that is not known */
+    const char
+        *less_key; /* counts the events that depend on timing, and are taken off; may be NULL */
+    gboolean is_row_count; /* there is no such column, and each row of the table is one event */
 } EventColumn;
 
 typedef struct {
-    NoiseKind kind;
-    Chance of_amounts;
+    Chance of_amounts; /* the caller sets `standard_errors`, since it knows the number of rows */
     EventColumn events;
     /* Where amounts are too noisy to show growth, more events can. NULL if they cannot. */
     const char *event_noun;
     Chance of_events;
-    gboolean is_judged_by_events; /* in practice: the amounts alone show only the grossest growth */
+    gboolean is_judged_by_events; /* the amounts alone show only the grossest growth */
+
+    gboolean is_exact;
+    gboolean is_of_times; /* by the wall clock, so one stall of the machine can be in any row */
+    gboolean is_sampled;  /* so a longer run narrows the noise */
+    /* The amounts are samples of where threads were. One that is given to the wrong row still
+     * counts in the total, and having none does not show that nothing ran. */
+    gboolean is_of_stack_samples;
+    gboolean can_race; /* the amounts rest on how much work was done, which threads can change */
+    gboolean events_show_renames; /* they are exact, so a renamed row is known by its count */
+
+    double old_scale; /* the old run's amounts are multiplied by this; 0 leaves them as they are */
+    gboolean is_incomparable; /* the two runs count different things */
+
     /* For a user who asked for more than this can show. */
     const char *obstacle; /* as "too few samples" */
     const char *advice;   /* a sentence, or NULL */
     gboolean is_crowded;  /* a quieter machine would show more */
 } Noise;
 
-/* The old run's samples have been multiplied by `old_scale`. `standard_errors` is left to the
- * caller, who knows the number of rows. */
-Noise noise_of_measure(EventSet topic, const Column *measure, const Profile *const profiles[2],
-                       double old_scale);
-gboolean noise_is_of_samples(EventSet topic, const char *key);
-/* Whether the measure rests on numbers of calls, allocations or throws, which threads can change.
- */
-gboolean noise_is_of_work(const Noise *noise, EventSet topic);
-gboolean noise_is_none(const Noise *noise);
-gboolean noise_is_of_times(const Noise *noise);
+static inline double noise_old_scale(const Noise *noise)
+{
+    return noise->old_scale ? noise->old_scale : 1;
+}
 
-/* Samples by different clocks count different things. */
-gboolean noise_samples_are_alike(const Profile *old, const Profile *new);
-/* As "CPU time". */
+/* `profiles` are indexed by RUN_OLD and RUN_NEW. */
+typedef Noise NoiseModel(const Column *measure, const Profile *const profiles[2]);
+
+/* For things that a program does, such as calls or throws: exact counts, and wall-clock times. */
+NoiseModel noise_of_work;
+/* For exact amounts of whatever was there when the collector ran. */
+NoiseModel noise_of_moment;
+NoiseModel noise_of_samples;
+
+/* These two are what a view builds a model of its own from. */
+Noise noise_of_exact_counts(const char *events_key);
+Noise noise_of_wall_times(void);
+
+/* What made a profile's samples due, as "CPU time". */
 char *noise_describe_clocks(const Profile *profile);

@@ -48,7 +48,7 @@ static void add_platform_names(GHashTable *names, const Symbols *symbols)
 /* What a method allocates or throws is that method's doing, whatever its type. */
 static Role role_of(const RowPair *pair, const Table *const tables[2], GHashTable *platform_names)
 {
-    int shown = pair->rows[RUN_NEW] ? RUN_NEW : RUN_OLD;
+    int shown = row_pair_shown_run(pair);
     int method = table_find_column(tables[shown], "method");
     const char *name =
         pair->rows[shown][method < 0 ? table_name_column(tables[shown]) : (guint)method].text;

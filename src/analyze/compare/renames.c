@@ -3,7 +3,7 @@
 /* Times differ from run to run, but the calls behind them do not. */
 static gint64 count_of(const RowPair *pair, int run, const GrowthRules *rules)
 {
-    return noise_is_none(&rules->noise) ? pair->growth.amounts[run] : pair->growth.events[run];
+    return rules->noise.is_exact ? pair->growth.amounts[run] : pair->growth.events[run];
 }
 
 typedef struct {

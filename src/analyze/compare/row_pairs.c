@@ -10,6 +10,7 @@
     "lambda_method|\\$)"                                                                       \
     "[0-9A-F][0-9A-F_]*+(?![G-Za-z])"
 
+/* One run's table, ready to be paired. */
 typedef struct {
     const Table *table;
     guint measure;
@@ -23,16 +24,29 @@ typedef struct {
     gboolean is_each_row_an_event;
 } Side;
 
-/* A snapshot is a state, so only each process's latest counts. */
-static gboolean is_latest(const Table *table, const Cell *row, GHashTable *latest, gboolean notes)
+static void *process_key(const Table *table, const Cell *row)
 {
     int pid = table_find_column(table, "pid");
-    void *key = GINT_TO_POINTER(pid < 0 ? 0 : (int)row[pid].number);
-    gint64 number = row[table->group_column].number;
-    gint64 highest = (gint64)GPOINTER_TO_SIZE(g_hash_table_lookup(latest, key));
-    if (notes && number > highest)
-        g_hash_table_insert(latest, key, GSIZE_TO_POINTER((gsize)number));
-    return number >= highest;
+    return GINT_TO_POINTER(pid < 0 ? 0 : (int)row[pid].number);
+}
+
+/* `latest` maps each process to the highest number in the table's group column. */
+static gboolean is_latest(const Table *table, const Cell *row, GHashTable *latest)
+{
+    gsize highest = GPOINTER_TO_SIZE(g_hash_table_lookup(latest, process_key(table, row)));
+    return row[table->group_column].number >= (gint64)highest;
+}
+
+static GHashTable *find_latest(const Table *table)
+{
+    GHashTable *latest = g_hash_table_new(NULL, NULL);
+    for (guint32 i = 0; i < table_row_count(table); i++) {
+        const Cell *row = table_row(table, i);
+        if (is_latest(table, row, latest))
+            g_hash_table_insert(latest, process_key(table, row),
+                                GSIZE_TO_POINTER((gsize)row[table->group_column].number));
+    }
+    return latest;
 }
 
 static int find_optional_column(const Table *table, const char *key)
@@ -40,27 +54,27 @@ static int find_optional_column(const Table *table, const char *key)
     return key ? table_find_column(table, key) : -1;
 }
 
-static Side side_make(const View *view, const Table *table, const char *measure,
-                      const EventColumn *events)
+static Side side_make(const Table *table, const Pairing *pairing)
 {
-    Side side = {table,
-                 (guint)table_find_column(table, measure),
-                 g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                 g_new(guint32, table_row_count(table)),
-                 g_new0(gboolean, table_row_count(table)),
-                 .events = find_optional_column(table, events->key),
-                 .less_events = find_optional_column(table, events->less_key),
-                 .inexact = table_find_column(table, "inexact"),
-                 .is_each_row_an_event = events->is_row_count};
-    g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-    for (guint32 row = 0; view->compares_latest && row < table_row_count(table); row++)
-        is_latest(table, table_row(table, row), latest, TRUE);
+    Side side = {
+        .table = table,
+        .measure = (guint)table_find_column(table, pairing->measure),
+        .levels = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .pairs = g_new(guint32, table_row_count(table)),
+        .is_chosen = g_new0(gboolean, table_row_count(table)),
+        .events = find_optional_column(table, pairing->events.key),
+        .less_events = find_optional_column(table, pairing->events.less_key),
+        .inexact = table_find_column(table, "inexact"),
+        .is_each_row_an_event = pairing->events.is_row_count,
+    };
+    /* A snapshot is a state and not a flow, so snapshots do not add up. */
+    g_autoptr(GHashTable) latest = pairing->takes_only_latest ? find_latest(table) : NULL;
     int depth_column = table_find_column(table, "depth");
     for (guint place = 0; place < table->order->len; place++)
         side.is_chosen[g_array_index(table->order, guint32, place)] = TRUE;
     for (guint32 row = 0; row < table_row_count(table); row++) {
         gint64 depth = depth_column < 0 ? 0 : table_row(table, row)[depth_column].number;
-        if (view->compares_latest && !is_latest(table, table_row(table, row), latest, FALSE))
+        if (latest && !is_latest(table, table_row(table, row), latest))
             continue;
         while (side.levels->len <= depth)
             g_ptr_array_add(side.levels, g_array_new(FALSE, FALSE, sizeof(guint32)));
@@ -88,7 +102,7 @@ static GPtrArray *keys_of_level(const Side *side, guint32 depth)
     return keys;
 }
 
-/* Of two in one family. The longer number is the higher, be it decimal or hexadecimal. */
+/* Orders two names of one family. The longer number is the higher, in decimal or hexadecimal. */
 static int compare_numbered(const void *a, const void *b)
 {
     static const char digits[] = "0123456789ABCDEF";
@@ -240,17 +254,15 @@ static void mark_unnamed_libraries(GArray *pairs, const Table *const tables[2])
     }
 }
 
-GArray *row_pairs_find(const View *view, const Table *const tables[2], const char *measure,
-                       const EventColumn *events)
+GArray *row_pairs_find(const Table *const tables[2], const Pairing *pairing)
 {
-    Side sides[] = {side_make(view, tables[RUN_OLD], measure, events),
-                    side_make(view, tables[RUN_NEW], measure, events)};
+    Side sides[] = {side_make(tables[RUN_OLD], pairing), side_make(tables[RUN_NEW], pairing)};
     g_autoptr(GRegex) numbers = g_regex_new(GENERATED_NUMBER, G_REGEX_RAW, 0, NULL);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(RowPair));
     for (guint32 depth = 0; depth < MAX(sides[RUN_OLD].levels->len, sides[RUN_NEW].levels->len);
          depth++)
         pair_level(pairs, sides, depth, numbers);
-    if (tables[RUN_NEW]->topic == EVENT_SAMPLES)
+    if (pairing->has_native_code)
         mark_unnamed_libraries(pairs, tables);
     for (int run = RUN_OLD; run <= RUN_NEW; run++) {
         g_ptr_array_unref(sides[run].levels);

@@ -1,16 +1,7 @@
 #include "analyze/compare/run_comparison.h"
 
-#include "analyze/compare/method_list.h"
 #include "analyze/compare/noise.h"
 #include "base/error.h"
-
-static const View *view_named(const char *name)
-{
-    const View *const *view = views;
-    while (*view && !g_str_equal((*view)->name, name))
-        view++;
-    return *view ? *view : &method_list_view;
-}
 
 static const Table *table_of_view(RunTables run, const char *view)
 {
@@ -63,15 +54,14 @@ GPtrArray *compare_runs(RunTables old, RunTables new, const ComparisonRules *rul
         ComparedRun before = {old.profile, table_of_view(old, after.table->view)};
         if (!before.table)
             continue;
-        const View *view = view_named(after.table->view);
-        if (comparison_has_unlike_samples(view, before, after, rules)) {
+        g_auto(Judge) judge = judge_make(before, after, rules);
+        if (judge_finds_incomparable(&judge)) {
             unlike_samples = unlike_samples ? unlike_samples : describe_unlike_samples(old, new);
             continue;
         }
-        Comparison *comparison = comparison_new(view, before, after, rules, error);
-        if (!comparison)
+        if (!judge_weigh_up(&judge, error))
             return NULL;
-        g_ptr_array_add(comparisons, comparison);
+        g_ptr_array_add(comparisons, comparison_new(&judge));
     }
     if (comparisons->len == 0 && unlike_samples) {
         fail(error, "%s", unlike_samples);

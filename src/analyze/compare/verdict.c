@@ -29,7 +29,7 @@ static Verdict verdict_of_view(const Comparison *comparison)
 {
     if (comparison->regression_count)
         return VERDICT_REGRESSION;
-    return comparison->blind_spot ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
+    return comparison->blind_spot.sentence ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
 }
 
 Verdict verdict_of_runs(const GPtrArray *comparisons, gboolean is_whole)
@@ -45,12 +45,12 @@ Table *verdict_checks(const GPtrArray *comparisons)
     Table *table = table_new(columns, COLUMNS);
     for (guint i = 0; i < comparisons->len; i++) {
         const Comparison *comparison = comparisons->pdata[i];
-        double least_seen = comparison->least_seen;
+        double least_seen = comparison->blind_spot.least_seen;
         const char *reason = comparison->regression_count ? comparison->regressions->pdata[0]
-                                                          : comparison->blind_spot;
+                                                          : comparison->blind_spot.sentence;
         Cell row[COLUMNS] = {
-            [VIEW].text = comparison->table->view,
-            [MEASURE].text = comparison->table->measure,
+            [VIEW].text = comparison->changes.table->view,
+            [MEASURE].text = comparison->changes.table->measure,
             [VERDICT].text = verdict_names[verdict_of_view(comparison)],
             [LEAST_SEEN].number = isinf(least_seen) ? CELL_NULL : whole_amount(100 * least_seen),
             [REASON].text = reason ? reason : "",

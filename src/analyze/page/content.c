@@ -1,10 +1,10 @@
 #include "analyze/page/content.h"
 
 #include "analyze/arrange.h"
-#include "analyze/compare/noise.h"
 #include "analyze/compare/run_comparison.h"
 #include "analyze/page/joint_tree.h"
 #include "analyze/page/neighbours.h"
+#include "analyze/views/all.h"
 
 /* A row or a frame takes 30 to 40 bytes. */
 enum {
@@ -39,12 +39,12 @@ static void add_flames(GPtrArray *figures, const FlameSource *source, const Tree
         if (shapes[i].is_by_thread && source->first_new)
             continue;
         Table *flame = flame_table(source, &shapes[i]);
-        flame->measure = measure->name;
+        flame->measure = measure->look.name;
         g_ptr_array_add(figures, flame);
     }
     Table *methods =
         source->first_new ? neighbours_changes_table(source) : neighbours_table(source, MOST_ROWS);
-    methods->measure = measure->name;
+    methods->measure = measure->look.name;
     g_ptr_array_add(figures, methods);
 }
 
@@ -53,43 +53,61 @@ static FlameSource source_of(const Survey *survey, size_t measure)
     return (FlameSource){survey->trees->trees[measure], survey->profile->symbols};
 }
 
+static GArray *list_views(void)
+{
+    GArray *listed = g_array_new(FALSE, FALSE, sizeof(PageView));
+    ViewList all = views_by_rank();
+    for (guint i = 0; i < all.count; i++) {
+        const View *view = all.at[i];
+        PageView entry = {.name = view->name,
+                          .look = &view->look,
+                          .measure = view->measure ? &view->measure->look : NULL};
+        if (!view->is_tree)
+            g_array_append_val(listed, entry);
+    }
+    return listed;
+}
+
 void page_content_of_run(PageContent *content, Survey *survey)
 {
     content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    content->views = list_views();
     for (guint i = 0; i < survey->report->tables->len; i++)
         keep_largest_rows(survey->report->tables->pdata[i]);
-    for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
+    const ViewList *measures = &survey->trees->measures;
+    for (guint i = 0; i < measures->count; i++) {
         FlameSource source = source_of(survey, i);
-        if (source.tree->count == 1)
-            continue;
-        add_flames(content->figures, &source, &tree_measures[i]);
+        if (source.tree->count > 1)
+            add_flames(content->figures, &source, measures->at[i]->measure);
     }
-    add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.compiles));
-    add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.pauses));
-    content->page = (Page){{{survey->name, survey->profile}},
-                           1,
-                           survey->report,
-                           content->figures,
-                           profile_public_text(survey->profile, survey->choice)};
+    for (guint i = 0; i < survey->timeline.figure_count; i++)
+        add_earliest_rows(content->figures, g_steal_pointer(&survey->timeline.figures[i].table));
+    content->page = (Page){
+        .runs = {{survey->name, survey->profile}},
+        .run_count = 1,
+        .report = survey->report,
+        .figures = content->figures,
+        .views = content->views,
+        .choice = profile_public_text(survey->profile, survey->choice),
+    };
 }
 
 static void add_changed_flames(PageContent *content, const Survey *old, const Survey *new)
 {
-    for (size_t i = 0; i < TREE_MEASURE_COUNT; i++) {
+    const Profile *const profiles[] = {[RUN_OLD] = old->profile, [RUN_NEW] = new->profile};
+    const ViewList *measures = &new->trees->measures;
+    for (guint i = 0; i < measures->count; i++) {
+        const TreeMeasure *measure = measures->at[i]->measure;
+        Noise noise = measures->at[i]->noise(&tree_columns(measure)[TREE_TOTAL], profiles);
+        if (!(measure->event & old->profile->events & new->profile->events) ||
+            noise.is_incomparable)
+            continue;
         FlameSource runs[] = {source_of(old, i), source_of(new, i)};
-        if (!(tree_measures[i].event & old->profile->events & new->profile->events))
-            continue;
-        if (tree_measures[i].event == EVENT_SAMPLES &&
-            !noise_samples_are_alike(old->profile, new->profile))
-            continue;
-        double old_scale = tree_measures[i].event == EVENT_SAMPLES
-                               ? comparison_sample_scale(old->profile, new->profile)
-                               : 1;
         FlameSource source = {.symbols = content->joint->symbols};
-        g_autoptr(CallTree) joint =
-            joint_tree_new(runs, old_scale, content->joint->symbols, &source.first_new);
+        g_autoptr(CallTree) joint = joint_tree_new(runs, noise_old_scale(&noise),
+                                                   content->joint->symbols, &source.first_new);
         source.tree = joint;
-        add_flames(content->figures, &source, &tree_measures[i]);
+        add_flames(content->figures, &source, measure);
     }
 }
 
@@ -98,7 +116,7 @@ static RunTables tables_of(const Survey *survey)
     return (RunTables){survey->name, survey->profile, survey->report->tables};
 }
 
-/* With the rows that did not change, which the comparison leaves out. */
+/* The sum includes the rows that did not change, which the comparison leaves out. */
 static gint64 new_total(const Survey *new, const Table *changes)
 {
     for (guint i = 0; i < new->report->tables->len; i++) {
@@ -119,30 +137,40 @@ gboolean page_content_of_changes(PageContent *content, Survey *old, Survey *new,
     if (!content->comparisons)
         return FALSE;
     Report *changes = content->changes = g_new(Report, 1);
-    *changes =
-        (Report){SUMMARY_VIEW, content->joint, TOPIC_ALL, g_ptr_array_new(), g_ptr_array_new()};
+    *changes = (Report){
+        .view = SUMMARY_VIEW,
+        .profile = content->joint,
+        .topic = TOPIC_ALL,
+        .tables = g_ptr_array_new(),
+        .findings = g_ptr_array_new(),
+    };
     for (guint i = 0; i < content->comparisons->len; i++) {
         const Comparison *comparison = content->comparisons->pdata[i];
-        table_arrange(comparison->table, comparison->table->sort_column, NULL, MOST_ROWS);
-        comparison->table->finding_count = 1;
-        comparison->table->whole = new_total(new, comparison->table);
-        g_ptr_array_add(changes->tables, comparison->table);
+        table_arrange(comparison->changes.table, comparison->changes.table->sort_column, NULL,
+                      MOST_ROWS);
+        comparison->changes.table->finding_count = 1;
+        comparison->changes.table->whole = new_total(new, comparison->changes.table);
+        g_ptr_array_add(changes->tables, comparison->changes.table);
         g_ptr_array_add(changes->findings, comparison->total);
     }
     content->figures = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     add_changed_flames(content, old, new);
-    content->page =
-        (Page){{{old->name, old->profile}, {new->name, new->profile}},
-               2,
-               changes,
-               content->figures,
-               profile_public_text(old->profile, profile_public_text(new->profile, new->choice))};
+    content->views = list_views();
+    content->page = (Page){
+        .runs = {{old->name, old->profile}, {new->name, new->profile}},
+        .run_count = 2,
+        .report = changes,
+        .figures = content->figures,
+        .views = content->views,
+        .choice = profile_public_text(old->profile, profile_public_text(new->profile, new->choice)),
+    };
     return TRUE;
 }
 
 void page_content_clear(PageContent *content)
 {
     g_clear_pointer(&content->figures, g_ptr_array_unref);
+    g_clear_pointer(&content->views, g_array_unref);
     g_clear_pointer(&content->changes, report_free);
     g_clear_pointer(&content->comparisons, g_ptr_array_unref);
     g_clear_pointer(&content->joint, profile_free);

@@ -8,6 +8,7 @@
 typedef struct {
     Page page;
     GPtrArray *figures;
+    GArray *views;
     /* Only a comparison has these. */
     GPtrArray *comparisons;
     Profile *joint;

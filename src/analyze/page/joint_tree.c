@@ -25,7 +25,7 @@ static GHashTable *pair_names(const FlameSource runs[2], Symbols *symbols)
     g_autoptr(Table) old = list_methods(&runs[RUN_OLD]);
     g_autoptr(Table) new = list_methods(&runs[RUN_NEW]);
     g_autoptr(GArray) pairs =
-        row_pairs_find(&tree_view, (const Table *[]){old, new}, "count", &(EventColumn){0});
+        row_pairs_find((const Table *[]){old, new}, &(Pairing){.measure = "count"});
     GHashTable *methods = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < pairs->len; i++) {
         const Cell *const *rows = g_array_index(pairs, RowPair, i).rows;

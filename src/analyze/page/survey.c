@@ -1,6 +1,7 @@
 #include "analyze/page/survey.h"
 
 #include "analyze/arrange.h"
+#include "analyze/views/all.h"
 #include "base/phrase.h"
 
 #include <string.h>
@@ -8,10 +9,17 @@
 static void listen_in(void *state, Batch *batch)
 {
     Survey *survey = state;
-    if (batch->kind == BATCH_COMPILE || batch->kind == BATCH_PAUSE)
+    if (batch->kind & survey->timeline.batches)
         timeline_add(&survey->timeline, batch);
-    else
-        tree_analysis_consume(survey->trees, batch);
+    tree_analysis_consume(survey->trees, batch);
+}
+
+static unsigned batches_to_draw(const Survey *survey, const Criteria *criteria)
+{
+    unsigned batches = survey->timeline.batches;
+    for (guint i = 0; i < survey->trees->measures.count; i++)
+        batches |= survey->trees->measures.at[i]->measure->batch;
+    return criteria->threads ? batches & ~(unsigned)BATCHES_OF_A_PROCESS : batches;
 }
 
 static void append_each(GString *words, const char *noun, char **names)
@@ -35,28 +43,34 @@ static char *describe_choice(const Criteria *criteria)
 Survey *survey_new(const char *name, const Query *query, SurveyPurpose purpose, GError **error)
 {
     g_autoptr(Survey) survey = g_new(Survey, 1);
-    *survey = (Survey){name, describe_choice(&query->criteria), .profile = profile_new()};
+    *survey = (Survey){
+        .name = name, .choice = describe_choice(&query->criteria), .profile = profile_new()};
     if (!purpose.shows_arguments)
         profile_hide_arguments(survey->profile);
     timeline_start(&survey->timeline, survey->profile);
-    unsigned batches = TREE_BATCHES | BATCH_COMPILE | (query->criteria.threads ? 0 : BATCH_PAUSE);
-    survey->query = (Query){SUMMARY_VIEW,
-                            query->criteria,
-                            .limit = NO_LIMIT,
-                            .depth = DEPTH_DEFAULT,
-                            .raw_times = query->raw_times,
-                            .keeps_empty_views = purpose.is_to_be_compared,
-                            .wants_every_list = !purpose.is_to_be_compared,
-                            .listener = {batches, listen_in, survey}};
-    survey->trees = tree_analysis_start(&(ViewContext){survey->profile});
+    ViewList measures = views_with_measures();
+    survey->trees =
+        tree_analysis_start(&(ViewContext){.profile = survey->profile, .measures = &measures});
     survey->trees->keeps_threads_apart = TRUE;
+    survey->query = (Query){
+        .view = SUMMARY_VIEW,
+        .criteria = query->criteria,
+        .limit = NO_LIMIT,
+        .depth = DEPTH_DEFAULT,
+        .raw_times = query->raw_times,
+        .keeps_empty_views = purpose.is_to_be_compared,
+        .wants_every_list = !purpose.is_to_be_compared,
+        .listener = {.wanted = batches_to_draw(survey, &query->criteria),
+                     .consume = listen_in,
+                     .state = survey},
+    };
     survey->reporter = reporter_new(&survey->query, survey->profile, error);
     return survey->reporter ? g_steal_pointer(&survey) : NULL;
 }
 
 gboolean survey_finish(Survey *survey, GError **error)
 {
-    EventSet of_processes = survey->profile->events & (EVENT_GC | EVENT_FREED | EVENT_HEAP);
+    EventSet of_processes = survey->profile->events & EVENTS_OF_A_PROCESS;
     if (survey->query.criteria.threads && of_processes)
         profile_remark(survey->profile, REMARK_WARNING, TOPIC_ALL,
                        "--thread leaves out the events of whole processes: %s",

@@ -1,57 +1,26 @@
 #include "analyze/page/timeline.h"
 
-#include "analyze/views/view.h"
+#include "analyze/views/all.h"
 
-enum {
-    METHOD,
-    ASSEMBLY,
-    OUTCOME,
-    THREAD,
-    START,
-    TOTAL,
-    SELF,
-    COLUMNS
-};
-
-static const Column columns[COLUMNS] = {
-    [METHOD] = {"method", "Method", COLUMN_NAME}, [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
-    [OUTCOME] = {"outcome", NULL, COLUMN_TEXT},   [THREAD] = {"thread", NULL, COLUMN_ID},
-    [START] = {"start_ns", NULL, COLUMN_MOMENT},  [TOTAL] = {"total_ns", NULL, COLUMN_TIME},
-    [SELF] = {"self_ns", NULL, COLUMN_TIME},
-};
+static void add_figure(Timeline *timeline, const View *view)
+{
+    Table *table = table_new(view->columns, view->column_count);
+    table->view = view->name;
+    timeline->batches |= view->batches;
+    timeline->figures[timeline->figure_count++] = (TimelineFigure){
+        .view = view,
+        .state = view->start(&(ViewContext){.profile = timeline->profile, .table = table}),
+        .table = table,
+    };
+}
 
 void timeline_start(Timeline *timeline, Profile *profile)
 {
-    *timeline = (Timeline){profile, table_new(columns, COLUMNS),
-                           table_new(gc_view.columns, gc_view.column_count)};
-    timeline->compiles->view = "timeline";
-    timeline->compiles->sort_column = START;
-    timeline->pauses->view = "pauses";
-    timeline->gc_state = gc_view.start(&(ViewContext){profile, .table = timeline->pauses});
-}
-
-static void add_compile(Table *spans, const Symbols *symbols, const Batch *batch)
-{
-    static const char *const outcomes[COMPILE_OUTCOME_COUNT] = {
-        [COMPILE_DONE] = "compiled",
-        [COMPILE_FAILED] = "failed",
-        [COMPILE_PRECOMPILED] = "precompiled",
-    };
-    const CompileEvent *compile = batch->compile;
-    if (compile->outcome == COMPILE_MENTIONED)
-        return;
-    /* As in the jit view, a load is no compile and has no time. */
-    gboolean is_load = compile->outcome == COMPILE_PRECOMPILED;
-    Cell row[COLUMNS] = {
-        [METHOD].text = symbols_method(symbols, compile->method)->name,
-        [ASSEMBLY].text = symbols_method(symbols, compile->method)->assembly,
-        [OUTCOME].text = outcomes[compile->outcome],
-        [THREAD].number = batch->thread,
-        [START].number = batch->time_ns,
-        [TOTAL].number = is_load ? CELL_NULL : compile->total_ns,
-        [SELF].number = is_load ? CELL_NULL : compile->self_ns,
-    };
-    table_add_row(spans, ROW_NONE, row);
+    *timeline = (Timeline){.profile = profile};
+    for (const View *const *view = views; *view; view++) {
+        if ((*view)->figure)
+            add_figure(timeline, (*view)->figure);
+    }
 }
 
 void timeline_add(Timeline *timeline, const Batch *batch)
@@ -59,21 +28,25 @@ void timeline_add(Timeline *timeline, const Batch *batch)
     /* While a file is being read, the profile's duration is that of the earlier ones. */
     Batch placed = *batch;
     placed.time_ns = cell_sum(timeline->profile->duration_ns, batch->time_ns) - batch->early_ns;
-    if (batch->kind == BATCH_COMPILE)
-        add_compile(timeline->compiles, timeline->profile->symbols, &placed);
-    else
-        gc_view.consume(timeline->gc_state, &placed);
+    for (guint i = 0; i < timeline->figure_count; i++) {
+        const TimelineFigure *figure = &timeline->figures[i];
+        if (figure->view->batches & batch->kind)
+            figure->view->consume(figure->state, &placed);
+    }
 }
 
 void timeline_finish(Timeline *timeline)
 {
-    if (timeline->gc_state)
-        gc_view.finish(g_steal_pointer(&timeline->gc_state), timeline->pauses);
+    for (guint i = 0; i < timeline->figure_count; i++) {
+        TimelineFigure *figure = &timeline->figures[i];
+        if (figure->state)
+            figure->view->finish(g_steal_pointer(&figure->state), figure->table);
+    }
 }
 
 void timeline_clear(Timeline *timeline)
 {
     timeline_finish(timeline);
-    g_clear_pointer(&timeline->compiles, table_free);
-    g_clear_pointer(&timeline->pauses, table_free);
+    for (guint i = 0; i < timeline->figure_count; i++)
+        g_clear_pointer(&timeline->figures[i].table, table_free);
 }

@@ -1,17 +1,22 @@
-/* Compiles and pauses on one clock, with the files laid end to end. Both tables sort by time. */
+/* The tables that the page's timeline draws, on one clock, with the files laid end to end. */
 #pragma once
 
-#include "model/events.h"
+#include "analyze/views/view.h"
+
+typedef struct {
+    const View *view; /* the `figure` of some view */
+    void *state;      /* NULL once it is finished */
+    Table *table;     /* it sorts by time */
+} TimelineFigure;
 
 typedef struct {
     Profile *profile;
-    Table *compiles;
-    Table *pauses; /* as in the gc view */
-    void *gc_state;
+    unsigned batches; /* the BatchKinds that it takes */
+    TimelineFigure figures[MOST_VIEWS];
+    guint figure_count;
 } Timeline;
 
 void timeline_start(Timeline *timeline, Profile *profile);
-/* Takes a compile or a pause. */
 void timeline_add(Timeline *timeline, const Batch *batch);
 /* The tables are then the caller's to take. */
 void timeline_finish(Timeline *timeline);

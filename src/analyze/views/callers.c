@@ -61,8 +61,7 @@ static void finish(void *state, Table *table)
 const View callers_view = {
     .name = "callers",
     .help = "who calls each method; with -m, the whole chains",
-    .needs = TREE_EVENTS,
-    .batches = TREE_BATCHES,
+    .is_tree = TRUE,
     .columns = tree_all_columns,
     .column_count = TREE_ALL_COLUMNS,
     .applies_match = TRUE,

@@ -210,6 +210,61 @@ static void summarise(const Table *table, Findings *findings)
                      phrase_counted(table_sum(table, CALLS), "call").text);
 }
 
+/* Times are noisy, but the calls behind them are exact. */
+static Noise noise_of_calls(const Column *measure, const Profile *const profiles[2])
+{
+    Noise noise = noise_of_work(measure, profiles);
+    if (noise.is_of_times) {
+        noise.events.key = "calls";
+        noise.event_noun = "call";
+        noise.of_events = CHANCE_NONE;
+        noise.events_show_renames = TRUE;
+        noise.advice = "Samples are steadier, and `--view calls --measure calls` is exact.";
+    }
+    return noise;
+}
+
+static const TreeMeasure tree_measure = {
+    .event = EVENT_CALLS,
+    .batch = BATCH_CALLS,
+    .add = call_tree_add_calls,
+    .counts_calls = TRUE,
+    .look.name = "calls",
+    .look.unit = UNIT_NANOSECONDS,
+    .look.title = "Calls",
+    .look.changes_title = "Calls, total and self",
+    .look.heading_unit = "ms",
+    .look.heading_unit_elsewhere = "ms running",
+    .look.basis = "time in calls",
+    .look.absence = "Not in any recorded call",
+};
+
+/* A count has no callers, so its stack is the method alone. */
+static void add_to_tally(StackTally *tally, guint32 root, const Batch *batch)
+{
+    if (batch->kind == BATCH_CALLS) {
+        stack_tally_add_calls(tally, root, batch);
+        return;
+    }
+    for (const CountEvent *event = batch->counts; event < batch->counts + batch->count; event++)
+        stack_tally_add(tally, call_tree_child(tally->tree, root, event->method), event->calls, 0);
+}
+
+static void describe_stacks(const StackTally *tally, StackSet *set)
+{
+    if (!(tally->profile->events & EVENT_CALLS))
+        set->quantities[AMOUNT_SIZE].name = NULL;
+}
+
+static const Weighing weighing = {
+    .help = "time in each call path; or, of counts, the calls of each method",
+    .quantities = {{"calls", "count"}, {"wall", "nanoseconds"}},
+    .weight = AMOUNT_SIZE,
+    .needs_remarks_of_view = TRUE,
+    .add = add_to_tally,
+    .describe = describe_stacks,
+};
+
 const View calls_view = {
     .name = "calls",
     .help = "how often each method was called, and its self and total time",
@@ -222,4 +277,12 @@ const View calls_view = {
     .consume = consume,
     .finish = finish,
     .summarise = summarise,
+    .threadless = {.cause = "the recording has its counts added up over all threads",
+                   .noun = "calls"},
+    .noise = noise_of_calls,
+    .measure = &tree_measure,
+    .weighing = &weighing,
+    .rank = 1,
+    .look.title = "Calls",
+    .track = {.shape = TRACK_OF_CALLS, .batch = BATCH_CALLS, .event = EVENT_CALLS},
 };

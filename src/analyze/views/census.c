@@ -67,6 +67,14 @@ static void summarise(const Table *table, Findings *findings)
                  phrase_counted(table_sum(table, COUNT), "object").text);
 }
 
+/* What a collection finds depends on how much the threads had allocated by then. */
+static Noise noise_of_census(const Column *measure, const Profile *const profiles[2])
+{
+    Noise noise = noise_of_moment(measure, profiles);
+    noise.can_race = TRUE;
+    return noise;
+}
+
 const View freed_view = {
     .name = "freed",
     .help = "what each collection freed, by type",
@@ -79,6 +87,15 @@ const View freed_view = {
     .consume = consume_freed,
     .finish = finish_freed,
     .summarise = summarise,
+    .noise = noise_of_census,
+    .look = {.title = "Freed", .has_no_top = TRUE},
+};
+
+static const MomentsLook moments = {
+    .title = "After collections",
+    .noun = "Collection",
+    .number_key = "collection",
+    .time_key = "start_ns",
 };
 
 const View live_view = {
@@ -93,4 +110,6 @@ const View live_view = {
     .start = view_keep_context,
     .consume = consume_live,
     .finish = finish_live,
+    .noise = noise_of_census,
+    .look = {.title = "Live", .has_no_top = TRUE, .moments = &moments},
 };

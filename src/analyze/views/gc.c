@@ -2,6 +2,8 @@
 #include "analyze/views/view.h"
 #include "base/phrase.h"
 
+#include <math.h>
+
 enum {
     COLLECTION,
     GENERATION,
@@ -95,6 +97,42 @@ static void summarise(const Table *table, Findings *findings)
                  heap_bytes == CELL_NULL ? "" : phrase_bytes(heap_bytes).text);
 }
 
+/* A runtime decides by the clock when to collect and to grow the heap, so these vary this much. */
+static const double collection_variation = 1.1;
+static const double heap_variation = 2;
+
+static Noise noise_of_collections(const Column *measure, const Profile *const profiles[2])
+{
+    (void)profiles;
+    if (measure->type != COLUMN_TIME)
+        return (Noise){
+            .of_amounts = chance_within(0, heap_variation, INFINITY),
+            .obstacle = "too much variation between runs",
+            .advice = "`record -e heap` shows what is in the heap.",
+        };
+    Noise noise = noise_of_wall_times();
+    /* One kind of pause is no yardstick for another: they wait for different threads. */
+    noise.of_amounts.unevenness = INFINITY;
+    noise.events.is_row_count = TRUE;
+    noise.event_noun = "pause";
+    noise.of_events = chance_within(1, collection_variation, INFINITY);
+    noise.is_judged_by_events = TRUE;
+    noise.obstacle = "too few pauses";
+    noise.advice = "What causes them is steadier: `record -e alloc`.";
+    return noise;
+}
+
+/* The page's timeline draws the same rows. */
+static const View figure = {
+    .name = "pauses",
+    .batches = BATCH_PAUSE,
+    .columns = columns,
+    .column_count = COLUMNS,
+    .start = view_keep_context,
+    .consume = consume,
+    .finish = finish,
+};
+
 const View gc_view = {
     .name = "gc",
     .help = "each collection's pause, generation and heap size",
@@ -107,4 +145,11 @@ const View gc_view = {
     .consume = consume,
     .finish = finish,
     .summarise = summarise,
+    .noise = noise_of_collections,
+    .look.title = "Collections",
+    .figure = &figure,
+    .track = {.shape = TRACK_OF_PAUSES,
+              .batch = BATCH_PAUSE,
+              .event = EVENT_GC,
+              .noun = "collections"},
 };

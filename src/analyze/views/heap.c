@@ -117,6 +117,14 @@ static void summarise(const Table *table, Findings *findings)
                  phrase_share(top[BYTES].number, bytes).text, top[TYPE].text);
 }
 
+static const MomentsLook moments = {
+    .title = "Snapshots",
+    .noun = "Snapshot",
+    .number_key = "snapshot",
+    .time_key = "time_ns",
+    .is_preferred = TRUE,
+};
+
 const View heap_view = {
     .name = "heap",
     .help = "each heap snapshot by type, with the bytes that each type keeps alive",
@@ -130,4 +138,7 @@ const View heap_view = {
     .consume = consume,
     .finish = finish,
     .summarise = summarise,
+    .takes_snapshot_number = TRUE,
+    .noise = noise_of_moment,
+    .look = {.title = "Snapshots", .has_no_top = TRUE, .moments = &moments},
 };

@@ -3,6 +3,9 @@
 #include "base/dense.h"
 #include "base/phrase.h"
 
+#include <math.h>
+#include <string.h>
+
 enum {
     METHOD,
     COMPILES,
@@ -194,6 +197,56 @@ static void summarise(const Table *table, Findings *findings)
                      failed[METHOD].text);
 }
 
+/* A runtime with tiers decides by the clock what to compile again, so its counts vary this much. */
+static const double tiering_variation = 1.25;
+
+static Noise noise_of_compiles(const Column *measure, const Profile *const profiles[2])
+{
+    gboolean is_tiered = profiles[RUN_OLD]->precision.has_tiered_compiles ||
+                         profiles[RUN_NEW]->precision.has_tiered_compiles;
+    gboolean is_time = measure->type == COLUMN_TIME;
+    gboolean follows_tiers =
+        strstr(measure->key, "compiles") || g_str_equal(measure->key, "code_bytes");
+    if (!is_time && !(is_tiered && follows_tiers))
+        return noise_of_exact_counts(follows_tiers ? "compiles" : measure->key);
+    Noise noise = is_time ? noise_of_wall_times()
+                          : (Noise){.of_amounts = chance_within(0, INFINITY, INFINITY)};
+    noise.events = (EventColumn){.key = "compiles", .less_key = "background_compiles"};
+    noise.event_noun = "compile";
+    noise.of_events = is_tiered ? chance_within(1, tiering_variation, INFINITY) : CHANCE_NONE;
+    noise.is_judged_by_events = TRUE;
+    noise.obstacle = is_tiered ? "too much variation between runs" : "too few compiles";
+    noise.advice = is_tiered ? NULL : "`--view jit --measure compiles` is exact.";
+    return noise;
+}
+
+static void add_to_tally(StackTally *tally, guint32 root, const Batch *batch)
+{
+    const CompileEvent *compile = batch->compile;
+    if (compile->outcome == COMPILE_PRECOMPILED || compile->outcome == COMPILE_MENTIONED)
+        return;
+    tally->has_sizes |= compile->self_ns != CELL_NULL;
+    tally->lacks_sizes |= compile->self_ns == CELL_NULL;
+    stack_tally_add(tally, call_tree_child(tally->tree, root, compile->method), 1,
+                    compile->self_ns);
+}
+
+static void describe_stacks(const StackTally *tally, StackSet *set)
+{
+    if (tally->lacks_sizes && !tally->has_sizes)
+        set->quantities[AMOUNT_SIZE].name = NULL;
+}
+
+static const Weighing weighing = {
+    .help = "time to compile each method",
+    .quantities = {{"compiles", "count"}, {"compile_time", "nanoseconds"}},
+    .weight = AMOUNT_SIZE,
+    .add = add_to_tally,
+    .describe = describe_stacks,
+};
+
+extern const View jit_figure;
+
 const View jit_view = {
     .name = "jit",
     .help = "what each method cost to compile",
@@ -206,4 +259,12 @@ const View jit_view = {
     .consume = consume,
     .finish = finish,
     .summarise = summarise,
+    .threadless = {.cause = "the recording does not say which thread compiled a method",
+                   .noun = "compiles"},
+    .noise = noise_of_compiles,
+    .weighing = &weighing,
+    .rank = 6,
+    .look.title = "Compiling",
+    .figure = &jit_figure,
+    .track = {.shape = TRACK_OF_COMPILES, .batch = BATCH_COMPILE, .event = EVENT_JIT},
 };

@@ -230,4 +230,6 @@ const View leaks_view = {
     .consume = consume,
     .finish = finish,
     .summarise = summarise,
+    .noise = noise_of_moment,
+    .look = {.title = "Leaks", .has_no_top = TRUE, .lists_leaks = TRUE},
 };

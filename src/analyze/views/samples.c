@@ -83,6 +83,61 @@ static void summarise(const Table *table, Findings *findings)
     findings_add(findings, "%s", table->headline);
 }
 
+static void add_to_tree(CallTree *tree, const Batch *batch)
+{
+    call_tree_add_stack(tree, batch->stack, whole_amount(batch->stack->count));
+}
+
+static const TreeMeasure measure = {
+    .event = EVENT_SAMPLES,
+    .batch = BATCH_SAMPLE,
+    .add = add_to_tree,
+    .look.name = "samples",
+    .look.unit = UNIT_COUNT,
+    .look.noun = "sample",
+    .look.title = "Samples",
+    .look.changes_title = "Samples, total and self",
+    .look.heading_unit = "samples",
+    .look.basis = "samples",
+    .look.absence = "Not in any sample",
+};
+
+/* A sample's size is the time that it stands for. Sizes add up only if every rate is known, and all
+ * samples are by the same clock. */
+static void add_to_tally(StackTally *tally, guint32 root, const Batch *batch)
+{
+    const Profile *profile = tally->profile;
+    const StackEvent *sample = batch->stack;
+    tally->lacks_sizes |=
+        !profile->sample_rate ||
+        (tally->has_sizes && tally->is_by_wall_clock != profile->samples_wall_clock);
+    tally->is_by_wall_clock = profile->samples_wall_clock;
+    tally->has_sizes = TRUE;
+    stack_tally_add(tally, stack_tally_node_of_stack(tally, root, sample),
+                    whole_amount(sample->count),
+                    whole_amount(sample_span_ns(sample, profile->reported_rate)));
+}
+
+static void describe_stacks(const StackTally *tally, StackSet *set)
+{
+    const Profile *profile = tally->profile;
+    if (tally->lacks_sizes || !profile->reported_rate) {
+        set->quantities[AMOUNT_SIZE].name = NULL;
+        return;
+    }
+    if (profile->samples_wall_clock)
+        set->quantities[AMOUNT_SIZE].name = "wall";
+    set->period = 1000000000 / profile->reported_rate;
+}
+
+static const Weighing weighing = {
+    .help = "samples of each stack",
+    .quantities = {{"samples", "count"}, {"cpu", "nanoseconds"}},
+    .weight = AMOUNT_COUNT,
+    .add = add_to_tally,
+    .describe = describe_stacks,
+};
+
 const View samples_view = {
     .name = "samples",
     .help = "where samples found the program",
@@ -95,4 +150,10 @@ const View samples_view = {
     .consume = consume,
     .finish = finish,
     .summarise = summarise,
+    .noise = noise_of_samples,
+    .measure = &measure,
+    .weighing = &weighing,
+    .rank = 2,
+    .look.title = "Samples",
+    .track = {.shape = TRACK_OF_SAMPLES, .batch = BATCH_SAMPLE, .event = EVENT_SAMPLES},
 };

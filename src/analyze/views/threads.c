@@ -98,6 +98,18 @@ static void finish(void *state, Table *table)
     g_free(totals);
 }
 
+extern const View jit_view;
+
+/* Each column has the noise of the view that it sums up. */
+static Noise noise_of_column(const Column *measure, const Profile *const profiles[2])
+{
+    if (measure == &columns[SAMPLES])
+        return noise_of_samples(measure, profiles);
+    if (measure == &columns[COMPILES] || measure == &columns[JIT_TIME])
+        return jit_view.noise(measure, profiles);
+    return noise_of_work(measure, profiles);
+}
+
 const View threads_view = {
     .name = "threads",
     .help = "what each thread did",
@@ -111,4 +123,7 @@ const View threads_view = {
     .start = start,
     .consume = consume,
     .finish = finish,
+    .threadless.is_harmless = TRUE,
+    .noise = noise_of_column,
+    .look = {.title = "Threads", .has_no_top = TRUE},
 };

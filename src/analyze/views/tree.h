@@ -1,33 +1,24 @@
-/* What the tree and callers views share: a tree of stacks, weighed by calls, samples, allocated
- * bytes or throws. */
+/* What the tree and callers views share with the page: a call tree for each measure. */
 #pragma once
 
 #include "analyze/calls/call_tree.h"
 #include "analyze/views/view.h"
 
-typedef struct {
-    const char *name; /* as --by takes it */
-    EventSet event;
-    BatchKind batch;
-    TreeLayout layout;
-} TreeMeasure;
-
 enum {
-    TREE_MEASURE_COUNT = 4,
-    TREE_EVENTS = EVENT_CALLS | EVENT_SAMPLES | EVENT_ALLOC_STACKS | EVENT_EXCEPTIONS,
-    TREE_BATCHES = BATCH_CALLS | BATCH_SAMPLE | BATCH_ALLOCATION_STACK | BATCH_THROW,
-    TREE_ALL_COLUMNS = 10,
+    TREE_ALL_COLUMNS = 10
 };
 
-/* Without --by, the first that was recorded is shown. */
-extern const TreeMeasure tree_measures[TREE_MEASURE_COUNT];
-/* The columns of all measures together; a table gets those of one. */
+/* The columns of all measures together. A finished table has only those of its own. */
 extern const Column tree_all_columns[TREE_ALL_COLUMNS];
+
+/* Indexed by TREE_METHOD and its fellows. */
+const Column *tree_columns(const TreeMeasure *measure);
 
 typedef struct {
     ViewContext context;
-    CallTree *trees[TREE_MEASURE_COUNT];
-    CallTree *tree; /* set by tree_analysis_choose */
+    ViewList measures;
+    CallTree *trees[MOST_VIEWS]; /* one for each of `measures` */
+    CallTree *tree;              /* set by tree_analysis_choose */
     gboolean keeps_threads_apart;
 } TreeAnalysis;
 

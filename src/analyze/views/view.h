@@ -1,17 +1,36 @@
-/* A view is one analysis: it consumes events and yields a table. Add one to `views` in all.c. */
+/* A view is one analysis: it consumes events and yields a table. Its row also says all that the
+ * summary, diff, the exports and the page need to know of it. Add one to `views` in all.c. */
 #pragma once
 
+#include "analyze/calls/stack_tally.h"
+#include "analyze/compare/noise.h"
 #include "base/name_match.h"
 #include "model/events.h"
+#include "model/looks.h"
 #include "model/table.h"
+
+typedef struct View View;
+
+enum {
+    MOST_VIEWS = 32
+};
+
+typedef struct {
+    const View *at[MOST_VIEWS];
+    guint count;
+} ViewList;
+
+#define DEPTH_DEFAULT G_MAXUINT
 
 typedef struct {
     Profile *profile;
+    Table *table;     /* rows can be added to it as events come */
     NameMatch *match; /* may be NULL */
-    guint depth;      /* the deepest row wanted of a tree, or DEPTH_DEFAULT */
-    EventSet measure; /* what a tree is to be weighed by, or 0 */
+    /* For a tree: the deepest row that is wanted, or DEPTH_DEFAULT, and the views whose measures it
+     * may be weighed by. It takes the first of them that was recorded. */
+    guint depth;
+    const ViewList *measures;
     gboolean is_for_summary;
-    Table *table;             /* rows can be added as events come */
     gboolean wants_every_row; /* even in a summary */
 } ViewContext;
 
@@ -23,20 +42,29 @@ typedef struct {
 
 void findings_add(Findings *findings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-#define DEPTH_DEFAULT G_MAXUINT
-
+/* How a view's events weigh a call tree: for --by, and for the page's flame graphs. */
 typedef struct {
+    EventSet event;
+    BatchKind batch;
+    void (*add)(CallTree *tree, const Batch *batch);
+    gboolean counts_calls; /* the tree has a column for them, beside its times */
+    MeasureLook look;
+} TreeMeasure;
+
+/* What --thread does to a view if the recording has no threads for its events. */
+typedef struct {
+    gboolean is_harmless; /* else the view is refused, or left out of a summary */
+    const char *cause;    /* for that message; NULL for general words */
+    const char *noun;     /* for what is left out, as "compiles"; NULL for the event's name */
+} Threadless;
+
+struct View {
     const char *name;
     const char *help;
     EventSet needs; /* any one of these */
     unsigned batches;
     const Column *columns;
     guint column_count;
-    gboolean applies_match; /* the analysis itself picks rows by `match` */
-    /* For diff: the keys of columns, of which the first that both runs have is compared. */
-    const char *compared_by[5];
-    gboolean compares_latest; /* only the rows with each process's highest `group_column` */
-    gboolean is_inverted;     /* a tree whose deeper rows only split up those at depth 0 */
 
     void *(*start)(const ViewContext *context);
     void (*consume)(void *state, Batch *batch);
@@ -44,14 +72,31 @@ typedef struct {
     void (*finish)(void *state, Table *table);
     /* Adds what stands out in the table, which has rows. NULL keeps the view out of the summary. */
     void (*summarise)(const Table *table, Findings *findings);
-} View;
 
-extern const View jit_view, calls_view, tree_view, callers_view, threads_view, samples_view,
-    alloc_view, alloc_sites_view, exceptions_view, gc_view, freed_view, live_view, heap_view,
-    leaks_view;
+    /* For the options of a query. */
+    gboolean
+        is_tree; /* its `needs`, `batches` and `noise` are those of the measure that it shows */
+    gboolean applies_match; /* the analysis itself picks rows by `match` */
+    gboolean takes_snapshot_number;
+    Threadless threadless;
 
-/* NULL-terminated. */
-extern const View *const views[];
+    /* For diff. Of the columns in `compared_by`, the first that both runs have is compared. */
+    const char *compared_by[5];
+    NoiseModel *noise;
+    gboolean compares_latest; /* only the rows with each process's highest `group_column` */
+    gboolean is_inverted;     /* it is a tree whose deeper rows only split up those at depth 0 */
+
+    /* For a view of stacks; either may be NULL. */
+    const TreeMeasure *measure;
+    const Weighing *weighing;
+    /* If the user chooses no measure or weighing, the lowest rank that was recorded is shown. A
+     * view with no rank comes after all that have one. */
+    guint rank;
+
+    ViewLook look;      /* on the page */
+    const View *figure; /* makes the table that the page's timeline draws; may be NULL */
+    TrackLook track;    /* in the timeline export */
+};
 
 /* A `start` for a view whose state is a copy of the context. */
 void *view_keep_context(const ViewContext *context);

@@ -118,6 +118,8 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
            fail_usage(error, "give exactly one file; see --help");
 }
 
+extern const View jit_view;
+
 static void consume(void *state, Batch *batch)
 {
     Listing *listing = state;
@@ -168,7 +170,7 @@ static gboolean read_rows(Listing *listing, const char *path, GError **error)
     if (!input_open(path, &input, error))
         return FALSE;
     g_autoptr(Table) table = table_new(jit_view.columns, jit_view.column_count);
-    listing->view = jit_view.start(&(ViewContext){listing->profile});
+    listing->view = jit_view.start(&(ViewContext){.profile = listing->profile});
     gboolean done = methods_txt_read(&input, error);
     close(input.fd);
     jit_view.finish(listing->view, table);

@@ -4,24 +4,8 @@
 #include "write/export/chrome_file.h"
 
 enum {
-    CALLS,
-    SAMPLES,
-    JIT,
-    GC,
-    EXCEPTIONS
-};
-
-enum {
     SPAN_AT_UNKNOWN_RATE_NS = 1000 * 1000,
     MOST_LANES_OF_COMPILES = 256,
-};
-
-const TimelineKind timeline_kinds[TIMELINE_KIND_COUNT] = {
-    [CALLS] = {"calls", EVENT_CALLS, BATCH_CALLS},
-    [SAMPLES] = {"samples", EVENT_SAMPLES, BATCH_SAMPLE},
-    [JIT] = {"jit", EVENT_JIT, BATCH_COMPILE},
-    [GC] = {"gc", EVENT_GC, BATCH_PAUSE},
-    [EXCEPTIONS] = {"exceptions", EVENT_EXCEPTIONS, BATCH_THROW},
 };
 
 /* One kind of event on one thread. */
@@ -35,6 +19,8 @@ typedef struct Lane {
 
 struct ChromeTimeline {
     Profile *profile;
+    const TimelineKind *kinds;
+    guint kind_count;
     ChromeFile *out;
     GArray *lanes; /* by thread, then kind */
     gint64 offset_ns;
@@ -52,10 +38,17 @@ static void clear_lane(void *data)
     g_free(lane->beside);
 }
 
-ChromeTimeline *chrome_timeline_new(Profile *profile, FILE *file)
+ChromeTimeline *chrome_timeline_new(Profile *profile, const TimelineKind *kinds, guint kind_count,
+                                    FILE *file)
 {
     ChromeTimeline *timeline = g_new(ChromeTimeline, 1);
-    *timeline = (ChromeTimeline){profile, chrome_file_new(file), dense_new(Lane)};
+    *timeline = (ChromeTimeline){
+        .profile = profile,
+        .kinds = kinds,
+        .kind_count = kind_count,
+        .out = chrome_file_new(file),
+        .lanes = dense_new(Lane),
+    };
     g_array_set_clear_func(timeline->lanes, clear_lane);
     return timeline;
 }
@@ -76,19 +69,22 @@ static const char *join(const ChromeTimeline *timeline, const char *first, const
 
 static Lane *start_lane(ChromeTimeline *timeline, Lane *lane, ThreadId thread, guint kind)
 {
-    const char *category = timeline_kinds[kind].name;
-    const char *name = kind == GC ? "Collections"
-                                  : join(timeline, profile_thread_label(timeline->profile, thread),
-                                         ": ", category);
+    const char *category = timeline->kinds[kind].name;
+    TrackShape shape = timeline->kinds[kind].look->shape;
+    const char *name =
+        shape == TRACK_OF_PAUSES
+            ? "Collections"
+            : join(timeline, profile_thread_label(timeline->profile, thread), ": ", category);
     const Process *process = profile_thread(timeline->profile, thread)->process;
-    *lane = (Lane){chrome_file_add_track(timeline->out, process, name, category), dense_new(Slice),
-                   .outermost_compiles = kind == JIT ? dense_new(Slice) : NULL};
+    *lane = (Lane){.track = chrome_file_add_track(timeline->out, process, name, category),
+                   .open = dense_new(Slice),
+                   .outermost_compiles = shape == TRACK_OF_COMPILES ? dense_new(Slice) : NULL};
     return lane;
 }
 
 static Lane *find_lane(ChromeTimeline *timeline, ThreadId thread, guint kind)
 {
-    Lane *lane = dense_at(timeline->lanes, Lane, thread * TIMELINE_KIND_COUNT + kind);
+    Lane *lane = dense_at(timeline->lanes, Lane, thread * timeline->kind_count + kind);
     return lane->track ? lane : start_lane(timeline, lane, thread, kind);
 }
 
@@ -107,9 +103,9 @@ static void close_down_to(ChromeTimeline *timeline, Lane *lane, guint depth, gin
     g_array_set_size(lane->open, depth);
 }
 
-static void add_calls(ChromeTimeline *timeline, const Batch *batch)
+static void add_calls(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
-    Lane *lane = find_lane(timeline, batch->thread, CALLS);
+    Lane *lane = find_lane(timeline, batch->thread, kind);
     const CallEvents *calls = &batch->calls;
     for (size_t i = 0; i < batch->count; i++) {
         if (calls->methods[i] == METHOD_NONE) {
@@ -130,9 +126,9 @@ static const char *sampled_frame(const ChromeTimeline *timeline, const StackEven
 }
 
 /* A sample covers the time before it. Frames that the one before it has too are drawn as one. */
-static void add_sample(ChromeTimeline *timeline, const Batch *batch)
+static void add_sample(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
-    Lane *lane = find_lane(timeline, batch->thread, SAMPLES);
+    Lane *lane = find_lane(timeline, batch->thread, kind);
     const StackEvent *sample = batch->stack;
     gint64 span_ns = whole_amount(sample_span_ns(sample, timeline->profile->sample_rate));
     if (span_ns == 0)
@@ -171,25 +167,25 @@ static gboolean nest_compile(GArray *outermost, const Slice *slice)
     return TRUE;
 }
 
-static void add_compile(ChromeTimeline *timeline, const Batch *batch)
+static void add_compile(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
     const CompileEvent *compile = batch->compile;
     if (compile->outcome == COMPILE_PRECOMPILED || compile->outcome == COMPILE_MENTIONED)
         return;
     if (compile->total_ns == CELL_NULL) {
-        profile_remark(timeline->profile, REMARK_WARNING, EVENT_JIT,
+        profile_remark(timeline->profile, REMARK_WARNING, timeline->kinds[kind].look->event,
                        "compiles that the recording has no times for are left out");
         return;
     }
     Slice slice = {method_name(timeline, compile->method), batch->time_ns,
                    batch->time_ns + compile->total_ns - batch->early_ns,
                    compile->code_bytes == CELL_NULL ? NULL : "code_bytes", compile->code_bytes};
-    Lane *lane = find_lane(timeline, batch->thread, JIT);
+    Lane *lane = find_lane(timeline, batch->thread, kind);
     for (guint tries = 1;
          tries < MOST_LANES_OF_COMPILES && !nest_compile(lane->outermost_compiles, &slice);
          tries++) {
         if (!lane->beside)
-            lane->beside = start_lane(timeline, g_new(Lane, 1), batch->thread, JIT);
+            lane->beside = start_lane(timeline, g_new(Lane, 1), batch->thread, kind);
         lane = lane->beside;
     }
     chrome_file_add_slice(timeline->out, lane->track, slice);
@@ -204,11 +200,11 @@ static ThreadId first_thread_of_process(const Profile *profile, ThreadId thread)
     return first;
 }
 
-static void add_pause(ChromeTimeline *timeline, const Batch *batch)
+static void add_pause(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
     const PauseEvent *pause = batch->pause;
     ThreadId owner = first_thread_of_process(timeline->profile, batch->thread);
-    ChromeTrack *track = find_lane(timeline, owner, GC)->track;
+    ChromeTrack *track = find_lane(timeline, owner, kind)->track;
     gboolean is_minor = pause->kind == PAUSE_MINOR || pause->kind == PAUSE_CONCURRENT_START;
     const char *name = pause->kind == PAUSE_UNKNOWN ? "collection"
                        : is_minor                   ? "minor collection"
@@ -225,28 +221,44 @@ static void add_pause(ChromeTimeline *timeline, const Batch *batch)
         chrome_file_add_level(timeline->out, track, "heap", end_ns, pause->heap_bytes);
 }
 
-static void add_throw(ChromeTimeline *timeline, const Batch *batch)
+static void add_stack_event(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
-    const Type *type = symbols_type(timeline->profile->symbols, batch->stack->type);
-    chrome_file_add_instant(timeline->out, find_lane(timeline, batch->thread, EXCEPTIONS)->track,
-                            join(timeline, "throw", " ", type->name), batch->time_ns);
+    const StackEvent *event = batch->stack;
+    const Type *type = symbols_type(timeline->profile->symbols, event->type);
+    const char *name = join(timeline, timeline->kinds[kind].look->verb, " ", type->name);
+    ChromeTrack *track = find_lane(timeline, batch->thread, kind)->track;
+    if (event->duration_ns == 0) {
+        chrome_file_add_instant(timeline->out, track, name, batch->time_ns);
+        return;
+    }
+    gint64 end_ns = batch->time_ns + event->duration_ns - batch->early_ns;
+    chrome_file_add_slice(timeline->out, track,
+                          (Slice){.name = name, .start_ns = batch->time_ns, .end_ns = end_ns});
 }
 
 static void consume(void *state, Batch *batch)
 {
-    static void (*const adders[TIMELINE_KIND_COUNT])(ChromeTimeline *, const Batch *) = {
-        [CALLS] = add_calls, [SAMPLES] = add_sample,   [JIT] = add_compile,
-        [GC] = add_pause,    [EXCEPTIONS] = add_throw,
+    static void (*const adders[])(ChromeTimeline *, guint, const Batch *) = {
+        [TRACK_OF_CALLS] = add_calls,
+        [TRACK_OF_SAMPLES] = add_sample,
+        [TRACK_OF_COMPILES] = add_compile,
+        [TRACK_OF_PAUSES] = add_pause,
+        [TRACK_OF_STACK_EVENTS] = add_stack_event,
     };
-    for (size_t kind = 0; kind < TIMELINE_KIND_COUNT; kind++) {
-        if (timeline_kinds[kind].batch == batch->kind)
-            adders[kind](state, batch);
+    ChromeTimeline *timeline = state;
+    for (guint kind = 0; kind < timeline->kind_count; kind++) {
+        const TrackLook *look = timeline->kinds[kind].look;
+        if (look->batch == batch->kind)
+            adders[look->shape](timeline, kind, batch);
     }
 }
 
-EventSink chrome_timeline_sink(ChromeTimeline *timeline, unsigned batches)
+EventSink chrome_timeline_sink(ChromeTimeline *timeline)
 {
-    return (EventSink){batches, consume, timeline};
+    EventSink sink = {.consume = consume, .state = timeline};
+    for (guint kind = 0; kind < timeline->kind_count; kind++)
+        sink.wanted |= timeline->kinds[kind].look->batch;
+    return sink;
 }
 
 void chrome_timeline_end_input(ChromeTimeline *timeline)

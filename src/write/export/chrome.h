@@ -3,29 +3,25 @@
 #pragma once
 
 #include "model/events.h"
+#include "model/looks.h"
 
 #include <stdio.h>
 
 typedef struct {
     const char *name; /* of the view */
-    EventSet event;
-    BatchKind batch;
+    const TrackLook *look;
 } TimelineKind;
-
-enum {
-    TIMELINE_KIND_COUNT = 5
-};
-
-extern const TimelineKind timeline_kinds[TIMELINE_KIND_COUNT];
 
 typedef struct ChromeTimeline ChromeTimeline;
 
-ChromeTimeline *chrome_timeline_new(Profile *profile, FILE *file);
+/* `kinds` are what is to be drawn, and must outlive the timeline. */
+ChromeTimeline *chrome_timeline_new(Profile *profile, const TimelineKind *kinds, guint kind_count,
+                                    FILE *file);
 void chrome_timeline_free(ChromeTimeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChromeTimeline, chrome_timeline_free)
 
-/* `batches` are some of those of the kinds. It needs every time, and threads' names early. */
-EventSink chrome_timeline_sink(ChromeTimeline *timeline, unsigned batches);
+/* Its reader must give every event's time, and threads' names before their events. */
+EventSink chrome_timeline_sink(ChromeTimeline *timeline);
 /* After each input. They are laid end to end, as the parts of a series were recorded. */
 void chrome_timeline_end_input(ChromeTimeline *timeline);
 /* Returns how many events were written. */

@@ -7,7 +7,7 @@
 typedef struct {
     GString *out;
     json_t *texts;
-    GHashTable *text_numbers; /* by address, each one too high */
+    GHashTable *text_numbers; /* from a text's address to 1 + its place in `texts` */
 } Writer;
 
 /* Takes over `object`, and leaves it open for more. */
@@ -143,6 +143,46 @@ static json_t *describe_run(const PageRun *run)
                      "processes", json_processes(profile), "threads", threads);
 }
 
+static json_t *describe_moments(const MomentsLook *moments)
+{
+    if (!moments)
+        return json_null();
+    return json_pack("{s:s, s:s, s:s, s:s, s:b}", "title", moments->title, "noun", moments->noun,
+                     "number_key", moments->number_key, "time_key", moments->time_key,
+                     "is_preferred", moments->is_preferred);
+}
+
+static json_t *describe_view(const ViewLook *look)
+{
+    return json_pack("{s:s, s:b, s:o, s:b}", "title", look->title, "has_no_top", look->has_no_top,
+                     "moments", describe_moments(look->moments), "lists_leaks", look->lists_leaks);
+}
+
+static json_t *describe_measure(const char *view, const MeasureLook *look)
+{
+    static const char *const units[] = {
+        [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "time", [UNIT_BYTES] = "bytes"};
+    return json_pack("{s:s, s:s, s:s?, s:s, s:s, s:s, s:s?, s:s, s:s}", "view", view, "unit",
+                     units[look->unit], "noun", look->noun, "title", look->title, "changes_title",
+                     look->changes_title, "heading_unit", look->heading_unit,
+                     "heading_unit_elsewhere", look->heading_unit_elsewhere, "basis", look->basis,
+                     "absence", look->absence);
+}
+
+static json_t *describe_looks(const GArray *page_views)
+{
+    json_t *views = json_object();
+    json_t *measures = json_object();
+    for (guint i = 0; i < page_views->len; i++) {
+        const PageView *view = &g_array_index(page_views, PageView, i);
+        json_object_set_new(views, view->name, describe_view(view->look));
+        if (view->measure)
+            json_object_set_new(measures, view->measure->name,
+                                describe_measure(view->name, view->measure));
+    }
+    return json_pack("{s:o, s:o}", "views", views, "measures", measures);
+}
+
 GString *page_data_make(const Page *page)
 {
     g_autoptr(GHashTable) text_numbers = g_hash_table_new(NULL, NULL);
@@ -153,6 +193,7 @@ GString *page_data_make(const Page *page)
     json_t *head = json_report_head(page->report);
     json_object_set_new(head, "runs", runs);
     json_object_set_new(head, "choice", json_text(page->choice));
+    json_object_set_new(head, "looks", describe_looks(page->views));
     open_object(writer.out, head);
     append_tables(&writer, "tables", page->report->tables);
     append_tables(&writer, "figures", page->figures);

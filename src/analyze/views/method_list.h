@@ -3,7 +3,10 @@
 
 #include "analyze/views/view.h"
 
-extern const View method_list_view;
+/* Whether a user who asks for `view` asks for this list by its own name. */
+gboolean method_list_is_named(const char *view);
+/* Whether the list can stand in for `view`, where an input has nothing else. */
+gboolean method_list_can_answer(const char *view);
 
 /* A row for each of `methods`, which are const MethodIdentity *, that a profile can hold. */
 Table *method_list_table(const GPtrArray *methods, Symbols *symbols);

@@ -1,4 +1,4 @@
-#include "analyze/compare/method_list.h"
+#include "analyze/views/method_list.h"
 
 #include "clr/mono_spelling.h"
 #include "format/aot/profile.h"
@@ -6,11 +6,29 @@
 static const Column columns[] = {{"method", "Method", COLUMN_NAME},
                                  {"methods", "Methods", COLUMN_COUNT}};
 
-const View method_list_view = {.name = "methods", .compared_by = {"methods"}};
+static Noise noise_of_list(const Column *measure, const Profile *const profiles[2])
+{
+    (void)profiles;
+    return noise_of_exact_counts(measure->key);
+}
+
+const View method_list_view = {
+    .name = "methods", .compared_by = {"methods"}, .noise = noise_of_list};
+
+gboolean method_list_is_named(const char *view)
+{
+    return g_str_equal(view, method_list_view.name);
+}
+
+gboolean method_list_can_answer(const char *view)
+{
+    return method_list_is_named(view) || g_str_equal(view, "jit");
+}
 
 Table *method_list_table(const GPtrArray *methods, Symbols *symbols)
 {
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
+    table->view = method_list_view.name;
     table->topic = EVENT_JIT;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < methods->len; i++) {

@@ -1,0 +1,92 @@
+/* The exports of stacks, for other viewers. */
+#include "base/error.h"
+#include "export/stacks.h"
+#include "write/export/folded.h"
+#include "write/export/pprof.h"
+#include "write/export/speedscope.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* The keys are those that Prometheus, and so the stores of profiles, can query. */
+static gboolean check_labels(const Export *export, GError **error)
+{
+    for (char **label = export->labels; label && *label; label++) {
+        size_t key_length = strspn(*label, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+        if (key_length == 0 || g_ascii_isdigit(**label) || (*label)[key_length] != '=' ||
+            !(*label)[key_length + 1])
+            return fail_usage(error,
+                              "--label takes KEY=VALUE, with a key of letters, digits and _ that "
+                              "starts with no digit, not '%s'",
+                              *label);
+        if (export->by_thread && g_str_has_prefix(*label, PPROF_THREAD_LABEL "="))
+            return fail_usage(error, "--by-thread sets the label '" PPROF_THREAD_LABEL "' itself");
+        for (char **earlier = export->labels; earlier < label; earlier++) {
+            if (strncmp(*earlier, *label, key_length + 1) == 0)
+                return fail_usage(error, "--label gives '%.*s' twice", (int)key_length, *label);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean write_pprof(const Export *export, GError **error)
+{
+    if (g_str_equal(export->path, "-") && isatty(STDOUT_FILENO))
+        return fail_usage(error, "pprof is binary, and is not written to a terminal");
+    return check_labels(export, error) &&
+           export_stacks(export, (StacksWriter){.write = pprof_write}, error);
+}
+
+static const FileKind pprof_file = {
+    .name = "a pprof export",
+    .start = "\\x32\\x00[\\x0a\\x32]",
+    .is_gzipped = TRUE,
+};
+
+const ExportFormat pprof_export = {
+    .name = "pprof",
+    .help = "stacks, for go tool pprof, Pyroscope and Parca",
+    .write = write_pprof,
+    .file = &pprof_file,
+    .takes = TAKES_VIEW | TAKES_STACK_OPTIONS | TAKES_LABELS,
+};
+
+static gboolean write_speedscope(const Export *export, GError **error)
+{
+    return export_stacks(export, (StacksWriter){.write = speedscope_write}, error);
+}
+
+static const FileKind speedscope_file = {
+    .name = "a speedscope file",
+    .start = "\\{\\s*\"\\$schema\":\\s*\"https://www\\.speedscope\\.app/",
+};
+
+const ExportFormat speedscope_export = {
+    .name = "speedscope",
+    .help = "stacks, for speedscope",
+    .write = write_speedscope,
+    .file = &speedscope_file,
+    .takes = TAKES_VIEW | TAKES_STACK_OPTIONS,
+};
+
+static gboolean write_folded(const Export *export, GError **error)
+{
+    return export_stacks(export, (StacksWriter){.write = folded_write, .repeats_names = TRUE},
+                         error);
+}
+
+/* Many a settings file has a number on each line too, but no callers, parameters or arrays. A web
+ * server's log has two numbers. */
+static const FileKind folded_file = {
+    .name = "a file of folded stacks",
+    .start = "[^;([]*[;([]",
+    .line = "(?!.*(\\x00| \\d+ \\d+\\r?(\\n|\\z)))\\S.* \\d+",
+};
+
+const ExportFormat folded_export = {
+    .name = "folded",
+    .help = "stacks, one to a line, for flame graph scripts",
+    .write = write_folded,
+    .file = &folded_file,
+    .takes = TAKES_VIEW | TAKES_STACK_OPTIONS,
+};

@@ -1,0 +1,14 @@
+/* What the exports of stacks share: all but the writing itself. */
+#pragma once
+
+#include "export/export.h"
+#include "model/stack_set.h"
+
+#include <stdio.h>
+
+typedef struct {
+    void (*write)(const StackSet *set, FILE *file);
+    gboolean repeats_names; /* each stack spells its frames out, where other formats number them */
+} StacksWriter;
+
+gboolean export_stacks(const Export *export, StacksWriter writer, GError **error);
