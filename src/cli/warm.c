@@ -54,7 +54,7 @@ static const Option options[] = {
     {0},
 };
 
-/* The first that was given, or NULL. */
+/* The first of the options for an AOT compiler that was given, or NULL. */
 static const char *option_for_compiler(const Arguments *arguments)
 {
     return arguments->profiles      ? "--profile"
@@ -71,7 +71,7 @@ static gboolean can_ask(void)
     return isatty(STDERR_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
-/* Byte by byte, so that what follows the line is left for the program. */
+/* The answer is read byte by byte, so that what follows the line is left for the program. */
 static gboolean ask_yes_or_no(const char *question)
 {
     fprintf(stderr, "jitwick: %s [y/N] ", question);
@@ -82,16 +82,44 @@ static gboolean ask_yes_or_no(const char *question)
     return g_str_equal(answer->str, "y") || g_str_equal(answer->str, "yes");
 }
 
+static char *list_command_lines(void)
+{
+    GString *list = g_string_new(NULL);
+    for (const Runtime *const *runtime = runtimes; *runtime; runtime++) {
+        if ((*runtime)->warm)
+            g_string_append_printf(list, "%s%s", list->len ? ", or " : "",
+                                   (*runtime)->warm->command_words);
+    }
+    return g_string_free(list, FALSE);
+}
+
 static const Runtime *choose_runtime(char **command, GError **error)
 {
     g_autofree char *program = child_find_program(command[0], error);
-    const Runtime *runtime = program ? runtime_of_launcher(program) : NULL;
+    if (!program)
+        return NULL;
+    const Runtime *runtime = runtime_of_launcher(program);
     if (runtime && runtime->warm)
         return runtime;
-    if (program)
-        fail_usage(error, "warm needs Mono's own command line, as in `mono app.exe ARGUMENTS`, or "
-                          "java's; in place of a script, give the command that it runs");
+    g_autofree char *command_lines = list_command_lines();
+    fail_usage(error, "warm needs %s; in place of a script, give the command that it runs",
+               command_lines);
     return NULL;
+}
+
+static gboolean check_compiler_options(const Arguments *arguments, char **command, GError **error)
+{
+    const char *option = option_for_compiler(arguments);
+    const Runtime *chosen = option ? choose_runtime(command, NULL) : NULL;
+    if (!chosen || chosen->warm->takes_profiles)
+        return TRUE;
+    g_autoptr(GString) takers = g_string_new(NULL);
+    for (const Runtime *const *runtime = runtimes; *runtime; runtime++) {
+        if ((*runtime)->warm && (*runtime)->warm->takes_profiles)
+            g_string_append_printf(takers, "%s%s", takers->len ? " and " : "", (*runtime)->name);
+    }
+    return fail_usage(error, "%s is only for %s, and %s starts %s", option, takers->str, command[0],
+                      chosen->description);
 }
 
 static gboolean parse_request(const Arguments *arguments, char **command, WarmRequest *request,
@@ -102,10 +130,8 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
     if (!arguments->folder || !*arguments->folder || !command[0])
         return fail_usage(
             error, "warm needs -o and a command, as in `jitwick warm -o fast -- mono app.exe`");
-    const Runtime *runtime = option_for_compiler(arguments) ? choose_runtime(command, NULL) : NULL;
-    if (runtime && !runtime->warm_takes_profiles)
-        return fail_usage(error, "%s is only for Mono, and %s starts %s",
-                          option_for_compiler(arguments), command[0], runtime->description);
+    if (!check_compiler_options(arguments, command, error))
+        return FALSE;
     gboolean measures = arguments->measures || arguments->runs;
     if (measures && arguments->skips_measuring)
         return fail_usage(error, "%s and --no-measure contradict each other",
@@ -136,6 +162,16 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
            (request->runs <= MOST_RUNS || fail_usage(error, "--runs takes at most %d", MOST_RUNS));
 }
 
+static void write_json(const WarmResult *result, const Profile *profile)
+{
+    g_autoptr(GPtrArray) all_keys = g_ptr_array_new();
+    for (const Runtime *const *runtime = runtimes; *runtime; runtime++) {
+        if ((*runtime)->warm)
+            g_ptr_array_add(all_keys, (void *)&(*runtime)->warm->keys);
+    }
+    warm_result_write_json(result, profile, all_keys, stdout);
+}
+
 static int run(const void *parsed, char **command, GError **error)
 {
     const Arguments *arguments = parsed;
@@ -149,10 +185,11 @@ static int run(const void *parsed, char **command, GError **error)
     const Runtime *runtime = choose_runtime(command, error);
     if (!runtime)
         return 0;
-    g_auto(WarmResult) result = {0};
-    gboolean done = runtime->warm(&request, &sources, &result, error);
+    g_auto(WarmResult) result;
+    warm_result_init(&result, request.folder);
+    gboolean done = runtime->warm->run(&request, &sources, &result, error);
     if (done && is_json)
-        warm_result_write_json(&result, sources.profile, stdout);
+        write_json(&result, sources.profile);
     else if (done)
         warm_result_write_text(&result, stdout);
     say_profile_warnings(sources.profile, TOPIC_ALL);

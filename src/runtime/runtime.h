@@ -64,10 +64,7 @@ typedef struct {
     /* A command that loads the agent by hand, given the agents' folder. May be NULL. */
     char *(*loading_by_hand)(const char *quoted_folder);
 
-    /* For `warm`; NULL if it has none. `sources` gets the warnings, and owns the result's texts. */
-    gboolean (*warm)(const WarmRequest *request, const Sources *sources, WarmResult *result,
-                     GError **error);
-    gboolean warm_takes_profiles; /* and the other options that steer an AOT compiler */
+    const WarmMethod *warm; /* NULL if it cannot be warmed */
 } Runtime;
 
 /* Up to a NULL. */

@@ -1,80 +1,65 @@
-/* What `jitwick warm` made, and what it measured. */
+/* What `jitwick warm` made and measured, as tables that can be written without knowing the runtime.
+ */
 #pragma once
 
-#include <glib.h>
+#include "model/looks.h"
+#include "model/table.h"
 
-/* Why a method is still compiled at run time. */
-typedef enum {
-    JITTED_NEVER,
-    JITTED_WRAPPER,
-    JITTED_DYNAMIC,
-    JITTED_OVER_ARRAY,
-    JITTED_NO_HOLDER,
-    JITTED_NO_IMAGE,
-    JITTED_NOT_PROFILED,
-    JITTED_REFUSED,
-    JITTED_WOULD_DIFFER,
-    JITTED_LOADS_ASSEMBLY,
-    JITTED_IMAGE_UNUSED,
-    JITTED_REASON_COUNT,
-} JitReason;
-
-typedef struct {
-    const char *name;
-    JitReason reason;
-    gint64 jit_ns;
-} JittedMethod;
-
-typedef struct {
-    const char *name;
-    const char *path;
-    char *failure; /* why it has no image that loads; else NULL */
-    gboolean is_whole;
-    guint methods;
-    guint instances;
-    gint64 bytes;
-    /* Under the code of the profile's methods: as they lie, and as Mono would lay them out. */
-    guint pages;
-    guint unordered_pages;
-} ImageResult;
-
-typedef enum {
-    ARCHIVE_NONE, /* on Mono */
-    ARCHIVE_CLASS_DATA,
-    ARCHIVE_AOT_CACHE,
-} ArchiveKind;
-
-#define CLASS_SOURCE_JDK "jdk"
-#define CLASS_SOURCE_DYNAMIC "dynamic"
-
-typedef struct {
-    char *name; /* one of the two above, or a location as the JVM gives it */
-    gint64 classes;
-} ClassSource;
+/* The names in a folder that `warm` made. */
+#define WARM_IMAGES "images"
+#define WARM_LAUNCHER "run"
+#define WARM_JITTED_LIST "still-jitted.txt"
 
 typedef struct {
     gint64 median_ns;
     gint64 least_ns;
     gint64 most_ns;
-    gint64 methods_jitted;
-    gint64 jit_ns;
-    gint64 bytes; /* of the images that it loads; on the JVM, of our archive */
-    gint64 classes_archived;
-    gint64 classes_not_archived;
-} StartFigures;
+} RunTimes;
+
+/* A number as installed and under the launcher. Either may be CELL_NULL. */
+typedef struct {
+    const char *key;
+    const char *title; /* NULL leaves it out of the text */
+    Unit unit;
+    gint64 before;
+    gint64 after;
+} WarmFigure;
+
+/* A member of the JSON: the rows of a table, or else a text. */
+typedef struct {
+    const char *key;
+    Table *table;
+    const char *text;
+} WarmDetail;
+
+/* The keys that a runtime's results can have, each list up to a NULL. The JSON has those of every
+ * runtime, with null where they do not apply, so that one script can read it all. */
+typedef struct {
+    const char *const *figures;
+    const char *const *measured_figures; /* these are known only if the gain was measured */
+    const char *const *details;
+} WarmKeys;
 
 typedef struct {
     const char *folder;
-    GArray *images; /* ImageResult; NULL on the JVM */
-    guint runs;     /* of each kind; 0 if nothing was measured */
-    StartFigures before;
-    StartFigures after;
-    GArray *jitted; /* JittedMethod, costliest first; NULL unless Mono was measured */
-    ArchiveKind archive;
-    const char *archive_file; /* among the images */
-    GArray *not_archived;     /* ClassSource, largest first; NULL unless a JVM was measured */
+    guint runs; /* of each kind; 0 if nothing was measured */
+    RunTimes before;
+    RunTimes after;
+    GArray *figures; /* WarmFigure, in the order of the text */
+    GArray *details; /* WarmDetail */
+    /* The text shows these two, whose last column is words. The first says what was made. The
+     * second, which may be NULL, says under its title what is still slow. */
+    Table *made;
+    Table *left_over;
+    GStringChunk *texts;
 } WarmResult;
 
-#define WARM_IMAGES "images"
-#define WARM_LAUNCHER "run"
-#define WARM_JITTED_LIST "still-jitted.txt"
+void warm_result_init(WarmResult *result, const char *folder);
+void warm_result_clear(WarmResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmResult, warm_result_clear)
+
+void warm_result_add_figure(WarmResult *result, WarmFigure figure);
+/* The result takes the detail's table over. */
+void warm_result_add_detail(WarmResult *result, WarmDetail detail);
+/* A text for a cell, which lives as long as the result. */
+const char *warm_result_text(WarmResult *result, const char *format, ...) G_GNUC_PRINTF(2, 3);

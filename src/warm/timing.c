@@ -7,7 +7,7 @@ static int compare_times(const void *a, const void *b)
     return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
 }
 
-static void summarise(gint64 *times_ns, guint count, StartFigures *figures)
+static void summarise(gint64 *times_ns, guint count, RunTimes *figures)
 {
     qsort(times_ns, count, sizeof *times_ns, compare_times);
     figures->least_ns = times_ns[0];

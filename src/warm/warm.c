@@ -24,14 +24,3 @@ void warm_guard_options(const WarmRequest *request, WarmFolder *folder, char *co
                   "share it, run `chmod -R go+rX` on the folder",
                   request->folder, (int)strcspn(*words, "="), *words);
 }
-
-void warm_result_clear(WarmResult *result)
-{
-    for (guint i = 0; result->images && i < result->images->len; i++)
-        g_free(g_array_index(result->images, ImageResult, i).failure);
-    g_clear_pointer(&result->images, g_array_unref);
-    g_clear_pointer(&result->jitted, g_array_unref);
-    for (guint i = 0; result->not_archived && i < result->not_archived->len; i++)
-        g_free(g_array_index(result->not_archived, ClassSource, i).name);
-    g_clear_pointer(&result->not_archived, g_array_unref);
-}

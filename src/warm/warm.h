@@ -28,7 +28,15 @@ typedef struct {
     void (*tell)(const char *format, ...) G_GNUC_PRINTF(1, 2);
 } WarmRequest;
 
+/* How one runtime is warmed. Its Runtime row points to this. */
+typedef struct {
+    /* Adds to a result that is initialised. The profile of `sources` gets the warnings. */
+    gboolean (*run)(const WarmRequest *request, const Sources *sources, WarmResult *result,
+                    GError **error);
+    const char *command_words; /* completes "warm needs", in the list of what it takes */
+    gboolean takes_profiles;   /* and the other options that steer an AOT compiler */
+    WarmKeys keys;
+} WarmMethod;
+
 /* Makes the folder private if one of the `words` that its launcher keeps could hold a secret. */
 void warm_guard_options(const WarmRequest *request, WarmFolder *folder, char *const *words);
-void warm_result_clear(WarmResult *result);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WarmResult, warm_result_clear)

@@ -128,5 +128,5 @@ const Runtime jvm_runtime = {
     .examine = examine,
     .agents = (const AgentFile[]){{"java -agentpath", JVM_AGENT}, {0}},
     .loading_by_hand = loading_by_hand,
-    .warm = warm_java,
+    .warm = &jvm_warm_method,
 };

@@ -113,6 +113,5 @@ const Runtime mono_runtime = {
                                   {"jitwick warm", WARM_LOADER},
                                   {0}},
     .loading_by_hand = loading_by_hand,
-    .warm = warm_mono,
-    .warm_takes_profiles = TRUE,
+    .warm = &mono_warm_method,
 };

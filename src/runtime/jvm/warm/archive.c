@@ -10,7 +10,8 @@
 #define RECORDING "recording"
 
 static const ArchiveRecipe aot_cache = {
-    ARCHIVE_AOT_CACHE,
+    "aot-cache",
+    "an AOT cache",
     WARM_AOT_CACHE,
     {"-XX:AOTMode=record", "-XX:AOTConfiguration="},
     {"-XX:AOTMode=create", "-XX:AOTConfiguration=", "-XX:AOTCache="},
@@ -20,7 +21,8 @@ static const ArchiveRecipe aot_cache = {
 
 /* From a list of classes, and not at exit: that needs no base archive, and survives a kill. */
 static const ArchiveRecipe class_data = {
-    ARCHIVE_CLASS_DATA,
+    "class-data",
+    "a class-data archive",
     WARM_CLASS_ARCHIVE,
     {"-Xshare:auto", "-XX:DumpLoadedClassList="},
     {"-Xshare:dump", "-XX:SharedClassListFile=", "-XX:SharedArchiveFile="},

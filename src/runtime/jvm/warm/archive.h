@@ -7,8 +7,9 @@
 
 /* The JVM's options for one kind of archive. Those that end with = are followed by a path. */
 typedef struct {
-    ArchiveKind kind;
-    const char *file; /* among the images */
+    const char *name;        /* in the JSON */
+    const char *description; /* in the text */
+    const char *file;        /* among the images */
     const char *record[2];
     const char *build[3];
     const char *use;

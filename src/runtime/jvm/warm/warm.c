@@ -1,53 +1,18 @@
 #include "runtime/jvm/warm/warm.h"
 
 #include "base/error.h"
+#include "base/phrase.h"
+#include "runtime/jvm/warm/class_sources.h"
 #include "runtime/jvm/warm/launcher.h"
 #include "runtime/jvm/warm/words.h"
 #include "warm/timing.h"
 
 #include <glib/gstdio.h>
-#include <string.h>
 
 /* A JVM that records for an AOT cache writes it all as it exits. */
 enum {
     GRACE_MS = 60000
 };
-
-static void count_source(GArray *sources, const char *logged)
-{
-    gboolean is_file = g_regex_match_simple("^(/|(jar|file|nested):)", logged, G_REGEX_RAW, 0);
-    const char *name = is_file                            ? logged
-                       : g_str_has_prefix(logged, "jrt:") ? CLASS_SOURCE_JDK
-                                                          : CLASS_SOURCE_DYNAMIC;
-    guint i = 0;
-    while (i < sources->len && !g_str_equal(g_array_index(sources, ClassSource, i).name, name))
-        i++;
-    if (i == sources->len)
-        g_array_append_vals(sources, &(ClassSource){g_strdup(name)}, 1);
-    g_array_index(sources, ClassSource, i).classes++;
-}
-
-/* A line of the log is `NAME source: SOURCE`. `sources` may be NULL. */
-static void count_classes(const char *log, StartFigures *figures, GArray *sources)
-{
-    const char *key = " source: ";
-    for (const char *at = log; (at = strstr(at, key));) {
-        at += strlen(key);
-        g_autofree char *source = g_strndup(at, strcspn(at, "\n"));
-        gboolean is_archived = g_str_has_prefix(source, "shared objects file");
-        figures->classes_archived += is_archived;
-        figures->classes_not_archived += !is_archived;
-        if (sources && !is_archived)
-            count_source(sources, source);
-    }
-}
-
-static int compare_sources(const void *a, const void *b)
-{
-    gint64 left = ((const ClassSource *)a)->classes;
-    gint64 right = ((const ClassSource *)b)->classes;
-    return (left < right) - (left > right);
-}
 
 static gboolean measure(const JavaArchive *archive, guint runs, const RunResult *recording,
                         WarmResult *result, GError **error)
@@ -64,18 +29,27 @@ static gboolean measure(const JavaArchive *archive, guint runs, const RunResult 
         return FALSE;
     if (!result->runs)
         return TRUE;
-    result->not_archived = g_array_new(FALSE, FALSE, sizeof(ClassSource));
-    count_classes(before, &result->before, NULL);
-    count_classes(after, &result->after, result->not_archived);
-    g_array_sort(result->not_archived, compare_sources);
-    /* Only this run had the agents in it. */
-    return result->after.classes_archived > 0 ||
+    /* The earlier check that the archive maps was made without the command's agents. */
+    return class_sources_add_to_result(before, after, result) > 0 ||
            fail(error, "the JVM took no class from the archive, so nothing is kept; an agent can "
                        "prevent it");
 }
 
-gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResult *result,
-                   GError **error)
+static void describe_archive(const ArchiveRecipe *recipe, gint64 bytes, WarmResult *result)
+{
+    static const Column column = {"archive", NULL, COLUMN_NAME};
+    const char *words = warm_result_text(
+        result, "%s/" WARM_IMAGES "/%s: %s of %s, which the JVM maps", result->folder, recipe->file,
+        recipe->description, phrase_bytes(bytes).text);
+    result->made = table_new(&column, 1);
+    table_add_row(result->made, ROW_NONE, &(Cell){.text = words});
+    warm_result_add_detail(result, (WarmDetail){.key = "archive", .text = recipe->name});
+    warm_result_add_figure(result,
+                           (WarmFigure){.key = "bytes", .before = CELL_NULL, .after = bytes});
+}
+
+static gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResult *result,
+                          GError **error)
 {
     g_auto(JavaCommand) command = {0};
     g_auto(WarmFolder) folder = {0};
@@ -106,10 +80,18 @@ gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResul
     GStatBuf status;
     if (g_stat(archive.path, &status) != 0)
         return fail_errno(error, archive.path);
-    *result = (WarmResult){request->folder, .archive = archive.recipe->kind,
-                           .archive_file = archive.recipe->file, .after.bytes = status.st_size};
+    describe_archive(archive.recipe, status.st_size, result);
     return java_launcher_write(&archive, stamp, status.st_size, error) &&
            (!timing_announce(&runner, request, runs, &recording) ||
             measure(&archive, runs, &recording, result, error)) &&
            warm_folder_commit(&folder, error);
 }
+
+const WarmMethod jvm_warm_method = {
+    .run = warm_java,
+    .command_words = "java's",
+    .keys.figures = (const char *const[]){"bytes", NULL},
+    .keys.measured_figures =
+        (const char *const[]){"classes_archived", "classes_not_archived", NULL},
+    .keys.details = (const char *const[]){"archive", "not_archived", NULL},
+};

@@ -3,5 +3,4 @@
 
 #include "warm/warm.h"
 
-gboolean warm_java(const WarmRequest *request, const Sources *sources, WarmResult *result,
-                   GError **error);
+extern const WarmMethod jvm_warm_method;

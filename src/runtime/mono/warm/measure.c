@@ -58,7 +58,7 @@ gboolean measure_loading(const MonoRuns *mono, Plan *plan, GError **error)
     return mono_runs_verify(mono, error) && drop_unloaded(mono->runner, plan, error);
 }
 
-static void count_jitted(const GArray *uses, StartFigures *figures)
+static void count_jitted(const GArray *uses, MonoStart *figures)
 {
     for (guint i = 0; i < uses->len; i++) {
         const MethodUse *use = &g_array_index(uses, MethodUse, i);
@@ -89,7 +89,7 @@ static GArray *explain_jitted(const GArray *uses, Plan *plan)
 }
 
 gboolean measure_gain(const MonoRuns *mono, Plan *plan, guint runs, const RunResult *recording,
-                      WarmResult *result, GError **error)
+                      MonoOutcome *outcome, WarmResult *result, GError **error)
 {
     RunResult first;
     g_autoptr(GArray) before = mono_runs_trace(mono, AS_INSTALLED, &first, error);
@@ -103,9 +103,9 @@ gboolean measure_gain(const MonoRuns *mono, Plan *plan, guint runs, const RunRes
         !timing_compare(mono->runner, runs, &first, result, error))
         return FALSE;
     if (result->runs) {
-        count_jitted(before, &result->before);
-        count_jitted(after, &result->after);
-        result->jitted = explain_jitted(after, plan);
+        count_jitted(before, &outcome->before);
+        count_jitted(after, &outcome->after);
+        outcome->jitted = explain_jitted(after, plan);
     }
     return TRUE;
 }

@@ -3,6 +3,7 @@
 
 #include "clr/assembly_set.h"
 #include "read/aot/identities.h"
+#include "runtime/mono/warm/outcome.h"
 #include "runtime/mono/warm/program.h"
 #include "warm/warm.h"
 

@@ -6,7 +6,6 @@
 #include "record/agents.h"
 #include "runtime/mono/warm/compile.h"
 #include "runtime/mono/warm/measure.h"
-#include "warm/report.h"
 #include "warm/timing.h"
 
 #include <glib/gstdio.h>
@@ -135,30 +134,29 @@ static gboolean write_manifest(const Plan *plan, const Program *program, const W
            fail_errno(error, folder->images);
 }
 
-static void gather_images(const Plan *plan, const Program *program, WarmResult *result)
+static void gather_images(const Plan *plan, const Program *program, MonoOutcome *outcome)
 {
-    result->images = g_array_new(FALSE, FALSE, sizeof(ImageResult));
+    outcome->images = g_ptr_array_new();
     for (guint i = 0; i < plan_images(plan)->len; i++) {
-        ImageResult image = ((PlannedImage *)plan_images(plan)->pdata[i])->result;
-        image.failure = g_strdup(image.failure);
-        g_array_append_val(result->images, image);
-        gint64 installed = program_installed_image_size(program, image.path);
-        result->before.bytes += installed;
-        result->after.bytes += image.failure ? installed : image.bytes;
+        ImageResult *image = &((PlannedImage *)plan_images(plan)->pdata[i])->result;
+        g_ptr_array_add(outcome->images, image);
+        gint64 installed = program_installed_image_size(program, image->path);
+        outcome->before.image_bytes += installed;
+        outcome->after.image_bytes += image->failure ? installed : image->bytes;
     }
 }
 
-static gboolean finish_draft(const WarmFolder *folder, const WarmResult *result, GError **error)
+static gboolean finish_draft(const WarmFolder *folder, const MonoOutcome *outcome, GError **error)
 {
     g_autofree char *log = g_build_filename(folder->images, WARM_LOAD_LOG, NULL);
     g_unlink(log);
-    if (!result->jitted)
+    if (!outcome->jitted)
         return TRUE;
     g_autofree char *path = g_build_filename(folder->draft, WARM_JITTED_LIST, NULL);
     FILE *file = fopen(path, "we");
     if (!file)
         return fail_errno(error, path);
-    warm_result_write_jitted(result, file);
+    mono_outcome_write_jitted(outcome, file);
     gboolean is_written = !ferror(file);
     return (fclose(file) == 0 && is_written) || fail_errno(error, path);
 }
@@ -215,8 +213,8 @@ static gboolean write_launcher(const WarmFolder *folder, const Program *program,
     return warm_folder_write_launcher(folder, script->str, error);
 }
 
-gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResult *result,
-                   GError **error)
+static gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResult *result,
+                          GError **error)
 {
     g_auto(Program) program = {0};
     g_auto(WarmFolder) folder = {0};
@@ -254,14 +252,24 @@ gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResul
                                        request->jobs, request->tell},
                         plan_images(plan), error))
         return FALSE;
-    *result = (WarmResult){request->folder};
+    g_auto(MonoOutcome) outcome = {0};
     if (!measure_loading(&mono, plan, error))
         return FALSE;
     const RunResult *recorded = request->profiles ? NULL : &recording;
     if ((timing_announce(&runner, request, runs, recorded) &&
-         !measure_gain(&mono, plan, runs, recorded, result, error)) ||
+         !measure_gain(&mono, plan, runs, recorded, &outcome, result, error)) ||
         !write_manifest(plan, &program, &folder, TRUE, error))
         return FALSE;
-    gather_images(plan, &program, result);
-    return finish_draft(&folder, result, error) && warm_folder_commit(&folder, error);
+    gather_images(plan, &program, &outcome);
+    mono_outcome_add_to_result(&outcome, result);
+    return finish_draft(&folder, &outcome, error) && warm_folder_commit(&folder, error);
 }
+
+const WarmMethod mono_warm_method = {
+    .run = warm_mono,
+    .command_words = "Mono's own command line, as in `mono app.exe ARGUMENTS`",
+    .takes_profiles = TRUE,
+    .keys.figures = (const char *const[]){"bytes", "pages", NULL},
+    .keys.measured_figures = (const char *const[]){"methods_jitted", "jit_ns", NULL},
+    .keys.details = (const char *const[]){"images", "still_jitted", NULL},
+};

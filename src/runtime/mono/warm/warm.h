@@ -3,5 +3,4 @@
 
 #include "warm/warm.h"
 
-gboolean warm_mono(const WarmRequest *request, const Sources *sources, WarmResult *result,
-                   GError **error);
+extern const WarmMethod mono_warm_method;
