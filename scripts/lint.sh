@@ -43,6 +43,7 @@ for runtime in mono jvm dotnet; do
     fi
 done
 
+"$PYTHON" scripts/rows.py
 "$PYTHON" scripts/circles.py "$JITWICK_BUILD"
 
 files '*.[ch]' | xargs -0 clang-format --dry-run --Werror

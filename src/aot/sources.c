@@ -60,23 +60,68 @@ GArray *sources_read_uses(const Sources *sources, const char *path, GError **err
     return uses;
 }
 
-static gboolean read_verbose_log(const Sources *sources, const char *name, ByteCursor text,
-                                 GPtrArray *methods, GError **error)
+/* A file that is being read. An AOT profile goes to `profile`, and anything else to `methods`. */
+typedef struct {
+    const Sources *sources;
+    const char *name;
+    const guint8 *bytes;
+    size_t size;
+    AotProfile *profile;
+    GPtrArray *methods;
+} Reading;
+
+static gboolean read_aot_profile(const Reading *reading, GError **error)
 {
+    g_autoptr(GError) cause = NULL;
+    return aot_file_read(reading->name, reading->bytes, reading->size, reading->profile, &cause) ||
+           survive_damage(reading->sources, cause, reading->profile->counts[AOT_METHOD], error);
+}
+
+static gboolean read_token_file(const Reading *reading, GError **error)
+{
+    Assembly *assembly =
+        token_file_find_assembly(reading->name, reading->sources->assemblies, error);
+    if (!assembly)
+        return FALSE;
+    guint before = reading->methods->len;
+    g_autoptr(GError) cause = NULL;
+    return token_file_read(reading->name, reading->bytes, reading->size, assembly, reading->methods,
+                           &cause) ||
+           survive_damage(reading->sources, cause, reading->methods->len - before, error);
+}
+
+static gboolean is_verbose_log(const guint8 *bytes, size_t size)
+{
+    return verbose_log_recognises(bytes_of(bytes, size));
+}
+
+static gboolean read_verbose_log(const Reading *reading, GError **error)
+{
+    const Sources *sources = reading->sources;
     g_autoptr(GPtrArray) assemblies = assembly_set_list(sources->assemblies);
     if (assemblies->len == 0)
-        return fail(error, "%s: a verbose log needs the run's assemblies, from --assemblies", name);
+        return fail(error, "%s: a verbose log needs the run's assemblies, from --assemblies",
+                    reading->name);
     g_autoptr(VerboseLog) log = verbose_log_new();
-    verbose_log_add(log, text);
+    verbose_log_add(log, bytes_of(reading->bytes, reading->size));
     g_autoptr(GArray) resolutions = resolve_names(log, assemblies, sources->profile->symbols);
-    resolutions_add_methods(resolutions, methods);
+    resolutions_add_methods(resolutions, reading->methods);
     g_auto(GStrv) doubts = resolutions_describe(resolutions, USUAL_RESOLUTION_EXAMPLES);
     for (char **line = doubts; *line; line++)
         profile_remark(sources->profile, REMARK_WARNING, TOPIC_ALL, "%s", *line);
     return TRUE;
 }
 
-/* An AOT profile goes to `profile`, and anything else to `methods`. */
+/* The formats that list methods. Any other file is read as a recording. */
+static const struct {
+    gboolean (*recognises)(const guint8 *bytes, size_t size);
+    gboolean (*read)(const Reading *reading, GError **error);
+} list_formats[] = {
+    {.recognises = aot_file_recognises, .read = read_aot_profile},
+    {.recognises = token_file_recognises, .read = read_token_file},
+    {.recognises = is_verbose_log, .read = read_verbose_log},
+};
+
 static gboolean read_content(const Sources *sources, const Input *input, AotProfile *profile,
                              GPtrArray *methods, GError **error)
 {
@@ -85,18 +130,18 @@ static gboolean read_content(const Sources *sources, const Input *input, AotProf
         return FALSE;
     const guint8 *bytes = (const guint8 *)g_mapped_file_get_contents(file);
     gsize size = g_mapped_file_get_length(file);
-    g_autoptr(GError) cause = NULL;
-    if (aot_file_recognises(bytes, size))
-        return aot_file_read(input->name, bytes, size, profile, &cause) ||
-               survive_damage(sources, cause, profile->counts[AOT_METHOD], error);
-    if (token_file_recognises(bytes, size)) {
-        guint before = methods->len;
-        Assembly *assembly = token_file_find_assembly(input->name, sources->assemblies, error);
-        return assembly && (token_file_read(input->name, bytes, size, assembly, methods, &cause) ||
-                            survive_damage(sources, cause, methods->len - before, error));
+    Reading reading = {
+        .sources = sources,
+        .name = input->name,
+        .bytes = bytes,
+        .size = size,
+        .profile = profile,
+        .methods = methods,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(list_formats); i++) {
+        if (list_formats[i].recognises(bytes, size))
+            return list_formats[i].read(&reading, error);
     }
-    if (verbose_log_recognises(bytes_of(bytes, size)))
-        return read_verbose_log(sources, input->name, bytes_of(bytes, size), methods, error);
     g_autoptr(GArray) uses = read_uses(sources, *input, error);
     for (guint i = 0; uses && i < uses->len; i++)
         g_ptr_array_add(methods, (void *)g_array_index(uses, MethodUse, i).identity);
