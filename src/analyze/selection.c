@@ -2,6 +2,7 @@
 
 #include "base/dense.h"
 #include "base/error.h"
+#include "base/name_match.h"
 #include "base/phrase.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ struct Selection {
     Criteria criteria;
     Profile *profile;
     EventSink next;
+    /* A NameMatch for each of the criteria's threads, or NULL for one that is no valid pattern. */
+    GPtrArray *thread_patterns;
     GArray *threads;  /* ThreadRange */
     unsigned untimed; /* the BatchKinds that a range could not be applied to */
     gboolean saw_snapshot;
@@ -24,10 +27,32 @@ static void clear_range(void *range)
     g_clear_pointer(&((ThreadRange *)range)->earlier, g_array_unref);
 }
 
+/* Unlike -m, it must match the whole name, so that "worker 1" does not also choose "worker 10". */
+static NameMatch *thread_pattern_new(const char *typed, GError **error)
+{
+    g_autoptr(NameMatch) as_typed = name_match_new((char *[]){(char *)typed, NULL}, error);
+    g_autofree char *whole = g_strdup_printf("\\A(?:%s\\E)\\z", typed);
+    return as_typed ? name_match_new((char *[]){whole, NULL}, error) : NULL;
+}
+
+static void free_pattern(void *pattern)
+{
+    if (pattern)
+        name_match_free(pattern);
+}
+
 Selection *selection_new(const Criteria *criteria, Profile *profile, EventSink next)
 {
     Selection *selection = g_new(Selection, 1);
-    *selection = (Selection){*criteria, profile, next, dense_new(ThreadRange)};
+    *selection = (Selection){
+        .criteria = *criteria,
+        .profile = profile,
+        .next = next,
+        .thread_patterns = g_ptr_array_new_with_free_func(free_pattern),
+        .threads = dense_new(ThreadRange),
+    };
+    for (char **typed = criteria->threads; typed && *typed; typed++)
+        g_ptr_array_add(selection->thread_patterns, thread_pattern_new(*typed, NULL));
     g_array_set_clear_func(selection->threads, clear_range);
     return selection;
 }
@@ -35,6 +60,7 @@ Selection *selection_new(const Criteria *criteria, Profile *profile, EventSink n
 void selection_free(Selection *selection)
 {
     g_array_unref(selection->threads);
+    g_ptr_array_unref(selection->thread_patterns);
     g_free(selection);
 }
 
@@ -44,22 +70,27 @@ static gboolean is_number(const char *typed, gint64 number)
     return g_ascii_string_to_signed(typed, 10, 1, G_MAXINT64, &parsed, NULL) && parsed == number;
 }
 
-static gboolean names_thread(const char *typed, const Thread *thread)
+/* Whether the criteria's thread or process with this index is, or has, `thread`. */
+typedef gboolean Naming(const Selection *selection, guint index, const Thread *thread);
+
+static gboolean names_thread(const Selection *selection, guint index, const Thread *thread)
 {
-    return g_str_equal(typed, thread->name) || is_number(typed, thread->tid);
+    const char *typed = selection->criteria.threads[index];
+    NameMatch *pattern = selection->thread_patterns->pdata[index];
+    return g_str_equal(typed, thread->name) || is_number(typed, thread->tid) ||
+           (pattern && name_match_accepts(pattern, thread->name));
 }
 
-static gboolean names_process(const char *typed, const Thread *thread)
+static gboolean names_process(const Selection *selection, guint index, const Thread *thread)
 {
-    return is_number(typed, thread->process->pid);
+    return is_number(selection->criteria.processes[index], thread->process->pid);
 }
 
-typedef gboolean (*Naming)(const char *typed, const Thread *thread);
-
-static gboolean is_listed(char **list, Naming names, const Thread *thread)
+static gboolean is_listed(const Selection *selection, char **list, Naming *names,
+                          const Thread *thread)
 {
-    for (char **typed = list; typed && *typed; typed++) {
-        if (names(*typed, thread))
+    for (guint i = 0; list && list[i]; i++) {
+        if (names(selection, i, thread))
             return TRUE;
     }
     return list == NULL;
@@ -118,13 +149,13 @@ static void consume(void *state, Batch *batch)
     Selection *selection = state;
     const Criteria *criteria = &selection->criteria;
     const Thread *thread = profile_thread(selection->profile, batch->thread);
-    if (!is_listed(criteria->processes, names_process, thread))
+    if (!is_listed(selection, criteria->processes, names_process, thread))
         return;
     EventSet topic = batch->kind == BATCH_COMPILE  ? EVENT_JIT
                      : batch->kind == BATCH_COUNTS ? EVENT_COUNTS
                                                    : 0;
     selection->lost |= criteria->threads ? topic & thread->process->threadless : 0;
-    if (!is_listed(criteria->threads, names_thread, thread) ||
+    if (!is_listed(selection, criteria->threads, names_thread, thread) ||
         (batch->kind == BATCH_SNAPSHOT && criteria->snapshot &&
          batch->snapshot->number != criteria->snapshot))
         return;
@@ -164,18 +195,37 @@ EventSet selection_threadless(const Selection *selection)
     return selection->lost;
 }
 
-static gboolean check_list(const Profile *profile, char **list, Naming names, const char *what,
-                           GError **error)
+/* The first entry of `list` that names nothing in the recording, or NULL. */
+static const char *find_absent(const Selection *selection, char **list, Naming *names)
 {
-    for (char **typed = list; typed && *typed; typed++) {
+    const Profile *profile = selection->profile;
+    for (guint i = 0; list && list[i]; i++) {
         ThreadId id = 0;
-        while (id < profile->threads->len && !names(*typed, profile_thread(profile, id)))
+        while (id < profile->threads->len && !names(selection, i, profile_thread(profile, id)))
             id++;
         if (id == profile->threads->len)
-            return fail(error, "there is no %s '%s' in the recording; `--view threads` lists them",
-                        what, *typed);
+            return list[i];
     }
-    return TRUE;
+    return NULL;
+}
+
+static gboolean check_threads(const Selection *selection, GError **error)
+{
+    const char *absent = find_absent(selection, selection->criteria.threads, names_thread);
+    if (!absent)
+        return TRUE;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(NameMatch) pattern = thread_pattern_new(absent, &cause);
+    return fail(error, "there is no thread '%s' in the recording (%s); `--view threads` lists them",
+                absent, pattern ? "a pattern must match a whole name" : cause->message);
+}
+
+static gboolean check_processes(const Selection *selection, GError **error)
+{
+    const char *absent = find_absent(selection, selection->criteria.processes, names_process);
+    return !absent ||
+           fail(error, "there is no process '%s' in the recording; `--view threads` lists them",
+                absent);
 }
 
 gboolean selection_check(const Selection *selection, GError **error)
@@ -197,6 +247,5 @@ gboolean selection_check(const Selection *selection, GError **error)
         profile_remark(profile, REMARK_WARNING, TOPIC_ALL,
                        "the time range starts after the recording ends, at %s",
                        phrase_duration(profile->duration_ns).text);
-    return check_list(profile, criteria->threads, names_thread, "thread", error) &&
-           check_list(profile, criteria->processes, names_process, "process", error);
+    return check_threads(selection, error) && check_processes(selection, error);
 }

@@ -4,7 +4,7 @@
 #include "model/events.h"
 
 typedef struct {
-    char **threads;   /* names or ids; NULL for all */
+    char **threads;   /* names, ids or patterns; NULL for all */
     char **processes; /* ids; NULL for all */
     gint64 from_ns;
     gint64 to_ns;     /* exclusive; G_MAXINT64 for no end */

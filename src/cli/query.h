@@ -25,7 +25,7 @@ typedef struct {
 #define QUERY_FIELD(name) offsetof(QueryArguments, name)
 /* clang-format off */
 #define QUERY_SELECTION_OPTIONS \
-    {"thread", 0, OPTION_LIST, QUERY_FIELD(threads), "NAME|ID", "only this thread"}, \
+    {"thread", 0, OPTION_LIST, QUERY_FIELD(threads), "NAME|ID", "only this thread, or those whose whole name matches this regex"}, \
     {"process", 0, OPTION_LIST, QUERY_FIELD(processes), "PID", "only this process"}, \
     {"from", 0, OPTION_VALUE, QUERY_FIELD(from), "TIME", \
      "only from this time after the start, such as 1.5s or 200ms"}, \

@@ -78,6 +78,21 @@ def test_threads_by_name_or_id():
     assert both["Counts:OnThread ()"] == 30000
 
 
+def test_threads_by_a_pattern_for_the_whole_name():
+    def chosen(pattern):
+        return set(rows("threads", "--thread", pattern, trace=SAMPLE, key="thread"))
+
+    def refusal(pattern):
+        return jitwick("report", SAMPLE, "--thread", pattern, status=1).stderr
+
+    assert chosen("worker [01]") == {"worker 0", "worker 1"}
+    assert chosen("Main|.* 2") == {"Main", "worker 2"}
+    assert calls("--thread", "worker [01]", trace=SAMPLE)["Counts:OnThread ()"] == 30000
+    for part in "worker", "orker 1", "work|ain":
+        assert "a pattern must match a whole name" in refusal(part)
+    assert "bad pattern 'worker (1' at char" in refusal("worker (1")
+
+
 def test_several_files_and_standard_input():
     assert calls(SAMPLE, trace=SAMPLE)["Counts:Fib (int)"] == 2 * 21891
     piped = run("sh", "-c", 'cat "$1" | "$0" report - --view calls', JITWICK, SAMPLE)
