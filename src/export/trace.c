@@ -1,11 +1,14 @@
 /* The export of a trace, with the spools that were left beside it, as one compressed trace. */
 #include "base/draft.h"
 #include "base/error.h"
+#include "base/phrase.h"
+#include "base/plain.h"
 #include "export/export.h"
 #include "read/trace/reader.h"
 #include "write/trace_writer.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 static gboolean add_chunk(void *writer, const ChunkLabel *label,
                           const void *const lanes[CHUNK_LANES], const guint32 lengths[CHUNK_LANES],
@@ -29,6 +32,17 @@ static gboolean copy_trace(const char *input, Profile *profile, const char *path
     return done;
 }
 
+static gboolean commit_copy(Draft *draft, GError **error)
+{
+    struct stat copy;
+    if (stat(draft->draft_path, &copy) != 0)
+        return fail_errno(error, draft->path);
+    if (!draft_commit(draft, error))
+        return FALSE;
+    say("wrote one compressed trace, %s, to %s", phrase_bytes(copy.st_size).text, draft->path);
+    return TRUE;
+}
+
 static gboolean write_trace(const Export *export, GError **error)
 {
     if (export->inputs[1])
@@ -39,7 +53,7 @@ static gboolean write_trace(const Export *export, GError **error)
         return FALSE;
     draft.widest_mode = TRACE_FILE_MODE;
     if (copy_trace(export->inputs[0], export->sources.profile, draft.draft_path, &cause))
-        return draft_commit(&draft, error);
+        return commit_copy(&draft, error);
     /* The draft's name would mean nothing to the user. */
     return g_str_has_prefix(cause->message, draft.draft_path)
                ? fail(error, "%s%s", export->path, cause->message + strlen(draft.draft_path))

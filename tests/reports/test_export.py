@@ -337,3 +337,10 @@ def test_neither_an_input_nor_another_recording_is_replaced(command):
 def test_what_is_no_stream_is_not_written_to_standard_output(trace, format):
     refusal = jitwick("export", trace, "--to", format, "-o", "-", status=2)
     assert "cannot be written to standard output" in refusal.stderr and not Path("-").exists()
+
+
+def test_the_copy_of_a_trace_says_what_was_written():
+    result = jitwick("export", SAMPLES / "v1-part.jwk", "--to", "jwk", "-o", "copy")
+    words = r"jitwick: wrote one compressed trace, ([\d.]+) kB, to copy\n"
+    size = float(re.fullmatch(words, result.stderr)[1]) * 1000
+    assert size == pytest.approx(Path("copy").stat().st_size, abs=50)
