@@ -315,3 +315,8 @@ Report *reporter_finish(Reporter *reporter, GError **error)
     }
     return report;
 }
+
+EventSet reporter_topic_of_failure(const Reporter *reporter)
+{
+    return TOPIC_GENERAL | (reporter->is_summary ? 0 : analysis_at(reporter, 0)->needs);
+}

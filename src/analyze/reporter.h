@@ -33,3 +33,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reporter, reporter_free)
 const EventSink *reporter_sink(const Reporter *reporter);
 /* NULL if the data cannot answer the query. */
 Report *reporter_finish(Reporter *reporter, GError **error);
+/* The topic of the remarks that may explain why it cannot. */
+EventSet reporter_topic_of_failure(const Reporter *reporter);

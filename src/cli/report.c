@@ -31,7 +31,7 @@ static int run(const void *parsed, char **paths, GError **error)
     g_autoptr(Report) report = reporter_finish(reporter, error);
     if (!report) {
         /* Damage may be why the answer is not there. */
-        say_profile_warnings(profile, TOPIC_ALL);
+        say_profile_warnings(profile, reporter_topic_of_failure(reporter));
         return 0;
     }
     query_write_report(report, format);

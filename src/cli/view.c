@@ -62,7 +62,7 @@ static Survey *survey_files(char **paths, const char *name, const Query *query,
         return NULL;
     if (survey_finish(survey, error))
         return g_steal_pointer(&survey);
-    say_profile_warnings(survey->profile, TOPIC_ALL);
+    say_profile_warnings(survey->profile, reporter_topic_of_failure(survey->reporter));
     g_prefix_error(error, "%s: ", name);
     return NULL;
 }

@@ -27,7 +27,7 @@ static StackSet *read_stacks(const Export *export, const View *view, GError **er
     g_autoptr(StackSet) set = stack_weights_finish(weights, error);
     /* Damage may be why there is none. */
     if (!set) {
-        say_profile_warnings(profile, TOPIC_ALL);
+        say_profile_warnings(profile, TOPIC_GENERAL | (view ? view->needs : 0));
         return NULL;
     }
     selection_narrow(selection, set->batches);

@@ -44,6 +44,9 @@ typedef struct {
 } Remark;
 
 #define TOPIC_ALL (~(EventSet)0)
+/* No event has these bits, so they select only the remarks on TOPIC_ALL, such as those on damage.
+ */
+#define TOPIC_GENERAL (~(EventSet)EVENTS_ALL)
 #define TOPIC_CALLS ((EventSet)(EVENT_CALLS | EVENT_COUNTS))
 
 /* Of the series that `record --rotate` writes. */

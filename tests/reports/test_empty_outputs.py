@@ -40,3 +40,26 @@ def test_a_run_in_which_nothing_was_recorded(system_mono, program):
         assert "t.jwk: " in refusal("export", "t.jwk", "--to", format)
     assert "no view has data" in refusal("view", "t.jwk")
     assert "no view has data" in refusal("view", "--diff", "t.jwk", "t.jwk")
+
+
+@pytest.fixture
+def plain_log(system_mono):
+    """The stock profiler's defaults, on a program that throws once."""
+    source = "class A { static void Main() { try { int.Parse(null); } catch {} } }"
+    Path("a.cs").write_text(source)
+    run("mcs", "a.cs")
+    run(*offline(system_mono, "--profile=log:output=output.mlpd", "a.exe"))
+    return "output.mlpd"
+
+
+def test_a_failure_warns_only_of_what_may_explain_it(plain_log):
+    assert "type of an exception" in jitwick("report", plain_log).stderr
+    Path("cut.mlpd").write_bytes(Path(plain_log).read_bytes()[:-10])
+    for command, *flags in (
+        ["report", "--view", "heap"],
+        ["report", "--thread", "nobody"],
+        ["view", "--thread", "nobody", "-o", "out"],
+        ["export", "--view", "samples", "--to", "folded", "-o", "out"],
+    ):
+        assert "warning" not in jitwick(command, plain_log, *flags, status=1).stderr
+        assert "warning: cut.mlpd" in jitwick(command, "cut.mlpd", *flags, status=1).stderr
