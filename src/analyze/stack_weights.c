@@ -122,13 +122,24 @@ static gboolean has_events(const StackTally *tally)
     return FALSE;
 }
 
-/* Events can be switched on and never come, as exceptions do in most of the stock profiler's files.
- * So having any events counts first, and having stacks second. */
+static gint64 count_events(const StackTally *tally)
+{
+    gint64 count = 0;
+    for (guint32 id = 1; id < tally->tree->count; id++)
+        count = cell_sum(count, MAX(tally->tree->nodes[id].calls, 0));
+    return count;
+}
+
+/* Events can be switched on and hardly ever come. So having enough events counts first, having any
+ * second, and having stacks third. */
 static int merit_of(const Candidate *candidate, EventSet recorded)
 {
     const TreeMeasure *measure = candidate->view->measure;
     gboolean has_stacks = measure && (measure->event & recorded);
-    return 2 * has_events(&candidate->tally) + has_stacks;
+    gboolean has_any = has_events(&candidate->tally);
+    gboolean has_enough =
+        has_any && count_events(&candidate->tally) >= candidate->view->weighing->fewest_for_default;
+    return 4 * has_enough + 2 * has_any + has_stacks;
 }
 
 /* Of equals, the first wins. NULL if no candidate's events were recorded. */

@@ -63,3 +63,17 @@ def test_a_failure_warns_only_of_what_may_explain_it(plain_log):
     ):
         assert "warning" not in jitwick(command, plain_log, *flags, status=1).stderr
         assert "warning: cut.mlpd" in jitwick(command, "cut.mlpd", *flags, status=1).stderr
+
+
+def test_a_few_exceptions_are_the_default_only_if_there_is_nothing_else(
+    plain_log, system_mono, program
+):
+    def default_view(trace):
+        return jitwick("export", trace, "--to", "pprof", "-o", "out").stderr.split("wrote the ")[1]
+
+    assert 0 < sum(row["count"] for row in report("exceptions", trace=plain_log)["rows"]) < 10
+    assert default_view(plain_log).startswith("jit view")
+    record("exceptions", system_mono, "a.exe")
+    assert default_view("t.jwk").startswith("exceptions view")
+    record("exceptions,jit", system_mono, program("Allocs"), "20")
+    assert default_view("t.jwk").startswith("exceptions view")

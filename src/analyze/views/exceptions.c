@@ -62,6 +62,9 @@ static const Weighing weighing = {
     .help = "throws, by stack and type",
     .quantities = {{"exceptions", "count"}},
     .weight = AMOUNT_COUNT,
+    /* The class library throws and catches a few by itself, and Mono's log profiler always records
+     * them. */
+    .fewest_for_default = 10,
     .add = by_type_add_to_tally,
 };
 
