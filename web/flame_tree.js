@@ -46,7 +46,7 @@ export class FlameTree {
     this.children = this.parents.map(() => []);
     this.depths = this.parents.map(() => -1);
     this.depths[this.root] = 0;
-    /** Those under the root; a parent comes before its children. */
+    /** The frames under the root. A parent comes before its children. */
     this.frames = [this.root];
     for (const row of rows) {
       const parent = this.parents[row];

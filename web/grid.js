@@ -30,7 +30,7 @@ function isWords(column) {
 }
 
 /**
- * The names first, and none that says nothing.
+ * The columns to show: the names first, and none that says nothing.
  * @param {Table} table
  */
 export function shownColumns(table) {

@@ -25,7 +25,7 @@ function threadOfEachRow(figure) {
 }
 
 /**
- * Those that have rows of their own, busiest first. An only thread has none.
+ * The threads that have rows of their own, busiest first. An only thread has none.
  * @param {Table} figure
  */
 export function listedThreads(figure) {

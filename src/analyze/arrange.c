@@ -127,7 +127,7 @@ static void put_highest_first(Ranking *ranking, GArray *order)
 void table_arrange(Table *table, guint sort_column, NameMatch *match, guint limit)
 {
     table->sort_column = sort_column;
-    Ranking ranking = {table, (guint32 *)table->parents->data, NULL};
+    Ranking ranking = {.table = table, .parents = (guint32 *)table->parents->data, .peaks = NULL};
     g_autoptr(GArray) rows = matching_rows(&ranking, match);
     table->matching_rows = rows->len;
     list_depth_first(&ranking, rows, table->order);

@@ -10,5 +10,5 @@
  * first with siblings sorted. `match` keeps a tree's matching rows with all above and below them.
  * A limit keeps the rows that sort highest, with those above them. */
 void table_arrange(Table *table, guint sort_column, NameMatch *match, guint limit);
-/* In any of the texts that a reader of the report sees. */
+/* Whether `match` is found in any of the row's texts that a reader of the report sees. */
 gboolean table_row_matches(const Table *table, guint32 row, NameMatch *match);

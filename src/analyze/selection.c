@@ -171,13 +171,15 @@ static void consume(void *state, Batch *batch)
 
 EventSink selection_sink(Selection *selection)
 {
-    return (EventSink){selection->next.wanted,
-                       consume,
-                       selection,
-                       .wants_thread_names = selection->criteria.threads != NULL,
-                       .wants_every_time = has_range(&selection->criteria),
-                       .wants_waiting = selection->criteria.waiting,
-                       .picks_processes = selection->criteria.processes != NULL};
+    return (EventSink){
+        .wanted = selection->next.wanted,
+        .consume = consume,
+        .state = selection,
+        .wants_thread_names = selection->criteria.threads != NULL,
+        .wants_every_time = has_range(&selection->criteria),
+        .wants_waiting = selection->criteria.waiting,
+        .picks_processes = selection->criteria.processes != NULL,
+    };
 }
 
 void selection_narrow(Selection *selection, unsigned batches)

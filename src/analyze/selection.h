@@ -19,11 +19,12 @@ void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
 EventSink selection_sink(Selection *selection);
-/* For a consumer that learns only at the end which of the kinds it wanted are of use. */
+/* Forgets that a range could not be applied to any BatchKinds but `batches`. This is for a consumer
+ * that learns only at the end which kinds it will use. */
 void selection_narrow(Selection *selection, unsigned batches);
 /* The BatchKinds that a time range could not be applied to. */
 unsigned selection_untimed(const Selection *selection);
-/* After the last event. Fails if the data could not honour the criteria. */
+/* Call this after the last event. It fails if the data could not honour the criteria. */
 gboolean selection_check(const Selection *selection, GError **error);
 /* The events that a choice of threads left out, because their threads were not recorded. */
 EventSet selection_threadless(const Selection *selection);

@@ -6,6 +6,7 @@ typedef struct {
     gint64 key;
     double count;
     double bytes;
+    double missed;
 } RowSum;
 
 enum {
@@ -53,21 +54,31 @@ static gboolean acts_for_caller(const Method *method, BatchKind kind)
 }
 
 /* An event gets what it adds to its row's rounded sum, so no rounding error builds up. */
-static void round_amounts(GHashTable *sums, StackEvent *event)
+static double round_into(double *sum, double amount)
 {
-    RowSum before = {by_type_row_key(event)};
-    RowSum *row = g_hash_table_lookup(sums, &before);
-    if (!row)
-        g_hash_table_add(sums, row = g_memdup2(&before, sizeof before));
-    before = *row;
-    row->count += event->count;
-    row->bytes += event->bytes;
-    event->count = (double)(whole_amount(row->count) - whole_amount(before.count));
-    event->bytes = (double)(whole_amount(row->bytes) - whole_amount(before.bytes));
+    gint64 before = whole_amount(*sum);
+    *sum += amount;
+    return (double)(whole_amount(*sum) - before);
 }
 
-/* Else a recording at 250 Hz would outweigh one at 50 Hz five times. False if nothing is left of
- * the sample. */
+static RowSum *row_of(GHashTable *sums, const StackEvent *event)
+{
+    RowSum empty = {.key = by_type_row_key(event)};
+    RowSum *row = g_hash_table_lookup(sums, &empty);
+    if (!row)
+        g_hash_table_add(sums, row = g_memdup2(&empty, sizeof empty));
+    return row;
+}
+
+static void round_amounts(GHashTable *sums, StackEvent *event)
+{
+    RowSum *row = row_of(sums, event);
+    event->count = round_into(&row->count, event->count);
+    event->bytes = round_into(&row->bytes, event->bytes);
+}
+
+/* Without this, a recording at 250 Hz would outweigh one at 50 Hz five times. Returns false if
+ * rounding leaves nothing of the sample. */
 static gboolean scale_to_reported_rate(WholeObjects *stage, StackEvent *sample)
 {
     Profile *profile = stage->profile;
@@ -81,11 +92,10 @@ static gboolean scale_to_reported_rate(WholeObjects *stage, StackEvent *sample)
     profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
                    "samples taken at %u Hz are scaled to the %u Hz of the first recording", rate,
                    profile->reported_rate);
-    sample->count *= weight;
-    sample->bytes = sample->missed * weight; /* to be rounded likewise */
-    round_amounts(stage->sums[SAMPLES], sample);
-    sample->missed = (guint32)MIN(sample->bytes, G_MAXINT32);
-    sample->bytes = 0;
+    RowSum *row = row_of(stage->sums[SAMPLES], sample);
+    sample->count = round_into(&row->count, sample->count * weight);
+    double missed = round_into(&row->missed, sample->missed * weight);
+    sample->missed = (guint32)MIN(missed, G_MAXINT32);
     return sample->count > 0 || sample->missed > 0;
 }
 
@@ -116,5 +126,5 @@ static void consume(void *state, Batch *batch)
 
 EventSink whole_objects_sink(WholeObjects *stage)
 {
-    return (EventSink){stage->next.wanted, consume, stage};
+    return (EventSink){.wanted = stage->next.wanted, .consume = consume, .state = stage};
 }

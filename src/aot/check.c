@@ -19,7 +19,8 @@ static const char *keep(const Sources *sources, char *text)
     return kept;
 }
 
-/* A program's folder seldom has these, which does not mean that they are gone. */
+/* A program's folder seldom has the framework's assemblies, which does not mean that they are gone.
+ */
 static gboolean belongs_to_framework(const char *name)
 {
     return g_regex_match_simple("^(mscorlib|netstandard|WindowsBase|Java\\.Interop|(System|"
@@ -34,11 +35,13 @@ static AssemblyState state_of(Checker *checker, const ImageIdentity *image, Asse
                                   checker->damage ? NULL : &checker->damage);
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(checker->places, image->name));
     if (!place) {
-        CheckedAssembly new = {image->name,
-                               *assembly                           ? ASSEMBLY_CURRENT
-                               : belongs_to_framework(image->name) ? ASSEMBLY_UNCHECKED
-                                                                   : ASSEMBLY_MISSING,
-                               *assembly ? assembly_identity(*assembly)->path : NULL};
+        CheckedAssembly new = {
+            .name = image->name,
+            .state = *assembly                           ? ASSEMBLY_CURRENT
+                     : belongs_to_framework(image->name) ? ASSEMBLY_UNCHECKED
+                                                         : ASSEMBLY_MISSING,
+            .path = *assembly ? assembly_identity(*assembly)->path : NULL,
+        };
         place = g_array_append_val(all, new)->len;
         g_hash_table_insert(checker->places, (char *)image->name, GUINT_TO_POINTER(place));
     }
@@ -85,8 +88,11 @@ static void check_method(Checker *checker, const MethodIdentity *method)
     if (!*cause && assembly && !assembly_find_method(assembly, method))
         cause = "no method of that name and signature";
     if (*cause) {
-        GoneMethod gone = {keep(checker->sources, mono_spell_method(method)),
-                           method->type->image->name, cause};
+        GoneMethod gone = {
+            .name = keep(checker->sources, mono_spell_method(method)),
+            .assembly = method->type->image->name,
+            .cause = cause,
+        };
         g_array_append_val(checker->check->gone, gone);
     }
 }
@@ -96,7 +102,7 @@ gboolean check_against_assemblies(AotCheck *check, const Sources *sources, const
 {
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
-    Checker checker = {check, sources, places, causes};
+    Checker checker = {.check = check, .sources = sources, .places = places, .causes = causes};
     check->assemblies = g_array_new(FALSE, FALSE, sizeof(CheckedAssembly));
     check->gone = g_array_new(FALSE, FALSE, sizeof(GoneMethod));
     for (guint i = 0; i < methods->len; i++)

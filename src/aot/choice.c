@@ -49,7 +49,7 @@ static void choose_by_filter(Chooser *chooser)
         choose(chooser, type);
         choose(chooser, image);
     }
-    /* Asked for by name, a type is shown even with no method. */
+    /* A type that was asked for by name is shown even if it has no method. */
     for (size_t i = 0;
          filter->wanted[AOT_TYPE] && !filter->wanted[AOT_METHOD] && i < profile->count; i++) {
         if (profile->records[i]->kind == AOT_TYPE && judge(chooser, profile->records[i], NULL))
@@ -69,7 +69,7 @@ AotChoice *aot_choose(const AotProfile *profile, const AotFilter *filter)
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(names, (int)profile->count);
     g_autofree guint8 *is_chosen = g_new0(guint8, profile->count + 1);
-    Chooser chooser = {filter, choice, names, is_chosen};
+    Chooser chooser = {.filter = filter, .choice = choice, .names = names, .is_chosen = is_chosen};
     if (filters)
         choose_by_filter(&chooser);
     for (size_t i = 0; !filters && i < profile->count; i++)

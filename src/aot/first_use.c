@@ -6,17 +6,23 @@ static void consume(void *state, Batch *batch)
     const CompileEvent *compile = batch->compile;
     if (!compile->identity || compile->outcome == COMPILE_FAILED)
         return;
-    MethodUse use = {compile->identity, symbols_method(first_use->symbols, compile->method)->name,
-                     batch->time_ns + compile->total_ns, compile->self_ns,
-                     compile->outcome == COMPILE_PRECOMPILED};
+    MethodUse use = {
+        .identity = compile->identity,
+        .name = symbols_method(first_use->symbols, compile->method)->name,
+        .time_ns = batch->time_ns + compile->total_ns,
+        .self_ns = compile->self_ns,
+        .was_precompiled = compile->outcome == COMPILE_PRECOMPILED,
+    };
     g_array_append_val(first_use->uses, use);
 }
 
 void first_use_start(FirstUse *first_use, const Symbols *symbols)
 {
-    *first_use = (FirstUse){{BATCH_COMPILE, consume, first_use, .wants_identities = TRUE},
-                            symbols,
-                            g_array_new(FALSE, FALSE, sizeof(MethodUse))};
+    *first_use = (FirstUse){
+        .sink = {BATCH_COMPILE, consume, first_use, .wants_identities = TRUE},
+        .symbols = symbols,
+        .uses = g_array_new(FALSE, FALSE, sizeof(MethodUse)),
+    };
 }
 
 static int compare_uses(const void *a, const void *b)

@@ -3,7 +3,7 @@
 
 #include "model/events.h"
 
-/* A method that several domains or processes used has one for each. */
+/* One use of a method. A method that several domains or processes used has one for each. */
 typedef struct {
     const MethodIdentity *identity;
     const char *name;

@@ -24,11 +24,12 @@ typedef struct {
     GHashTable *first_uses;
     GHashTable *surely_used; /* those with a method so far that was no guess */
     Resolution *current;
-    /* That of the current method, if its type is one of several copies; else NULL. */
+    /* The assembly of the current method, if its type is one of several copies; else NULL. */
     const Assembly *home;
 } Resolver;
 
-/* A failure replaces a guess, and otherwise the first word stands. */
+/* Sets the current method's outcome. A failure replaces a guess, and otherwise the first outcome
+ * stands. */
 static void conclude(Resolver *resolver, Outcome outcome, char *detail)
 {
     Resolution *current = resolver->current;
@@ -62,7 +63,8 @@ static guint last_use(const Resolver *resolver, const Definition *definition)
     return GPOINTER_TO_UINT(g_hash_table_lookup(resolver->last_uses, definition->assembly));
 }
 
-/* Of those that have run nothing yet, the one that is the next to; NULL if none ever does. */
+/* Among the assemblies that have run nothing yet, finds the definition in the one that runs next.
+ * NULL if none ever does. */
 static const Definition *find_next_to_run(const Resolver *resolver, const GArray *definitions)
 {
     const Definition *next = NULL;
@@ -168,7 +170,8 @@ static void add_overloads(const Resolver *resolver, Definition definition, const
     }
 }
 
-/* If none has the code, as in another build, all stay: a profile holds only the name. */
+/* Keeps the methods whose code is the one in the log. If none has it, as in another build, all
+ * stay: a profile holds only the name. */
 static void narrow_by_code(GArray *found, const LoggedMethod *logged)
 {
     guint kept = 0;
@@ -210,8 +213,12 @@ static void resolve_method(Resolver *resolver, const LoggedMethod *logged, guint
         g_hash_table_add(resolver->surely_used, chosen->assembly);
     resolver->home = types->len > 1 ? chosen->assembly : NULL;
     MethodIdentity method = {
-        METHOD_MANAGED, instantiate(resolver, chosen->type, name.type.arguments, 0), chosen->token,
-        assembly_method_name(chosen->assembly, chosen->token), chosen->signature};
+        .origin = METHOD_MANAGED,
+        .type = instantiate(resolver, chosen->type, name.type.arguments, 0),
+        .token = chosen->token,
+        .name = assembly_method_name(chosen->assembly, chosen->token),
+        .signature = chosen->signature,
+    };
     method.arguments = resolve_arguments(resolver, name.method.arguments, 0);
     g_hash_table_insert(resolver->last_uses, chosen->assembly, GUINT_TO_POINTER(number));
     if (resolver->current->outcome <= RESOLVED_BY_GUESS)
@@ -239,7 +246,14 @@ GArray *resolve_names(const VerboseLog *log, const GPtrArray *assemblies, Symbol
     g_autoptr(GHashTable) last_uses = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) first_uses = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) surely_used = g_hash_table_new(NULL, NULL);
-    Resolver resolver = {assemblies, symbols, types, last_uses, first_uses, surely_used};
+    Resolver resolver = {
+        .assemblies = assemblies,
+        .symbols = symbols,
+        .types = types,
+        .last_uses = last_uses,
+        .first_uses = first_uses,
+        .surely_used = surely_used,
+    };
     const GPtrArray *methods = verbose_log_methods(log);
     find_first_uses(&resolver, methods);
     GArray *resolutions = g_array_new(FALSE, FALSE, sizeof(Resolution));

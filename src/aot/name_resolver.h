@@ -6,6 +6,6 @@
 #include "aot/verbose_log.h"
 #include "model/symbols.h"
 
-/* Of Resolution, in the log's order. `assemblies` are of Assembly *; what the result points to is
- * theirs, or is kept in `symbols`. */
+/* Returns a Resolution for each method, in the log's order. `assemblies` are Assembly *. What the
+ * result points to is theirs, or is kept in `symbols`. */
 GArray *resolve_names(const VerboseLog *log, const GPtrArray *assemblies, Symbols *symbols);

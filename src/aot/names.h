@@ -5,5 +5,5 @@
 
 #include <glib.h>
 
-/* Valid UTF-8. One whose generic arguments run past 64 KiB is cut there. */
+/* The name is valid UTF-8. It is cut where its generic arguments run past 64 KiB. */
 char *aot_record_name(const AotProfile *profile, const AotRecord *record);

@@ -21,11 +21,11 @@ gboolean sources_init(Sources *sources, char *const *assemblies, GError **error)
 void sources_clear(Sources *sources);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
 
-/* Of const MethodIdentity *, in order of first use, file by file. */
+/* Both return const MethodIdentity *, in order of first use, file by file. */
 GPtrArray *sources_read_methods(const Sources *sources, char *const *paths, GError **error);
 GPtrArray *sources_read_opened(const Sources *sources, const Input *input, GError **error);
-/* Into an empty profile. An AOT profile keeps all its records as they are. */
+/* Reads into an empty profile. An AOT profile keeps all its records as they are. */
 gboolean sources_read_profile(const Sources *sources, const char *path, AotProfile *profile,
                               GError **error);
-/* Of MethodUse, from a trace. */
+/* Returns the MethodUse of each compile or load in a trace. */
 GArray *sources_read_uses(const Sources *sources, const char *path, GError **error);

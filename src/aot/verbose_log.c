@@ -205,7 +205,7 @@ const char *logged_method_name(const LoggedMethod *method)
     return method->name;
 }
 
-/* Of the few that can end a method. */
+/* The size of an instruction, for the few opcodes that can end a method. */
 static guint size_of_last_instruction(guint32 opcode)
 {
     return opcode == OPCODE_JMP || opcode == OPCODE_BR || opcode == OPCODE_LEAVE ? 5

@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VerboseLog, verbose_log_free)
 
 /* The text may be given in parts, each with all the lines of its methods. */
 void verbose_log_add(VerboseLog *log, ByteCursor text);
-/* Of LoggedMethod *, in order of first use, and each once. */
+/* Returns each LoggedMethod * once, in order of first use. */
 const GPtrArray *verbose_log_methods(const VerboseLog *log);
 
 const char *logged_method_name(const LoggedMethod *method);

@@ -127,7 +127,9 @@ static AotListing make_listing(const Arguments *arguments, const AotChoice *choi
     const gboolean *shows = arguments->shows;
     gboolean all = arguments->all || !(shows[AOT_IMAGE] || shows[AOT_TYPE] || shows[AOT_METHOD] ||
                                        arguments->summary || arguments->output);
-    AotListing listing = {choice->profile, choice->records, .shows_summary = arguments->summary};
+    AotListing listing = {.profile = choice->profile,
+                          .records = choice->records,
+                          .shows_summary = arguments->summary};
     for (int kind = 0; kind < AOT_KIND_COUNT; kind++)
         listing.shows[kind] = all || shows[kind];
     return listing;
@@ -211,14 +213,29 @@ static int fetch(const void *parsed, char **operands, GError **error)
 }
 
 static const Command show_command = {
-    "aot show",        "FILE",     "list what is in an AOT profile", show_options,
-    sizeof(Arguments), .run = show};
+    .name = "aot show",
+    .operands = "FILE",
+    .help = "list what is in an AOT profile",
+    .options = show_options,
+    .arguments_size = sizeof(Arguments),
+    .run = show,
+};
 static const Command merge_command = {
-    "aot merge",   "-o OUT FILE...",  "join and filter profiles, in order of first use",
-    merge_options, sizeof(Arguments), .run = merge};
+    .name = "aot merge",
+    .operands = "-o OUT FILE...",
+    .help = "join and filter profiles, in order of first use",
+    .options = merge_options,
+    .arguments_size = sizeof(Arguments),
+    .run = merge,
+};
 static const Command fetch_command = {
-    "aot fetch",       "PORT",      "save the profile of a running program", fetch_options,
-    sizeof(Arguments), .run = fetch};
+    .name = "aot fetch",
+    .operands = "PORT",
+    .help = "save the profile of a running program",
+    .options = fetch_options,
+    .arguments_size = sizeof(Arguments),
+    .run = fetch,
+};
 
 const Command aot_command = {
     .name = "aot",

@@ -30,7 +30,7 @@ static const Option options[] = {
     {0},
 };
 
-/* Only the methods that a profile can hold, each once, whatever kind of file it is. */
+/* Reads only the methods that a profile can hold, each once, whatever kind of file it is. */
 static GPtrArray *read_profile(const Sources *sources, const char *path, GError **error)
 {
     g_auto(AotProfile) profile = {0};

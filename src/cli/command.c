@@ -28,7 +28,8 @@ gboolean parse_text_or_json(const char *text, gboolean *is_json, GError **error)
 
 static GOptionContext *make_context(const Command *command, void *arguments)
 {
-    /* File names, because GLib would convert strings from the locale's charset. */
+    /* Values are parsed as file names, because GLib would convert strings from the locale's
+     * charset. */
     static const GOptionArg kinds[] = {[OPTION_FLAG] = G_OPTION_ARG_NONE,
                                        [OPTION_VALUE] = G_OPTION_ARG_FILENAME,
                                        [OPTION_LIST] = G_OPTION_ARG_FILENAME_ARRAY};

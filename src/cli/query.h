@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "write/report/output.h"
 
-/* First in the arguments of a command that uses QUERY_OPTIONS. */
+/* This comes first in the arguments of a command that uses QUERY_OPTIONS. */
 typedef struct {
     char *view;
     char *format;

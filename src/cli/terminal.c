@@ -18,8 +18,11 @@ Output terminal_output(void)
     const char *no_colour = g_getenv("NO_COLOR");
     struct winsize size = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    return (Output){stdout, takes_escapes(STDOUT_FILENO) && !(no_colour && *no_colour),
-                    size.ws_col};
+    return (Output){
+        .file = stdout,
+        .colour = takes_escapes(STDOUT_FILENO) && !(no_colour && *no_colour),
+        .width = size.ws_col,
+    };
 }
 
 static void update(void *state, double fraction)

@@ -35,7 +35,7 @@ static gboolean is_stream(const char *path)
     return g_str_equal(path, "-");
 }
 
-/* With no folders, since the page may be mailed. */
+/* The name has no folders in it, since the page may be mailed. */
 static char *name_files(char **paths)
 {
     g_autofree char *first =

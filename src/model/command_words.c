@@ -90,7 +90,7 @@ static char *file_name(const char *path)
     return g_strndup(name + (*name == '"'), strcspn(name + (*name == '"'), "\""));
 }
 
-/* Also mono-sgen, mono64, javaw and dotnet.exe. */
+/* A launcher is also found as mono-sgen, mono64, javaw or dotnet.exe. */
 static const Launcher *find_launcher(const char *executable)
 {
     static List variants = {"", "-sgen", "-boehm", "32", "64", "w", ".exe", NULL};
@@ -110,7 +110,7 @@ static gboolean has_any(const char *word, const char *const *parts,
     return *parts != NULL;
 }
 
-/* Whether its form alone says so. */
+/* Whether the word's form alone shows that it is the program. */
 static gboolean is_program(const char *word, const Launcher *launcher)
 {
     return launcher->endings ? *word != '-' && has_any(word, launcher->endings, g_str_has_suffix)

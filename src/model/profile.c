@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-/* A badly damaged file could otherwise bury the report. */
+/* Without this limit, a badly damaged file could bury the report under its remarks. */
 enum {
     MOST_REMARKS_OF_A_LEVEL = 40
 };
 
-/* Shorter ones, such as "4" or "main", are in names by chance. */
+/* Shorter values, such as "4" or "main", are in names by chance. */
 enum {
     SHORTEST_HIDDEN_VALUE = 6
 };
@@ -134,11 +134,15 @@ void profile_remark(Profile *profile, RemarkLevel level, EventSet topic, const c
             return;
         of_level += remark->level == level;
     }
-    Remark remark = {level, TOPIC_ALL,
-                     level == REMARK_NOTE ? "There are more notes than these."
-                                          : "there are more problems than these"};
+    Remark remark = {
+        .level = level,
+        .topic = TOPIC_ALL,
+        .text = level == REMARK_NOTE ? "There are more notes than these."
+                                     : "there are more problems than these",
+    };
     if (of_level < MOST_REMARKS_OF_A_LEVEL)
-        remark = (Remark){level, topic, symbols_text(profile->symbols, text, -1)};
+        remark = (Remark){
+            .level = level, .topic = topic, .text = symbols_text(profile->symbols, text, -1)};
     if (of_level <= MOST_REMARKS_OF_A_LEVEL)
         g_array_append_val(profile->remarks, remark);
 }

@@ -49,7 +49,7 @@ typedef struct {
 #define TOPIC_GENERAL (~(EventSet)EVENTS_ALL)
 #define TOPIC_CALLS ((EventSet)(EVENT_CALLS | EVENT_COUNTS))
 
-/* Of the series that `record --rotate` writes. */
+/* Which parts have been read of a series that `record --rotate` wrote. */
 typedef struct {
     guint count;
     guint lowest;
@@ -69,10 +69,9 @@ typedef struct {
     guint losses;       /* how many were noted; the profile is complete if none */
     gint64 duration_ns; /* the sum over the files; each is added after its events */
     gint64 paused_ns;   /* of the process that was paused longest */
-    /* What a sample stands for; 0 if there are none. Of several recordings, that of the last. */
+    /* Samples a second, in the recording that was read last; 0 if there are none. */
     guint sample_rate;
-    /* What a sample stands for in a report: the first known rate, to which the others are scaled.
-     */
+    /* The rate in a report: the first that was known, to which the others are scaled. */
     guint reported_rate;
     double heaviest_sample; /* the most that one was multiplied by for that; 0 if none was */
     gboolean samples_wall_clock;
@@ -90,10 +89,10 @@ Profile *profile_new(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
-/* Of a recording; 0 if it does not say. */
+/* Notes when a recording started. `unix_ns` is 0 if it does not say. */
 void profile_note_start(Profile *profile, gint64 unix_ns);
 Process *profile_add_process(Profile *profile);
-/* For a profile that is to be passed on, before anything is read into it. Its commands then name
+/* Call this before anything is read into a profile that is to be passed on. Its commands then name
  * only the runtime and the program, so that no writer can give an argument away. */
 void profile_hide_arguments(Profile *profile);
 void profile_set_command(Profile *profile, Process *process, CommandText command);

@@ -3,7 +3,7 @@
 
 #include "model/profile.h"
 
-/* Spelled as pprof's users know them. */
+/* What an amount measures, spelled as pprof's users know it. */
 typedef struct {
     const char *name;
     const char *unit; /* count, nanoseconds or bytes */

@@ -78,7 +78,7 @@ static Text *new_text(Symbols *symbols, TextKey key)
     return text;
 }
 
-/* Not interned, so nothing real is ever taken for it. */
+/* This text is not interned, so no real name is ever taken for it. */
 static const char *reserved_text(Symbols *symbols, const char *bytes)
 {
     return new_text(symbols, (TextKey){bytes, (guint)strlen(bytes)})->bytes;
@@ -124,11 +124,16 @@ Symbols *symbols_new(void)
         [METHOD_UNWALKED] = "(stack that could not be walked)",
     };
     Symbols *symbols = g_new(Symbols, 1);
-    *symbols = (Symbols){g_hash_table_new(hash_of_key, keys_are_equal), g_ptr_array_new(),
-                         g_ptr_array_new_with_free_func(free_fields),
-                         g_ptr_array_new_with_free_func(g_free)};
+    *symbols = (Symbols){
+        .texts = g_hash_table_new(hash_of_key, keys_are_equal),
+        .methods = g_ptr_array_new(),
+        .types = g_ptr_array_new_with_free_func(free_fields),
+        .blocks = g_ptr_array_new_with_free_func(g_free),
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
-        symbols_add_method(symbols, (Method){reserved_text(symbols, reserved[i]), "", METHOD_STUB});
+        symbols_add_method(symbols, (Method){.name = reserved_text(symbols, reserved[i]),
+                                             .assembly = "",
+                                             .origin = METHOD_STUB});
     symbols_add_type(symbols, (Type){reserved_text(symbols, "(unknown type)"), ""});
     symbols_add_type(symbols, (Type){reserved_text(symbols, "(dead, not yet freed)"), ""});
     return symbols;
@@ -199,7 +204,8 @@ void symbols_add_field(Symbols *symbols, TypeId id, TypeField field)
     g_array_append_val(type->fields, field);
 }
 
-/* The latest first: another build of the assembly may have had other fields. */
+/* The search starts with the latest field, since another build of the assembly may have had other
+ * ones. */
 const char *type_field_at(const Type *type, guint32 offset, gboolean is_static)
 {
     for (guint i = type->fields ? type->fields->len : 0; i-- > 0;) {

@@ -82,14 +82,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 /* Copies a cell for each column. Returns the number of the row. */
 guint32 table_add_row(Table *table, guint32 parent, const Cell *cells);
 char **table_own_path(Table *table, char **path);
-/* -1 if there is none. */
+/* Returns the index of the column with this key, or -1. */
 int table_find_column(const Table *table, const char *key);
 /* The same for a column to sort or compare by, as typed: `self` will do for self_ns. */
 int table_find_typed_column(const Table *table, const char *typed);
 guint table_name_column(const Table *table);
 /* What a reader knows a row by: "Order in Shop:Add ()". */
 char *table_row_label(const Table *table, const Cell *row);
-/* Over all rows; nulls count as nothing. */
+/* Adds a column up over all rows. Nulls count as nothing. */
 gint64 table_sum(const Table *table, guint column);
 
 static inline guint table_row_count(const Table *table)
@@ -102,7 +102,7 @@ static inline Cell *table_row(const Table *table, guint32 row)
     return &g_array_index(table->cells, Cell, (gsize)row * table->column_count);
 }
 
-/* Null only if both are. */
+/* The sum is null only if both numbers are. */
 static inline gint64 cell_sum(gint64 a, gint64 b)
 {
     return a == CELL_NULL ? b : b == CELL_NULL ? a : (gint64)((guint64)a + (guint64)b);

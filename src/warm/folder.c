@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #define LAUNCHER_MARK "# Made by `jitwick warm`."
-/* Every folder has one of these among its images. */
+/* Every folder that `warm` made has one of these files among its images. */
 #define SURE_SIGNS WARM_LOADER "|" WARM_CLASS_ARCHIVE "|" WARM_AOT_CACHE
 
 static const char *const entries[] = {WARM_IMAGES, WARM_JITTED_LIST, WARM_LAUNCHER};
@@ -90,8 +90,8 @@ static void remove_draft(const WarmFolder *folder)
         g_rmdir(folder->path);
 }
 
-/* A process, because a signal handler may not walk a folder. It shares the lock, so it never
- * removes the draft of a later `warm`. */
+/* The sweeper removes the draft if `warm` dies. It is a process, because a signal handler may not
+ * walk a folder. It shares the lock, so it never removes the draft of a later `warm`. */
 static void start_sweeper(WarmFolder *folder)
 {
     int ends[2];
@@ -116,8 +116,8 @@ static void start_sweeper(WarmFolder *folder)
 
 gboolean warm_folder_open(WarmFolder *folder, const char *path, gboolean forces, GError **error)
 {
-    *folder = (WarmFolder){path_absolute(path), .lock = -1,
-                           .is_new = !g_file_test(path, G_FILE_TEST_EXISTS)};
+    *folder = (WarmFolder){
+        .path = path_absolute(path), .lock = -1, .is_new = !g_file_test(path, G_FILE_TEST_EXISTS)};
     if (strpbrk(folder->path, ":;"))
         return fail(error, "%s: a search path cannot hold : or ; so choose another folder",
                     folder->path);
@@ -136,7 +136,7 @@ gboolean warm_folder_open(WarmFolder *folder, const char *path, gboolean forces,
     folder->images = g_build_filename(folder->draft, WARM_IMAGES, NULL);
     folder_remove(folder->draft);
     start_sweeper(folder);
-    /* The draft holds the program's arguments and output. */
+    /* Only the owner may enter the draft, which holds the program's arguments and output. */
     return (g_mkdir(folder->draft, 0700) == 0 && g_mkdir(folder->images, 0777) == 0) ||
            fail_errno(error, path);
 }

@@ -44,8 +44,8 @@ typedef enum {
 
 void runner_init(Runner *runner);
 
-/* A NULL `environment` is this process's. */
-/* With the user's streams, but its stdout goes to stderr. */
+/* Runs the program with the user's streams, but sends its stdout to stderr. Here and below, a NULL
+ * `environment` is this process's. */
 gboolean runner_record(Runner *runner, char **command, char **environment, RunResult *result,
                        GError **error);
 void runner_warn_of_failure(const Runner *runner, const RunResult *recording);

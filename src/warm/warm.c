@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* An option with a value, unless that is a number, a path to code, or the runtime's own word. */
+/* Any option with a value may hold a secret, unless the value is a number, a path to code, or one
+ * of the runtime's own words. */
 static gboolean may_hold_secret(const char *word)
 {
     return g_regex_match_simple("^-.*=", word, G_REGEX_RAW | G_REGEX_DOTALL, 0) &&

@@ -11,7 +11,8 @@ typedef struct TraceWriter TraceWriter;
 /* Replaces the file, with one that only its owner can read. If another process is writing it, adds
  * .PID to the name instead. */
 TraceWriter *trace_writer_new(const char *path, guint64 run, GError **error);
-/* For a path whose folder is not there yet. The trace has no name until it is put back. */
+/* Starts a trace for a path whose folder is not there yet. The trace has no name until it is put
+ * back. */
 TraceWriter *trace_writer_new_unplaced(const char *path, guint64 run, GError **error);
 void trace_writer_free(TraceWriter *writer);
 const char *trace_writer_path(const TraceWriter *writer);
@@ -19,8 +20,8 @@ guint64 trace_writer_size(const TraceWriter *writer);
 
 /* False if the file has been removed or renamed since. */
 gboolean trace_writer_is_in_place(const TraceWriter *writer);
-/* Then this copies it to `path`, and goes on in the copy. If another file has taken the path, it
- * adds .PID. */
+/* Copies a trace that is no longer in place to `path`, and goes on in the copy. If another file has
+ * taken the path, it adds .PID. */
 gboolean trace_writer_put_back(TraceWriter *writer, const char *path, GError **error);
 /* Replaces what is at `path`. */
 gboolean trace_writer_rename(TraceWriter *writer, const char *path, GError **error);

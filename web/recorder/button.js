@@ -6,12 +6,12 @@ export class SaveButton {
   /** @param {() => void} onClick */
   constructor(onClick) {
     this.#element.textContent = "Save profile";
-    // Through the object model, which a content security policy allows.
+    // The style is set through the object model, which a content security policy allows.
     this.#element.style.cssText = `all: revert; position: fixed; right: 12px; bottom: 12px;
       z-index: 2147483647; max-width: 40em; padding: 8px 14px; font: 14px sans-serif;
       color: #fff; background: #24292f; border: 1px solid #fff; border-radius: 6px`;
     this.#element.addEventListener("click", onClick);
-    // Beside the body, whose content belongs to the app.
+    // The button goes beside the body, whose content belongs to the app.
     document.documentElement.append(this.#element);
   }
 

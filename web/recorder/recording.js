@@ -59,7 +59,7 @@ export class Recording {
   noteEndOfApp(crash) {
     if (this.#hasAppEnded) return;
     this.#hasAppEnded = true;
-    // Once the page has printed the error, or has caught it and ended the recording.
+    // This waits until the page has printed the error, or has caught it and ended the recording.
     setTimeout(() => {
       if (!this.#hasEnded) this.#sendProgress();
       if (!this.#hasEnded) this.#ask("exit", { crash });

@@ -132,7 +132,7 @@ export function hasStockProfiler(module) {
 }
 
 /**
- * Takes them out of the configuration: .NET 8 and 9 abort if the profiler is not linked in.
+ * Takes the stock profiler's options out of the configuration, since .NET 8 and 9 abort if that profiler is not linked in.
  * @param {RuntimeModule} module
  * @returns {{ writeAt?: string, customSendTo?: string }}
  */

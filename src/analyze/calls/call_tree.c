@@ -53,7 +53,7 @@ static void grow_slots(CallTree *tree)
     }
 }
 
-/* `link` is its place in the list of its siblings. */
+/* `link` is the new node's place in the list of its siblings. */
 static guint32 add_node(CallTree *tree, guint32 parent, MethodId method, guint32 *link)
 {
     guint32 node = tree->count++;

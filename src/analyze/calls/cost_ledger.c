@@ -10,14 +10,15 @@ enum {
     MOST_THREAD_DEBT = 1000 << COST_FRACTION_BITS,
     /* A stretch this long is a wait, and is not shortened for what other methods owe. */
     WAIT_NS = 10 * 1000 * 1000,
-    /* More than any debt, and it does not overflow with a fraction. */
+    /* A payment is cut to this many bits, which is more than any debt and leaves room for a
+     * fraction. */
     LONGEST_PAYMENT_BITS = 48,
 };
 
 typedef struct {
     gint64 measured_ns; /* the time of the last event */
     gint64 own_ns;      /* the same, on the clock that is passed on */
-    gint64 fraction;    /* of a nanosecond, that this clock is further on */
+    gint64 fraction;    /* the part of a nanosecond by which this clock is further on */
     gint64 balance;     /* negative while the thread owes */
 } Clock;
 
@@ -55,7 +56,7 @@ static inline gint64 *debt_of(GPtrArray *pages, MethodId method)
     return page + method % METHODS_PER_PAGE;
 }
 
-/* At the first event that has a cost. Frames that are already open share one debt. */
+/* This runs at the first event that has a cost. Frames that are already open share one debt. */
 static void open_accounts(CostLedger *ledger, gint64 cost)
 {
     /* What a thread's first event cost lies before any of its frames. */
@@ -84,7 +85,7 @@ static inline gint64 advance(Clock *clock, gint64 elapsed_ns, gint64 *method_deb
     return held_back_ns;
 }
 
-/* With no cost so far, there is only the clock to keep from running backwards. */
+/* While events have had no cost, the only job is to keep the clock from running backwards. */
 static void pass_free_events(CostLedger *ledger, const Batch *batch)
 {
     gint64 *times_ns = batch->calls.times_ns;

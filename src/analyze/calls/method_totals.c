@@ -33,7 +33,11 @@ static void consume(void *state, Batch *batch)
 void method_totals_start(MethodTotals *totals, const Profile *profile, gint64 startup_ns)
 {
     *totals = (MethodTotals){
-        {BATCH_CALLS | BATCH_COUNTS, consume, totals}, profile, startup_ns, dense_new(MethodTotal)};
+        .sink = {BATCH_CALLS | BATCH_COUNTS, consume, totals},
+        .profile = profile,
+        .startup_ns = startup_ns,
+        .methods = dense_new(MethodTotal),
+    };
 }
 
 void method_totals_clear(MethodTotals *totals)

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/phrase.h"
 
+/* An aside is an open frame whose time is not the program's: the compiler, the profiler or a pause.
+ */
 typedef struct {
     gint64 depth;
     MethodId method;
@@ -45,7 +47,8 @@ gboolean own_time_check_raw(const char *view, unsigned batches, GError **error)
 OwnTime *own_time_new(Profile *profile, gboolean keep_raw, EventSink next)
 {
     OwnTime *stage = g_new(OwnTime, 1);
-    *stage = (OwnTime){profile, keep_raw, next, .threads = dense_new(ThreadClock)};
+    *stage = (OwnTime){
+        .profile = profile, .keep_raw = keep_raw, .next = next, .threads = dense_new(ThreadClock)};
     g_array_set_clear_func(stage->threads, clear_clock);
     return stage;
 }
@@ -61,8 +64,8 @@ static gboolean is_aside(MethodId method)
     return method - METHOD_COMPILER <= METHOD_PAUSED - METHOD_COMPILER;
 }
 
-/* For an event that starts an aside or is somewhere inside one. Returns whether it belongs to the
- * program. */
+/* Follows an event that starts an aside or is somewhere inside one. Returns whether the event
+ * belongs to the program. */
 static gboolean track_aside(OwnTime *stage, ThreadClock *clock, gint64 time_ns, MethodId method)
 {
     gboolean was_aside = clock->depth == clock->innermost.depth && clock->depth > 0;
@@ -130,7 +133,8 @@ static void adjust_calls(OwnTime *stage, Batch *batch)
     if (!clock->ledger)
         clock->ledger = cost_ledger_new();
     gint64 removed_ns = cost_ledger_settle(clock->ledger, stage->keep_raw ? 0 : cost, batch);
-    /* Or memory would be all the threads that ever ran times their methods. */
+    /* The ledger of a thread that seems to have ended is freed. Otherwise memory would grow with
+     * all the threads that ever ran, times their methods. */
     if (!is_full && clock->depth == 0 && !cost_ledger_has_open_frames(clock->ledger))
         g_clear_pointer(&clock->ledger, cost_ledger_free);
     stage->removed_cost_ns = MIN(stage->removed_cost_ns + removed_ns, LARGEST_AMOUNT);
@@ -148,7 +152,7 @@ static void consume(void *state, Batch *batch)
 
 EventSink own_time_sink(OwnTime *stage)
 {
-    return (EventSink){stage->next.wanted, consume, stage};
+    return (EventSink){.wanted = stage->next.wanted, .consume = consume, .state = stage};
 }
 
 void own_time_remark(const OwnTime *stage)

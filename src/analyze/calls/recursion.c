@@ -38,7 +38,10 @@ TotalParts *recursion_split_totals(const CallTree *tree, const Symbols *symbols)
 {
     g_autoptr(GArray) path = dense_new(OpenCall);
     g_autofree guint32 *innermost = g_new0(guint32, symbols_method_count(symbols));
-    Walk walk = {tree, g_new0(TotalParts, tree->count), path, innermost};
+    Walk walk = {.tree = tree,
+                 .parts = g_new0(TotalParts, tree->count),
+                 .path = path,
+                 .innermost = innermost};
     const TreeNode *nodes = tree->nodes;
     for (guint32 id = nodes[0].first_child; id != 0;) {
         if (call_tree_is_frame(tree, id))

@@ -10,5 +10,5 @@ typedef struct {
     gint64 for_parent_method; /* of its parent's: its part among that method's callees */
 } TotalParts;
 
-/* By node; g_free() it. */
+/* Returns the parts of each node, by its number. The caller frees them. */
 TotalParts *recursion_split_totals(const CallTree *tree, const Symbols *symbols);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    /* Nobody would record for longer than so many times as long. */
+    /* Advice stops at a run this many times as long, since nobody would record for longer. */
     MOST_LENGTHENING = 128
 };
 
@@ -14,7 +14,8 @@ static Phrase whole_percent(double percent)
     return phrase_count((gint64)ceil(MIN(percent, 1e15)));
 }
 
-/* More samples are as good as smaller ones. */
+/* The least growth that a run with so many times the samples would show. That is the same as making
+ * each sample so many times smaller. */
 static double least_seen_with_more(GrowthRules rules, const Growth *growth, double times)
 {
     for (int run = RUN_OLD; run <= RUN_NEW; run++)

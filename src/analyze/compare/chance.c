@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* In each view. A summary compares several, and must stay under 1 in 100 in all. */
+/* This is the rate in each view. A summary compares several, and must stay under 1 in 100 in all.
+ */
 static const double false_alarm_rate = 0.001;
 
 enum {

@@ -30,7 +30,7 @@ void growth_add_racing(Growth *total, const Growth *row)
     }
 }
 
-/* Times have an allowance of their own for waiting. */
+/* Races add nothing to times, whose noise already allows for waiting. */
 static double racing_amount(const GrowthRules *rules, const Growth *growth, int later)
 {
     return rules->noise.is_of_times ? 0 : growth->racing[later].amount;
@@ -143,7 +143,8 @@ gboolean growth_is_too_much(const GrowthRules *rules, const Growth *growth, gboo
     return is_too_much_without(0, rules, growth, is_total);
 }
 
-/* Races must not make up any of the growth that fails: else one call more would tip them over. */
+/* Growth must be too much even without what races explain. Otherwise one call more would tip a
+ * racing row over the threshold. */
 gboolean growth_is_regression(const GrowthRules *rules, const Growth *growth, gboolean is_total)
 {
     return is_too_much_without(racing_amount(rules, growth, RUN_NEW), rules, growth, is_total) &&

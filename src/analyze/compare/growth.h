@@ -9,7 +9,7 @@ typedef struct {
     double events;
 } Racing;
 
-/* Of a row, or of several together. Each pair is by run. */
+/* The change of a row, or of several together. Each array is indexed by RUN_OLD and RUN_NEW. */
 typedef struct {
     gint64 amounts[2];
     gint64 events[2];      /* as the noise's EventColumn counts them */
@@ -26,7 +26,7 @@ typedef struct {
     double ignore_below; /* in percent; negative for the default */
 } GrowthRules;
 
-/* From the old run of one row to the new run of another. */
+/* The growth from the old run of one row to the new run of another. */
 Growth growth_since(const Growth *old, const Growth *new);
 /* Adds the part of the row's change that races explain. */
 void growth_add_racing(Growth *total, const Growth *row);

@@ -20,7 +20,8 @@ static gboolean is_main_or_finalizer(const Thread *thread)
            g_str_equal(thread->name, "Main") || g_str_equal(thread->name, "Finalizer");
 }
 
-/* A recording that does not tell threads apart has one that stands in for all, and so counts. */
+/* A recording that does not tell threads apart has one thread that stands in for all, which counts
+ * as a worker. */
 static gboolean may_have_workers(const Profile *profile)
 {
     for (ThreadId id = 0; id < profile->threads->len; id++) {

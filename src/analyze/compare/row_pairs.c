@@ -89,7 +89,7 @@ static guint32 parent_pair(const Side *side, guint32 row)
     return parent == ROW_NONE ? ROW_NONE : side->pairs[parent];
 }
 
-/* One for each of the side's rows at `depth`. */
+/* Makes a key for each of the side's rows at `depth`, from its parent's pair and its label. */
 static GPtrArray *keys_of_level(const Side *side, guint32 depth)
 {
     GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
@@ -114,7 +114,8 @@ static int compare_numbered(const void *a, const void *b)
     return longer ? longer : *left - *right;
 }
 
-/* From a key with no numbers to a GPtrArray of the different keys that have them. */
+/* Returns a map from a key without its numbers to a GPtrArray of the different keys that have them.
+ */
 static GHashTable *find_families(const GPtrArray *keys, const GRegex *numbers)
 {
     GHashTable *families =
@@ -139,8 +140,8 @@ static void add_all(GHashTable *set, const GPtrArray *keys)
         g_hash_table_add(set, keys->pdata[i]);
 }
 
-/* From keys of the new run to those that they had in the old. Adds the keys of families that cannot
- * be paired to `unsettled`. */
+/* Returns a map from keys of the new run to those that they had in the old. Adds the keys of
+ * families that cannot be paired to `unsettled`. */
 static GHashTable *find_old_keys(GPtrArray *const keys[2], const GRegex *numbers,
                                  GHashTable *unsettled)
 {

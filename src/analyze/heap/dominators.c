@@ -18,7 +18,7 @@ typedef struct {
     guint32 semi;
 } Link;
 
-/* The target of the reference so many after `edge`, or of the last. */
+/* The target of the reference that lies some steps after `edge`, or else that of the last one. */
 static guint32 target_ahead(const HeapSnapshot *snapshot, guint32 edge, guint32 distance)
 {
     return snapshot
@@ -77,7 +77,7 @@ static void note_sources(const HeapSnapshot *snapshot, const guint32 *vertices, 
 static Graph number_vertices(const HeapSnapshot *snapshot)
 {
     gsize size = (gsize)snapshot->object_count + 2;
-    Graph graph = {1, g_new0(guint32, size), g_new0(guint32, size)};
+    Graph graph = {.count = 1, .objects = g_new0(guint32, size), .parents = g_new0(guint32, size)};
     g_autofree guint32 *vertices = g_new0(guint32, size);
     guint32 *next_edge = g_new(guint32, size);
     for (guint i = 0; i < snapshot->roots->len; i++)
@@ -127,7 +127,7 @@ static void find_dominators(Graph *graph)
     g_autofree guint32 *waiting = g_new0(guint32, graph->count);
     guint32 *dominators = graph->parents;
     for (guint32 vertex = 0; vertex < graph->count; vertex++)
-        links[vertex] = (Link){graph->parents[vertex], vertex, vertex};
+        links[vertex] = (Link){.ancestor = graph->parents[vertex], .best = vertex, .semi = vertex};
     for (guint32 vertex = graph->count; vertex-- > 0;) {
         for (guint32 next, below = waiting[vertex]; below; below = next) {
             next = dominators[below];

@@ -28,8 +28,10 @@ RootPaths *root_paths_new(const HeapSnapshot *snapshot)
 {
     gsize count = snapshot->object_count;
     RootPaths *paths = g_new(RootPaths, 1);
-    *paths =
-        (RootPaths){snapshot, g_new(guint32, count), g_new(guint32, count), g_new(guint32, count)};
+    *paths = (RootPaths){.snapshot = snapshot,
+                         .order = g_new(guint32, count),
+                         .holders = g_new(guint32, count),
+                         .links = g_new(guint32, count)};
     for (gsize object = 0; object < count; object++)
         paths->holders[object] = NOT_FOUND;
     const Root *roots = (Root *)snapshot->roots->data;
@@ -63,7 +65,8 @@ static char *replace(const char *text, const char *pattern, const char *replacem
     return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
 }
 
-/* As in source code: no namespaces, and a property for its hidden field. `field` may be NULL. */
+/* Spells a member as source code does: with no namespaces, and with a property in place of its
+ * hidden field. `field` may be NULL. */
 static char *member_name(const char *prefix, const Type *type, const char *field)
 {
     g_autofree char *bare_type = replace(type->name, "(?:[\\w`]+\\.)+", "");
@@ -88,8 +91,8 @@ static char *describe_root(const Root *root, const Symbols *symbols)
     return g_strconcat(names[root->kind], *root->thread ? " of thread " : "", root->thread, NULL);
 }
 
-/* The holder's type and field; NULL for a plain array, which the field before it names well enough.
- */
+/* Names the type and field that hold `object`. Returns NULL for a plain array, which the field
+ * before it names well enough. */
 static char *describe_link(const RootPaths *paths, guint32 object, const Symbols *symbols)
 {
     const Type *holder = symbols_type(symbols, paths->snapshot->types[paths->holders[object]]);

@@ -15,5 +15,5 @@ RootPaths *root_paths_new(const HeapSnapshot *snapshot);
 void root_paths_free(RootPaths *paths);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RootPaths, root_paths_free)
 
-/* From the root down, such as "static Cache.entries", "List<Entry>._items", "Entry". */
+/* The steps from the root down, such as "static Cache.entries", "List<Entry>._items", "Entry". */
 GStrv root_paths_describe(const RootPaths *paths, guint32 object, const Symbols *symbols);

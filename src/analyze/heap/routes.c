@@ -74,10 +74,16 @@ static Route *find_route(Routes *routes, Step step)
     guint32 repeat = find_repeat(routes, &step);
     gboolean is_catch_all = !step.from && step.owner == G_MAXUINT32;
     if (!is_catch_all && (routes->all->len >= MOST_ROUTES || (!repeat && depth > DEEPEST_ROUTE)))
-        return find_route(routes, (Step){0, G_MAXUINT32, 0, step.type});
+        return find_route(routes,
+                          (Step){.from = 0, .owner = G_MAXUINT32, .offset = 0, .type = step.type});
     route = g_new(Route, 1);
-    *route =
-        (Route){step, routes->all->len, repeat ? repeat : routes->all->len, depth, OBJECT_NONE};
+    *route = (Route){
+        .step = step,
+        .number = routes->all->len,
+        .same_as = repeat ? repeat : routes->all->len,
+        .depth = depth,
+        .example = OBJECT_NONE,
+    };
     g_ptr_array_add(routes->all, route);
     g_hash_table_add(routes->by_step, route);
     return *cached = route;
@@ -90,12 +96,20 @@ static Step step_to(const Routes *routes, const RootPaths *paths, const guint32 
     guint32 holder = paths->holders[object];
     if (holder != OBJECT_NONE) {
         gboolean is_element = symbols_type(routes->symbols, snapshot->types[holder])->is_array;
-        return (Step){numbers[holder], 0, is_element ? 0 : paths->links[object],
-                      snapshot->types[object]};
+        return (Step){
+            .from = numbers[holder],
+            .owner = 0,
+            .offset = is_element ? 0 : paths->links[object],
+            .type = snapshot->types[object],
+        };
     }
     const Root *root = &g_array_index(snapshot->roots, Root, paths->links[object]);
-    return (Step){0, root->owner * (ROOT_UNKNOWN + 1) + root->kind, root->offset,
-                  snapshot->types[object]};
+    return (Step){
+        .from = 0,
+        .owner = root->owner * (ROOT_UNKNOWN + 1) + root->kind,
+        .offset = root->offset,
+        .type = snapshot->types[object],
+    };
 }
 
 static void add_snapshot(Routes *routes, const RootPaths *paths, int sign)
@@ -144,8 +158,9 @@ GrownRoute *routes_compare(Routes *routes, const RootPaths *last)
         held[number] += route->growth_bytes;
         held[route->step.from] += held[number];
         if (route->growth_bytes > grown[route->step.type].growth_bytes)
-            grown[route->step.type] =
-                (GrownRoute){route->example, route->growth_bytes, held[number]};
+            grown[route->step.type] = (GrownRoute){.example = route->example,
+                                                   .growth_bytes = route->growth_bytes,
+                                                   .held_growth_bytes = held[number]};
     }
     return grown;
 }

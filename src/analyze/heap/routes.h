@@ -14,7 +14,7 @@ typedef struct Routes Routes;
 
 Routes *routes_new(const RootPaths *first, const Symbols *symbols);
 void routes_free(Routes *routes);
-/* By TypeId, the route that grew most since the first snapshot. Call it once. */
+/* Returns, by TypeId, the route that grew most since the first snapshot. Call it once. */
 GrownRoute *routes_compare(Routes *routes, const RootPaths *last);
 
 /* Whether an object counts when snapshots are compared. */

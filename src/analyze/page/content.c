@@ -6,7 +6,7 @@
 #include "analyze/page/neighbours.h"
 #include "analyze/views/all.h"
 
-/* A row or a frame takes 30 to 40 bytes. */
+/* This keeps a table under 2 MB, since a row takes 30 to 40 bytes of the page. */
 enum {
     MOST_ROWS = 50000
 };
@@ -113,7 +113,8 @@ static void add_changed_flames(PageContent *content, const Survey *old, const Su
 
 static RunTables tables_of(const Survey *survey)
 {
-    return (RunTables){survey->name, survey->profile, survey->report->tables};
+    return (RunTables){
+        .name = survey->name, .profile = survey->profile, .tables = survey->report->tables};
 }
 
 /* The sum includes the rows that did not change, which the comparison leaves out. */

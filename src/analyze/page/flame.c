@@ -67,18 +67,19 @@ static void loosen_children(Folding *folding, guint32 parent)
 {
     for (guint32 id = folding->nodes[parent].first_child; id != 0;
          id = folding->nodes[id].next_sibling)
-        folding->loose[folding->loose_count++] =
-            (Part){id, folding->nodes[id].method, folding->nodes[id].total};
+        folding->loose[folding->loose_count++] = (Part){
+            .node = id, .method = folding->nodes[id].method, .amount = folding->nodes[id].total};
 }
 
 static void loosen_as_callee(Folding *folding, guint32 id, gint64 amount)
 {
     const TreeNode *node = &folding->nodes[id];
     if (node->parent != 0 && amount != 0)
-        folding->loose[folding->loose_count++] = (Part){node->parent, node->method, amount};
+        folding->loose[folding->loose_count++] =
+            (Part){.node = node->parent, .method = node->method, .amount = amount};
 }
 
-/* The outermost parts of a thread. */
+/* Adds the parts of a thread's outermost frames to the loose ones. */
 static void loosen_thread(Folding *folding, guint32 thread)
 {
     if (!folding->shape->is_inverted) {
@@ -115,8 +116,10 @@ static void deal_out(Folding *folding, guint32 parent, guint32 first_part)
                 g_array_append_val(folding->siblings, ((Candidate){parent, part->method}))->len;
         Candidate *frame = &g_array_index(folding->siblings, Candidate, *place - 1);
         frame->part_count++;
-        *(part->node < folding->source->first_new ? &frame->old_total : &frame->total) +=
-            part->amount;
+        if (part->node < folding->source->first_new)
+            frame->old_total += part->amount;
+        else
+            frame->total += part->amount;
     }
     Candidate *siblings = (Candidate *)folding->siblings->data;
     for (guint i = 0; i < folding->siblings->len; i++) {
@@ -249,9 +252,9 @@ static void serve_queues(Folding *folding)
 Table *flame_table(const FlameSource *source, const FlameShape *shape)
 {
     Folding folding = {
-        source,
-        shape,
-        source->tree->nodes,
+        .source = source,
+        .shape = shape,
+        .nodes = source->tree->nodes,
         .parts = g_array_new(FALSE, FALSE, sizeof(Part)),
         .loose = g_new(Part, source->tree->count),
         .siblings = g_array_new(FALSE, FALSE, sizeof(Candidate)),

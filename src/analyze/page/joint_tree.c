@@ -19,7 +19,7 @@ static Table *list_methods(const FlameSource *run)
     return table;
 }
 
-/* From the names in both runs, which are interned apart, to methods of `symbols`. */
+/* Returns a map from the names in both runs, which are interned apart, to methods of `symbols`. */
 static GHashTable *pair_names(const FlameSource runs[2], Symbols *symbols)
 {
     g_autoptr(Table) old = list_methods(&runs[RUN_OLD]);

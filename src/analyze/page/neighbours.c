@@ -113,7 +113,7 @@ static void clear_thread(void *thread)
     sums_clear(&((ThreadSums *)thread)->sums);
 }
 
-/* ThreadSums. */
+/* Returns a ThreadSums for each thread. */
 static GArray *add_up_threads(const FlameSource *source)
 {
     const CallTree *tree = source->tree;

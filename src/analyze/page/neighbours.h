@@ -7,5 +7,5 @@
  * all threads. If there are several, each has rows too, the busiest first, while there are fewer
  * of those than `most_thread_rows`. */
 Table *neighbours_table(const FlameSource *source, guint most_thread_rows);
-/* Of a comparison: each method's total and self amount in both runs, changed or not. */
+/* For a comparison, lists each method's total and self amount in both runs, changed or not. */
 Table *neighbours_changes_table(const FlameSource *source);

@@ -21,10 +21,10 @@ typedef struct {
     gboolean shows_arguments;
 } SurveyPurpose;
 
-/* Of `query`, the criteria and `raw_times` count. */
+/* Only the criteria and `raw_times` of `query` are used. */
 Survey *survey_new(const char *name, const Query *query, SurveyPurpose purpose, GError **error);
 gboolean survey_finish(Survey *survey, GError **error);
-/* Once it is finished. */
+/* The survey must be finished. */
 gboolean survey_has_rows(const Survey *survey);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)

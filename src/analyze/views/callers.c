@@ -3,7 +3,8 @@
 #include "analyze/calls/recursion.h"
 #include "analyze/views/tree.h"
 
-/* All the chains of all methods would be the tree's size times its depth. */
+/* The default depth is limited, since all the chains of all methods would be the tree's size times
+ * its depth. */
 enum {
     DEPTH_FOR_ALL = 1,
     DEPTH_FOR_MATCHES = 64,

@@ -42,8 +42,13 @@ typedef struct {
 static void *start(const ViewContext *context)
 {
     CallTimes *times = g_new(CallTimes, 1);
-    *times = (CallTimes){context->profile, dense_new(MethodTimes), dense_new(CountEvent),
-                         call_stacks_new(), 0};
+    *times = (CallTimes){
+        .profile = context->profile,
+        .methods = dense_new(MethodTimes),
+        .counted = dense_new(CountEvent),
+        .stacks = call_stacks_new(),
+        .current_thread = 0,
+    };
     return times;
 }
 

@@ -22,7 +22,7 @@ static const Column columns[COLUMNS] = {
     [START] = {"start_ns", "Start ms", COLUMN_MOMENT},
     [PAUSE] = {"pause_ns", "Pause ms", COLUMN_TIME},
     [HEAP_BYTES] = {"heap_bytes", "Heap bytes", COLUMN_COUNT, .summing = SUM_HIGHEST},
-    [PROFILER_PAUSE] = {"profiler_pause_ns", "Profiler ms", COLUMN_TIME, TRUE},
+    [PROFILER_PAUSE] = {"profiler_pause_ns", "Profiler ms", COLUMN_TIME, .hide_if_zero = TRUE},
     [KIND] = {"kind", "Kind", COLUMN_NAME},
     [PID] = {"pid", "Process", COLUMN_ID, .hide_if_same = TRUE},
 };

@@ -38,8 +38,11 @@ struct HotSpots {
 HotSpots *hot_spots_new(const Symbols *symbols)
 {
     HotSpots *spots = g_new(HotSpots, 1);
-    *spots = (HotSpots){symbols, dense_new(Spot),
-                        g_hash_table_new_full(by_type_hash_key, g_int64_equal, g_free, NULL)};
+    *spots = (HotSpots){
+        .symbols = symbols,
+        .spots = dense_new(Spot),
+        .routes = g_hash_table_new_full(by_type_hash_key, g_int64_equal, g_free, NULL),
+    };
     return spots;
 }
 
@@ -113,7 +116,7 @@ static Ranked chief_caller(const HotSpots *spots, MethodId leaf)
     return top;
 }
 
-/* By two standard deviations of the difference. */
+/* Whether the first is ahead of the second by two standard deviations of their difference. */
 static gboolean leads(Ranked first, Ranked second)
 {
     double lead = (double)(first.count - second.count);
@@ -142,7 +145,8 @@ static char *describe(const HotSpots *spots)
                                name_of(spots, first), name_of(spots, second),
                                phrase_share(first.count, whole).text,
                                phrase_share(second.count, whole).text, phrase_count(whole).text);
-    /* A reader can change the program, and not the platform. */
+    /* The caller in the program is named where it can be, since the user can change that and not
+     * the platform. */
     Ranked caller = chief_caller(spots, first.method);
     if (leads(caller, second) && 10 * (double)caller.count >= 9 * (double)first.count)
         return g_strdup_printf("%s is where most samples fell: %s of %s, inside its calls to %s.",

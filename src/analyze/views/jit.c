@@ -27,11 +27,11 @@ static const Column columns[COLUMNS] = {
     [SELF] = {"self_ns", "Self ms", COLUMN_TIME},
     [TOTAL] = {"total_ns", "Total ms", COLUMN_TIME, .summing = SUM_NESTED},
     [CODE_BYTES] = {"code_bytes", "Code bytes", COLUMN_COUNT},
-    [FAILURES] = {"failures", "Failed", COLUMN_COUNT, TRUE},
-    [PRECOMPILED] = {"precompiled_loads", "Precompiled", COLUMN_COUNT, TRUE},
+    [FAILURES] = {"failures", "Failed", COLUMN_COUNT, .hide_if_zero = TRUE},
+    [PRECOMPILED] = {"precompiled_loads", "Precompiled", COLUMN_COUNT, .hide_if_zero = TRUE},
     [ASSEMBLY] = {"assembly", NULL, COLUMN_TEXT},
-    [BACKGROUND] = {"background_compiles", "In background", COLUMN_COUNT, TRUE},
-    [BACKGROUND_TIME] = {"background_ns", "Background ms", COLUMN_TIME, TRUE},
+    [BACKGROUND] = {"background_compiles", "In background", COLUMN_COUNT, .hide_if_zero = TRUE},
+    [BACKGROUND_TIME] = {"background_ns", "Background ms", COLUMN_TIME, .hide_if_zero = TRUE},
     [TIERS] = {"tiers", NULL, COLUMN_TEXT},
 };
 
@@ -78,7 +78,8 @@ static void consume(void *state, Batch *batch)
         row[BACKGROUND_TIME].number = cell_sum(row[BACKGROUND_TIME].number, event->self_ns);
     }
     times->has_sizes |= event->code_bytes != CELL_NULL;
-    *(event->self_ns == CELL_NULL ? &times->has_untimed : &times->has_timed) = TRUE;
+    times->has_timed |= event->self_ns != CELL_NULL;
+    times->has_untimed |= event->self_ns == CELL_NULL;
 }
 
 static const char *list_tiers(Symbols *symbols, guint tiers)

@@ -84,8 +84,8 @@ static gint64 trend_span_ns(const Trend *trend)
 
 static void trend_add(Trend *trend, HeapSnapshot *snapshot, const Symbols *symbols)
 {
-    /* At shutdown the stacks are gone, so that one serves only if much has happened since the last.
-     */
+    /* At shutdown the stacks are gone, so that snapshot is used only if it comes long after the one
+     * before it. */
     if (snapshot->is_at_shutdown && trend->length >= 2 &&
         snapshot->time_ns - trend->last->time_ns < trend_span_ns(trend))
         return;
@@ -147,7 +147,8 @@ static void add_rows(const Leaks *leaks, const Trend *trend)
     }
 }
 
-/* They must be spread over the run: no half of all snapshots may pass without one. */
+/* The snapshots after major collections are enough only if they are spread over the run: no half of
+ * all snapshots may pass without one. */
 static gboolean majors_serve(const Leaks *leaks)
 {
     return leaks->majors.length >= 2 && 2 * leaks->most_minors_in_a_row <= leaks->all.length;

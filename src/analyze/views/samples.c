@@ -34,8 +34,11 @@ static void *start(const ViewContext *context)
 {
     Samples *samples = g_new(Samples, 1);
     Symbols *symbols = context->profile->symbols;
-    *samples = (Samples){symbols, context->is_for_summary ? hot_spots_new(symbols) : NULL,
-                         dense_new(MethodSamples)};
+    *samples = (Samples){
+        .symbols = symbols,
+        .hot_spots = context->is_for_summary ? hot_spots_new(symbols) : NULL,
+        .methods = dense_new(MethodSamples),
+    };
     return samples;
 }
 

@@ -41,7 +41,7 @@ static void *start(const ViewContext *context)
     return totals;
 }
 
-/* A loop of its own, so that it is vectorised. */
+/* This loop has a function of its own, so that it is vectorised. */
 static guint count_enters(const Batch *batch)
 {
     guint enters = 0;

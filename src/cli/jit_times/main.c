@@ -130,8 +130,12 @@ static void consume(void *state, Batch *batch)
     if (listing->arguments->order != 'u') {
         jit_view.consume(listing->view, batch);
     } else if (compile->outcome != COMPILE_MENTIONED) {
-        JitTimesRow row = {symbols_method(listing->profile->symbols, compile->method)->name,
-                           compile->total_ns, compile->self_ns, compile->depth};
+        JitTimesRow row = {
+            .name = symbols_method(listing->profile->symbols, compile->method)->name,
+            .total_ns = compile->total_ns,
+            .self_ns = compile->self_ns,
+            .depth = compile->depth,
+        };
         g_array_append_val(listing->rows, row);
     }
 }
@@ -155,7 +159,9 @@ static void add_sorted_rows(Listing *listing, const Table *table)
     int total = table_find_column(table, "total_ns");
     for (guint32 i = 0; i < table_row_count(table); i++) {
         const Cell *cells = table_row(table, i);
-        JitTimesRow row = {cells[name].text, cells[total].number, cells[self].number};
+        JitTimesRow row = {.name = cells[name].text,
+                           .total_ns = cells[total].number,
+                           .self_ns = cells[self].number};
         g_array_append_val(listing->rows, row);
     }
     if (listing->arguments->order != 'u')
@@ -164,8 +170,12 @@ static void add_sorted_rows(Listing *listing, const Table *table)
 
 static gboolean read_rows(Listing *listing, const char *path, GError **error)
 {
-    EventSink sink = {BATCH_COMPILE, consume, listing,
-                      .picks_processes = listing->arguments->launch > 0};
+    EventSink sink = {
+        .wanted = BATCH_COMPILE,
+        .consume = consume,
+        .state = listing,
+        .picks_processes = listing->arguments->launch > 0,
+    };
     Input input = {.profile = listing->profile, .sink = &sink};
     if (!input_open(path, &input, error))
         return FALSE;
@@ -204,10 +214,11 @@ static gboolean run(int argc, char **argv, GError **error)
     g_autoptr(NameMatch) match = NULL;
     if (patterns->len > 1 && !(match = name_match_new((char **)patterns->pdata, error)))
         return FALSE;
-    /* Never freed: that would take a tenth of the run, just before it ends. */
+    /* The profile is never freed: that would take a tenth of the run, just before it ends. */
     static Profile *profile;
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(JitTimesRow));
-    Listing listing = {&arguments, profile = profile_new(), .rows = rows};
+    profile = profile_new();
+    Listing listing = {.arguments = &arguments, .profile = profile, .rows = rows};
     if (!read_rows(&listing, arguments.path, error))
         return FALSE;
     guint kept = 0;

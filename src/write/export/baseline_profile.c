@@ -18,7 +18,7 @@ static gboolean append_rule(void *subject, void *flags, void *text)
     return FALSE;
 }
 
-/* In order of name, so that a profile under version control changes little. */
+/* The rules are in order of name, so that a profile under version control changes little. */
 BaselineProfile baseline_profile_make(const Symbols *symbols, const GArray *totals, guint hot_calls)
 {
     BaselineProfile profile = {g_string_new(NULL)};

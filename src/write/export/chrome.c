@@ -112,8 +112,12 @@ static void add_calls(ChromeTimeline *timeline, guint kind, const Batch *batch)
             close_down_to(timeline, lane, lane->open->len - 1, calls->times_ns[i]);
             continue;
         }
-        Slice slice = {method_name(timeline, calls->methods[i]), calls->times_ns[i],
-                       .detail_key = calls->weight ? NULL : "entered_earlier", .detail = 1};
+        Slice slice = {
+            .name = method_name(timeline, calls->methods[i]),
+            .start_ns = calls->times_ns[i],
+            .detail_key = calls->weight ? NULL : "entered_earlier",
+            .detail = 1,
+        };
         g_array_append_val(lane->open, slice);
     }
 }
@@ -144,8 +148,11 @@ static void add_sample(ChromeTimeline *timeline, guint kind, const Batch *batch)
     gint64 start_ns = follows ? lane->sampled_until_ns : batch->time_ns - span_ns;
     for (guint i = 0; i < depth; i++) {
         if (i >= shared)
-            g_array_append_val(lane->open, ((Slice){sampled_frame(timeline, sample, i), start_ns,
-                                                    .detail_key = "samples"}));
+            g_array_append_val(lane->open, ((Slice){
+                                               .name = sampled_frame(timeline, sample, i),
+                                               .start_ns = start_ns,
+                                               .detail_key = "samples",
+                                           }));
         Slice *slice = &g_array_index(lane->open, Slice, i);
         slice->detail = cell_sum(slice->detail, whole_amount(sample->count));
     }
@@ -153,7 +160,8 @@ static void add_sample(ChromeTimeline *timeline, guint kind, const Batch *batch)
     timeline->latest_sample_ns = MAX(timeline->latest_sample_ns, lane->sampled_until_ns);
 }
 
-/* False if it would cross one that is there, as in a log that has all threads as one. */
+/* Adds a compile to a lane's outermost ones. Returns false if it would cross one of them, as in a
+ * log that has all threads as one. */
 static gboolean nest_compile(GArray *outermost, const Slice *slice)
 {
     const Slice *earlier = (Slice *)outermost->data;
@@ -177,9 +185,13 @@ static void add_compile(ChromeTimeline *timeline, guint kind, const Batch *batch
                        "compiles that the recording has no times for are left out");
         return;
     }
-    Slice slice = {method_name(timeline, compile->method), batch->time_ns,
-                   batch->time_ns + compile->total_ns - batch->early_ns,
-                   compile->code_bytes == CELL_NULL ? NULL : "code_bytes", compile->code_bytes};
+    Slice slice = {
+        .name = method_name(timeline, compile->method),
+        .start_ns = batch->time_ns,
+        .end_ns = batch->time_ns + compile->total_ns - batch->early_ns,
+        .detail_key = compile->code_bytes == CELL_NULL ? NULL : "code_bytes",
+        .detail = compile->code_bytes,
+    };
     Lane *lane = find_lane(timeline, batch->thread, kind);
     for (guint tries = 1;
          tries < MOST_LANES_OF_COMPILES && !nest_compile(lane->outermost_compiles, &slice);
@@ -211,12 +223,20 @@ static void add_pause(ChromeTimeline *timeline, guint kind, const Batch *batch)
                                                     : "major collection";
     gint64 end_ns = batch->time_ns + pause->pause_ns - batch->early_ns;
     chrome_file_add_slice(timeline->out, track,
-                          (Slice){name, batch->time_ns, end_ns, "collection", pause->collection});
+                          (Slice){.name = name,
+                                  .start_ns = batch->time_ns,
+                                  .end_ns = end_ns,
+                                  .detail_key = "collection",
+                                  .detail = pause->collection});
     if (pause->profiler_ns > 0)
         chrome_file_add_slice(timeline->out, track,
-                              (Slice){method_name(timeline, METHOD_PROFILER), end_ns,
-                                      end_ns + pause->profiler_ns, "collection",
-                                      pause->collection});
+                              (Slice){
+                                  .name = method_name(timeline, METHOD_PROFILER),
+                                  .start_ns = end_ns,
+                                  .end_ns = end_ns + pause->profiler_ns,
+                                  .detail_key = "collection",
+                                  .detail = pause->collection,
+                              });
     if (pause->heap_bytes != CELL_NULL)
         chrome_file_add_level(timeline->out, track, "heap", end_ns, pause->heap_bytes);
 }

@@ -22,7 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChromeTimeline, chrome_timeline_free)
 
 /* Its reader must give every event's time, and threads' names before their events. */
 EventSink chrome_timeline_sink(ChromeTimeline *timeline);
-/* After each input. They are laid end to end, as the parts of a series were recorded. */
+/* Call this after each input. Inputs are laid end to end, as the parts of a series were recorded.
+ */
 void chrome_timeline_end_input(ChromeTimeline *timeline);
 /* Returns how many events were written. */
 gint64 chrome_timeline_finish(ChromeTimeline *timeline, EventSet topic);

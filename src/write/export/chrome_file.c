@@ -5,7 +5,7 @@
 #include "model/table.h"
 
 struct ChromeTrack {
-    char *place;  /* the members that put an event on it */
+    char *place;  /* the JSON members that put an event on this track */
     guint input;  /* the latest that has used it */
     GArray *held; /* Slice: the latest, all with the same times, innermost first */
 };
@@ -32,10 +32,13 @@ static void free_track(void *data)
 ChromeFile *chrome_file_new(FILE *file)
 {
     ChromeFile *out = g_new(ChromeFile, 1);
-    *out =
-        (ChromeFile){file, .tracks = g_ptr_array_new_with_free_func(free_track),
-                     .tracks_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                     .named_processes = g_hash_table_new(NULL, NULL), .quoted = json_quotes_new()};
+    *out = (ChromeFile){
+        .file = file,
+        .tracks = g_ptr_array_new_with_free_func(free_track),
+        .tracks_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .named_processes = g_hash_table_new(NULL, NULL),
+        .quoted = json_quotes_new(),
+    };
     fputs("{\"traceEvents\":[", file);
     return out;
 }
@@ -88,7 +91,7 @@ static void begin_event(ChromeFile *out, const ChromeTrack *track, char phase, c
         write_all_digits(out, viewers_time(file_ns));
 }
 
-/* With all the digits that it takes to arrive at the end. */
+/* Writes the length with all the digits that it takes to arrive exactly at the end. */
 static void write_length(ChromeFile *out, gint64 start_ns, gint64 end_ns)
 {
     double start = viewers_time(start_ns);

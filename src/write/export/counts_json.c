@@ -17,9 +17,10 @@ static json_t *split_entry(const char *name)
     char *colon = strchr(type, ':');
     char *gap = colon ? g_strrstr(colon, " (") : NULL;
     if (!gap)
-        return named_entry(&(JvmMethod){"", name, ""});
+        return named_entry(&(JvmMethod){.class_signature = "", .name = name, .descriptor = ""});
     *colon = *gap = '\0';
-    return named_entry(&(JvmMethod){type, colon + 1, gap + 1});
+    return named_entry(
+        &(JvmMethod){.class_signature = type, .name = colon + 1, .descriptor = gap + 1});
 }
 
 GString *counts_json_make(const Symbols *symbols, const GArray *totals)

@@ -33,8 +33,9 @@ static void consume(void *state, Batch *batch)
 
 void methods_txt_start(MethodsTxt *log, const Profile *profile)
 {
-    *log = (MethodsTxt){
-        {BATCH_COMPILE, consume, log}, profile, g_array_new(FALSE, FALSE, sizeof(Line))};
+    *log = (MethodsTxt){.sink = {BATCH_COMPILE, consume, log},
+                        .profile = profile,
+                        .lines = g_array_new(FALSE, FALSE, sizeof(Line))};
 }
 
 void methods_txt_clear(MethodsTxt *log)

@@ -12,5 +12,5 @@ typedef struct {
 void methods_txt_start(MethodsTxt *log, const Profile *profile);
 void methods_txt_clear(MethodsTxt *log);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MethodsTxt, methods_txt_clear)
-/* Empty if no compile had a time. */
+/* The text is empty if no compile had a time. */
 GString *methods_txt_finish(MethodsTxt *log);

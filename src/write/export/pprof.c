@@ -178,7 +178,7 @@ void pprof_write(const StackSet *set, FILE *file)
 {
     g_autoptr(GByteArray) pending = g_byte_array_new();
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Writer writer = {set, file, .pending = pending, .text_numbers = numbers};
+    Writer writer = {.set = set, .file = file, .pending = pending, .text_numbers = numbers};
     if (deflateInit2(&writer.gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         g_error("zlib is out of memory");

@@ -186,7 +186,8 @@ static json_t *describe_looks(const GArray *page_views)
 GString *page_data_make(const Page *page)
 {
     g_autoptr(GHashTable) text_numbers = g_hash_table_new(NULL, NULL);
-    Writer writer = {g_string_new(NULL), json_array(), text_numbers};
+    Writer writer = {
+        .out = g_string_new(NULL), .texts = json_array(), .text_numbers = text_numbers};
     json_t *runs = json_array();
     for (guint i = 0; i < page->run_count; i++)
         json_array_append_new(runs, describe_run(&page->runs[i]));

@@ -12,7 +12,8 @@ enum {
     DEEPEST_INDENT = 500,
 };
 
-/* Two decimals, halves rounded up. By hand, since printf would take most of the tool's time. */
+/* Writes two decimals, with halves rounded up. It does so by hand, since printf would take most of
+ * the tool's time. */
 static void append_milliseconds(GString *text, gint64 ns, gsize width)
 {
     char digits[32];
@@ -34,7 +35,7 @@ void jit_times_write(const JitTimesRow *rows, gsize count, FILE *file)
     g_autoptr(GString) text = g_string_new("Total (ms) |  Self (ms) | Method\n");
     gint64 sum_ns = 0;
     for (const JitTimesRow *row = rows; row < rows + count; row++) {
-        /* Sorting has scattered the names. */
+        /* Sorting has scattered the names in memory, so they are fetched ahead. */
         __builtin_prefetch(row[MIN(NAMES_AHEAD, rows + count - 1 - row)].name);
         sum_ns = MIN(sum_ns + row->self_ns, G_MAXINT64 / 2);
         append_milliseconds(text, row->total_ns, NUMBER_WIDTH);

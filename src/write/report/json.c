@@ -41,7 +41,7 @@ Phrase json_number_cell(const Column *column, gint64 number)
         return phrase_hundredths(number);
     if (column->type == COLUMN_FLAG)
         return number ? (Phrase){"true"} : (Phrase){"false"};
-    /* By hand, since printf would take a twentieth of the time of `view`. */
+    /* The digits are made by hand, since printf would take a twentieth of the time of `view`. */
     char digits[2 * sizeof "-9223372036854775807"] = "";
     char *start = digits + sizeof digits / 2;
     gint64 rest = ABS(number);

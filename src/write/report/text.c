@@ -86,9 +86,13 @@ static GArray *choose_columns(const Table *table)
         if (!column->title || column_is_text(column) || column->type == COLUMN_PATH ||
             (column->hide_if_same && !varies(table, i)))
             continue;
-        add_if_informative(table, (TextColumn){i, FALSE, column->title, 0}, columns);
+        add_if_informative(
+            table, (TextColumn){.column = i, .is_share = FALSE, .title = column->title, .width = 0},
+            columns);
         if (i == table->share_column && table->whole > 0)
-            add_if_informative(table, (TextColumn){i, TRUE, "%", 0}, columns);
+            add_if_informative(
+                table, (TextColumn){.column = i, .is_share = TRUE, .title = "%", .width = 0},
+                columns);
     }
     return columns;
 }

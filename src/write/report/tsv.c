@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* A spreadsheet would run it as a formula, or read on to a closing quote. Some trim spaces first,
- * and some take the full-width signs too. */
+/* Whether a spreadsheet would run the text as a formula, or read on to a closing quote. Some trim
+ * spaces first, and some take the full-width signs too. */
 static gboolean looks_like_formula(const char *text)
 {
     static const char *const signs[] = {"=", "+", "-", "@", "\"", "＝", "＋", "－", "＠"};

@@ -10,24 +10,25 @@
 #define RECORDING "recording"
 
 static const ArchiveRecipe aot_cache = {
-    "aot-cache",
-    "an AOT cache",
-    WARM_AOT_CACHE,
-    {"-XX:AOTMode=record", "-XX:AOTConfiguration="},
-    {"-XX:AOTMode=create", "-XX:AOTConfiguration=", "-XX:AOTCache="},
-    "-XX:AOTCache=",
-    "-XX:AOTMode=on",
+    .name = "aot-cache",
+    .description = "an AOT cache",
+    .file = WARM_AOT_CACHE,
+    .record = {"-XX:AOTMode=record", "-XX:AOTConfiguration="},
+    .build = {"-XX:AOTMode=create", "-XX:AOTConfiguration=", "-XX:AOTCache="},
+    .use = "-XX:AOTCache=",
+    .insist = "-XX:AOTMode=on",
 };
 
-/* From a list of classes, and not at exit: that needs no base archive, and survives a kill. */
+/* This archive is built from a list of classes, and not at exit. That way needs no base archive,
+ * and survives a kill. */
 static const ArchiveRecipe class_data = {
-    "class-data",
-    "a class-data archive",
-    WARM_CLASS_ARCHIVE,
-    {"-Xshare:auto", "-XX:DumpLoadedClassList="},
-    {"-Xshare:dump", "-XX:SharedClassListFile=", "-XX:SharedArchiveFile="},
-    "-XX:SharedArchiveFile=",
-    "-Xshare:on",
+    .name = "class-data",
+    .description = "a class-data archive",
+    .file = WARM_CLASS_ARCHIVE,
+    .record = {"-Xshare:auto", "-XX:DumpLoadedClassList="},
+    .build = {"-Xshare:dump", "-XX:SharedClassListFile=", "-XX:SharedArchiveFile="},
+    .use = "-XX:SharedArchiveFile=",
+    .insist = "-Xshare:on",
 };
 
 /* The JVM expands % and trips on quotes in the names of files that it writes. So those of the draft
@@ -41,7 +42,7 @@ static char *draft_option(const JavaArchive *archive, const char *option, const 
                : g_strconcat(option, folder->draft, "/", name, NULL);
 }
 
-/* The last lines, in which the JVM gives its reason, as one. */
+/* Joins the last lines of the answer, in which the JVM gives its reason, into one. */
 static char *last_words(char *answer)
 {
     g_auto(GStrv) lines = g_strsplit(g_strstrip(answer), "\n", -1);
@@ -89,7 +90,7 @@ static gboolean has_own_loader(const JavaCommand *command)
     return FALSE;
 }
 
-/* These can change classes that an AOT cache has already linked. */
+/* Whether the command has options that can change classes which an AOT cache has already linked. */
 static gboolean meddles_with_loading(const JavaCommand *command)
 {
     return has_own_loader(command) || command->agents->len > 0;
@@ -134,7 +135,7 @@ gboolean java_archive_record(const JavaArchive *archive, RunResult *result, GErr
 {
     const char *const *record = archive->recipe->record;
     g_autofree char *output = draft_option(archive, record[1], RECORDING);
-    /* Else the JVM lists every class that it will leave out. */
+    /* Without this option the JVM lists every class that it will leave out. */
     const char *quiet = archive->recipe == &aot_cache ? "-Xlog:aot*=error" : NULL;
     g_auto(GStrv) words =
         java_command_words(archive->command, (const char *[]){record[0], output, quiet, NULL},
@@ -180,8 +181,8 @@ static gboolean build_and_verify(const JavaArchive *archive, const JavaCommand *
     return started != NULL;
 }
 
-/* Those that make a starting JVM run the program's code, open a port, or write over what the
- * recorded run wrote. An archive depends on none of them. */
+/* Whether an option makes a starting JVM run the program's code, open a port, or write over what
+ * the recorded run wrote. An archive depends on no such option. */
 static gboolean acts_at_start(const char *option)
 {
     return g_regex_match_simple(
@@ -224,7 +225,8 @@ gboolean java_archive_build(const JavaArchive *archive, GError **error)
         return FALSE;
     }
     /* A directory in a manifest or on the module path cannot be cut off. */
-    JavaCommand jdk_alone = {dumped.launcher, dumped.options, .class_path = ""};
+    JavaCommand jdk_alone = {
+        .launcher = dumped.launcher, .options = dumped.options, .class_path = ""};
     if (!build_and_verify(archive, &whole, &jdk_alone, NULL, error))
         return FALSE;
     runner_warn(archive->runner, "only the JDK's own classes are archived");

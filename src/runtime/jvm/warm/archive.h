@@ -26,7 +26,8 @@ typedef struct {
     char *path;         /* in the draft */
 } JavaArchive;
 
-/* The best kind that the JVM has for this command. It warns of what that leaves out. */
+/* Chooses the best kind of archive that the JVM has for this command, and warns of what that leaves
+ * out. */
 gboolean java_archive_choose(JavaArchive *archive, GError **error);
 void java_archive_clear(JavaArchive *archive);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JavaArchive, java_archive_clear)

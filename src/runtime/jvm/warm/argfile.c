@@ -4,7 +4,8 @@
 
 #define BLANKS " \t\f\r\n"
 
-/* From just after the opening quote, to just after the closing one or to the end of the line. */
+/* Reads from just after the opening quote, to just after the closing one or to the end of the line.
+ */
 static const char *read_quoted(const char *at, char quote, GString *word)
 {
     static const char letters[] = "nrtf";

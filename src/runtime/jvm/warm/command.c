@@ -26,7 +26,7 @@ static const char *const file_options[] = {
     "-javaagent:", "-agentpath:", "-splash:", "-XX:VMOptionsFile=", "-XX:Flags=", NULL};
 static const char *const unfit_options[] = {
     "--patch-module=", "--upgrade-module-path=", "--limit-modules=", NULL};
-/* Their values may be words of their own. */
+/* The value of one of these options may be the next word. */
 static const char *const valued_options[] = {"--class-path",
                                              "--module-path",
                                              "--module",
@@ -129,7 +129,8 @@ static char *with_absolute_file(JavaCommand *command, const char *option)
 static gboolean take_option(Parser *parser, const char *option, GError **error)
 {
     JavaCommand *command = parser->command;
-    /* It is the default, which the launcher keeps; but the AOT cache refuses to hear of it. */
+    /* This option is dropped. It is the default, which the launcher keeps, but the JVM refuses it
+     * beside an AOT cache. */
     if (g_str_equal(option, "-Xshare:auto"))
         return TRUE;
     if (after_any(option, java_archive_options))
@@ -189,7 +190,7 @@ static gboolean take_word(Parser *parser, const char *word, GError **error)
     return TRUE;
 }
 
-/* Up to the program's name. The words that are left are its arguments. */
+/* Takes the words up to the program's name. Those that are left are its arguments. */
 static gboolean take_words(Parser *parser, GStrvBuilder *arguments, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -247,10 +248,13 @@ gboolean java_command_parse(JavaCommand *command, char **words, GError **error)
     g_autofree char *launcher = child_find_program(words[0], error);
     if (!launcher || !check_environment(error))
         return FALSE;
-    *command = (JavaCommand){path_absolute(launcher), g_ptr_array_new_with_free_func(g_free),
-                             g_ptr_array_new_with_free_func(g_free),
-                             g_ptr_array_new_with_free_func(g_free),
-                             .other_files = g_ptr_array_new_with_free_func(g_free)};
+    *command = (JavaCommand){
+        .launcher = path_absolute(launcher),
+        .options = g_ptr_array_new_with_free_func(g_free),
+        .agents = g_ptr_array_new_with_free_func(g_free),
+        .added_modules = g_ptr_array_new_with_free_func(g_free),
+        .other_files = g_ptr_array_new_with_free_func(g_free),
+    };
     gboolean is_java = jdk_is_java(launcher);
     Parser parser = {command, .expands_files = is_java};
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();

@@ -9,7 +9,7 @@
 
 #define MANIFEST_NAME "META-INF/MANIFEST.MF"
 
-/* In a zip entry's local header. */
+/* These describe the local header of a zip entry. */
 enum {
     METHOD_AT = 8,
     STORED_SIZE_AT = 18,
@@ -28,7 +28,8 @@ static gsize header_number(const guint8 *header, guint offset, guint width)
     return peek_le(bytes_of(header, NAME_AT), offset, width);
 }
 
-/* By its name, which comes early, and so whatever script is in front of the zip. */
+/* Finds the manifest's header by searching for its name, which comes early. That works whatever
+ * script is in front of the zip. */
 static const guint8 *find_header(const guint8 *start, const guint8 *end)
 {
     const gsize length = strlen(MANIFEST_NAME);
@@ -68,8 +69,8 @@ static char *read_manifest(const char *jar)
     return text;
 }
 
-/* Unfolded, with a line feed before each line. A signed jar's digests, which follow, can be long.
- */
+/* Returns the first section unfolded, with a line feed before each line. The rest is not read,
+ * since a signed jar's digests can be long. */
 static GString *first_section(const char *manifest, gboolean *is_cut)
 {
     GString *text = g_string_new(NULL);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* One that does not exist is listed too, since it would count once it did. */
+/* A file that does not exist is listed too, since it would count once it did. */
 static void add_file(JavaPaths *paths, const char *path)
 {
     script_add_words(paths->files, (char *[]){(char *)path, NULL});

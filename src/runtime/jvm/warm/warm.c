@@ -61,10 +61,18 @@ static gboolean warm_java(const WarmRequest *request, const Sources *sources, Wa
     g_auto(JavaPaths) paths;
     java_paths_survey(&paths, &command);
     g_auto(GStrv) as_installed = java_command_words(&command, NULL, command.arguments);
-    Runner runner = {&folder,           sources->profile,     "archive", as_installed,
-                     command.arguments, request->duration_ns, GRACE_MS,  .exits_on_signals = TRUE};
+    Runner runner = {
+        .folder = &folder,
+        .remarks = sources->profile,
+        .product = "archive",
+        .command = as_installed,
+        .arguments = command.arguments,
+        .duration_ns = request->duration_ns,
+        .grace_ms = GRACE_MS,
+        .exits_on_signals = TRUE,
+    };
     runner_init(&runner);
-    g_auto(JavaArchive) archive = {&runner, &command, &paths};
+    g_auto(JavaArchive) archive = {.runner = &runner, .command = &command, .paths = &paths};
     g_autofree char *stamp =
         java_archive_choose(&archive, error) ? java_launcher_stamp(&archive, error) : NULL;
     if (!stamp)

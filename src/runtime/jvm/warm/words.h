@@ -3,7 +3,7 @@
 
 #include "runtime/jvm/warm/command.h"
 
-/* With `more_options` for the JVM and with `arguments` for the program. Either may be NULL, as may
- * the command's lists. */
+/* Spells the command with `more_options` for the JVM and `arguments` for the program. Either may be
+ * NULL, as may the command's lists. */
 char **java_command_words(const JavaCommand *command, const char *const *more_options,
                           char **arguments);

@@ -31,7 +31,8 @@ typedef struct {
     Pool *pool;
     PlannedImage *image;
     char *folder;
-    /* For the compiler's output. It checks no write, so on a full disk it would leave holes. */
+    /* The compiler's output goes to memory. The compiler checks no write, so on a full disk it
+     * would leave holes. */
     int memory_file;
 } Job;
 
@@ -58,7 +59,7 @@ static void prepare_tool(void *job)
     fcntl(((const Job *)job)->memory_file, F_SETFD, 0);
 }
 
-/* The line of a message that says so, or NULL. */
+/* Finds the line of a tool's message that says that the disk is full, or NULL. */
 static const char *find_lack_of_room(const char *message)
 {
     static const int causes[] = {ENOSPC, EDQUOT, EFBIG};
@@ -215,8 +216,12 @@ static void *work(void *data)
     const Compilation *compilation = pool->compilation;
     for (guint index; (index = (guint)g_atomic_int_add(&pool->started, 1)) < pool->queue->len;) {
         g_autofree char *folder = g_strdup_printf("%s/%u", compilation->folder->draft, index);
-        Job job = {pool, pool->queue->pdata[index], folder,
-                   memfd_create("compiled.s", MFD_CLOEXEC)};
+        Job job = {
+            .pool = pool,
+            .image = pool->queue->pdata[index],
+            .folder = folder,
+            .memory_file = memfd_create("compiled.s", MFD_CLOEXEC),
+        };
         g_autoptr(GError) cause = NULL;
         if (!make_image(&job, &cause))
             job.image->result.failure = g_strdup(cause->message);
@@ -253,7 +258,8 @@ gboolean compile_images(const Compilation *compilation, GPtrArray *images, GErro
     g_ptr_array_extend(queue, images, NULL, NULL);
     g_ptr_array_sort(queue, compare_efforts);
     Pool pool = {compilation, queue};
-    /* Not a GThreadPool, whose idle threads would later take the signals that child.h waits for. */
+    /* A GThreadPool would not do, since its idle threads would later take the signals that child.h
+     * waits for. */
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     for (guint i = 0; i < MIN(compilation->jobs, queue->len); i++)
         g_ptr_array_add(threads, g_thread_new("compile", work, &pool));

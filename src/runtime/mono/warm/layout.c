@@ -72,15 +72,17 @@ static const char *add_block(Layout *layout, const char *label, PlannedImage *im
                             : block_key_of_row((guint32)index + 1);
     guint rank = GPOINTER_TO_UINT(g_hash_table_lookup(image->ranks, key));
     MethodNote note = layout->notes ? notes_find(layout->notes, key) : (MethodNote){0};
-    Block block = {start_of_block(layout, label),
-                   end,
-                   note.needs_jit ? RANK_UNUSED
-                   : rank         ? rank
-                   : is_instance  ? RANK_OF_OTHER_INSTANCE
-                                  : RANK_UNUSED,
-                   layout->blocks->len,
-                   (guint)index,
-                   note};
+    Block block = {
+        .start = start_of_block(layout, label),
+        .end = end,
+        .rank = note.needs_jit ? RANK_UNUSED
+                : rank         ? rank
+                : is_instance  ? RANK_OF_OTHER_INSTANCE
+                               : RANK_UNUSED,
+        .position = layout->blocks->len,
+        .index = (guint)index,
+        .note = note,
+    };
     if (block.position == 0)
         layout->first_block = layout->after_blocks = block.start;
     layout->is_contiguous &= block.start && block.start == layout->after_blocks;
@@ -102,12 +104,14 @@ Layout *layout_read(const char *path, const Notes *notes, PlannedImage *image, G
         return NULL;
     const char *text = g_mapped_file_get_contents(file);
     Layout *layout = g_new(Layout, 1);
-    *layout = (Layout){file,
-                       notes,
-                       text,
-                       text + g_mapped_file_get_length(file),
-                       g_array_new(FALSE, FALSE, sizeof(Block)),
-                       .is_contiguous = TRUE};
+    *layout = (Layout){
+        .file = file,
+        .notes = notes,
+        .start = text,
+        .end = text + g_mapped_file_get_length(file),
+        .blocks = g_array_new(FALSE, FALSE, sizeof(Block)),
+        .is_contiguous = TRUE,
+    };
     for (const char *at = text; (at = skip_past(at, layout->end, "\n.Lm_"));)
         at = add_block(layout, at, image);
     return layout;
@@ -139,7 +143,7 @@ static void write_span(const char *start, const char *end, FILE *file)
     fwrite(start, 1, (size_t)(end - start), file);
 }
 
-/* As format/warm/gates.h lays them out. A method that has no gate is never used.
+/* Writes the gates as format/warm/gates.h lays them out. A method that has no gate is never used.
  * The image's id is the only run of bytes in its header. */
 static gboolean write_gates(const Layout *layout, const char *tail, FILE *file)
 {

@@ -15,8 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_free)
 
 /* False if the text is not laid out as expected, and must stay as it is. */
 gboolean layout_order(Layout *layout);
-/* With the symbols and the gates that the loader looks for. */
+/* Writes the text, with the symbols and the gates that the loader looks for. */
 gboolean layout_write(const Layout *layout, const char *path, GError **error);
-/* From the symbols of the linked image. */
+/* Counts the pages from the symbols of the linked image. */
 gboolean layout_count_pages(const Layout *layout, const char *image, ImageResult *result,
                             GError **error);

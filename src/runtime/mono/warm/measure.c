@@ -28,7 +28,8 @@ static char *read_log(const WarmFolder *folder)
     return g_file_get_contents(path, &log, NULL, NULL) ? log : g_strdup("");
 }
 
-/* Each log after the first is of a run that may not have needed every image, so they add up. */
+/* Removes the images that Mono did not load. A later run may not need every image, so the log that
+ * is read has all runs so far. */
 static gboolean drop_unloaded(const Runner *runner, Plan *plan, GError **error)
 {
     g_autofree char *log = read_log(runner->folder);
@@ -42,7 +43,7 @@ static gboolean drop_unloaded(const Runner *runner, Plan *plan, GError **error)
             result->failure = why_not_loaded(log, result->name, image->is_gated);
         has_any |= !result->failure;
         if (result->failure) {
-            /* It would hide an installed one. */
+            /* An image that does not load would hide one that is installed. */
             g_autofree char *file = compile_image_path(runner->folder, image);
             g_unlink(file);
             runner_warn(runner, "%s has no image, because %s", result->name, result->failure);
@@ -81,7 +82,8 @@ static GArray *explain_jitted(const GArray *uses, Plan *plan)
         const MethodUse *use = &g_array_index(uses, MethodUse, i);
         if (use->was_precompiled)
             continue;
-        JittedMethod method = {use->name, plan_explain(plan, use->identity), use->self_ns};
+        JittedMethod method = {
+            .name = use->name, .reason = plan_explain(plan, use->identity), .jit_ns = use->self_ns};
         g_array_append_val(jitted, method);
     }
     g_array_sort(jitted, compare_costs);

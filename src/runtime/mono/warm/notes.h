@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *paths;    /* of the same assemblies */
 } Notes;
 
-/* Fails unless they are whole. The result needs clearing even then. */
+/* Fails unless the notes are whole. The result needs clearing even then. */
 gboolean notes_parse(Notes *notes, const char *bytes, gsize size, GError **error);
 /* A block that has no note is one that needs the JIT. */
 MethodNote notes_find(const Notes *notes, const char *key);

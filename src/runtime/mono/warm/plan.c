@@ -61,12 +61,14 @@ static void free_image(void *data)
 Plan *plan_new(const Program *program, AssemblySet *assemblies, Scope scope, gboolean is_exact)
 {
     Plan *plan = g_new(Plan, 1);
-    *plan = (Plan){program,
-                   assemblies,
-                   scope,
-                   is_exact,
-                   g_ptr_array_new_with_free_func(free_image),
-                   g_hash_table_new(g_str_hash, g_str_equal)};
+    *plan = (Plan){
+        .program = program,
+        .assemblies = assemblies,
+        .scope = scope,
+        .is_exact = is_exact,
+        .images = g_ptr_array_new_with_free_func(free_image),
+        .images_by_name = g_hash_table_new(g_str_hash, g_str_equal),
+    };
     return plan;
 }
 
@@ -94,14 +96,16 @@ static PlannedImage *new_image(const Plan *plan, Assembly *assembly)
             ? plan->scope == SCOPE_ALL
             : !is_framework || program_installed_image_size(plan->program, path) > 0;
     PlannedImage *image = g_new(PlannedImage, 1);
-    *image = (PlannedImage){assembly,
-                            is_framework,
-                            {0},
-                            new_key_table(),
-                            new_key_table(),
-                            new_key_table(),
-                            g_ptr_array_new_with_free_func(g_free),
-                            {identity->name, identity->path, .is_whole = is_whole}};
+    *image = (PlannedImage){
+        .assembly = assembly,
+        .is_framework = is_framework,
+        .profile = {0},
+        .ranks = new_key_table(),
+        .spanning = new_key_table(),
+        .compiled = new_key_table(),
+        .needed = g_ptr_array_new_with_free_func(g_free),
+        .result = {identity->name, identity->path, .is_whole = is_whole},
+    };
     return image;
 }
 
@@ -142,7 +146,7 @@ static gboolean has_value_type(Plan *plan, const GenericArguments *arguments)
     return FALSE;
 }
 
-/* False if one of them has no image. */
+/* Gathers the images of the arguments' assemblies. Returns false if one of them has none. */
 static gboolean gather_images(Plan *plan, const GenericArguments *arguments, GPtrArray *images,
                               GHashTable *seen)
 {
@@ -217,7 +221,14 @@ static Placement place_instance(Plan *plan, const MethodIdentity *method, Planne
         guint count = new_dependencies(plan, needed->pdata[i], needed);
         if (count < fewest) {
             fewest = count;
-            best = (Placement){JITTED_NEVER, needed->pdata[i], NULL, method, TRUE, needed->len > 1};
+            best = (Placement){
+                .obstacle = JITTED_NEVER,
+                .image = needed->pdata[i],
+                .key = NULL,
+                .for_compiler = method,
+                .is_instance = TRUE,
+                .spans = needed->len > 1,
+            };
         }
     }
     g_autofree char *name = mono_spell_method(method);
@@ -245,8 +256,12 @@ static Placement place(Plan *plan, const MethodIdentity *method)
     if (has_value_type(plan, &method->type->arguments) || has_value_type(plan, &method->arguments))
         return place_instance(plan, method, home);
     gboolean is_shared = method->type->arguments.count || method->arguments.count;
-    return (Placement){JITTED_NEVER, home, block_key_of_row(token - METHOD_TOKEN_BASE),
-                       is_shared || home->result.is_whole ? NULL : definition};
+    return (Placement){
+        .obstacle = JITTED_NEVER,
+        .image = home,
+        .key = block_key_of_row(token - METHOD_TOKEN_BASE),
+        .for_compiler = is_shared || home->result.is_whole ? NULL : definition,
+    };
 }
 
 JitReason plan_add(Plan *plan, const MethodIdentity *method)

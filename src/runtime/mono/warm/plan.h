@@ -31,9 +31,10 @@ Plan *plan_new(const Program *program, AssemblySet *assemblies, Scope scope, gbo
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
-/* In order of first use. Returns why it cannot be precompiled, or JITTED_NEVER. */
+/* Add methods in order of first use. Returns why this one cannot be precompiled, or JITTED_NEVER.
+ */
 JitReason plan_add(Plan *plan, const MethodIdentity *method);
-/* Of PlannedImage *, in order of first use. */
+/* Returns each PlannedImage *, in order of first use. */
 GPtrArray *plan_images(const Plan *plan);
-/* Once the images are made: why a method was JITted all the same. */
+/* Says why a method was JITted all the same. The images must have been made. */
 JitReason plan_explain(Plan *plan, const MethodIdentity *method);

@@ -53,7 +53,7 @@ static gboolean ask_runtime(Program *program, GError **error)
 {
     g_autofree char *agents = agents_folder();
     g_auto(GStrv) environment = program_environment(agents);
-    /* Not the program, which Mono would run if it could not load the module. */
+    /* The program is not named here, since Mono would run it if it could not load the module. */
     g_auto(GStrv) command =
         program_command(program, (const char *[]){WARM_OPTION ":describe", NULL},
                         (const char *[]){"/dev/null", NULL});

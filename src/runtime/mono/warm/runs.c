@@ -23,7 +23,7 @@ static GArray *run_with_agent(const MonoRuns *mono, const char *option, gboolean
     if (is_recording ? !runner_record(mono->runner, command, environment, result, error)
                      : !runner_run_silently(mono->runner, command, environment, result, error))
         return NULL;
-    /* What a trace says of how its run ended is known better here. */
+    /* The trace's remarks are dropped, since the runner knows better how the run ended. */
     guint remarks = mono->sources->profile->remarks->len;
     GArray *uses = sources_read_uses(mono->sources, trace, error);
     g_array_set_size(mono->sources->profile->remarks, remarks);

@@ -11,9 +11,9 @@ typedef struct {
     const Sources *sources;
 } MonoRuns;
 
-/* Of MethodUse. */
+/* Records the run that the user sees. Returns a MethodUse for each method. */
 GArray *mono_runs_record(const MonoRuns *mono, RunResult *result, GError **error);
-/* The rest are silent. A traced run that is warmed adds to the log of loading. */
+/* This run and the next are silent. A traced run that is warmed adds to the log of loading. */
 GArray *mono_runs_trace(const MonoRuns *mono, Variant variant, RunResult *result, GError **error);
 /* Opens the assemblies, and runs none of the program. Adds to the log of loading. */
 gboolean mono_runs_verify(const MonoRuns *mono, GError **error);

@@ -28,7 +28,8 @@ static void add_loaded_arguments(const GenericArguments *arguments, const Source
         add_loaded_assemblies(arguments->types[i], sources, seen);
 }
 
-/* One that was loaded from memory has no file, and gets no image. */
+/* Adds the assemblies of a type and its arguments. One that was loaded from memory has no file, and
+ * gets no image. */
 static void add_loaded_assemblies(const TypeIdentity *type, const Sources *sources,
                                   GHashTable *seen)
 {
@@ -108,7 +109,8 @@ static void add_once(GPtrArray *paths, const char *path)
         g_ptr_array_add(paths, g_strdup(path));
 }
 
-/* Once the images are made, it also has them, and the assemblies that only their code names. */
+/* Once the images are made, the manifest also lists them, and the assemblies that only their code
+ * names. */
 static gboolean write_manifest(const Plan *plan, const Program *program, const WarmFolder *folder,
                                gboolean has_images, GError **error)
 {
@@ -180,7 +182,8 @@ static const char *jit_options_in_environment(void)
                : "";
 }
 
-/* Other options for the JIT would not reach the images. */
+/* The launcher runs the program as installed if the JIT's options have changed, since the images
+ * were compiled with the old ones. */
 static void add_option_check(GString *script, const Program *program)
 {
     const char *options = jit_options_in_environment();
@@ -197,7 +200,7 @@ static void add_option_check(GString *script, const Program *program)
     g_string_append(script, " \"$@\"\nesac\n");
 }
 
-/* It starts no other process, since each would cost a millisecond. */
+/* The launcher starts no other process, since each would cost a millisecond. */
 static gboolean write_launcher(const WarmFolder *folder, const Program *program, GError **error)
 {
     g_autoptr(GString) script = g_string_new(NULL);
@@ -231,10 +234,17 @@ static gboolean warm_mono(const WarmRequest *request, const Sources *sources, Wa
     if (!folder.is_private)
         warm_guard_options(request, &folder, kept);
     g_auto(GStrv) command = program_full_command(&program, (const char *[]){NULL});
-    Runner runner = {&folder,           sources->profile,     "images", command,
-                     program.arguments, request->duration_ns, GRACE_MS};
+    Runner runner = {
+        .folder = &folder,
+        .remarks = sources->profile,
+        .product = "images",
+        .command = command,
+        .arguments = program.arguments,
+        .duration_ns = request->duration_ns,
+        .grace_ms = GRACE_MS,
+    };
     runner_init(&runner);
-    MonoRuns mono = {&runner, &program, sources};
+    MonoRuns mono = {.runner = &runner, .program = &program, .sources = sources};
     RunResult recording;
     guint runs = timing_choose_runs(request);
     if (!request->profiles)
@@ -248,9 +258,16 @@ static gboolean warm_mono(const WarmRequest *request, const Sources *sources, Wa
         !write_manifest(plan, &program, &folder, FALSE, error))
         return FALSE;
     request->tell("precompiling %s", phrase_counted(plan_images(plan)->len, "image").text);
-    if (!compile_images(&(Compilation){&program, &folder, sources->profile, request->orders,
-                                       request->jobs, request->tell},
-                        plan_images(plan), error))
+    if (!compile_images(
+            &(Compilation){
+                .program = &program,
+                .folder = &folder,
+                .remarks = sources->profile,
+                .orders = request->orders,
+                .jobs = request->jobs,
+                .tell = request->tell,
+            },
+            plan_images(plan), error))
         return FALSE;
     g_auto(MonoOutcome) outcome = {0};
     if (!measure_loading(&mono, plan, error))
