@@ -61,7 +61,8 @@ def java_compiler() -> None:
         counts, with_jdk, usual, jfr = slowdowns(javac(tools, "alone"), others, rounds=5).values()
         result("counts: slowdown, application classes", counts, "x", 1.25, 1.05)
         result("the same with the JDK's classes", with_jdk, "x", 1.6, 1.2)
-        result("default events: slowdown; JFR's is the must", usual, "x", round(jfr, 2), 1.02)
+        result("default events: slowdown", usual, "x", 1.05, 1.02)
+        result("the same for JFR", jfr)
         alone = run(javac(tools, "alone")).cpu
         result("MethodEntry", run(javac(tools, "entry", BY_METHOD_ENTRY)).cpu / alone)
 

@@ -1,4 +1,4 @@
-"""Runs the benchmarks named as arguments, or all but soak. BENCH_ROUNDS sets how many rounds."""
+"""Runs the benchmarks named as arguments, or all but the soaks. BENCH_ROUNDS sets how many rounds."""
 
 import sys
 
@@ -7,6 +7,7 @@ import calls
 import dotnet
 import java
 import jfr
+import java_samples
 import memory
 import page
 import regressions
@@ -26,6 +27,7 @@ BENCHMARKS = {
         java,
         jfr,
         timer,
+        java_samples,
         dotnet,
         page,
         browser,
@@ -41,7 +43,7 @@ def main(names: list[str]) -> None:
         if name not in BENCHMARKS:
             raise SystemExit(f"no benchmark '{name}'; there are: {', '.join(BENCHMARKS)}")
     WORK.mkdir(parents=True, exist_ok=True)
-    for name in names or [name for name in BENCHMARKS if name != "soak"]:
+    for name in names or [name for name in BENCHMARKS if not name.endswith("soak")]:
         BENCHMARKS[name]()
         print()
 

@@ -24,6 +24,10 @@ build protobuf-c-compiler command -v protoc-c
 mono  libmono-2.0-dev  pkg-config --exists mono-2
 mono  mono-devel       command -v mcs && command -v ilasm
 java  openjdk-17-jdk-headless command -v javac
+bench libtomcat10-embed-java test -e /usr/share/java/tomcat10-embed-core.jar
+bench libjakarta-annotation-api-java test -e /usr/share/java/jakarta-annotation-api.jar
+bench libh2-java       test -e /usr/share/java/h2.jar
+bench libclojure-java  test -e /usr/share/java/clojure.jar
 package dpkg-dev       command -v dpkg-shlibdeps
 package file           command -v file
 test  git              command -v git

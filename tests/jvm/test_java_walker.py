@@ -39,10 +39,16 @@ def assert_ladder_is_whole():
     assert not said(report("samples"), "AsyncGetCallTrace")
 
 
-def climb(java, classes, *options, **how):
+def climb(java, classes, *options):
     command = [java, "-XX:CompileCommand=quiet", *options, "-cp", classes, "Ladder", "600"]
-    assert record("samples", *command, flags=FAST, **how).stdout == "climbed\n"
+    assert record("samples", *command, flags=FAST).stdout == "climbed\n"
     assert_ladder_is_whole()
+
+
+def spoiling(field):
+    source = ROOT / "tests" / "programs" / "spoil_vm_tables.c"
+    run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "spoil.so", source)
+    return f"-agentpath:{Path('spoil.so').resolve()}={field}"
 
 
 def test_each_kind_of_code_gets_its_share(java, classes):
@@ -74,8 +80,16 @@ def test_every_kind_of_frame_and_barrier(system_java, classes, option):
     climb(system_java, classes, "-Xmx32m", option)
 
 
-def test_the_guard_goes_in_front_of_libjsig(system_java, classes):
-    climb(system_java, classes, env={"LD_PRELOAD": str(system_java.parents[1] / "lib/libjsig.so")})
+@pytest.mark.parametrize("beside", ["nothing", "-Xcheck:jni", "libjsig.so"])
+def test_a_bad_read_loses_a_sample_and_not_the_vm(system_java, classes, beside):
+    options = [beside] if beside.startswith("-") else []
+    library = system_java.parents[1] / "lib" / beside
+    env = {"LD_PRELOAD": str(library)} if library.exists() else {}
+    command = [system_java, spoiling("+_scopes_pcs_offset"), *options, "-cp", classes]
+    assert record("samples", *command, "Ladder", "600", flags=FAST, env=env).stdout == "climbed\n"
+    found = stacks()
+    assert total(found, UNWALKED) > 0 and total(found, "Ladder.main") > 0
+    assert said(report("samples"), "could not be walked for")
 
 
 def test_waits_for_a_monitor_count_by_the_wall_clock(java, classes):
@@ -168,10 +182,7 @@ def test_parallel_collectors_threads_are_known_on_java_8(java_8, classes):
     "field, reason", [("_scopes_pcs_offset", "lack _scopes_pcs_offset"), ("_pool_holder", "names")]
 )
 def test_an_unknown_vm_falls_back_and_says_so(oldest_or_newest_java, classes, field, reason):
-    source = ROOT / "tests" / "programs" / "hide_vm_field.c"
-    run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", "hide.so", source)
-    hiding = f"-agentpath:{Path('hide.so').resolve()}={field}"
-    record("samples", oldest_or_newest_java, hiding, "-cp", classes, "Uneven", "200", flags=FAST)
+    record("samples", oldest_or_newest_java, spoiling(field), "-cp", classes, "Uneven", "200", flags=FAST)
     result, found = report("samples"), stacks()
     assert said(result, "from AsyncGetCallTrace") and said(result, reason)
     assert total(found, "Uneven.arithmetic") > 0 and total(found, UNWALKED) > 0

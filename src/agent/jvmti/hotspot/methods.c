@@ -36,6 +36,11 @@ uintptr_t method_class(uintptr_t method)
     return peek_word(pool_of(constant_part_of(method)) + layout.pool.holder.offset);
 }
 
+bool method_is_native(uintptr_t method)
+{
+    return peek_field(method, &layout.method.access) & ACCESS_NATIVE;
+}
+
 static bool is_in_its_class(void *candidate)
 {
     uintptr_t method = (uintptr_t)candidate;

@@ -13,7 +13,8 @@ bool methods_are_readable(void);
 
 uintptr_t method_of_id(jmethodID id);
 uintptr_t method_class(uintptr_t method);
-/* For an address that may be anything. */
+bool method_is_native(uintptr_t method);
+/* For an address that may be anything. False too for a method that has since been redefined. */
 bool method_is_real(uintptr_t method);
 
 typedef struct {

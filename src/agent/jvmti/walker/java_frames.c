@@ -29,7 +29,7 @@ bool java_frames_add_interpreted(Walk *walk, uintptr_t fp, uintptr_t bytecode)
     uintptr_t saved = peek_word(fp + (uintptr_t)slot_of_bytecode() * WORD);
     /* That the frame points into its own method's bytecode is what shows it to be one. */
     bool is_native = code.size == 0;
-    if (is_native ? (saved != 0 && saved != code.start) || !method_is_real(method)
+    if (is_native ? (saved != 0 && saved != code.start) || !method_is_native(method)
                   : saved - code.start > code.size)
         return false;
     uintptr_t current = bytecode - code.start < code.size ? bytecode : saved;

@@ -1,4 +1,5 @@
-/* A Java agent that renames one field in HotSpot's tables, as another version of it might. */
+/* A Java agent that spoils one field in HotSpot's tables, as another version of it might. Its option
+ * is the field's name, to hide it; or a + and the name, to give it an offset that cannot be read. */
 #include <dlfcn.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -21,6 +22,8 @@ int Agent_OnLoad(void *vm, char *field, void *reserved)
     for (const char **name; *(name = (const char **)(row + names)); row += stride) {
         if (strcmp(*name, field) == 0)
             *name = "_renamed";
+        else if (*field == '+' && strcmp(*name, field + 1) == 0)
+            *(uint64_t *)(row + number("gHotSpotVMStructEntryOffsetOffset")) = UINT64_MAX / 2;
     }
     return 0;
 }
