@@ -42,7 +42,7 @@ check:
 	$(PYTEST) $(QUICK_TESTS) -k 'not (6.12 or java_8 or java_11 or java_21 or java_25)' $(PYTEST_FLAGS)
 
 bench:
-	@scripts/setup.sh build mono java test
+	@scripts/setup.sh build mono java test bench
 	@scripts/setup-conda.sh
 	@scripts/setup-npm.sh
 	@$(MAKE) all

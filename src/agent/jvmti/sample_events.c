@@ -7,6 +7,7 @@
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
 #include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/hotspot/code.h"
 #include "agent/jvmti/hotspot/continuations.h"
 #include "agent/jvmti/hotspot/java_threads.h"
 #include "agent/jvmti/hotspot/methods.h"
@@ -58,9 +59,9 @@ static NativeFrame add_native_frames(StackRecord *stack, NativeFrame frame)
 static ThreadActivity walk(AgentThread *thread, ucontext_t *context)
 {
     StackRecord *stack = &thread->sampler.stack;
-    NativeFrame top = unwind_frame_of(context);
+    NativeFrame top = has_walker ? walker_top_frame(context) : unwind_frame_of(context);
     char name[16] = "";
-    if (!has_walker || !walker_sees_java(context))
+    if (!has_walker || !code_contains(top.pc))
         prctl(PR_GET_NAME, name);
     /* A program may give its own threads any name, so only one without Java frames goes by it. */
     ThreadActivity activity = activity_by_name(name);

@@ -60,9 +60,23 @@ const char *walker_begin(void)
     return code_begin() ? NULL : "its code cache is not laid out as expected";
 }
 
-bool walker_sees_java(const ucontext_t *context)
+static bool is_in_stub_of_vm(void *data)
 {
-    return code_contains(unwind_frame_of(context).pc);
+    const NativeFrame *top = data;
+    uintptr_t thread = java_thread_self();
+    Blob blob = code_find(top->pc);
+    return blob.kind == BLOB_STUB && !blob.frame_size &&
+           (!thread || peek_field(thread, &layout.thread.state) != THREAD_IN_JAVA);
+}
+
+NativeFrame walker_top_frame(const ucontext_t *context)
+{
+    NativeFrame top = unwind_frame_of(context);
+    uintptr_t caller;
+    if (code_contains(top.pc) && stack_read(stack_bounds_from(top.sp), top.sp, &caller) &&
+        unwind_is_native(caller) && peek_try(is_in_stub_of_vm, &top, &context->uc_sigmask))
+        return (NativeFrame){.pc = caller, .sp = top.sp + WORD, .fp = top.fp};
+    return top;
 }
 
 static bool walk_from_native_code(Sample *sample, Frame anchored)
@@ -83,7 +97,10 @@ static bool find_frames(Sample *sample)
         return peek_field(walk->thread, &layout.thread.state) != THREAD_IN_JAVA;
     if (!sample->is_interrupted)
         return walk_from_native_code(sample, anchored);
-    return top_frame_walk(walk, sample->outside, sample->registers) || callers_walk(walk, anchored);
+    if (top_frame_walk(walk, sample->outside, sample->registers))
+        return true;
+    walk->guesses_left++;
+    return callers_walk(walk, anchored);
 }
 
 /* Only the frames of a sound walk are named, so a wrong guess leaves nothing in the trace. */
@@ -116,7 +133,7 @@ bool walker_add_frames(AgentThread *thread, const ucontext_t *context, const Nat
                               .room = room,
                               .guesses_left = MOST_GUESSES},
                      .outside = {.pc = outside->pc, .sp = outside->sp, .fp = outside->fp},
-                     .is_interrupted = walker_sees_java(context),
+                     .is_interrupted = outside->is_interrupted && code_contains(outside->pc),
                      .registers = registers_of(context),
                      .record = record};
     size_t count = record->count;

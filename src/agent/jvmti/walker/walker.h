@@ -10,8 +10,9 @@
 /* Once methods can be read. Returns NULL, or why it cannot walk this VM. */
 const char *walker_begin(void);
 
-/* Whether a thread that was interrupted there has Java frames for certain. */
-bool walker_sees_java(const ucontext_t *context);
+/* Where the thread was interrupted. If that is a stub that the VM's C++ called, as to flush the
+ * instruction cache, it is that caller. */
+NativeFrame walker_top_frame(const ucontext_t *context);
 /* Adds the calling thread's Java frames to its sample, if it has any. `outside` is where the native
  * frames above them end. False if there are some that cannot be found. */
 bool walker_add_frames(AgentThread *thread, const ucontext_t *context, const NativeFrame *outside);
