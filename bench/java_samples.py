@@ -45,13 +45,17 @@ def read_folded() -> Stacks:
 
 
 def stacks_in_trace() -> Stacks:
-    output_of([JITWICK, "export", "samples.jwk", "--to", "folded", "--force", "-o", "samples.folded"])
+    output_of(
+        [JITWICK, "export", "samples.jwk", "--to", "folded", "--force", "-o", "samples.folded"]
+    )
     return read_folded()
 
 
 def by_jitwick(tools: Path, arguments: Command, by_wall_clock: bool) -> tuple[str, Stacks]:
     options = ["--rate", str(RATE), *(["--wall-clock"] if by_wall_clock else [])]
-    output = output_of(record("samples", "samples.jwk", [str(tools / "java"), *arguments], *options))
+    output = output_of(
+        record("samples", "samples.jwk", [str(tools / "java"), *arguments], *options)
+    )
     return output, stacks_in_trace()
 
 
@@ -63,10 +67,16 @@ def by_async_profiler(tools: Path, arguments: Command, by_wall_clock: bool) -> t
 
 
 def by_flight_recorder(tools: Path, arguments: Command, _: bool) -> tuple[str, Stacks]:
-    settings = f"settings=none,+jdk.ExecutionSample#enabled=true,+jdk.ExecutionSample#period={1000 // RATE}ms"
-    recorder = [f"-XX:StartFlightRecording:{settings},filename=samples.jfr", "-Xlog:jfr+startup=off"]
+    event = "+jdk.ExecutionSample"
+    settings = f"settings=none,{event}#enabled=true,{event}#period={1000 // RATE}ms"
+    recorder = [
+        f"-XX:StartFlightRecording:{settings},filename=samples.jfr",
+        "-Xlog:jfr+startup=off",
+    ]
     output = output_of([str(tools / "java"), *recorder, *arguments])
-    printed = output_of([str(tools / "jfr"), "print", "--json", "--stack-depth", "64", "samples.jfr"])
+    printed = output_of(
+        [str(tools / "jfr"), "print", "--json", "--stack-depth", "64", "samples.jfr"]
+    )
     stacks: Stacks = Counter()
     for event in json.loads(printed)["recording"]["events"]:
         methods = [frame["method"] for frame in event["values"]["stackTrace"]["frames"]]
@@ -113,7 +123,12 @@ def compile_java(folder: str, *arguments: str | Path) -> None:
 def java_sample_truth() -> None:
     programs = ROOT / "tests" / "programs" / "java"
     compile_java("sampled", programs / "Uneven.java", programs / "Contended.java")
-    uneven, contended = ["-cp", "sampled", "Uneven", "3000"], ["-cp", "sampled", "Contended", "2000"]
+    uneven, contended = ["-cp", "sampled", "Uneven", "3000"], [
+        "-cp",
+        "sampled",
+        "Contended",
+        "2000",
+    ]
     other, by_other = peer()
     for name, tools in jdks().items():
         print(f"Programs whose times are known, {name}")

@@ -1,4 +1,4 @@
-"""Runs the benchmarks named as arguments, or all but the soaks. BENCH_ROUNDS sets how many rounds."""
+"""Runs the benchmarks named as arguments, or all but the soaks. BENCH_ROUNDS sets the rounds."""
 
 import sys
 

@@ -182,7 +182,16 @@ def test_parallel_collectors_threads_are_known_on_java_8(java_8, classes):
     "field, reason", [("_scopes_pcs_offset", "lack _scopes_pcs_offset"), ("_pool_holder", "names")]
 )
 def test_an_unknown_vm_falls_back_and_says_so(oldest_or_newest_java, classes, field, reason):
-    record("samples", oldest_or_newest_java, spoiling(field), "-cp", classes, "Uneven", "200", flags=FAST)
+    record(
+        "samples",
+        oldest_or_newest_java,
+        spoiling(field),
+        "-cp",
+        classes,
+        "Uneven",
+        "200",
+        flags=FAST,
+    )
     result, found = report("samples"), stacks()
     assert said(result, "from AsyncGetCallTrace") and said(result, reason)
     assert total(found, "Uneven.arithmetic") > 0 and total(found, UNWALKED) > 0

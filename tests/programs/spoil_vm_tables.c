@@ -1,5 +1,6 @@
-/* A Java agent that spoils one field in HotSpot's tables, as another version of it might. Its option
- * is the field's name, to hide it; or a + and the name, to give it an offset that cannot be read. */
+/* A Java agent that spoils one field in HotSpot's tables, as another version of it might. Its
+ * option is the field's name, to hide it; or a + and the name, to give it an offset that cannot be
+ * read. */
 #include <dlfcn.h>
 #include <stddef.h>
 #include <stdint.h>
