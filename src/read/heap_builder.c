@@ -240,6 +240,15 @@ static void drop_idle_edges(HeapSnapshot *snapshot, guint8 *is_target)
     snapshot->first_edge[snapshot->object_count] = kept;
 }
 
+static void add_unknown_root(HeapSnapshot *snapshot, guint32 object, guint8 *is_found,
+                             guint32 *pending)
+{
+    if (is_found[object])
+        return;
+    g_array_append_val(snapshot->roots, ((Root){object, ROOT_UNKNOWN, .thread = ""}));
+    mark_from(snapshot, object, is_found, pending);
+}
+
 static void root_the_unreached(HeapSnapshot *snapshot)
 {
     guint32 count = snapshot->object_count;
@@ -251,16 +260,22 @@ static void root_the_unreached(HeapSnapshot *snapshot)
     g_autofree guint8 *is_target = g_new0(guint8, (gsize)count + 1);
     drop_idle_edges(snapshot, is_target);
 
-    /* First those that nothing refers to; what is left after them lies in cycles. */
+    /* First those that nothing refers to; what is left after them lies in cycles, or under them. */
     g_autofree guint8 *is_found = g_memdup2(snapshot->is_reached, (gsize)count + 1);
-    for (int cycles = FALSE; cycles <= TRUE; cycles++) {
-        for (guint32 object = 0; object < count; object++) {
-            if (is_found[object] || (is_target[object] && !cycles))
-                continue;
-            g_array_append_val(snapshot->roots, ((Root){object, ROOT_UNKNOWN, .thread = ""}));
-            mark_from(snapshot, object, is_found, pending);
-        }
+    for (guint32 object = 0; object < count; object++) {
+        if (!is_target[object])
+            add_unknown_root(snapshot, object, is_found, pending);
     }
+    g_autofree guint8 *is_tried = g_memdup2(is_found, (gsize)count + 1);
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (guint32 object = 0; object < count; object++) {
+        if (!is_tried[object])
+            g_array_append_val(starts, object);
+        mark_from(snapshot, object, is_tried, pending);
+    }
+    /* A later start may lead to an earlier one, but never the other way. */
+    for (guint i = starts->len; i-- > 0;)
+        add_unknown_root(snapshot, g_array_index(starts, guint32, i), is_found, pending);
 }
 
 HeapSnapshot *heap_builder_finish(HeapBuilder *builder)

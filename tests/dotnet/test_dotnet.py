@@ -179,7 +179,10 @@ def test_snapshots_by_the_clock(app):
     recorded = record("heap", *app, *["leak", "sleep=300"] * 4, flags=["--snapshots", "100ms"])
     assert "missing" not in recorded.stderr
     result = report("leaks", "-m", r"^Shop\.Entry$")
-    assert result["complete"] and result["rows"][0]["path"] == LEAK_PATH
+    assert result["complete"] and result["rows"][0]["path"][:2] == [
+        "static Known.shelf",
+        "Shelf.Entries",
+    ]
 
 
 def test_attach_leaves_the_program_running(any_app):

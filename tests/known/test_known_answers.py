@@ -131,8 +131,7 @@ def leaks(runtime, claim):
     [leak] = report("leaks", "-m", "^Kept$")["rows"]
     assert (leak["count"], leak["growth_count"]) == (3000, 2000)
     assert leak["path"][0] == "static Answers.hoard"
-    names_the_lists_array = leak["path"][1] in ("List<Kept>._items", "ArrayList.elementData")
-    assert claim == ("yes" if names_the_lists_array else "few names of fields")
+    assert claim == "yes" and leak["path"][1] in ("List<Kept>._items", "ArrayList.elementData")
 
 
 @checks("`attach`")

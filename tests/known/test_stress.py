@@ -46,7 +46,7 @@ def test_everything_at_once(runtime, setting, flags, calls, run_number):
     events += [calls] * bool(follows_calls) + ["freed"] * (runtime.column == "Mono")
     env = SETTINGS[runtime.column][setting]
     if runtime.column == ".NET":
-        events.remove("heap")
+        flags = [*flags, "--snapshots", "20ms"]
     result = record(",".join(events), *runtime.command("Stress"), flags=flags, env=env)
     assert result.stdout == "done\n"
     summary = report("summary")

@@ -115,7 +115,8 @@ static HResult initialize_for_attach(ComObject *self, ComObject *offered, const 
         return DOTNET_ATTACH_BUSY;
     Role *offer = role_of(self);
     Role *role = main_role.info ? &main_role : offer == &messenger_role ? &watching_role : offer;
-    if (role != &main_role && recording_known_events(request.options.events, true))
+    if (role != &main_role &&
+        recording_known_events(request.options.events & ~(EventSet)EVENTPIPE_EVENTS, true))
         return DOTNET_ATTACH_NEEDS_MAIN_PROFILER;
     ComObject *info = role == offer ? clr_info_of(offered) : role->info;
     if (!info)

@@ -1,10 +1,18 @@
 #include "agent/coreclr/feature.h"
 
 extern const Feature naming_feature;
+extern const Feature allocations_feature;
+extern const Feature snapshots_feature;
+extern const Feature snapshot_clock_feature;
+extern const Feature snapshot_roots_feature;
 extern const Feature thread_names_feature;
 
 const Feature *const features[] = {
     &thread_names_feature,
+    &allocations_feature,
+    &snapshots_feature,
+    &snapshot_clock_feature,
+    &snapshot_roots_feature,
     &naming_feature, /* last, so that the others can still name what is being unloaded */
     NULL,
 };

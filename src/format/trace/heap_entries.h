@@ -11,7 +11,8 @@ typedef enum {
 typedef enum {
     SNAPSHOT_IS_MAJOR = 1 << 0,
     SNAPSHOT_AT_SHUTDOWN = 1 << 1,
-    SNAPSHOT_HAS_DEAD = 1 << 2, /* what no root leads to is dead, but not yet freed */
+    SNAPSHOT_HAS_DEAD = 1 << 2,         /* what no root leads to is dead, but not yet freed */
+    SNAPSHOT_HAS_ONLY_STATICS = 1 << 3, /* the other kinds of root are not known */
 } SnapshotFlags;
 
 /* In the order in which they are preferred as the reason why an object is alive. */

@@ -214,6 +214,14 @@ void trace_remarks_add_process(TraceRemarks *remarks, const TraceProcess *proces
         profile_loss(
             profile, "%s has %s that could not be read to the end", who,
             phrase_counted(process->heap.started - process->heap.finished, "heap snapshot").text);
+    if ((process->events & EVENT_HEAP) && process->ending == ENDING_ORDERLY && process->has_ended &&
+        !process->has_lost_data && process->heap.started == 0 &&
+        (process->input->sink->wanted & BATCH_SNAPSHOT))
+        profile_remark(
+            profile, REMARK_WARNING, EVENT_HEAP,
+            "%s has no heap snapshot: none was due before it ended; `--snapshots` says when "
+            "they are, and `jitwick ctl PID heap` takes one",
+            who);
     remark_on_pauses(process, who);
     remark_on_stacks(remarks, process, who);
     if (process->events & TOPIC_CALLS)

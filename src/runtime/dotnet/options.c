@@ -20,7 +20,6 @@ static gboolean refuse_options(const RecordOptions *arguments, GError **error)
     } refused[] = {
         {arguments->paused, "--paused", "use `jitwick attach` when the time has come"},
         {arguments->rotate != NULL, "--rotate", "its trace cannot be cut into parts"},
-        {arguments->exact_stacks, "--exact-stacks", "it only samples allocations"},
         {arguments->max_frames != NULL, "--max-frames", "it always keeps 100 frames"},
         {arguments->tick_timer, "--tick-timer", "EventPipe times its own samples"},
     };

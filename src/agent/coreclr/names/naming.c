@@ -127,7 +127,7 @@ static uint32_t add_method(const MethodSpelling *spelling, MethodPlace place)
     return remember(place.function, RECORD_METHOD, fields, FIXED_FIELDS + count);
 }
 
-static uint32_t add_type_definition(Metadata *metadata, uint32_t image, uint32_t token)
+uint32_t naming_type_definition(Metadata *metadata, uint32_t image, uint32_t token)
 {
     return add_type(0, &(ClassFacts){.metadata = metadata, .token = token}, image, 0);
 }
@@ -137,7 +137,7 @@ uint32_t naming_definition(Metadata *metadata, uint32_t image, uint32_t token)
     MethodSpelling spelling = {0};
     uint32_t number = 0;
     if (spell_method(metadata, token, NULL, NULL, &spelling)) {
-        uint32_t type = add_type_definition(metadata, image, spelling.type);
+        uint32_t type = naming_type_definition(metadata, image, spelling.type);
         number = add_method(&spelling, (MethodPlace){.image = image, .type = type, .token = token});
     }
     method_spelling_free(&spelling);
@@ -171,7 +171,7 @@ static uint32_t describe_defined(ClrFunction function, MethodSpelling *spelling)
         return 0;
     place.image = naming_module(module);
     place.type =
-        class ? naming_class(class) : add_type_definition(metadata, place.image, spelling->type);
+        class ? naming_class(class) : naming_type_definition(metadata, place.image, spelling->type);
     return add_method(spelling, place);
 }
 

@@ -15,3 +15,5 @@ uint32_t naming_function(ClrFunction function);
 /* One number for all instances of a method. `image` is from naming_module. It is as safe as
  * `metadata` is, and remembers nothing. */
 uint32_t naming_definition(Metadata *metadata, uint32_t image, uint32_t token);
+/* The same for a type. */
+uint32_t naming_type_definition(Metadata *metadata, uint32_t image, uint32_t token);
