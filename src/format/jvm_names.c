@@ -10,6 +10,7 @@ const char *const inexact_names[INEXACT_REASON_COUNT] = {
     [INEXACT_INTRINSIC] = "intrinsic",
     [INEXACT_TOO_LARGE] = "too large",
     [INEXACT_REFUSED] = "not rewritable",
+    [INEXACT_DYNAMIC] = "dynamic",
 };
 
 /* The ten bits of a surrogate whose second byte starts with `kind`, or -1. */

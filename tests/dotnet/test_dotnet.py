@@ -199,7 +199,7 @@ def test_attach_leaves_the_program_running(any_app):
             assert "recorded 1 process" in finish(attach)
         jitwick("attach", pid, "-o", "again.jwk", "--duration", "100ms")
         assert "cannot be set" in jitwick("attach", pid, "--rate", "100", status=2).stderr
-        assert "on .NET" in jitwick("attach", pid, "-e", "counts", status=2).stderr
+        assert "on .NET" in jitwick("attach", pid, "-e", "freed", status=2).stderr
         finish(process)
     check_leak("t.jwk", 3)
     assert "Main/Do/Do/Split/Sixty/Burn" in paths()
@@ -248,10 +248,10 @@ def test_children_through_a_script_and_the_exit_status(app):
 def test_a_script_says_what_dotnet_could_not_record(app, program, system_mono):
     mono = f"{system_mono} {program('Known')} spell"
     for script, recorded in (f'"$@"; "$@"; {mono}', True), ('"$@"; "$@"', False):
-        stderr = record("counts", "sh", "-c", script, "sh", *app).stderr
-        assert "2 processes of .NET ran unrecorded: counts cannot be recorded on .NET" in stderr
+        stderr = record("freed", "sh", "-c", script, "sh", *app).stderr
+        assert "2 processes of .NET ran unrecorded: freed cannot be recorded on .NET" in stderr
         assert ("recorded 1 process" in stderr) == recorded and not Path("t.jwk.d").exists()
-    assert ".NET" not in record("counts", "sh", "-c", mono).stderr
+    assert ".NET" not in record("freed", "sh", "-c", mono).stderr
 
 
 def test_a_killed_program_keeps_its_data(app):
@@ -332,7 +332,7 @@ def test_a_self_contained_program(app, kind):
     ]:
         Path(file.name).symlink_to(file)
     shutil.copy(app[1], ".")
-    assert "calls cannot be recorded on .NET" in record("calls", "./Known", status=2).stderr
+    assert "freed cannot be recorded on .NET" in record("freed", "./Known", status=2).stderr
     record("jit", "./Known", "spell", env={"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"})
     assert "Shop.Cart:Add (int,string)" in rows("jit")
     assert " on .NET 10.0" in jitwick("report", "t.jwk").stdout
@@ -341,8 +341,7 @@ def test_a_self_contained_program(app, kind):
 @pytest.mark.parametrize(
     "flags, message",
     [
-        (["-e", "counts"], "counts cannot be recorded on .NET; these can: jit,samples,"),
-        (["-e", "freed"], "freed cannot be recorded on .NET"),
+        (["-e", "freed"], "freed cannot be recorded on .NET; these can: jit,counts,calls,"),
         (["--include", "Shop"], "--include has no effect"),
         (["--paused"], "--paused does not work on .NET"),
         (["--rotate", "1s"], "--rotate does not work on .NET"),

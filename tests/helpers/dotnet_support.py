@@ -27,13 +27,13 @@ def version_of(command):
     return next(version for version in VERSIONS if f"/dotnet-{version}/" in str(command[0]))
 
 
-def compile_for_dotnet(source, output):
+def compile_for_dotnet(source, output, *flags):
     """By Roslyn against the oldest runtime, so that the program runs on all of them."""
     libraries = framework(VERSIONS[0]).glob("System*.dll")
     run(
         home(10) / "dotnet",
         next(home(10).glob("sdk/*/Roslyn/bincore/csc.dll")),
-        *("-nologo", "-noconfig", "-optimize", "-unsafe", f"-out:{output}"),
+        *("-nologo", "-noconfig", "-optimize", "-unsafe", f"-out:{output}", *flags),
         *(f"-r:{library}" for library in libraries),
         source,
     )

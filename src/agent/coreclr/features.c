@@ -1,5 +1,6 @@
 #include "agent/coreclr/feature.h"
 
+extern const Feature calls_feature;
 extern const Feature naming_feature;
 extern const Feature allocations_feature;
 extern const Feature snapshots_feature;
@@ -13,6 +14,7 @@ const Feature *const features[] = {
     &snapshots_feature,
     &snapshot_clock_feature,
     &snapshot_roots_feature,
+    &calls_feature,
     &naming_feature, /* last, so that the others can still name what is being unloaded */
     NULL,
 };

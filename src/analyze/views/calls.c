@@ -126,8 +126,8 @@ static void remark_on_inexact(const CallTimes *times)
             profile_remark(
                 times->profile, REMARK_NOTE, TOPIC_CALLS,
                 "Where the compiler replaced an intrinsic, the calls that its code makes "
-                "are missing too. So the counts of the JDK's helpers below them, such as "
-                "String.length, are lower bounds.");
+                "are missing too. So the counts of the class library's helpers below them are "
+                "lower bounds.");
         if (count)
             g_string_append_printf(kinds, "%s%s %s (%s%s)", kinds->len ? ", " : "",
                                    phrase_count(count).text, inexact_names[reason],

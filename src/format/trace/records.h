@@ -100,6 +100,7 @@ typedef enum {
     INEXACT_INTRINSIC = 2,
     INEXACT_TOO_LARGE = 3,
     INEXACT_REFUSED = 4, /* its class could not be rewritten */
+    INEXACT_DYNAMIC = 5, /* a DynamicMethod of .NET */
     INEXACT_REASON_COUNT,
 } InexactReason;
 

@@ -6,7 +6,7 @@
 
 enum {
     /* From the agent's features or from EventPipe. */
-    DOTNET_EVENTS = EVENTPIPE_EVENTS
+    DOTNET_EVENTS = EVENTPIPE_EVENTS | EVENT_COUNTS | EVENT_CALLS
 };
 
 /* Fails on whatever .NET cannot do, and then leaves the plan alone. */

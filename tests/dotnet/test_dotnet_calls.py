@@ -1,0 +1,125 @@
+"""Counts and timed calls on .NET, against the known answers of Probed.cs and Jumps.il."""
+
+import signal
+
+import pytest
+from dotnet_support import compile_for_dotnet, finish, obeying
+from support import ROOT, calls, jitwick, paths, record, record_command, report, rows, run, said
+
+PROGRAMS = ROOT / "tests" / "programs"
+MODES = ["shapes", "hot", "throws", "lines", "made", "threads", "jumps", "spin"]
+OPTIMISED = {"DOTNET_TieredCompilation": "0"}
+PROMOTED_AT_ONCE = {"DOTNET_TC_CallCountingDelayMs": "0", "DOTNET_TC_QuickJitForLoops": "1"}
+both_events = pytest.mark.parametrize("event", ["counts", "calls"])
+
+ANSWERS = {
+    "shapes": {
+        "Shapes:Fibonacci (int)": 21891,
+        "Shapes:Cell (int)": 1000,
+        "Shapes:MakeWide (int)": 1000,
+        "Shapes:Tail (System.Span`1<int>)": 1000,
+        "Shapes:Half (single)": 1000,
+        "Shapes:Switch (int)": 1000,
+        "Shapes/<Three>d__8:MoveNext ()": 4000,
+        "Wide:Sum ()": 1000,
+        "Box`1<T>:With<U> (U)": 2000,
+        "Box`1<T>:set_Value (T)": 1000,
+    },
+    "hot": {"Hot:Loop (int)": 1, "Hot:get_Size ()": 1000000},
+    "throws": {
+        "Throws:Throw ()": 150,
+        "Throws:Filter (bool)": 100,
+        "Throws:InFinally ()": 50,
+        "Throws/<Rethrow>d__9:MoveNext ()": 100,
+    },
+    "made": {
+        "Made:Called (int)": 300,
+        "Made:InPlugin (int)": 500,
+        "BuiltRun:Inner (int)": 100,
+        "BuiltRunAndCollect:Inner (int)": 100,
+    },
+    "threads": {"Probed:Work ()": 500000},
+    "jumps": {"Jumps:Even (int)": 1000002, "Jumps:Odd (int)": 1000000, "Jumps:Jump (int)": 1},
+}
+
+
+@pytest.fixture(scope="module")
+def probed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("probed")
+    run("ilasm", "-dll", "-quiet", f"-out:{folder / 'Jumps.dll'}", PROGRAMS / "Jumps.il")
+    return compile_for_dotnet(PROGRAMS / "Probed.cs", folder / "Probed.dll", "-debug:portable")
+
+
+def assert_answers(*modes, trace="t.jwk"):
+    expected = {name: count for mode in modes for name, count in ANSWERS[mode].items()}
+    found = calls(trace=trace)
+    assert {name: found.get(name) for name in expected} == expected
+
+
+def assert_frames_end_where_they_are_unwound():
+    tree = {path.rpartition("Run/")[2]: row["calls"] for path, row in paths().items()}
+    for path in "Catch/Middle/InFinally", "Catch/InCatch", "Catch/AfterCatch", "AfterFramework":
+        assert tree[path] == 50
+    assert tree["CatchesBeforeTail/ThrowsBeforeTail/InFault"] == 1
+    assert tree["CatchesBeforeTail/AfterCatch"] == 1
+    assert tree["Odd"] == 1000000
+
+
+@both_events
+@pytest.mark.parametrize("settings", [PROMOTED_AT_ONCE, OPTIMISED], ids=["tiered", "optimised"])
+def test_hard_cases_are_exact_and_behave_as_alone(any_dotnet, probed, event, settings):
+    alone = run(any_dotnet, probed, *MODES, env=settings).stdout
+    assert alone.count("Probed.cs:line") == 3
+    assert record(event, any_dotnet, probed, *MODES, env=settings).stdout == alone
+    assert_answers(*ANSWERS)
+    assert calls("--thread", "worker 3")["Probed:Work ()"] == 150000
+    result = report("calls")
+    assert {row["method"]: row["inexact"] for row in result["rows"] if row["inexact"]} == {
+        "Shapes:getpid ()": "native",
+        "(wrapper dynamic-method) object:Generated (int)": "dynamic",
+    }
+    assert {row["assembly"] for row in result["rows"] if row["calls"]} == {
+        "Probed",
+        "Jumps",
+        "Built",
+    }
+    if event == "calls":
+        assert_frames_end_where_they_are_unwound()
+
+
+@both_events
+def test_calls_are_exact_after_a_kill(dotnet, probed, event):
+    record(event, dotnet, probed, "shapes", "hot", "kill", status=128 + signal.SIGKILL)
+    assert_answers("shapes", "hot")
+
+
+@both_events
+def test_precompiled_code_of_the_framework_can_be_included(any_dotnet, probed, event):
+    flags = [
+        "--include",
+        "System.Linq.Enumerable:Sum",
+        "--include",
+        "Shapes",
+        "--exclude",
+        "*:Half",
+    ]
+    record(event, any_dotnet, probed, "shapes", "hot", flags=flags)
+    found = calls()
+    assert (
+        found["System.Linq.Enumerable:Sum (System.Collections.Generic.IEnumerable`1<int>)"] == 1000
+    )
+    assert found["Shapes:Cell (int)"] == 1000
+    assert not {"Shapes:Half (single)", "Hot:Loop (int)"} & set(found)
+
+
+@both_events
+def test_the_core_library_is_counted_where_other_images_inlined_it(any_dotnet, probed, event):
+    modes = ["shapes", "throws", "lines", "jumps"]
+    alone = run(any_dotnet, probed, *modes).stdout
+    assert record(event, any_dotnet, probed, *modes, flags=["--include", "*"]).stdout == alone
+    assert_answers("shapes", "throws", "jumps")
+    found = rows("calls")
+    assert found["System.InvalidOperationException:.ctor ()"]["calls"] == 150
+    assert found["System.String:get_Length ()"]["inexact"] in ("intrinsic", "native")
+    if event == "calls":
+        assert_frames_end_where_they_are_unwound()
