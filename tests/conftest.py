@@ -23,6 +23,7 @@ from view_support import page_of
 
 PROGRAMS_FOR_JAVA_8 = (
     "Allocs Answers Stress Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
+    + ["Throws", "Timed"]
 )
 PROGRAMS_FOR_JAVA_8 += "Contended Fleeting Ladder Uneven".split()
 

@@ -185,13 +185,19 @@ static void parse_class_file(const guint8 *bytes, size_t size)
     ClassFile file;
     if (class_file_parse(&file, bytes, size)) {
         for (uint32_t i = 0; i < file.method_count; i++) {
-            ClassMethod *method = &file.methods[i];
-            if (method->code_attribute.next && !rewrite_is_done(&file, method) &&
-                rewrite_has_room(&file, method))
-                method->counter = 1 + 20000 * (i % 8);
+            static const unsigned choices[] = {PROBES_TIME | PROBES_THROWS | PROBES_MADE,
+                                               PROBES_TIME, PROBES_COUNT | PROBES_UNCAUGHT,
+                                               PROBES_THROWS};
+            file.methods[i].probes = choices[(size + i) % G_N_ELEMENTS(choices)];
+            file.methods[i].counter = 1 + 20000 * (i % 8);
         }
-        g_autofree guint8 *rewritten = g_malloc(rewrite_most_bytes(&file));
-        rewrite_class(&file, rewritten);
+        Buffer out = {0};
+        /* What it writes, it must be able to read. */
+        if (rewrite_class(&file, &out)) {
+            class_file_clear(&file);
+            g_assert_true(class_file_parse(&file, out.bytes, out.size));
+        }
+        free(out.bytes);
     }
     class_file_clear(&file);
 }

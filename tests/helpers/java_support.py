@@ -2,10 +2,11 @@
 
 import contextlib
 import json
+import signal
 import struct
 from pathlib import Path
 
-from support import AGENTS, isolated, start
+from support import AGENTS, JITWICK, isolated, start
 
 AGENT = AGENTS / "libjitwick-jvmti.so"
 
@@ -37,9 +38,9 @@ def dumped(path="c.json"):
 
 
 @contextlib.contextmanager
-def server(*command, **options):
-    """Runs Server.java. The process gains `do`, which returns when its commands are done."""
-    with start(*command, "Server", **options) as process:
+def server(*command, program="Server", **options):
+    """Runs Server.java, or the like. The process gains `do`, which returns when its commands are done."""
+    with start(*command, program, **options) as process:
         assert process.stdout.readline() == "ready\n"
 
         def do(*lines):
@@ -58,6 +59,15 @@ def server(*command, **options):
         yield process
 
 
+@contextlib.contextmanager
+def attached(process, events, *flags):
+    with start(JITWICK, "attach", process.pid, "-e", events, "-o", "t.jwk", *flags) as tool:
+        assert "recording process" in (line := tool.stderr.readline()), line
+        yield tool
+        tool.send_signal(signal.SIGINT)
+        tool.wait()
+
+
 def modified_utf8(text):
     units = struct.iter_unpack(">H", text.encode("utf-16-be", "surrogatepass"))
     return b"".join(chr(u).encode("utf-8", "surrogatepass") if u else b"\xc0\x80" for (u,) in units)
@@ -68,8 +78,8 @@ class ClassWriter:
 
     RETURN = b"\xb1"
 
-    def __init__(self, name):
-        self.name, self.constants, self.methods = name, {}, []
+    def __init__(self, name, version=52):
+        self.name, self.version, self.constants, self.methods = name, version, {}, []
 
     def constant(self, data):
         return self.constants.setdefault(data, len(self.constants) + 1)
@@ -86,8 +96,11 @@ class ClassWriter:
         callee = self.constant(struct.pack(">BHH", 10, self.type(owner), signature))
         return struct.pack(">BH", 0xB8, callee)
 
-    def add(self, name, code=b"", descriptor="()V"):
-        body = struct.pack(">HHI", 0, 1, len(code) + 1) + code + self.RETURN + bytes(4)
+    def add(self, name, code=b"", descriptor="()V", stack=0, slots=1, handlers=()):
+        """Each handler is its start, end, target and type."""
+        table = struct.pack(f">{4 * len(handlers) + 1}H", len(handlers), *sum(handlers, ()))
+        body = struct.pack(">HHI", stack, slots, len(code) + 1) + code + self.RETURN
+        body += table + bytes(2)
         names = self.text(name), self.text(descriptor), 1, self.text("Code")
         self.methods.append(struct.pack(">HHHHHI", 9, *names, len(body)) + body)
 
@@ -96,7 +109,7 @@ class ClassWriter:
 
     def write(self):
         types = struct.pack(">HHH", 1, self.type(self.name), self.type("java/lang/Object"))
-        head = struct.pack(">IIH", 0xCAFEBABE, 52, len(self.constants) + 1)
+        head = struct.pack(">IIH", 0xCAFEBABE, self.version, len(self.constants) + 1)
         members = struct.pack(">HHH", 0, 0, len(self.methods)) + b"".join(self.methods)
         data = head + b"".join(self.constants) + types + members + bytes(2)
         Path(f"{self.name}.class").write_bytes(data)

@@ -7,7 +7,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from java_support import AGENT, agent, dumped, events_of, hiding, server
+from java_support import AGENT, agent, attached, dumped, events_of, hiding, server
 from support import (
     AGENTS,
     BUILD,
@@ -21,15 +21,6 @@ from support import (
     start,
     wait_until,
 )
-
-
-@contextlib.contextmanager
-def attached(process, events, *flags):
-    with start(JITWICK, "attach", process.pid, "-e", events, "-o", "t.jwk", *flags) as tool:
-        assert "recording process" in (line := tool.stderr.readline()), line
-        yield tool
-        tool.send_signal(signal.SIGINT)
-        tool.wait()
 
 
 def agent_threads(process):

@@ -180,8 +180,9 @@ def test_every_class_of_the_jdk_verifies_once_rewritten(oldest_or_newest_java, c
     ] >= int(result.stdout)
 
 
-def rewrite(data, first_counter=0):
-    command = [BUILD / "tests" / "rewrite_class", str(first_counter)]
+def rewrite(data, first_counter=0, probes=1):
+    """`probes` are the bits of Probes: 1 counts, 2 times and 4 records throws."""
+    command = [BUILD / "tests" / "rewrite_class", str(first_counter), str(probes)]
     return subprocess.run(command, input=data, capture_output=True, timeout=60)
 
 
@@ -220,7 +221,7 @@ def test_a_damaged_class_is_refused_or_rewritten_and_never_a_crash(classes):
         data = bytearray(original[: chance.choice([None, None, chance.randrange(len(original))])])
         for _ in range(3 if data else 0):
             data[chance.randrange(len(data))] = chance.choice([0, 1, 0xFF, chance.randrange(256)])
-        outcomes.add(rewrite(data).returncode)
+        outcomes.add(rewrite(data, probes=chance.choice([1, 6])).returncode)
     assert outcomes == {0, 1}
 
 
@@ -266,8 +267,8 @@ def test_scripts_tools_and_children_are_recorded(oldest_or_newest_java, classes)
 
 def test_what_the_jvm_cannot_give_is_an_error(system_java, classes):
     command = [system_java, "-cp", classes, "shop.Counts"]
-    refused = record("calls", *command, status=2)
-    assert "calls cannot be recorded on the JVM; these can: jit,counts" in refused.stderr
+    refused = record("freed", *command, status=2)
+    assert "freed cannot be recorded on the JVM; these can: jit,counts" in refused.stderr
     assert (
         "is for Mono" in record("counts", *command, flags=["--keep-precompiled"], status=2).stderr
     )

@@ -1,4 +1,4 @@
-/* rewrite_class FIRST_COUNTER <IN >OUT: gives each method of a class file a counter. */
+/* rewrite_class FIRST_COUNTER PROBES <IN >OUT: gives each method of a class file those probes. */
 #include "agent/jvmti/classes/rewrite.h"
 
 #include <stdio.h>
@@ -8,14 +8,13 @@ int main(int argc, char **argv)
 {
     static uint8_t in[1 << 20];
     ClassFile file;
-    if (argc != 2 || !class_file_parse(&file, in, fread(in, 1, sizeof in, stdin)))
+    if (argc != 3 || !class_file_parse(&file, in, fread(in, 1, sizeof in, stdin)))
         return 1;
     for (uint32_t i = 0; i < file.method_count; i++) {
-        ClassMethod *method = &file.methods[i];
-        if (method->code_attribute.next && !rewrite_is_done(&file, method))
-            method->counter = (uint32_t)strtoul(argv[1], NULL, 10) + i;
+        file.methods[i].counter = (uint32_t)strtoul(argv[1], NULL, 10) + i;
+        file.methods[i].probes = (unsigned)strtoul(argv[2], NULL, 10);
     }
-    uint8_t *out = malloc(rewrite_most_bytes(&file));
-    size_t size = rewrite_class(&file, out);
-    return size == 0 || fwrite(out, 1, size, stdout) != size;
+    Buffer out = {0};
+    ByteCursor result = rewrite_class(&file, &out) ? buffer_contents(&out) : file.whole;
+    return fwrite(result.next, 1, bytes_left(result), stdout) != bytes_left(result);
 }

@@ -1,7 +1,7 @@
 #include "agent/jvmti/abilities.h"
 
 #include "agent/core/os/message.h"
-#include "agent/jvmti/counts/counting.h"
+#include "agent/jvmti/probes/probing.h"
 #include "agent/jvmti/sample_events.h"
 
 EventSet abilities_of_vm(void)
@@ -13,7 +13,7 @@ EventSet abilities_of_vm(void)
     /* Java 8 lacks this, but is refused only later. If it were left out here, a request for nothing
      * else would get the default events in its place. */
     bool offers_allocations = has.can_generate_sampled_object_alloc_events || vm.java_version == 8;
-    return EVENT_COUNTS | (sees_code ? EVENT_JIT : 0) | (sees_pauses ? EVENT_GC : 0) |
+    return probing_abilities() | (sees_code ? EVENT_JIT : 0) | (sees_pauses ? EVENT_GC : 0) |
            (sees_code && sees_pauses && sample_events_are_possible() ? EVENT_SAMPLES : 0) |
            (offers_allocations ? EVENT_ALLOC | EVENT_ALLOC_STACKS : 0) |
            (sees_pauses && has.can_tag_objects ? EVENT_HEAP : 0);
@@ -44,7 +44,7 @@ void abilities_claim(AgentOptions *options)
     /* Now, because a thread draws the gap to its first sample when it is made. */
     if (options->events & EVENT_ALLOC)
         JVMTI(SetHeapSamplingInterval, (jint)options->bytes_per_stack);
-    const char *failure = options->events & EVENT_COUNTS ? counting_prepare(options) : NULL;
+    const char *failure = options->events & PROBED_EVENTS ? probing_prepare(options) : NULL;
     if (failure)
-        give_up(options, EVENT_COUNTS, failure);
+        give_up(options, PROBED_EVENTS, failure);
 }

@@ -1,11 +1,11 @@
 /* The entry points of the agent for the JVM and ART. */
 #include "agent/core/os/message.h"
 #include "agent/jvmti/abilities.h"
-#include "agent/jvmti/counts/class_hook.h"
 #include "agent/jvmti/counts/method_entry.h"
 #include "agent/jvmti/counts/old_intrinsics.h"
 #include "agent/jvmti/gc_events.h"
 #include "agent/jvmti/options.h"
+#include "agent/jvmti/probes/class_hook.h"
 #include "agent/jvmti/recording.h"
 #include "agent/jvmti/simple_profile.h"
 #include "agent/jvmti/thread_events.h"

@@ -8,12 +8,13 @@
 #include "agent/core/session.h"
 #include "agent/core/status.h"
 #include "agent/core/trace/fault_guard.h"
-#include "agent/jvmti/counts/counting.h"
+#include "agent/jvmti/calls/timing.h"
 #include "agent/jvmti/counts/gathering.h"
 #include "agent/jvmti/gc_events.h"
 #include "agent/jvmti/heap_walk.h"
 #include "agent/jvmti/main_class.h"
 #include "agent/jvmti/naming.h"
+#include "agent/jvmti/probes/probing.h"
 #include "agent/jvmti/sample_events.h"
 #include "agent/jvmti/thread_events.h"
 #include "agent/jvmti/vm_facts.h"
@@ -75,6 +76,8 @@ static const char *catch_up(JNIEnv *jni)
         return NULL;
     if (records(EVENT_COUNTS))
         gathering_step();
+    if (records(EVENT_CALLS))
+        gathering_list_inexact();
     if (records(EVENT_SAMPLES))
         sample_events_look_around();
     naming_catch_up(jni);
@@ -97,8 +100,8 @@ static const char *detach(JNIEnv *jni)
 {
     finish(jni, ENDING_ORDERLY);
     vm_wait_for_callbacks();
-    if (records(EVENT_COUNTS))
-        counting_end(jni);
+    if (records(PROBED_EVENTS))
+        probing_end(jni);
     vm_let_go();
     session_release();
     recording.options = NULL;
@@ -128,7 +131,7 @@ static void do_round(void)
 {
     bool is_abandoned = recording.options->spool_folder && !session_recorder_lives();
     bool is_over = recording.is_attach && (is_abandoned || !status_is_recording());
-    JNIEnv *jni = is_over || records(EVENT_SAMPLES | EVENT_HEAP) ? counting_attach_helper() : NULL;
+    JNIEnv *jni = is_over || records(EVENT_SAMPLES | EVENT_HEAP) ? probing_attach_helper() : NULL;
     if (is_over && jni)
         detach(jni);
     else
@@ -153,7 +156,7 @@ static void *do_rounds(void *unused)
 static const char *serve(const char *(*job)(JNIEnv *jni))
 {
     pthread_mutex_lock(&work);
-    JNIEnv *jni = recording.options ? counting_attach_helper() : NULL;
+    JNIEnv *jni = recording.options ? probing_attach_helper() : NULL;
     const char *failure = jni ? job(jni) : "its VM is shutting down";
     leave_vm();
     pthread_mutex_unlock(&work);
@@ -209,7 +212,7 @@ static bool start_session(JNIEnv *jni, const AgentOptions *options, bool is_atta
                                 PROCESS_SAMPLES_ALLOCATIONS | PROCESS_SAMPLES_START_WITH_ADDRESS |
                                 PROCESS_HAS_WORKER_THREADS;
     VmVersion version = vm_version(jni);
-    bool rewrites = (options->events & EVENT_COUNTS) && counting_rewrites();
+    bool rewrites = (options->events & PROBED_EVENTS) && probing_rewrites();
     RuntimeFacts runtime = {vm_is_art() ? "ART" : "Java", version.text,
                             traits | (rewrites ? PROCESS_REWRITES_CLASSES : 0) |
                                 (is_attach ? PROCESS_WAS_ATTACHED : 0) |
@@ -225,12 +228,14 @@ static void listen_to_vm(JNIEnv *jni, const AgentOptions *options)
     naming_begin();
     heap_walk_begin();
     snapshot_plan_start(options);
+    if (records(EVENT_CALLS))
+        timing_measure_cost();
     session_accept_control(&(ControlHooks){on_pause_request, on_snapshot_request, on_flush_request,
                                            on_mark_request, on_detach_request});
-    if (records(EVENT_COUNTS)) {
-        counting_begin(jni, options);
+    if (records(PROBED_EVENTS))
+        probing_begin(jni, options, recording.is_attach);
+    if (records(EVENT_COUNTS | EVENT_CALLS))
         gathering_begin();
-    }
     thread_events_begin(jni, options);
     if (records(EVENT_GC | EVENT_HEAP | EVENT_SAMPLES))
         gc_events_begin(options, after_pause);

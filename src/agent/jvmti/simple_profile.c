@@ -4,9 +4,9 @@
 #include "agent/core/options/items.h"
 #include "agent/core/os/message.h"
 #include "agent/core/status.h"
-#include "agent/jvmti/counts/counting.h"
 #include "agent/jvmti/counts/json_dump.h"
 #include "agent/jvmti/options.h"
+#include "agent/jvmti/probes/probing.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -67,7 +67,7 @@ bool simple_profile_begin(JNIEnv *jni, const AgentOptions *options)
     starter = pthread_self();
     status_start();
     keeper_start(report_failure);
-    counting_begin(jni, options);
+    probing_begin(jni, options, false);
     if (!status_is_recording()) {
         keeper_stop();
         settings = NULL;

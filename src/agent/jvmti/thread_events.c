@@ -36,8 +36,7 @@ static bool is_ours(const char *name)
     return strncmp(name, HELPER_THREAD_PREFIX, strlen(HELPER_THREAD_PREFIX)) == 0;
 }
 
-/* `thread` is the calling one, or NULL for it. */
-static AgentThread *attach_by_name(JNIEnv *jni, jthread thread)
+AgentThread *thread_events_attach(JNIEnv *jni, jthread thread)
 {
     char *name = name_of(jni, thread);
     AgentThread *state = name && is_ours(name) ? NULL : thread_attach();
@@ -55,7 +54,7 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     (void)jvmti;
     if (!vm_enter_callback())
         return;
-    attach_by_name(jni, thread);
+    thread_events_attach(jni, thread);
     /* A virtual thread cannot run before a carrier has started. */
     if (settings->events & EVENT_SAMPLES)
         continuations_notice(jni);
@@ -110,7 +109,7 @@ void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject
     (void)object;
     if (pause_is_on() || !vm_enter_callback())
         return;
-    AgentThread *state = current_thread->number ? current_thread : attach_by_name(jni, thread);
+    AgentThread *state = current_thread->number ? current_thread : thread_events_attach(jni, thread);
     if (state && stack_record_reserve(&state->stack, settings->most_frames)) {
         stack_record_clear(&state->stack);
         if (settings->events & EVENT_ALLOC_STACKS)
@@ -145,7 +144,7 @@ void thread_events_begin(JNIEnv *jni, const AgentOptions *options)
     settings = options;
     if (options->events & (EVENT_SAMPLES | EVENT_ALLOC)) {
         vm_listen(JVMTI_EVENT_THREAD_START, true);
-        attach_by_name(jni, NULL);
+        thread_events_attach(jni, NULL);
     }
     if (options->events & EVENT_JIT)
         vm_listen(JVMTI_EVENT_COMPILED_METHOD_LOAD, true);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/core/options/options.h"
+#include "agent/core/threads.h"
 #include "agent/jvmti/vm.h"
 
 /* `options` must last. */
@@ -9,6 +10,8 @@ void thread_events_begin(JNIEnv *jni, const AgentOptions *options);
 /* Enlists the threads that are running already, by their names in Java: the system has only their
  * first 15 bytes. */
 void thread_events_adopt_running(JNIEnv *jni);
+/* As thread_attach, and names the calling thread after `thread`, which is NULL for itself. */
+AgentThread *thread_events_attach(JNIEnv *jni, jthread thread);
 
 void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
 void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,

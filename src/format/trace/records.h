@@ -45,6 +45,7 @@ typedef enum {
     RECORD_SPAN = 33,
     RECORD_JVM_WALK = 34,
     RECORD_SAMPLE_TIMER = 35,
+    RECORD_UNSEEN_THROWS = 36,
     RECORD_TAG_COUNT,
 } RecordTag;
 

@@ -198,6 +198,12 @@ static void learn_uncounted(TraceProcess *process, RecordCursor *fields)
                      trace_key(trace_process_method(process, record_number(fields))));
 }
 
+static void learn_unseen_throws(TraceProcess *process, RecordCursor *fields)
+{
+    g_hash_table_add(process->unseen_throwers,
+                     trace_key(trace_process_method(process, record_number(fields))));
+}
+
 static void learn_trouble(TraceProcess *process, RecordCursor *fields)
 {
     trace_process_time(process, record_number(fields));
@@ -233,6 +239,7 @@ gboolean trace_names_learn(TraceProcess *process, guint64 tag, RecordCursor *fie
         [RECORD_FILTER_MATCHED] = learn_filter_matched,
         [RECORD_CALL_SETTINGS] = learn_call_settings,
         [RECORD_UNCOUNTED] = learn_uncounted,
+        [RECORD_UNSEEN_THROWS] = learn_unseen_throws,
         [RECORD_TROUBLE] = learn_trouble,
         [RECORD_END] = learn_end,
         [RECORD_CONTINUED] = learn_continued,

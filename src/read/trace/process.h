@@ -86,7 +86,8 @@ typedef struct {
     guint32 tick_ns;
     guint32 depth_limit;
     gboolean has_ticked_calls;
-    GHashTable *uncounted; /* a set of MethodId */
+    GHashTable *uncounted;       /* a set of MethodId */
+    GHashTable *unseen_throwers; /* a set of MethodId */
     guint unnamed_count;
     const char *trouble;
     gboolean has_lost_data;

@@ -114,8 +114,8 @@ static char *loading_by_hand(const char *folder)
 const Runtime jvm_runtime = {
     .name = "Java",
     .description = "the JVM",
-    .events = EVENT_JIT | EVENT_COUNTS | EVENT_SAMPLES | EVENT_ALLOC | EVENT_ALLOC_STACKS |
-              EVENT_GC | EVENT_HEAP,
+    .events = EVENT_JIT | EVENT_COUNTS | EVENT_CALLS | EVENT_EXCEPTIONS | EVENT_SAMPLES |
+              EVENT_ALLOC | EVENT_ALLOC_STACKS | EVENT_GC | EVENT_HEAP,
     .is_launcher = jdk_is_launcher,
     .check_options = check_options,
     .check_agent = jvm_check_agent,

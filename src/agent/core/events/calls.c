@@ -18,6 +18,12 @@ enum {
     COST_PAIRS = 128,
 };
 
+typedef enum {
+    NOT_RESUMED,
+    RESUMED_NOW,
+    RESUMED_AFTER_PAUSE, /* and dated to the end of that pause */
+} Resumption;
+
 static uint32_t steps_per_chunk;
 static uint32_t depth_limit;
 static bool may_tick;
@@ -32,18 +38,23 @@ void calls_configure(const AgentOptions *options)
     clock_calibrate();
 }
 
-static size_t stack_depth(const CallWriter *writer)
+size_t calls_depth(const CallWriter *writer)
 {
     return writer->top ? (size_t)(writer->top - (FrameKey *)writer->stack.bytes) : 0;
 }
 
 static bool reserve_frames(CallWriter *writer, size_t more)
 {
-    size_t depth = stack_depth(writer);
+    size_t depth = calls_depth(writer);
     if (!pages_reserve(&writer->stack, (1 + depth + more) * sizeof(FrameKey)))
         return false;
     writer->top = (FrameKey *)writer->stack.bytes + depth;
     return true;
+}
+
+bool calls_prepare(CallWriter *writer)
+{
+    return reserve_frames(writer, 1);
 }
 
 static uint32_t steps_taken(const CallWriter *writer)
@@ -81,14 +92,15 @@ static void set_quick_steps(CallWriter *writer)
 }
 
 /* `method` is 0 for a leave. */
-static void put_step(CallWriter *writer, uint32_t method, bool is_resumed)
+static void put_step(CallWriter *writer, uint32_t method, Resumption resumption)
 {
     uint64_t elapsed_ns = 0;
-    uint64_t units = is_resumed ? call_clock_backdate(&writer->clock, pause_end_ns(), &elapsed_ns)
-                                : call_clock_read(&writer->clock, steps_taken(writer), &elapsed_ns);
+    uint64_t units = resumption == RESUMED_AFTER_PAUSE
+                         ? call_clock_backdate(&writer->clock, pause_end_ns(), &elapsed_ns)
+                         : call_clock_read(&writer->clock, steps_taken(writer), &elapsed_ns);
     uint16_t *start = (uint16_t *)(writer->words + (writer->lengths >> 32));
     uint16_t *end = units == STEP_ANCHOR ? words_put_anchor(start, elapsed_ns) : start;
-    if (is_resumed)
+    if (resumption != NOT_RESUMED)
         *end++ = WORD_RESUMED;
     if (method)
         end = words_put_method(end, method);
@@ -127,12 +139,12 @@ static bool next_chunk(CallWriter *writer)
     ChunkHeader *full = writer->chunk;
     if (full) {
         call_clock_end_chunk(&writer->clock);
-        put_step(writer, TRACE_FRAME_PROFILER, false);
+        put_step(writer, TRACE_FRAME_PROFILER, NOT_RESUMED);
     }
     uint32_t steps = full ? writer->step_capacity * CHUNK_GROWTH : FIRST_CHUNK_STEPS;
     /* The first step ends that frame, and is not one of the events that were asked for. */
     steps = steps < steps_per_chunk ? steps : steps_per_chunk + (full != NULL);
-    size_t depth = stack_depth(writer) - writer->unwritten;
+    size_t depth = calls_depth(writer) - writer->unwritten;
     ChunkLabel label = {.kind = CHUNK_CALLS,
                         .thread = writer->thread,
                         .sequence = writer->sequence++,
@@ -149,21 +161,21 @@ static bool next_chunk(CallWriter *writer)
     start_lanes(writer, chunk, steps);
     call_clock_forgive_waits(&writer->clock);
     if (full)
-        put_step(writer, 0, false);
+        put_step(writer, 0, NOT_RESUMED);
     return true;
 }
 
 /* The stack must be as it was before the step. */
-static void write_step(CallWriter *writer, uint32_t method, bool is_resumed)
+static void write_step(CallWriter *writer, uint32_t method, Resumption resumption)
 {
     if (status_is_recording() && (steps_left(writer) > 0 || next_chunk(writer)))
-        put_step(writer, method, is_resumed);
+        put_step(writer, method, resumption);
 }
 
 static bool is_within_limit(const CallWriter *writer, uint32_t method)
 {
     return !depth_limit || method < TRACE_FIRST_METHOD ||
-           stack_depth(writer) - writer->unwritten < depth_limit;
+           calls_depth(writer) - writer->unwritten < depth_limit;
 }
 
 /* After a pause, enters the frames that were opened during it and are still open. */
@@ -174,16 +186,16 @@ static void resume_frames(CallWriter *writer)
         return;
     uint32_t done = 0;
     for (; writer->unwritten > 0 && is_within_limit(writer, methods[done]); writer->unwritten--)
-        write_step(writer, methods[done++], true);
+        write_step(writer, methods[done++], RESUMED_AFTER_PAUSE);
     if (done)
         memmove(methods, methods + done, writer->unwritten * sizeof *methods);
 }
 
-static void push(CallWriter *writer, FrameKey key, uint32_t method)
+static void push(CallWriter *writer, FrameKey key, uint32_t method, Resumption resumption)
 {
     resume_frames(writer);
     if (!writer->unwritten && !pause_is_on() && is_within_limit(writer, method))
-        write_step(writer, method, false);
+        write_step(writer, method, resumption);
     else if (pages_reserve(&writer->unwritten_methods, (writer->unwritten + 1) * sizeof method))
         ((uint32_t *)writer->unwritten_methods.bytes)[writer->unwritten++] = method;
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): reserve_frames has set top */
@@ -193,30 +205,43 @@ static void push(CallWriter *writer, FrameKey key, uint32_t method)
 void calls_enter(CallWriter *writer, FrameKey key, uint32_t method)
 {
     if (method && status_is_recording() && reserve_frames(writer, 1))
-        push(writer, key, method);
+        push(writer, key, method, NOT_RESUMED);
+    set_quick_steps(writer);
+}
+
+void calls_resume(CallWriter *writer, FrameKey key, uint32_t method)
+{
+    if (status_is_recording() && reserve_frames(writer, 1))
+        push(writer, key, method, RESUMED_NOW);
     set_quick_steps(writer);
 }
 
 static void pop_to(CallWriter *writer, size_t depth)
 {
     resume_frames(writer);
-    for (; stack_depth(writer) > depth; writer->top--) {
+    for (; calls_depth(writer) > depth; writer->top--) {
         if (writer->unwritten)
             writer->unwritten--;
         else
-            write_step(writer, 0, false);
+            write_step(writer, 0, NOT_RESUMED);
     }
 }
 
 void calls_leave(CallWriter *writer, FrameKey key)
 {
     const FrameKey *frames = writer->stack.bytes;
-    size_t depth = status_is_recording() ? stack_depth(writer) : 0;
+    size_t depth = status_is_recording() ? calls_depth(writer) : 0;
     while (depth > 0 && frames[depth] != key)
         depth--;
     /* An exception can unwind a frame that never raised an enter. */
     if (depth > 0)
         pop_to(writer, depth - 1);
+    set_quick_steps(writer);
+}
+
+void calls_leave_to(CallWriter *writer, size_t depth)
+{
+    pop_to(writer, depth);
     set_quick_steps(writer);
 }
 
@@ -237,8 +262,16 @@ void calls_close(CallWriter *writer)
     calls_discard(writer);
 }
 
+void calls_give_up_claim(CallWriter *writer)
+{
+    if (writer->claim)
+        __atomic_store_n(writer->claim, 0, __ATOMIC_RELEASE);
+    writer->claim = NULL;
+}
+
 void calls_discard(CallWriter *writer)
 {
+    calls_give_up_claim(writer);
     pages_release(&writer->stack);
     pages_release(&writer->unwritten_methods);
     *writer = (CallWriter){.thread = writer->thread};

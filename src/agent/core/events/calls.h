@@ -30,6 +30,9 @@ typedef struct {
     uint32_t unwritten;
     Pages unwritten_methods; /* uint32_t, outermost first */
     Pages stack;
+    /* An entry by which the runtime's own code finds this writer, or NULL. It is set to 0 before
+     * the writer's memory goes. */
+    int64_t *claim;
 } CallWriter;
 
 void calls_configure(const AgentOptions *options);
@@ -38,6 +41,14 @@ void calls_configure(const AgentOptions *options);
 void calls_enter(CallWriter *writer, FrameKey key, uint32_t method);
 /* Closes the innermost frame of `key` and all inside it; nothing if there is none. */
 void calls_leave(CallWriter *writer, FrameKey key);
+/* Opens a frame again that was closed for a while. That is no new call. */
+void calls_resume(CallWriter *writer, FrameKey key, uint32_t method);
+size_t calls_depth(const CallWriter *writer);
+/* Closes all frames but the outermost `depth`. */
+void calls_leave_to(CallWriter *writer, size_t depth);
+/* Makes `top` valid before the first enter. False if there is no memory. */
+bool calls_prepare(CallWriter *writer);
+void calls_give_up_claim(CallWriter *writer);
 /* Until the matching end, time belongs to TRACE_FRAME_COMPILER or TRACE_FRAME_PROFILER. */
 void calls_begin_aside(CallWriter *writer, uint32_t frame);
 void calls_end_aside(CallWriter *writer, uint32_t frame);

@@ -6,16 +6,21 @@ enum {
     DEEPEST_ANNOTATION = 100
 };
 
-static void take_constants(ClassFile *file, ByteCursor *in)
+uint32_t class_file_take_constant(ByteCursor *in)
 {
     /* By tag. A text has its own length, and other tags are unknown. */
     static const uint8_t sizes[] = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
-    for (uint32_t index = 1; index < file->constant_count && !in->malformed; index++) {
+    uint32_t tag = take_be(in, 1);
+    if (bytes_require(in, tag == CONSTANT_UTF8 || (tag < sizeof sizes && sizes[tag])))
+        take_bytes(in, tag == CONSTANT_UTF8 ? take_be(in, 2) : sizes[tag]);
+    return tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE ? 2 : 1;
+}
+
+static void take_constants(ClassFile *file, ByteCursor *in)
+{
+    for (uint32_t index = 1; index < file->constant_count && !in->malformed;) {
         file->constants[index] = in->next;
-        uint32_t tag = take_be(in, 1);
-        if (bytes_require(in, tag == CONSTANT_UTF8 || (tag < sizeof sizes && sizes[tag])))
-            take_bytes(in, tag == CONSTANT_UTF8 ? take_be(in, 2) : sizes[tag]);
-        index += tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE;
+        index += class_file_take_constant(in);
     }
     file->constants_end = in->next;
 }
@@ -37,6 +42,16 @@ ByteCursor class_file_class_name(const ClassFile *file, uint32_t index)
 {
     ByteCursor constant = class_file_constant(file, index, CONSTANT_CLASS);
     return class_file_text(file, take_be(&constant, 2));
+}
+
+MethodReference class_file_method_reference(const ClassFile *file, uint32_t index)
+{
+    ByteCursor method = class_file_constant(file, index, CONSTANT_METHOD);
+    MethodReference reference = {.owner = class_file_class_name(file, take_be(&method, 2))};
+    ByteCursor both = class_file_constant(file, take_be(&method, 2), CONSTANT_NAME_AND_TYPE);
+    reference.name = class_file_text(file, take_be(&both, 2));
+    reference.descriptor = class_file_text(file, take_be(&both, 2));
+    return reference;
 }
 
 static uint32_t take_annotation(ByteCursor *in, int depth);
@@ -108,7 +123,8 @@ bool class_file_parse(ClassFile *file, const uint8_t *bytes, size_t size)
     *file = (ClassFile){in};
     if (take_be(&in, 4) != CLASS_MAGIC)
         return false;
-    take_bytes(&in, 4); /* the version */
+    take_bytes(&in, 2); /* the minor version */
+    file->version = take_be(&in, 2);
     file->constant_count = take_be(&in, 2);
     if (!(file->constants = calloc(file->constant_count + 1, sizeof *file->constants)))
         return false;
@@ -116,8 +132,9 @@ bool class_file_parse(ClassFile *file, const uint8_t *bytes, size_t size)
     if (in.malformed)
         return false;
     take_bytes(&in, 2); /* the access flags */
-    file->name = class_file_class_name(file, take_be(&in, 2));
-    take_bytes(&in, 2);                           /* the superclass */
+    file->self = take_be(&in, 2);
+    file->name = class_file_class_name(file, file->self);
+    file->super_name = class_file_class_name(file, take_be(&in, 2));
     take_bytes(&in, 2 * (size_t)take_be(&in, 2)); /* the interfaces */
     for (uint32_t fields = take_be(&in, 2); fields > 0 && !in.malformed; fields--)
         take_member(file, &in);
@@ -133,24 +150,4 @@ void class_file_clear(ClassFile *file)
 {
     free(file->constants);
     free(file->methods);
-}
-
-uint8_t *put_text_constant(uint8_t *out, const char *text)
-{
-    out = put_be(put_be(out, CONSTANT_UTF8, 1), strlen(text), 2);
-    return put_bytes(out, text, strlen(text));
-}
-
-uint8_t *put_class_constants(uint8_t *out, uint32_t index, const char *name)
-{
-    return put_text_constant(put_be(put_be(out, CONSTANT_CLASS, 1), index + 1, 2), name);
-}
-
-uint8_t *put_member_constants(uint8_t *out, uint32_t index, ConstantTag tag, uint32_t owner,
-                              const char *name, const char *descriptor)
-{
-    out = put_be(put_be(put_be(out, tag, 1), owner, 2), index + 1, 2);
-    out = put_be(out, CONSTANT_NAME_AND_TYPE, 1);
-    out = put_be(put_be(out, index + 2, 2), index + 3, 2);
-    return put_text_constant(put_text_constant(out, name), descriptor);
 }

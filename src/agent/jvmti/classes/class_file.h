@@ -15,6 +15,7 @@ typedef enum {
 } ConstantTag;
 
 enum {
+    ACCESS_STATIC = 0x08,
     ACCESS_BRIDGE = 0x40,
     ACCESS_NATIVE = 0x100,
     ACCESS_ABSTRACT = 0x400,
@@ -24,6 +25,15 @@ enum {
 #define CLASS_MAGIC 0xcafebabeU
 #define NO_COUNTER UINT32_MAX
 
+/* What the rewriter is to add to a method. */
+typedef enum {
+    PROBES_COUNT = 1 << 0,
+    PROBES_TIME = 1 << 1, /* in place of PROBES_COUNT */
+    PROBES_THROWS = 1 << 2,
+    PROBES_MADE = 1 << 3,     /* for a constructor of Throwable */
+    PROBES_UNCAUGHT = 1 << 4, /* for the method whose parameter is an uncaught exception */
+} Probes;
+
 typedef struct {
     ByteCursor name;
     ByteCursor descriptor;
@@ -31,12 +41,19 @@ typedef struct {
     bool is_intrinsic;
     ByteCursor code_attribute; /* after its name and length; empty if it has none */
     ByteCursor instructions;
-    uint32_t counter; /* for the caller to set; at first NO_COUNTER */
+    /* The caller of rewrite_class sets the first two, and reads the others afterwards. */
+    unsigned probes;
+    uint32_t counter; /* at first NO_COUNTER */
+    unsigned refused_probes;
+    bool is_too_large; /* why they were refused; otherwise the code is malformed */
 } ClassMethod;
 
 typedef struct {
     ByteCursor whole;
+    uint32_t version;
+    uint32_t self;   /* the constant of this class */
     ByteCursor name; /* shop/Cart */
+    ByteCursor super_name;
     const uint8_t **constants;
     uint32_t constant_count; /* one more than the last index */
     const uint8_t *constants_end;
@@ -54,9 +71,14 @@ ByteCursor class_file_text(const ClassFile *file, uint32_t index);
 ByteCursor class_file_class_name(const ClassFile *file, uint32_t index);
 /* Passes over an annotation, and returns the index of its type. */
 uint32_t class_file_take_annotation(ByteCursor *in);
+/* Passes over a constant, and returns how many indices it takes. */
+uint32_t class_file_take_constant(ByteCursor *in);
 
-uint8_t *put_text_constant(uint8_t *out, const char *text);
-/* A class takes 2 indices and a member 4, from `index` on. The first is the one to refer to. */
-uint8_t *put_class_constants(uint8_t *out, uint32_t index, const char *name);
-uint8_t *put_member_constants(uint8_t *out, uint32_t index, ConstantTag tag, uint32_t owner,
-                              const char *name, const char *descriptor);
+typedef struct {
+    ByteCursor owner;
+    ByteCursor name;
+    ByteCursor descriptor;
+} MethodReference;
+
+/* Its parts are empty unless the constant is a method of a class. */
+MethodReference class_file_method_reference(const ClassFile *file, uint32_t index);

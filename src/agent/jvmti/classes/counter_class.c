@@ -1,33 +1,8 @@
 #include "agent/jvmti/classes/counter_class.h"
 
-#include "agent/jvmti/classes/class_file.h"
-#include "agent/jvmti/classes/opcodes.h"
-#include "agent/jvmti/counts/counter_pages.h"
+#include "agent/jvmti/classes/probe_bodies.h"
 
-/* The constant pool. A descriptor follows its name. */
-enum {
-    THIS = 1,
-    MISS_CLASS = THIS + 2,
-    OBJECT = MISS_CLASS + 2,
-    THREAD = OBJECT + 2,
-    UNSAFE = THREAD + 2,
-    FIELD = UNSAFE + 2,
-    GET_UNSAFE = FIELD + 4,
-    GET_LONG = GET_UNSAFE + 4,
-    PUT_LONG = GET_LONG + 4,
-    CURRENT_THREAD = PUT_LONG + 4,
-    MISS = CURRENT_THREAD + 4,
-    HIT = MISS + 4,
-    ID_OFFSET = HIT + 4,
-    ROWS = ID_OFFSET + 2,
-    TABLE = ROWS + 2,
-    NO_PAGE = TABLE + 2,
-    INITIALISER_NAME = NO_PAGE + 2,
-    CODE = INITIALISER_NAME + 2,
-    ANNOTATIONS,
-    HIDDEN,
-    CONSTANT_COUNT,
-};
+#include <stdlib.h>
 
 enum {
     PUBLIC_FINAL = 0x11,
@@ -38,46 +13,30 @@ enum {
     FIRST_WITH_VIRTUAL_THREADS = 19,
 };
 
-#define NAME_OF(member) ((member) + 2)
-#define WITH(opcode, operand) opcode, (operand) >> 8, (operand)&0xff
-#define U WITH(OP_GETSTATIC, FIELD)
-/* Jumps over the code that follows `opcode`. */
-#define UNLESS(opcode, ...) WITH(opcode, 3 + sizeof((uint8_t[]){__VA_ARGS__})), __VA_ARGS__
-#define ADD_ONE_AND_RETURN                                                                        \
-    U, OP_ACONST_NULL, OP_LLOAD_3, U, OP_ACONST_NULL, OP_LLOAD_3,                                 \
-        WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LCONST_1, OP_LADD, WITH(OP_INVOKEVIRTUAL, PUT_LONG), \
-        OP_RETURN
+#define THREAD "Ljava/lang/Thread;"
+#define THROWABLE "Ljava/lang/Throwable;"
 
-/* clang-format off */
-static const uint8_t hit[] = {
-    U, WITH(OP_INVOKESTATIC, CURRENT_THREAD), WITH(OP_LDC2_W, ID_OFFSET),
-    WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LSTORE_1,
-
-    OP_ILOAD_0, OP_BIPUSH, ROW_COUNTER_BITS, OP_IUSHR, UNLESS(OP_IFNE,
-    OP_LLOAD_1, WITH(OP_SIPUSH, ROW_THREADS), OP_I2L, OP_LCMP, UNLESS(OP_IFGE,
-    OP_LLOAD_1, OP_LCONST_0, OP_LCMP, UNLESS(OP_IFLE,
-        OP_LLOAD_1, OP_BIPUSH, ROW_COUNTER_BITS + 3, OP_LSHL,
-        OP_ILOAD_0, OP_BIPUSH, 3, OP_ISHL, OP_I2L, WITH(OP_LDC2_W, ROWS), OP_LADD, OP_LADD,
-        OP_LSTORE_3, ADD_ONE_AND_RETURN))),
-
-    U, OP_ACONST_NULL,
-    OP_LLOAD_1, OP_L2I, WITH(OP_SIPUSH, COUNTER_SLOTS - 1), OP_IAND,
-    OP_BIPUSH, COUNTER_GROUP_BITS + 3, OP_ISHL, OP_I2L, WITH(OP_LDC2_W, TABLE), OP_LADD,
-    OP_ILOAD_0, OP_BIPUSH, COUNTER_PAGE_BITS, OP_IUSHR, OP_BIPUSH, 3, OP_ISHL, OP_I2L, OP_LADD,
-    WITH(OP_INVOKEVIRTUAL, GET_LONG), WITH(OP_LDC2_W, NO_PAGE), OP_LADD, OP_LSTORE_3,
-
-    U, OP_ACONST_NULL, OP_LLOAD_3, WITH(OP_INVOKEVIRTUAL, GET_LONG), OP_LLOAD_1, OP_LCMP,
-    UNLESS(OP_IFEQ, OP_LLOAD_1, OP_ILOAD_0, WITH(OP_INVOKESTATIC, MISS), OP_RETURN),
-
-    OP_LLOAD_3, OP_ILOAD_0, WITH(OP_SIPUSH, PAGE_COUNTERS - 1), OP_IAND, OP_BIPUSH, 3, OP_ISHL,
-    OP_BIPUSH, offsetof(CounterPage, counts), OP_IADD, OP_I2L, OP_LADD, OP_LSTORE_3,
-    ADD_ONE_AND_RETURN,
+const MemberName probe_names[PROBE_COUNT] = {
+    [PROBE_HIT] = {COUNTER_CLASS, "hit", "(I)V"},
+    [PROBE_ENTER] = {COUNTER_CLASS, "enter", "(II)J"},
+    [PROBE_LEAVE] = {COUNTER_CLASS, "leave", "(J)V"},
+    [PROBE_SETTLE] = {COUNTER_CLASS, "settle", "(JI)V"},
+    [PROBE_UNWIND] = {COUNTER_CLASS, "unwind", "(J)V"},
+    [PROBE_THROWN] = {COUNTER_CLASS, "thrown", "(" THROWABLE ")V"},
+    [PROBE_MADE] = {COUNTER_CLASS, "made", "(" THROWABLE ")V"},
+    [PROBE_CAUGHT] = {COUNTER_CLASS, "caught", "(" THROWABLE ")V"},
 };
 
-static const uint8_t initialiser[] = {
-    WITH(OP_INVOKESTATIC, GET_UNSAFE), WITH(OP_PUTSTATIC, FIELD), OP_RETURN,
+const MemberName native_probe_names[PROBE_COUNT] = {
+    [PROBE_HIT] = {COUNTER_MISS_CLASS, "hit", "(JI)V"},
+    [PROBE_ENTER] = {COUNTER_MISS_CLASS, "enter", "(" THREAD "II)J"},
+    [PROBE_LEAVE] = {COUNTER_MISS_CLASS, "leave", "(" THREAD "J)V"},
+    [PROBE_SETTLE] = {COUNTER_MISS_CLASS, "settle", "(" THREAD "JI)V"},
+    [PROBE_UNWIND] = {COUNTER_MISS_CLASS, "unwind", "(" THREAD "J)V"},
+    [PROBE_THROWN] = {COUNTER_MISS_CLASS, "thrown", "(" THREAD THROWABLE ")V"},
+    [PROBE_MADE] = {COUNTER_MISS_CLASS, "made", "(" THREAD THROWABLE ")V"},
+    [PROBE_CAUGHT] = {COUNTER_MISS_CLASS, "caught", "(" THREAD THROWABLE ")V"},
 };
-/* clang-format on */
 
 #define UNSAFE_NAMES(class) \
     .unsafe_class = class, .unsafe_type = "L" class ";", .get_unsafe_descriptor = "()L" class ";"
@@ -87,93 +46,160 @@ JdkNames counter_class_jdk_names(int java_version)
     if (java_version <= 8)
         return (JdkNames){UNSAFE_NAMES("sun/misc/Unsafe"),
                           .hidden_annotation = "Ljava/lang/invoke/LambdaForm$Hidden;",
+                          .no_inlining_annotation = "Ljava/lang/invoke/DontInline;",
                           .current_thread = "currentThread"};
     return (JdkNames){UNSAFE_NAMES("jdk/internal/misc/Unsafe"),
                       .hidden_annotation = java_version < FIRST_WITH_PUBLIC_HIDDEN
                                                ? "Ljava/lang/invoke/LambdaForm$Hidden;"
                                                : "Ljdk/internal/vm/annotation/Hidden;",
+                      .no_inlining_annotation = "Ljdk/internal/vm/annotation/DontInline;",
                       .current_thread = java_version < FIRST_WITH_VIRTUAL_THREADS
                                             ? "currentThread"
                                             : "currentCarrierThread"};
 }
 
-static uint8_t *put_constants(uint8_t *out, const CounterPlaces *places)
+/* A class that is being made. */
+typedef struct {
+    const CounterPlaces *places;
+    Constants pool;
+    Buffer body; /* all that follows the pool */
+} NewClass;
+
+static uint32_t class_constant(NewClass *class, const char *name)
 {
-    const char *const classes[] = {COUNTER_CLASS, COUNTER_MISS_CLASS, "java/lang/Object",
-                                   "java/lang/Thread", places->jdk.unsafe_class};
-    const struct {
-        uint32_t owner;
-        const char *name;
-        const char *descriptor;
-    } members[] = {
-        {THIS, "U", places->jdk.unsafe_type},
-        {UNSAFE, "getUnsafe", places->jdk.get_unsafe_descriptor},
-        {UNSAFE, "getLong", "(Ljava/lang/Object;J)J"},
-        {UNSAFE, "putLong", "(Ljava/lang/Object;JJ)V"},
-        {THREAD, places->jdk.current_thread, "()Ljava/lang/Thread;"},
-        {MISS_CLASS, COUNTER_MISS, COUNTER_MISS_DESCRIPTOR},
-        {THIS, COUNTER_METHOD, "(I)V"},
-    };
-    const uint64_t numbers[] = {places->id_offset, places->rows, places->table, places->no_page};
-    const char *const texts[] = {"<clinit>", "()V", "Code", "RuntimeVisibleAnnotations",
-                                 places->jdk.hidden_annotation};
-    out = put_be(out, CONSTANT_COUNT, 2);
-    for (uint32_t i = 0; i < sizeof classes / sizeof *classes; i++)
-        out = put_class_constants(out, THIS + 2 * i, classes[i]);
-    for (uint32_t i = 0; i < sizeof members / sizeof *members; i++)
-        out = put_member_constants(out, FIELD + 4 * i, i ? CONSTANT_METHOD : CONSTANT_FIELD,
-                                   members[i].owner, members[i].name, members[i].descriptor);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        out = put_be(put_be(out, CONSTANT_LONG, 1), numbers[i], 8);
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        out = put_text_constant(out, texts[i]);
-    return out;
+    return constants_add_class(&class->pool, bytes_of(name, strlen(name)));
 }
 
-static uint8_t *put_member(uint8_t *out, uint32_t access, uint32_t name, uint32_t attributes)
+static void put_text_index(NewClass *class, const char *text)
 {
-    out = put_be(put_be(put_be(out, access, 2), name, 2), name + 1, 2);
-    return put_be(out, attributes, 2);
+    buffer_add(&class->body, constants_add_text(&class->pool, text), 2);
+}
+
+static NewClass begin_class(const CounterPlaces *places, const char *name)
+{
+    NewClass class = {.places = places, .pool = {.first = 1, .next = 1}};
+    buffer_add(&class.body, PUBLIC_FINAL, 2);
+    buffer_add(&class.body, class_constant(&class, name), 2);
+    buffer_add(&class.body, class_constant(&class, "java/lang/Object"), 2);
+    buffer_add(&class.body, 0, 2); /* no interfaces */
+    return class;
+}
+
+static void end_class(NewClass *class, Buffer *out)
+{
+    buffer_add(out, CLASS_MAGIC, 4);
+    buffer_add(out, JAVA_5, 4);
+    buffer_add(out, class->pool.next, 2);
+    buffer_add_bytes(out, buffer_contents(&class->pool.entries));
+    buffer_add_bytes(out, buffer_contents(&class->body));
+    buffer_add(out, 0, 2); /* no attributes */
+    out->has_failed |= class->pool.entries.has_failed || class->body.has_failed;
+    free(class->pool.entries.bytes);
+    free(class->body.bytes);
+}
+
+static void put_member(NewClass *class, uint32_t access, MemberName member, uint32_t attributes)
+{
+    buffer_add(&class->body, access, 2);
+    put_text_index(class, member.name);
+    put_text_index(class, member.descriptor);
+    buffer_add(&class->body, attributes, 2);
 }
 
 /* Hidden keeps the method out of stack traces. */
-static uint8_t *put_annotations(uint8_t *out)
+static void put_annotations(NewClass *class, bool may_be_inlined)
 {
-    out = put_be(put_be(put_be(out, ANNOTATIONS, 2), 6, 4), 1, 2);
-    return put_be(put_be(out, HIDDEN, 2), 0, 2); /* with no values */
+    const char *types[] = {class->places->jdk.hidden_annotation,
+                           class->places->jdk.no_inlining_annotation};
+    uint32_t count = may_be_inlined ? 1 : 2;
+    put_text_index(class, "RuntimeVisibleAnnotations");
+    buffer_add(&class->body, 2 + 4 * count, 4);
+    buffer_add(&class->body, count, 2);
+    for (uint32_t i = 0; i < count; i++) {
+        put_text_index(class, types[i]);
+        buffer_add(&class->body, 0, 2); /* with no values */
+    }
 }
 
-static uint8_t *put_code(uint8_t *out, const uint8_t *code, size_t size)
+/* Frees the code. With `drops_overflow`, the method returns if it runs out of stack. */
+static void put_code(NewClass *class, Assembler *assembler, bool drops_overflow)
 {
-    const uint32_t most_stack = 9;
-    const uint32_t locals = 5;
-    out = put_be(put_be(out, CODE, 2), size + 12, 4);
-    out = put_be(put_be(put_be(out, most_stack, 2), locals, 2), size, 4);
-    return put_be(put_bytes(out, code, size), 0, 4); /* no handlers, and no attributes */
+    Buffer *out = &class->body;
+    size_t handler = assembler->code.size;
+    if (drops_overflow)
+        EMIT(assembler, OP_POP, OP_RETURN);
+    put_text_index(class, "Code");
+    buffer_add(out, 0, 4);
+    size_t start = out->size;
+    buffer_add(out, PROBE_MAX_STACK, 2);
+    buffer_add(out, PROBE_MAX_LOCALS, 2);
+    buffer_add(out, assembler->code.size, 4);
+    buffer_add_bytes(out, buffer_contents(&assembler->code));
+    buffer_add(out, drops_overflow, 2);
+    if (drops_overflow) {
+        buffer_add(out, 0, 2);
+        buffer_add(out, handler, 2);
+        buffer_add(out, handler, 2);
+        buffer_add(out, class_constant(class, "java/lang/StackOverflowError"), 2);
+    }
+    buffer_add(out, 0, 2); /* no attributes */
+    buffer_set(out, start - 4, out->size - start, 4);
+    out->has_failed |= assembler->code.has_failed;
+    free(assembler->code.bytes);
 }
 
-/* Both classes have the same constants. */
-static uint8_t *put_head(uint8_t *out, const CounterPlaces *places, uint32_t class)
+static Assembler begin_code(NewClass *class)
 {
-    out = put_constants(put_be(put_be(out, CLASS_MAGIC, 4), JAVA_5, 4), places);
-    out = put_be(put_be(put_be(out, PUBLIC_FINAL, 2), class, 2), OBJECT, 2);
-    return put_be(out, 0, 2); /* no interfaces */
+    return (Assembler){.pool = &class->pool,
+                       .unsafe = {COUNTER_CLASS, "U", class->places->jdk.unsafe_type},
+                       .unsafe_class = class->places->jdk.unsafe_class};
 }
 
-size_t counter_class_make(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
+static void put_initialiser(NewClass *class)
 {
-    uint8_t *at = put_be(put_head(out, places, THIS), 1, 2);
-    at = put_be(put_member(at, PRIVATE_STATIC_FINAL, NAME_OF(FIELD), 0), 2, 2);
-    at = put_code(put_annotations(put_member(at, PUBLIC_STATIC, NAME_OF(HIT), 2)), hit, sizeof hit);
-    at = put_code(put_member(at, PUBLIC_STATIC, INITIALISER_NAME, 1), initialiser,
-                  sizeof initialiser);
-    return (size_t)(put_be(at, 0, 2) - out); /* no attributes */
+    const JdkNames *jdk = &class->places->jdk;
+    Assembler code = begin_code(class);
+    emit_call(&code, OP_INVOKESTATIC,
+              (MemberName){jdk->unsafe_class, "getUnsafe", jdk->get_unsafe_descriptor});
+    EMIT(&code, OP_PUTSTATIC);
+    buffer_add(&code.code, constants_add_member(&class->pool, CONSTANT_FIELD, code.unsafe), 2);
+    EMIT(&code, OP_RETURN);
+    put_member(class, PUBLIC_STATIC, (MemberName){COUNTER_CLASS, "<clinit>", "()V"}, 1);
+    put_code(class, &code, false);
 }
 
-size_t counter_class_make_miss(const CounterPlaces *places, uint8_t out[COUNTER_CLASS_MOST_BYTES])
+/* An overflow in a method's first probe is as if the call itself had overflowed. In any later one
+ * it would change what the method does, so it is dropped. The large probes are not inlined: that
+ * gains nothing, and would use up the room that the compiler has for inlining the program. */
+static void put_probe(NewClass *class, Probe probe)
 {
-    uint8_t *at = put_be(put_head(out, places, MISS_CLASS), 0, 2); /* no fields */
-    at = put_annotations(
-        put_member(put_be(at, 1, 2), PUBLIC_STATIC | ACCESS_NATIVE, NAME_OF(MISS), 1));
-    return (size_t)(put_be(at, 0, 2) - out);
+    Assembler code = begin_code(class);
+    probe_body_emit(&code, class->places, probe, native_probe_names[probe]);
+    put_member(class, PUBLIC_STATIC, probe_names[probe], 2);
+    put_annotations(class, probe == PROBE_HIT || probe == PROBE_CAUGHT);
+    put_code(class, &code, probe != PROBE_HIT && probe != PROBE_ENTER);
+}
+
+void counter_class_make(const CounterPlaces *places, Buffer *out)
+{
+    NewClass class = begin_class(places, COUNTER_CLASS);
+    buffer_add(&class.body, 1, 2);
+    put_member(&class, PRIVATE_STATIC_FINAL, begin_code(&class).unsafe, 0);
+    buffer_add(&class.body, PROBE_COUNT + 1, 2);
+    for (Probe probe = 0; probe < PROBE_COUNT; probe++)
+        put_probe(&class, probe);
+    put_initialiser(&class);
+    end_class(&class, out);
+}
+
+void counter_class_make_miss(const CounterPlaces *places, Buffer *out)
+{
+    NewClass class = begin_class(places, COUNTER_MISS_CLASS);
+    buffer_add(&class.body, 0, 2); /* no fields */
+    buffer_add(&class.body, PROBE_COUNT, 2);
+    for (Probe probe = 0; probe < PROBE_COUNT; probe++) {
+        put_member(&class, PUBLIC_STATIC | ACCESS_NATIVE, native_probe_names[probe], 1);
+        put_annotations(&class, true);
+    }
+    end_class(&class, out);
 }

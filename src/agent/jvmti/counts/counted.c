@@ -26,8 +26,10 @@ void counted_start(const Filter *filter, bool counts_jdk)
 {
     rules = filter;
     wants_jdk = counts_jdk || filter_has_includes(filter);
-    for (uint32_t counter = 0; counter < total; counter++)
+    for (uint32_t counter = 0; counter < total; counter++) {
         method_at(counter)->inexact = INEXACT_NOT;
+        method_at(counter)->has_probes = false;
+    }
 }
 
 bool counted_may_want_class(bool is_of_jdk)
@@ -81,11 +83,20 @@ static uint64_t hash_text(const char *text, uint64_t seed)
     return hash_bytes(text, strlen(text), seed);
 }
 
+static uint64_t key_of_method(const JvmMethod *method)
+{
+    uint64_t of_class = hash_text(method->class_signature, 0);
+    return hash_text(method->descriptor, hash_text(method->name, of_class)) | 1;
+}
+
+uint32_t counted_find(const JvmMethod *method)
+{
+    return key_map_get(&counters_by_names, key_of_method(method)).id - 1;
+}
+
 uint32_t counted_add(const JvmMethod *method, bool is_bridge)
 {
-    uint64_t key = hash_text(method->descriptor,
-                             hash_text(method->name, hash_text(method->class_signature, 0))) |
-                   1;
+    uint64_t key = key_of_method(method);
     agent_lock();
     uint32_t counter = key_map_get(&counters_by_names, key).id - 1;
     if (counter == NO_COUNTER && (counter = add_new(method, is_bridge)) != NO_COUNTER)
@@ -98,6 +109,11 @@ void counted_mark_inexact(uint32_t counter, InexactReason reason)
 {
     if (counter != NO_COUNTER)
         method_at(counter)->inexact = (uint8_t)reason;
+}
+
+void counted_mark_probed(uint32_t counter)
+{
+    method_at(counter)->has_probes = true;
 }
 
 uint32_t counted_total(void)

@@ -11,7 +11,9 @@
 typedef struct {
     JvmMethod names;
     bool is_bridge;
-    _Atomic uint8_t inexact; /* an InexactReason, in this recording */
+    /* In this recording: */
+    _Atomic uint8_t inexact; /* an InexactReason */
+    atomic_bool has_probes;
 } CountedMethod;
 
 /* Starts a recording. `counts_jdk` is for when no rule includes anything. `filter` must last. */
@@ -22,7 +24,10 @@ bool counted_wants(const JvmMethod *method);
 /* Finds or adds the counter. It returns NO_COUNTER, and stops the recording, when all are in use.
  */
 uint32_t counted_add(const JvmMethod *method, bool is_bridge);
+/* NO_COUNTER if it has none. */
+uint32_t counted_find(const JvmMethod *method);
 void counted_mark_inexact(uint32_t counter, InexactReason reason);
+void counted_mark_probed(uint32_t counter);
 
 uint32_t counted_total(void);
 const CountedMethod *counted_at(uint32_t counter);

@@ -54,19 +54,38 @@ static TraceCounter *add_slot(uint32_t number)
     return slot;
 }
 
+static uint32_t number_of(const CountedMethod *method, Gathered *gathered)
+{
+    if (!gathered->number)
+        gathered->number = naming_add_method(&method->names, method->is_bridge);
+    return gathered->number;
+}
+
+static void list_if_inexact(const CountedMethod *method, Gathered *gathered)
+{
+    InexactReason reason = method->inexact;
+    if (!reason || gathered->is_listed_inexact)
+        return;
+    Field fields[] = {field_number(number_of(method, gathered)), field_number(reason)};
+    names_add(RECORD_INEXACT, fields, FIELD_COUNT(fields));
+    gathered->is_listed_inexact = true;
+}
+
+void gathering_list_inexact(void)
+{
+    uint32_t count = counted_total();
+    if (!pages_reserve(&state.methods, count * sizeof(Gathered)))
+        return;
+    for (uint32_t counter = 0; counter < count; counter++)
+        list_if_inexact(counted_at(counter), (Gathered *)state.methods.bytes + counter);
+}
+
 static void gather(const CountedMethod *method, Gathered *gathered, uint64_t total)
 {
     uint64_t more = state.is_paused ? 0 : total - gathered->seen;
-    InexactReason reason = gathered->is_listed_inexact ? INEXACT_NOT : method->inexact;
     gathered->seen = total;
-    if (!gathered->number && (more || reason))
-        gathered->number = naming_add_method(&method->names, method->is_bridge);
-    if (reason) {
-        Field fields[] = {field_number(gathered->number), field_number(reason)};
-        names_add(RECORD_INEXACT, fields, FIELD_COUNT(fields));
-        gathered->is_listed_inexact = true;
-    }
-    if (more && (gathered->slot || (gathered->slot = add_slot(gathered->number)))) {
+    list_if_inexact(method, gathered);
+    if (more && (gathered->slot || (gathered->slot = add_slot(number_of(method, gathered))))) {
         gathered->slot->key = gathered->slot->key >> 32 << 32 | state.step_ms;
         __atomic_store_n(&gathered->slot->count, gathered->slot->count + more, __ATOMIC_RELEASE);
     }

@@ -6,6 +6,8 @@
 /* What was counted before this is left out. */
 void gathering_begin(void);
 void gathering_step(void);
+/* For timed calls, which need only the part of a step that lists what is not exact. */
+void gathering_list_inexact(void);
 /* A step, after which counts are left out if the recording is paused. */
 void gathering_follow_pause(void);
 /* A step, and a record that start-up ended with it. */

@@ -1,3 +1,4 @@
+#include "base/phrase.h"
 #include "read/trace/runtimes/row.h"
 
 static void remark_on_walks(const TraceProcess *process, const char *who)
@@ -15,9 +16,32 @@ static void remark_on_walks(const TraceProcess *process, const char *who)
                        "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.");
 }
 
+static void remark_on_throws(const TraceProcess *process, const char *who)
+{
+    Profile *profile = process->input->profile;
+    profile_remark(profile, REMARK_NOTE, EVENT_EXCEPTIONS,
+                   "A StackOverflowError or OutOfMemoryError that the VM raises is shown where it "
+                   "was caught, and is missed if the stack was still full there.");
+    const char *first = NULL;
+    GHashTableIter methods;
+    g_hash_table_iter_init(&methods, process->unseen_throwers);
+    for (void *id; g_hash_table_iter_next(&methods, &id, NULL);) {
+        const char *name = symbols_method(profile->symbols, GPOINTER_TO_UINT(id))->name;
+        first = !first || g_strcmp0(name, first) < 0 ? name : first;
+    }
+    if (first)
+        profile_remark(
+            profile, REMARK_WARNING, EVENT_EXCEPTIONS,
+            "%s has %s whose `throw` statements were not recorded, since they are too "
+            "large or could not be rewritten, such as %s",
+            who, phrase_counted(g_hash_table_size(process->unseen_throwers), "method").text, first);
+}
+
 static void remark_on_stacks(const TraceProcess *process, const char *who)
 {
     remark_on_walks(process, who);
+    if (process->events & EVENT_EXCEPTIONS)
+        remark_on_throws(process, who);
     if (trace_process_has(process, PROCESS_WAS_ATTACHED) && (process->events & EVENT_ALLOC))
         profile_remark(process->input->profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
                        "After an attach, the VM passes over about the first megabyte that each "
@@ -35,6 +59,10 @@ static void remark_on_calls(const TraceProcess *process, const char *who)
         profile_remark(
             profile, REMARK_WARNING, TOPIC_CALLS,
             "the app was not fully debuggable, so calls in precompiled code may be missing");
+    if (trace_process_has(process, PROCESS_WAS_ATTACHED) && (process->events & EVENT_CALLS))
+        profile_remark(profile, REMARK_NOTE, EVENT_CALLS,
+                       "A call that was under way at the attach is not counted, and has only the "
+                       "time of the calls that it made.");
     if (!has_includes)
         profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
                        "The classes of the JDK were left out; `--include '*'` counts them too.");

@@ -1,7 +1,8 @@
-/* Gives counters to the methods of each class that the VM is about to define. */
+/* Puts probes into the methods of each class that the VM is about to define. */
 #pragma once
 
 #include "agent/jvmti/vm.h"
+#include "format/event_set.h"
 
 typedef enum {
     CLASS_UNSEEN,
@@ -11,7 +12,10 @@ typedef enum {
 
 bool class_hook_is_ours(const char *signature);
 /* Before the hook is set. It forgets the classes of an earlier recording. */
-bool class_hook_begin(JNIEnv *jni);
+bool class_hook_begin(JNIEnv *jni, EventSet events);
+bool class_hook_may_want(bool is_of_jdk);
+/* Lists what is missed because the VM would not take a class back with its probes. */
+void class_hook_note_refusal(JNIEnv *jni, jclass refused);
 ClassFate class_hook_fate(const char *signature);
 
 void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,

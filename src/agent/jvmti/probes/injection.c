@@ -1,19 +1,26 @@
-#include "agent/jvmti/counts/injection.h"
+#include "agent/jvmti/probes/injection.h"
 
 #include "agent/core/os/message.h"
 #include "agent/core/status.h"
+#include "agent/jvmti/calls/timing.h"
 #include "agent/jvmti/classes/counter_class.h"
-#include "agent/jvmti/counts/class_hook.h"
-#include "agent/jvmti/counts/counted.h"
 #include "agent/jvmti/counts/counter_pages.h"
 #include "agent/jvmti/counts/old_intrinsics.h"
+#include "agent/jvmti/probes/class_hook.h"
+#include "agent/jvmti/probes/probe_threads.h"
+#include "agent/jvmti/probes/throws.h"
+
+#include <stdlib.h>
 
 enum {
     OLDEST_JAVA = 8, /* ART, which takes no class files, says 1 */
     FIRST_WITH_MODULES = 9,
 };
 
-static jfieldID thread_id_field;
+bool injection_is_possible(void)
+{
+    return vm.java_version >= OLDEST_JAVA;
+}
 
 static bool claim_retransform(void)
 {
@@ -27,14 +34,14 @@ bool injection_prepare(void)
     return vm.java_version == OLDEST_JAVA || (vm.java_version > OLDEST_JAVA && claim_retransform());
 }
 
-static void JNICALL miss(JNIEnv *jni, jclass owner, jlong thread_id, jint counter)
+static void JNICALL on_hit(JNIEnv *jni, jclass owner, jlong thread_id, jint counter)
 {
     (void)jni;
     (void)owner;
     counter_pages_miss(thread_id, (uint32_t)counter);
 }
 
-static bool find_places(JNIEnv *jni, CounterPlaces *places)
+static bool find_places(JNIEnv *jni, jfieldID thread_id_field, CounterPlaces *places)
 {
     JdkNames jdk = counter_class_jdk_names(vm.java_version);
     jclass thread = JNI(FindClass, "java/lang/Thread");
@@ -43,9 +50,7 @@ static bool find_places(JNIEnv *jni, CounterPlaces *places)
     jmethodID offset_of =
         instance ? JNI(GetMethodID, unsafe, "objectFieldOffset", "(Ljava/lang/reflect/Field;)J")
                  : NULL;
-    thread_id_field = offset_of ? JNI(GetFieldID, thread, "tid", "J") : NULL;
-    jobject field =
-        thread_id_field ? JNI(ToReflectedField, thread, thread_id_field, JNI_FALSE) : NULL;
+    jobject field = offset_of ? JNI(ToReflectedField, thread, thread_id_field, JNI_FALSE) : NULL;
     if (vm_has_thrown(jni))
         return false;
     jobject the_unsafe = JNI(GetStaticObjectField, unsafe, instance);
@@ -55,57 +60,61 @@ static bool find_places(JNIEnv *jni, CounterPlaces *places)
                         .rows = (uintptr_t)counter_pages_rows(),
                         .table = (uintptr_t)counter_pages_table(),
                         .no_page = (uintptr_t)&no_counter_page};
-    return !vm_has_thrown(jni) && places->rows && places->table;
+    return !vm_has_thrown(jni) && places->rows && places->table && timing_find_places(places);
 }
 
 /* Looking a method up initialises its class, which must be over before any code is counted. */
-static jclass define(JNIEnv *jni, const uint8_t *bytes, size_t size, const char *method,
-                     const char *descriptor)
+static jclass define(JNIEnv *jni, const CounterPlaces *places,
+                     void (*make)(const CounterPlaces *places, Buffer *out), MemberName method)
 {
-    jclass class = JNI(DefineClass, NULL, NULL, (const jbyte *)bytes, (jsize)size);
+    Buffer file = {0};
+    make(places, &file);
+    jclass class = file.has_failed
+                       ? NULL
+                       : JNI(DefineClass, NULL, NULL, (const jbyte *)file.bytes, (jsize)file.size);
+    free(file.bytes);
     if (class)
-        JNI(GetStaticMethodID, class, method, descriptor);
+        JNI(GetStaticMethodID, class, method.name, method.descriptor);
     return vm_has_thrown(jni) ? NULL : class;
 }
 
-static bool define_counter_class(JNIEnv *jni)
+static void bind_natives(JNIEnv *jni, jclass holder)
+{
+    void *const functions[PROBE_COUNT] = {
+        [PROBE_HIT] = (void *)on_hit,       [PROBE_ENTER] = (void *)on_enter,
+        [PROBE_LEAVE] = (void *)on_leave,   [PROBE_SETTLE] = (void *)on_settle,
+        [PROBE_UNWIND] = (void *)on_unwind, [PROBE_THROWN] = (void *)on_thrown,
+        [PROBE_MADE] = (void *)on_made,     [PROBE_CAUGHT] = (void *)on_caught,
+    };
+    JNINativeMethod natives[PROBE_COUNT];
+    for (Probe probe = 0; probe < PROBE_COUNT; probe++)
+        natives[probe] =
+            (JNINativeMethod){.name = (char *)native_probe_names[probe].name,
+                              .signature = (char *)native_probe_names[probe].descriptor,
+                              .fnPtr = functions[probe]};
+    JNI(RegisterNatives, holder, natives, PROBE_COUNT);
+}
+
+static bool define_counter_class(JNIEnv *jni, jfieldID thread_id_field)
 {
     CounterPlaces places;
-    if (!find_places(jni, &places))
+    if (!find_places(jni, thread_id_field, &places))
         return false;
-    uint8_t bytes[COUNTER_CLASS_MOST_BYTES];
-    jclass holder = define(jni, bytes, counter_class_make_miss(&places, bytes), COUNTER_MISS,
-                           COUNTER_MISS_DESCRIPTOR);
-    jclass counter = define(jni, bytes, counter_class_make(&places, bytes), COUNTER_METHOD, "(I)V");
+    jclass holder = define(jni, &places, counter_class_make_miss, native_probe_names[PROBE_HIT]);
+    jclass counter = define(jni, &places, counter_class_make, probe_names[PROBE_HIT]);
     if (!holder || !counter)
         return false;
-    JNINativeMethod native = {COUNTER_MISS, COUNTER_MISS_DESCRIPTOR, (void *)miss};
-    JNI(RegisterNatives, holder, &native, 1);
+    bind_natives(jni, holder);
     return !vm_has_thrown(jni) &&
            (vm.java_version < FIRST_WITH_MODULES ||
             JVMTI(AddModuleReads, JNI(GetModule, counter), JNI(GetModule, holder)));
-}
-
-/* A class that the VM cannot link has no methods to list, and none that can run. */
-static void list_as_refused(JNIEnv *jni, jclass refused)
-{
-    jint count = 0;
-    jmethodID *ids = NULL;
-    JVMTI(GetClassMethods, refused, &count, &ids);
-    for (jint i = 0; i < count; i++) {
-        VmMethod method;
-        if (vm_describe_method(ids[i], &method) && counted_wants(&method.names))
-            counted_mark_inexact(counted_add(&method.names, method.is_bridge), INEXACT_REFUSED);
-        vm_method_clear(jni, &method);
-    }
-    vm_free(ids);
 }
 
 static void say_not_restored(JNIEnv *jni, jclass refused)
 {
     (void)jni;
     char *signature = vm_class_signature(refused);
-    agent_say("the VM would not restore %s, which keeps its counters", signature ? signature : "");
+    agent_say("the VM would not restore %s, which keeps its probes", signature ? signature : "");
     vm_free(signature);
 }
 
@@ -145,7 +154,7 @@ static bool is_chosen(JNIEnv *jni, jclass class, const char *signature, Choice c
     if (choice == THOSE_REWRITTEN)
         return fate == CLASS_REWRITTEN;
     return (choice == ALL_WANTED || fate == CLASS_UNSEEN) &&
-           counted_may_want_class(vm_class_is_of_jdk(jni, class, signature));
+           class_hook_may_want(vm_class_is_of_jdk(jni, class, signature));
 }
 
 static void retransform_loaded(JNIEnv *jni, Choice choice)
@@ -161,37 +170,37 @@ static void retransform_loaded(JNIEnv *jni, Choice choice)
             if (is_modifiable)
                 loaded.classes[chosen++] = class;
             else
-                list_as_refused(jni, class);
+                class_hook_note_refusal(jni, class);
         }
         vm_free(signature);
     }
     retransform(jni, loaded.classes, chosen,
-                choice == THOSE_REWRITTEN ? say_not_restored : list_as_refused);
+                choice == THOSE_REWRITTEN ? say_not_restored : class_hook_note_refusal);
     vm_classes_clear(jni, &loaded);
 }
 
-void injection_begin(JNIEnv *jni)
+bool injection_define_probes(JNIEnv *jni)
 {
-    static bool has_counter_class;
-    has_counter_class = has_counter_class || define_counter_class(jni);
-    if (!has_counter_class || !claim_retransform() || !class_hook_begin(jni) ||
+    static bool is_defined;
+    jfieldID thread_id_field = probe_threads_begin(jni);
+    is_defined = !vm_has_thrown(jni) && (is_defined || define_counter_class(jni, thread_id_field));
+    if (!is_defined)
+        status_fail("the VM did not take the class that rewritten code calls", 0);
+    return is_defined;
+}
+
+void injection_begin(JNIEnv *jni, EventSet events)
+{
+    if (!claim_retransform() || !class_hook_begin(jni, events) ||
         !vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, true)) {
-        status_fail("the VM did not take the class that counts calls", 0);
+        status_fail("the VM does not allow rewriting classes", 0);
         return;
     }
     retransform_loaded(jni, ALL_WANTED);
     /* Those that were past the hook when it was set, but not loaded yet. */
     retransform_loaded(jni, THOSE_MISSED);
-    old_intrinsics_begin(jni);
-}
-
-void injection_ignore_thread(JNIEnv *jni)
-{
-    jthread thread;
-    if (!thread_id_field || !JVMTI(GetCurrentThread, &thread))
-        return;
-    counter_pages_ignore_row(JNI(GetLongField, thread, thread_id_field));
-    JNI(DeleteLocalRef, thread);
+    if (events & (EVENT_COUNTS | EVENT_CALLS))
+        old_intrinsics_begin(jni);
 }
 
 void injection_end(JNIEnv *jni)
