@@ -6,6 +6,7 @@ import browser
 import calls
 import dotnet
 import java
+import java_calls
 import jfr
 import java_samples
 import memory
@@ -25,6 +26,7 @@ BENCHMARKS = {
         startup,
         stock_files,
         java,
+        java_calls,
         jfr,
         timer,
         java_samples,

@@ -6,9 +6,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-/* Each thread counts its running callbacks on a cache line of its own. The lines are dealt in turn
- * and never given back, which a signal handler could not arrange. Two live threads share one only
- * if they started a whole round apart, and that costs time but is still right. */
+/* Each thread counts its running callbacks on a cache line of its own. Threads take the lines in
+ * turn and never give them back, since a signal handler cannot ask to be told of its thread's end.
+ * Threads that came TALLY_COUNT apart share a line, which is slower but still right. */
 enum {
     TALLY_COUNT = 1024,
     CACHE_LINE_PAIR = 128, /* processors fetch lines in twos */

@@ -7,8 +7,8 @@
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
-#include "agent/jvmti/counts/counting.h"
 #include "agent/jvmti/naming.h"
+#include "agent/jvmti/probes/probing.h"
 #include "agent/jvmti/virtual_threads.h"
 #include "format/hash.h"
 
@@ -105,7 +105,7 @@ static void *run(void *data)
 {
     Sampling *sampling = data;
     sampling->frames = calloc(sampling->options->most_frames + 1, sizeof *sampling->frames);
-    JNIEnv *jni = counting_attach_helper();
+    JNIEnv *jni = probing_attach_helper();
     if (jni) {
         if (sampling->frames)
             do_rounds(jni, sampling);

@@ -25,7 +25,8 @@
 
 enum {
     MS = 1000000,
-    /* Rounds are closer at first, so that their times can tell start-up from the rest. */
+    /* The agent's thread wakes for a round of work. Rounds are closer at first, so that the times
+     * at which they gather counts can tell start-up from the rest. */
     SHORTEST_ROUND_NS = 50 * MS,
     LONGEST_ROUND_NS = 500 * MS,
     ROUNDS_IN_THE_TIME_SO_FAR = 20,
@@ -33,7 +34,8 @@ enum {
     REST_PER_SNAPSHOT = 9,
 };
 
-/* Its holder may call the VM, and no callback but that of the VM's death takes it. */
+/* Held for a round, a request, the start and the end. Its holder may wait for the VM, so no
+ * callback may take it, but for that of the VM's death. */
 static pthread_mutex_t work = PTHREAD_MUTEX_INITIALIZER;
 static sem_t wake;
 

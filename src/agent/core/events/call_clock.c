@@ -1,13 +1,17 @@
 #include "agent/core/events/call_clock.h"
 
 enum {
-    /* Some milliseconds of clock readings, and more than most start-ups need. */
+    /* Reading the clock this often costs a few milliseconds, and most start-ups make fewer calls.
+     */
     STEPS_BEFORE_TICKING = 400000,
-    /* After a wait, so many more that a loop of work and waits stays exact, or has long spells. */
+    /* A thread that waited while on the ticker needs this many more steps to get back to it. So one
+     * that alternates work and waits stays exact, unless each spell of work is long. */
     PENALTY_STEPS = 1000000,
     /* With events further apart than this, the clock is a small part of the time. */
     DENSE_GAP_NS = 150,
+    /* After this long with rare events, a thread leaves the ticker. */
     SLOW_SPELL_NS = 4000000,
+    /* A reading this old means that the ticker's thread has not been allowed to run. */
     STARVED_NS = 4 * TICK_NS,
 };
 

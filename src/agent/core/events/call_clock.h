@@ -19,8 +19,8 @@ typedef struct {
     int64_t dense_steps;   /* timed exactly since the last wait; negative as a penalty */
     ThreadAbsence absence; /* when the last chunk ended */
     uint64_t preempted_ns; /* in the chunk that ends */
-    bool has_waited;
-    bool is_behind;
+    bool has_waited;       /* in the chunk that ends */
+    bool is_behind;        /* the ticker is of no use, so the next step reads the real clock */
     uint32_t step_at_tick;
     uint64_t slow_ns; /* how long calls have been rare */
 } CallClock;

@@ -206,14 +206,25 @@ void JNICALL on_settle(JNIEnv *jni, jclass owner, jthread carrier, jlong key, ji
     vm_leave_callback();
 }
 
-static void enter_and_leave(void)
+/* The probes are not compiled yet when the cost is measured, so this does their work. Each is a
+ * call that looks at its slot. Where it goes on to native code, the way back has a fence. */
+__attribute__((noinline)) static void imitate_probe(FrameKey key, bool is_enter)
 {
     CallWriter *writer = &current_thread->calls;
-    FrameKey key = as_frame_key(key_above(0, TRACE_FIRST_METHOD));
-    if (!calls_try_enter(writer, key, TRACE_FIRST_METHOD))
+    (void)__atomic_load_n(&slots[writer->thread % WRITER_SLOTS].owner, __ATOMIC_ACQUIRE);
+    if (is_enter && !calls_try_enter(writer, key, TRACE_FIRST_METHOD))
         calls_enter(writer, key, TRACE_FIRST_METHOD);
-    if (!calls_try_leave(writer, key))
+    if (!is_enter && !calls_try_leave(writer, key))
         calls_leave(writer, key);
+    if (!writer->clock.is_ticked)
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+static void enter_and_leave(void)
+{
+    FrameKey key = as_frame_key(key_above(0, TRACE_FIRST_METHOD));
+    imitate_probe(key, true);
+    imitate_probe(key, false);
 }
 
 void timing_measure_cost(void)

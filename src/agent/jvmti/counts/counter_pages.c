@@ -55,7 +55,7 @@ static int64_t entry_for(const CounterPage *page)
     return (int64_t)((uintptr_t)page - (uintptr_t)&no_counter_page);
 }
 
-/* Or its next owner could find it under another group. */
+/* A page that stayed in the table could be found by its next owner, for the wrong counters. */
 static void leave_table(CounterPage *page)
 {
     if (page->place)
