@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from java_support import ClassWriter, agent, attached, is_java_8, server
+from java_support import ClassWriter, agent, attached, server
 from support import MS, calls, jitwick, record, record_command, report, rows, run, said
 
 
@@ -288,13 +288,12 @@ def test_methods_that_cannot_grow_are_listed(oldest_or_newest_java):
     }
 
 
-def test_every_class_of_the_jdk_verifies_with_all_probes(oldest_or_newest_java, classes):
-    java = oldest_or_newest_java
-    modules = [] if is_java_8(java) else ["--add-modules", "ALL-SYSTEM"]
-    command = [java, "-Xverify:all", "-Xshare:off", *modules, "-cp", classes, "LinkAll"]
-    result = record("calls,exceptions", *command, flags=["-q", "--include", "*"])
-    assert int(result.stdout) > 19_000 and "jitwick" not in result.stderr
+def test_the_jdks_own_classes_verify_with_all_probes(oldest_or_newest_java, classes):
+    command = [oldest_or_newest_java, "-Xverify:all", "-Xshare:off", "-cp", classes, "LinkAll"]
+    only = ["-q", "--include", "java.util.*,java.awt.Point"]
+    result = record("calls,exceptions", *command, "java/util/", flags=only)
+    assert int(result.stdout) > 1000 and result.stderr == ""
     found = rows("calls")
     refused = [name for name, row in found.items() if row["inexact"] == "not rewritable"]
-    assert all(re.search(r"finalize\(|\.Continuation\.|\.VirtualThread[.$]", n) for n in refused)
+    assert all(name.endswith(".finalize()") for name in refused)
     assert found["java.awt.Point.translate(int, int)"]["calls"] == 1

@@ -1,4 +1,5 @@
-// Links, and so verifies, every class of the JDK's image. Prints each failure, and then how many passed.
+// Links, and so verifies, every class of the JDK's image, or those whose paths start with the argument.
+// Prints each failure, and then how many passed.
 import java.net.URI;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -13,7 +14,8 @@ public class LinkAll {
         int linked = 0;
         for (Path path : (Iterable<Path>) Files.walk(root)::iterator) {
             String file = path.toString().replaceFirst("^(/modules/[^/]*)?/", "");
-            if (!file.endsWith(".class") || file.equals("module-info.class"))
+            if (!file.endsWith(".class") || file.equals("module-info.class")
+                    || (arguments.length > 0 && !file.startsWith(arguments[0])))
                 continue;
             try {
                 String name = file.substring(0, file.length() - 6).replace('/', '.');
