@@ -134,7 +134,7 @@ def test_only_force_replaces_a_file_of_another_kind(system_java, jar):
 
 def test_a_folder_of_the_first_release_is_known_as_ours(system_java, jar):
     Path("fast/images").mkdir(parents=True)
-    shutil.copy(SAMPLES / "v1-warm-run", "fast/run")
+    shutil.copy(SAMPLES / "v1-warm-mono/run", "fast/run")
     Path("fast/still-jitted.txt").write_text("1,204 methods: not in the profile\n")
     for name in (
         "manifest",
