@@ -102,7 +102,7 @@ Layout *layout_read(const char *path, const Notes *notes, PlannedImage *image, G
     GMappedFile *file = g_mapped_file_new(path, FALSE, error);
     if (!file)
         return NULL;
-    const char *text = g_mapped_file_get_contents(file);
+    const char *text = g_mapped_file_get_length(file) ? g_mapped_file_get_contents(file) : "";
     Layout *layout = g_new(Layout, 1);
     *layout = (Layout){
         .file = file,
