@@ -380,11 +380,14 @@ static inline guint64 join_septets(guint64 bytes)
 
 /* Parses a run of enters and leaves, which outnumber all other events. Their kinds and lengths are
  * as good as random, so no branch here depends on those. It stops at any other event, and at one
- * whose two numbers take more than eight bytes. */
-static inline MlpdEvent *parse_short_calls(Parser *parser, MlpdEvent *event, guint64 *time_ns)
+ * whose two numbers take more than eight bytes. It is not inlined, so that the loop has all the
+ * registers. */
+__attribute__((noinline)) static MlpdEvent *parse_short_calls(Parser *parser, MlpdEvent *event,
+                                                              guint64 *time_ns)
 {
     const guint8 *next = parser->in.next;
     guint64 method = parser->method;
+    guint64 now_ns = *time_ns;
     /* The buffer's header lies before `next`, so this is still within the buffer. */
     for (const guint8 *last = parser->in.end - WORD_SIZE; next < last; event++) {
         guint code = *next;
@@ -396,15 +399,15 @@ static inline MlpdEvent *parse_short_calls(Parser *parser, MlpdEvent *event, gui
         guint time_bits = 7 * size_to_first(ends);
         guint size = size_to_first(later_ends);
         guint64 both = join_septets(bytes);
-        *time_ns += both & ((G_GUINT64_CONSTANT(1) << time_bits) - 1);
+        now_ns += both & ((G_GUINT64_CONSTANT(1) << time_bits) - 1);
         method += signed_bits(both, time_bits, 7 * size);
-        *event = (MlpdEvent){.time_ns = *time_ns,
-                             .subject = method,
-                             .kind = code == ENTER ? MLPD_ENTER : MLPD_LEAVE};
+        *event = (MlpdEvent){
+            .time_ns = now_ns, .subject = method, .kind = code == ENTER ? MLPD_ENTER : MLPD_LEAVE};
         next += 1 + size;
     }
     parser->in.next = next;
     parser->method = method;
+    *time_ns = now_ns;
     return event;
 }
 
@@ -430,11 +433,8 @@ gboolean mlpd_buffer_parse(MlpdBuffer *buffer, ByteCursor bytes, guint version)
             break;
         guint code = *parser.in.next++;
         event->time_ns = time_ns += take_varint(&parser.in);
-        /* The other events get a copy of the parser, so that the original can stay in registers. */
-        Parser rest = parser;
-        event->details = (guint32)(rest.detail - buffer->details);
-        gboolean is_kept = parse_event(&rest, code, event);
-        parser = rest;
+        event->details = (guint32)(parser.detail - buffer->details);
+        gboolean is_kept = parse_event(&parser, code, event);
         if (parser.in.malformed)
             break;
         event += is_kept;

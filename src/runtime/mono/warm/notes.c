@@ -1,6 +1,7 @@
 #include "runtime/mono/warm/notes.h"
 
 #include "base/error.h"
+#include "format/bytes.h"
 #include "runtime/mono/warm/plan.h"
 
 #include <string.h>
@@ -48,15 +49,14 @@ gboolean notes_parse(Notes *notes, const char *bytes, gsize size, GError **error
         .mvids = g_ptr_array_new_with_free_func(g_free),
         .paths = g_ptr_array_new_with_free_func(g_free),
     };
-    WarmNote note;
-    for (gsize at = 0; size - at >= sizeof note; at += note.text_size) {
-        memcpy(&note, bytes + at, sizeof note);
-        at += sizeof note;
+    ByteCursor in = bytes_of(bytes, size);
+    for (WarmNote note; bytes_left(in) >= sizeof note;) {
+        memcpy(&note, take_bytes(&in, sizeof note).next, sizeof note);
         if (note.kind == WARM_NOTE_END)
             return TRUE;
-        if (note.text_size > size - at)
-            break;
-        add_note(notes, &note, bytes + at);
+        ByteCursor text = take_bytes(&in, note.text_size);
+        if (!text.malformed)
+            add_note(notes, &note, (const char *)text.next);
     }
     return fail(error, "Mono's compiler did not let warm check the methods that it compiled");
 }
