@@ -6,7 +6,18 @@ import subprocess
 from typing import Any
 
 import large_java
-from harness import JITWICK, ROOT, WORK, Command, jdks, record, result, run
+from harness import (
+    JITWICK,
+    ROOT,
+    WORK,
+    Command,
+    jdks,
+    compile_program,
+    record,
+    result,
+    run,
+    slowdowns,
+)
 
 PROGRAMS = ROOT / "tests" / "programs"
 TIMERS: dict[str, list[str]] = {"perf events": [], "the tick": ["--tick-timer"]}
@@ -70,4 +81,16 @@ def timer() -> None:
         compare_timers(f"javac on 5,000 lines, {name}", javac, False)
 
 
-BENCHMARKS = [timer]
+def timer_cost() -> None:
+    for habit, title in ("start", "starting empty threads"), ("switch", "waking each other"):
+        print(f"The timers' worst cases: a Mono program that is only {title}")
+        command = ["mono", compile_program("Handoffs"), habit]
+        others = {
+            timer: record("samples", f"cost-{len(options)}.jwk", command, *options)
+            for timer, options in TIMERS.items()
+        }
+        for timer, ratio in slowdowns(command, others, rounds=5).items():
+            result(f"{timer}: slowdown", ratio)
+
+
+BENCHMARKS = [timer, timer_cost]

@@ -38,6 +38,15 @@ static class Tricks
         return Directory.GetFileSystemEntries("/proc/self/fd").Length - before;
     }
 
+    static long HandOff()
+    {
+        AutoResetEvent ping = new AutoResetEvent(false), pong = new AutoResetEvent(false);
+        new Thread(() => { while (ping.WaitOne()) pong.Set(); }) { IsBackground = true }.Start();
+        for (int i = 0; i < 30000; i++)
+            WaitHandle.SignalAndWait(ping, pong);
+        return count_perf_events();
+    }
+
     static void Main(string[] tricks)
     {
         foreach (string trick in tricks) {
@@ -45,6 +54,7 @@ static class Tricks
                 trick == "await-perf" ? AwaitPerf() :
                 trick == "count-events" ? count_perf_events() :
                 trick == "thread" ? WorkOnThread() :
+                trick == "hand-off" ? HandOff() :
                 trick == "crowd" ? Crowd() : play(trick));
         }
     }

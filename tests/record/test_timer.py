@@ -90,7 +90,7 @@ def test_no_system_call_is_interrupted(play, perf_events):
 
 def test_threads_take_no_descriptors(play, perf_events):
     _, gained, events = play("await-perf", "crowd", "count-events", under=["prlimit", "-n64"])
-    assert int(gained) <= 1 and int(events) > 100
+    assert int(gained) <= 1 and int(events) > 10
 
 
 def test_threads_past_the_limit_on_locked_memory_go_by_the_tick(play, perf_events):
@@ -100,6 +100,13 @@ def test_threads_past_the_limit_on_locked_memory_go_by_the_tick(play, perf_event
     plain_user = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
     play("await-perf", "crowd", "thread", under=["prlimit", "-l0", *plain_user])
     assert said(report("samples"), "locked memory") and tally().taken + tally().lost >= 74
+
+
+def test_a_thread_has_no_event_while_it_waits_very_often(play, perf_events):
+    _, before, during, _, after = play(
+        "await-perf", "count-events", "hand-off", "use-kernel", "count-events"
+    )
+    assert int(during) < int(before) <= int(after) and said(report("samples"), "would slow threads")
 
 
 def test_events_outlive_the_closing_of_all_descriptors(play, perf_events):

@@ -14,6 +14,11 @@ enum {
     /* In intervals or ticks, whichever are longer. Chance alone reaches neither. */
     MOST_UNPLACED = 16,
     MOST_SILENCE = 16,
+    /* About how many threads count as having ended lately. */
+    REMEMBERED_LIVES = 64,
+    /* An event adds up to 5 us to each wait, in a virtual machine. */
+    SHORTEST_RUN_BETWEEN_WAITS_NS = 50000,
+    WAITS_COUNTED_EVERY_NS = 16000000,
 };
 
 /* In place of the event of a timer that was stopped, so that a handler gives it no new one. */
@@ -21,6 +26,8 @@ enum {
 
 static _Atomic int64_t tick_ns;
 static atomic_bool perf_is_allowed;
+/* The most CPU time that a thread which ended lately had used. Under the spool's lock. */
+static int64_t longest_life_ns = 1000000000;
 
 void cpu_timers_allow_perf(bool is_allowed)
 {
@@ -106,11 +113,16 @@ bool cpu_timer_start(CpuTimer *timer, pid_t thread, int signal, uint32_t rate)
     int64_t perf_ns = first_ns > SOONEST_EXPIRY_NS ? first_ns : SOONEST_EXPIRY_NS;
     /* Other threads open their events when they run, so that idle ones need none. */
     bool tries_perf = perf_is_allowed && thread == syscall(SYS_gettid);
-    timer->event = tries_perf ? perf_event_open_once(thread, (uint64_t)perf_ns) : NULL;
+    /* An event costs more than a very short thread does. While only such threads come and go, it
+     * is opened just for those that may live until their first sample. */
+    bool may_live_to_it = first_ns < longest_life_ns + longest_life_ns / 4;
+    timer->event =
+        tries_perf && may_live_to_it ? perf_event_open_once(thread, (uint64_t)perf_ns) : NULL;
     timer->accounted_ns = read_cpu_clock(timer);
     if (!timer->event) {
         timer->mode = TIMER_BY_TICK_FOR_NOW;
-        return start_by_tick(timer, first_ns);
+        return tries_perf && !may_live_to_it ? set_posix_timer(timer, first_ns, timer->interval_ns)
+                                             : start_by_tick(timer, first_ns);
     }
     timer->mode = TIMER_IN_FIRST_INTERVAL;
     timer->last_due_ns = timer->read_ns + perf_ns - timer->interval_ns;
@@ -120,6 +132,10 @@ bool cpu_timer_start(CpuTimer *timer, pid_t thread, int signal, uint32_t rate)
 int64_t cpu_timer_stop(CpuTimer *timer)
 {
     int64_t unaccounted_ns = read_cpu_clock(timer) - timer->accounted_ns;
+    longest_life_ns -= longest_life_ns / REMEMBERED_LIVES;
+    if (longest_life_ns < timer->read_ns)
+        longest_life_ns = timer->read_ns;
+    longest_life_ns = smaller(longest_life_ns, timer->interval_ns);
     perf_event_close(atomic_exchange(&timer->event, STOPPED));
     syscall(SYS_timer_delete, timer->posix_timer);
     return unaccounted_ns;
@@ -210,7 +226,7 @@ static DueSamples take_at_tick_beside_event(CpuTimer *timer)
     timer->user_ns_without_event += smaller(user_ns, tick_ns);
     /* The program has taken the event's signal, or blocks it. */
     if (timer->user_ns_without_event > MOST_SILENCE * longer_of_interval_and_tick(timer)) {
-        perf_events_note_silence();
+        perf_events_note_refusal("the program has taken or blocked their signal, SIGURG");
         replace_event(timer, NULL);
     } else if (timer->mode == TIMER_IN_FIRST_INTERVAL && timer->unplaced + count + lost > 0) {
         start_periodic_event(timer);
@@ -222,9 +238,28 @@ static DueSamples take_at_tick_alone(CpuTimer *timer)
 {
     long overruns = syscall(SYS_timer_getoverrun, timer->posix_timer);
     timer->last_due_ns = read_cpu_clock(timer);
-    if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed)
+    if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed && !timer->waits_often)
         start_periodic_event(timer);
     return (DueSamples){1, overruns > 0 ? (uint64_t)overruns : 0, SAMPLE_BY_TICK};
+}
+
+/* A thread gives its event up for as long as it waits so often that the event would slow it. */
+static void follow_waits(CpuTimer *timer)
+{
+    int64_t ran_ns = timer->read_ns - timer->waits_counted_ns;
+    if (ran_ns < WAITS_COUNTED_EVERY_NS || timer->mode == TIMER_BY_TICK)
+        return;
+    long waits = clock_thread_absence().waits;
+    int64_t shortest_ns = SHORTEST_RUN_BETWEEN_WAITS_NS * (timer->waits_often ? 2 : 1);
+    timer->waits_often = ran_ns < (waits - timer->waits) * shortest_ns;
+    timer->waits = waits;
+    timer->waits_counted_ns = timer->read_ns;
+    if (!timer->waits_often || !perf_is_allowed)
+        return;
+    perf_events_note_refusal("they would slow threads that wait 20,000 times a second");
+    if (timer->mode != TIMER_BY_TICK_FOR_NOW)
+        replace_event(timer, NULL);
+    timer->mode = TIMER_BY_TICK_FOR_NOW;
 }
 
 DueSamples cpu_timer_take(CpuTimer *timer)
@@ -241,6 +276,7 @@ DueSamples cpu_timer_take(CpuTimer *timer)
         due.lost += (uint64_t)(timer->unplaced - most);
         timer->unplaced = most;
     }
+    follow_waits(timer);
     timer->accounted_ns += (int64_t)(due.count + due.lost) * timer->interval_ns;
     return due;
 }

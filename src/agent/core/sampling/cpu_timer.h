@@ -37,6 +37,10 @@ typedef struct {
     int64_t user_ns;
     int64_t kernel_ns;
     int64_t user_ns_without_event;
+
+    bool waits_often;
+    int64_t waits_counted_ns;
+    long waits;
 } CpuTimer;
 
 typedef struct {

@@ -41,11 +41,13 @@ const char *perf_events_refusal(void)
     return refusal;
 }
 
-void perf_events_note_silence(void)
+void perf_events_note_refusal(const char *reason)
 {
-    refuse("the program has taken or blocked their signal, SIGURG");
+    refusal = reason;
 }
 
+/* This file polls and closes by system call too, since the C library's functions would act on a
+ * request to cancel the thread, wherever the signal found it. */
 static int open_descriptor(const struct perf_event_attr *wanted, pid_t thread)
 {
     return (int)syscall(SYS_perf_event_open, wanted, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
@@ -80,7 +82,8 @@ static const char *try_filter(void)
 static bool has_standard_descriptors(void)
 {
     struct pollfd standard[] = {{STDIN_FILENO}, {STDOUT_FILENO}, {STDERR_FILENO}};
-    poll(standard, sizeof standard / sizeof *standard, 0);
+    syscall(SYS_ppoll, standard, sizeof standard / sizeof *standard, &(struct timespec){0}, NULL,
+            0L);
     return !((standard[0].revents | standard[1].revents | standard[2].revents) & POLLNVAL);
 }
 
@@ -149,7 +152,7 @@ static PerfEvent *open_event(pid_t thread, uint64_t period_ns, bool is_once)
     if (fd < 0)
         return refuse(explain(errno));
     PerfEvent *event = start(fd, thread, is_once);
-    close(fd);
+    syscall(SYS_close, fd);
     return event;
 }
 

@@ -29,8 +29,8 @@ const char *perf_events_refusal(void);
 PerfEvent *perf_event_open_once(pid_t thread, uint64_t after_ns);
 PerfEvent *perf_event_open_periodic(pid_t thread, uint64_t interval_ns);
 void perf_event_close(PerfEvent *event);
-/* Makes it the refusal that an event's signals did not arrive. */
-void perf_events_note_silence(void);
+/* For a thread that gives up its event. The text must be static. */
+void perf_events_note_refusal(const char *reason);
 
 /* Makes PERF_SIGNAL call the handler that `signal` has now, and keeps each from interrupting the
  * other. False if the program has a use for PERF_SIGNAL. */

@@ -118,7 +118,7 @@ static void end_cpu_sample(ThreadSampler *sampler, ThreadActivity activity)
     /* The one number that the record has is for lost samples, or else for more in the kernel. */
     bool is_in_kernel = due.source == SAMPLE_IN_KERNEL;
     if (!write_sample(sampler, is_in_kernel ? due.count - 1 : sampler->missed,
-                      activity | due.source))
+                      (unsigned)activity | due.source))
         sampler->missed += due.count;
     else if (!is_in_kernel)
         sampler->missed = 0;
