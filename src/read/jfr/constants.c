@@ -1,6 +1,5 @@
 #include "read/jfr/constants.h"
 
-#include "base/dense.h"
 #include "read/jfr/strings.h"
 
 /* A name is a symbol, whose string may be a constant in turn. */
@@ -8,13 +7,24 @@ enum {
     LONGEST_CHAIN = 4
 };
 
+enum {
+    FIRST_POOL_BITS = 4
+};
+
+/* The constants of one type. Every frame and every event is looked up here, which in a GHashTable
+ * took a fifth of the time. So they lie in the slots themselves, which are at most half full. */
+typedef struct {
+    JfrConstant *slots; /* a free one has no start */
+    guint bits;
+    gsize count;
+} Pool;
+
 struct JfrConstants {
     const JfrMetadata *metadata;
     Symbols *symbols;
     const char *empty_text;
     GPtrArray *records;
-    GArray *all;
-    GHashTable **pools; /* by the index of a type: key -> 1 + its place in `all` */
+    Pool *pools; /* by the index of a type */
 };
 
 JfrConstants *jfr_constants_new(const JfrMetadata *metadata, Symbols *symbols)
@@ -25,19 +35,51 @@ JfrConstants *jfr_constants_new(const JfrMetadata *metadata, Symbols *symbols)
                        .symbols = symbols,
                        .empty_text = symbols_text(symbols, "", 0),
                        .records = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
-                       .all = dense_new(JfrConstant),
-                       .pools = g_new0(GHashTable *, metadata->type_count)};
+                       .pools = g_new0(Pool, metadata->type_count)};
     return constants;
 }
 
 void jfr_constants_free(JfrConstants *constants)
 {
     for (guint i = 0; i < constants->metadata->type_count; i++)
-        g_clear_pointer(&constants->pools[i], g_hash_table_unref);
+        g_free(constants->pools[i].slots);
     g_free(constants->pools);
-    g_array_unref(constants->all);
     g_ptr_array_unref(constants->records);
     g_free(constants);
+}
+
+/* The one with that key, or else the free one where it belongs. */
+static inline JfrConstant *slot_for(const Pool *pool, guint64 key)
+{
+    gsize mask = ((gsize)1 << pool->bits) - 1;
+    gsize at = (key ^ key >> 16) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> (64 - pool->bits);
+    while (pool->slots[at].start && pool->slots[at].key != key)
+        at = (at + 1) & mask;
+    return &pool->slots[at];
+}
+
+static void grow(Pool *pool)
+{
+    Pool old = *pool;
+    pool->bits = old.slots ? old.bits + 1 : FIRST_POOL_BITS;
+    pool->slots = g_new0(JfrConstant, (gsize)1 << pool->bits);
+    for (gsize i = 0; old.slots && i < (gsize)1 << old.bits; i++) {
+        if (old.slots[i].start)
+            *slot_for(pool, old.slots[i].key) = old.slots[i];
+    }
+    g_free(old.slots);
+}
+
+/* Of two with one key, the JDK's own reader takes the first. */
+static void add_unless_known(Pool *pool, const JfrConstant *constant)
+{
+    if (2 * (pool->count + 1) > (gsize)1 << pool->bits)
+        grow(pool);
+    JfrConstant *slot = slot_for(pool, constant->key);
+    if (!slot->start) {
+        *slot = *constant;
+        pool->count++;
+    }
 }
 
 static void take_pool(JfrConstants *constants, ByteCursor *in)
@@ -45,20 +87,14 @@ static void take_pool(JfrConstants *constants, ByteCursor *in)
     const JfrType *type = jfr_metadata_type(constants->metadata, jfr_take_number(in));
     if (!bytes_require(in, type != NULL))
         return;
-    GHashTable **pool = &constants->pools[type->index];
-    *pool = *pool ? *pool : g_hash_table_new(NULL, NULL);
     for (guint64 left = jfr_take_number(in); left > 0; left--) {
-        void *key = GSIZE_TO_POINTER(jfr_take_number(in));
-        JfrConstant constant = {.start = in->next};
+        JfrConstant constant = {.key = jfr_take_number(in)};
+        constant.start = in->next;
         jfr_skip_value(in, type);
-        constant.end = in->next;
-        if (in->malformed)
+        if (!bytes_require(in, !in->malformed && in->next - constant.start <= G_MAXINT32))
             return;
-        /* Of two with one key, the JDK's own reader takes the first. */
-        if (!g_hash_table_contains(*pool, key)) {
-            g_array_append_val(constants->all, constant);
-            g_hash_table_insert(*pool, key, GUINT_TO_POINTER(constants->all->len));
-        }
+        constant.size = (guint32)(in->next - constant.start);
+        add_unless_known(&constants->pools[type->index], &constant);
     }
 }
 
@@ -77,14 +113,14 @@ gboolean jfr_constants_add(JfrConstants *constants, GBytes *record)
 
 static JfrConstant *find(const JfrConstants *constants, const JfrType *type, guint64 key)
 {
-    GHashTable *pool = type ? constants->pools[type->index] : NULL;
-    guint place = pool ? GPOINTER_TO_UINT(g_hash_table_lookup(pool, GSIZE_TO_POINTER(key))) : 0;
-    return place ? &g_array_index(constants->all, JfrConstant, place - 1) : NULL;
+    const Pool *pool = type ? &constants->pools[type->index] : NULL;
+    JfrConstant *slot = pool && pool->slots ? slot_for(pool, key) : NULL;
+    return slot && slot->start ? slot : NULL;
 }
 
 static ByteCursor bytes_of_constant(const JfrConstant *constant)
 {
-    return bytes_of(constant->start, (gsize)(constant->end - constant->start));
+    return bytes_of(constant->start, constant->size);
 }
 
 JfrConstant *jfr_constant(const JfrConstants *constants, JfrKind kind, guint64 key)

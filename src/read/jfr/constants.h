@@ -6,10 +6,11 @@
 #include "read/jfr/values.h"
 
 typedef struct {
+    guint64 key;
     const guint8 *start;
-    const guint8 *end;
     const char *text; /* NULL until it is asked for */
-    guint32 meaning;  /* 1 + whatever the constant's user has made of it; else 0 */
+    guint32 size;
+    guint32 meaning; /* 1 + whatever the constant's user has made of it; else 0 */
 } JfrConstant;
 
 typedef struct JfrConstants JfrConstants;

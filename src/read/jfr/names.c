@@ -10,6 +10,7 @@ enum {
     MOST_KEPT_FRAMES = 1 << 19,
     /* The JDK numbers the ways in which a frame can run from 0, and has four. */
     KEPT_FRAME_KINDS = 8,
+    RECENT_METHOD_BITS = 12,
 };
 
 /* Java's ids of threads are positive, which leaves the rest for threads that have none. */
@@ -24,11 +25,19 @@ typedef struct {
     guint depth;
 } Stack;
 
+/* All that a frame needs of its method, so that it takes one look into a small table. */
+typedef struct {
+    guint64 key;
+    MethodId id; /* METHOD_NONE if the place is free */
+    bool is_java;
+    bool is_native;
+} RecentMethod;
+
 struct JfrNames {
     Profile *profile;
     const Process *process;
     GHashTable *threads; /* by id: 1 + a ThreadId */
-    GHashTable *methods; /* JvmMethod -> MethodId, since spelling one is slow */
+    GHashTable *methods; /* a JvmMethod as JFR names it -> MethodId, since spelling is slow */
     const JfrConstants *constants;
     const char *frame_kinds[KEPT_FRAME_KINDS];
     const char *inlined_kind;
@@ -36,6 +45,7 @@ struct JfrNames {
     GArray *stacks;
     GArray *frames;
     GArray *places;
+    RecentMethod recent[1 << RECENT_METHOD_BITS];
 };
 
 static guint hash_method(const void *key)
@@ -50,12 +60,11 @@ static gboolean methods_are_equal(const void *a, const void *b)
     return memcmp(a, b, sizeof(JvmMethod)) == 0;
 }
 
-JfrNames *jfr_names_new(Profile *profile, const Process *process)
+JfrNames *jfr_names_new(Profile *profile)
 {
     JfrNames *names = g_new(JfrNames, 1);
     *names =
         (JfrNames){.profile = profile,
-                   .process = process,
                    .threads = g_hash_table_new(NULL, NULL),
                    .methods = g_hash_table_new_full(hash_method, methods_are_equal, g_free, NULL),
                    .inlined_kind = symbols_text(profile->symbols, "Inlined", -1),
@@ -83,10 +92,17 @@ static void forget_stacks(JfrNames *names)
     g_array_set_size(names->places, 0);
 }
 
+void jfr_names_start_process(JfrNames *names, const Process *process)
+{
+    names->process = process;
+    g_hash_table_remove_all(names->threads);
+}
+
 void jfr_names_start_chunk(JfrNames *names, const JfrConstants *constants)
 {
     names->constants = constants;
     memset(names->frame_kinds, 0, sizeof names->frame_kinds);
+    memset(names->recent, 0, sizeof names->recent);
     forget_stacks(names);
 }
 
@@ -184,21 +200,26 @@ static MethodId add_function(JfrNames *names, const char *name, const char *libr
                                                 .origin = METHOD_NATIVE});
 }
 
-static guint32 add_method(JfrNames *names, const JfrValues *values)
+static MethodId spell_method(JfrNames *names, JvmMethod method, gboolean is_bridge)
 {
-    const char *class_name = class_name_of(names, jfr_number(values, JFR_TYPE));
-    JvmMethod method = {.name = jfr_text(names->constants, values, JFR_NAME),
-                        .descriptor = jfr_text(names->constants, values, JFR_DESCRIPTOR)};
+    const char *class_name = method.class_signature;
     if (*method.name && g_str_has_suffix(method.descriptor, ")L;"))
         return add_function(names, method.name, class_name,
                             g_str_has_prefix(method.descriptor, "(Lk;"));
     if (!*method.name || !*class_name)
         return METHOD_UNRESOLVED;
     method.class_signature = jvm_class_signature(names->profile->symbols, class_name);
+    return jvm_methods_add(names->profile->symbols, &method, is_bridge);
+}
+
+static guint32 add_method(JfrNames *names, const JfrValues *values)
+{
+    JvmMethod method = {.class_signature = class_name_of(names, jfr_number(values, JFR_TYPE)),
+                        .name = jfr_text(names->constants, values, JFR_NAME),
+                        .descriptor = jfr_text(names->constants, values, JFR_DESCRIPTOR)};
     MethodId id = GPOINTER_TO_UINT(g_hash_table_lookup(names->methods, &method));
     if (!id) {
-        id = jvm_methods_add(names->profile->symbols, &method,
-                             (jfr_number(values, JFR_MODIFIERS) & ACC_BRIDGE) != 0);
+        id = spell_method(names, method, (jfr_number(values, JFR_MODIFIERS) & ACC_BRIDGE) != 0);
         g_hash_table_insert(names->methods, g_memdup2(&method, sizeof method),
                             GUINT_TO_POINTER(id));
     }
@@ -248,17 +269,29 @@ static const char *kind_of_frame(JfrNames *names, const JfrValues *frame)
     return names->frame_kinds[key];
 }
 
-static FramePlace place_of(JfrNames *names, const JfrValues *frame, MethodId id)
+static const RecentMethod *method_of_frame(JfrNames *names, const JfrValues *frame)
 {
-    const Method *method = symbols_method(names->profile->symbols, id);
+    guint64 key = jfr_number(frame, JFR_ITS_METHOD);
+    RecentMethod *recent =
+        &names->recent[key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> (64 - RECENT_METHOD_BITS)];
+    if (recent->key != key || !recent->id) {
+        MethodId id = jfr_names_method(names, key);
+        const Method *method = symbols_method(names->profile->symbols, id);
+        *recent = (RecentMethod){key, id, method->jvm != NULL, method->origin == METHOD_NATIVE};
+    }
+    return recent;
+}
+
+static FramePlace place_of(JfrNames *names, const JfrValues *frame, const RecentMethod *method)
+{
     const char *kind = kind_of_frame(names, frame);
     guint64 offset = jfr_number(frame, JFR_OFFSET);
-    gboolean has_offset = method->jvm && kind != names->native_kind && offset < LONGEST_CODE &&
+    gboolean has_offset = method->is_java && kind != names->native_kind && offset < LONGEST_CODE &&
                           frame->type->by_role[JFR_OFFSET];
     return (FramePlace){.offset = has_offset ? (guint32)offset : 0,
                         .has_offset = has_offset,
                         .is_inlined = kind == names->inlined_kind,
-                        .is_native = method->origin == METHOD_NATIVE};
+                        .is_native = method->is_native};
 }
 
 static Stack decode_stack(JfrNames *names, const JfrConstant *constant)
@@ -275,8 +308,9 @@ static Stack decode_stack(JfrNames *names, const JfrConstant *constant)
     guint at = stack.first;
     for (JfrValues frame; count > 0; count--, at++) {
         jfr_take_values(&in, values.type->by_role[JFR_FRAMES]->type, &frame);
-        frames[at] = jfr_names_method(names, jfr_number(&frame, JFR_ITS_METHOD));
-        places[at] = place_of(names, &frame, frames[at]);
+        const RecentMethod *method = method_of_frame(names, &frame);
+        frames[at] = method->id;
+        places[at] = place_of(names, &frame, method);
     }
     /* It is past the stack's depth unless that is cut. */
     frames[at] = METHOD_CUT;

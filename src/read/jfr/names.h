@@ -7,9 +7,9 @@
 
 typedef struct JfrNames JfrNames;
 
-/* For all the chunks of one process. */
-JfrNames *jfr_names_new(Profile *profile, const Process *process);
+JfrNames *jfr_names_new(Profile *profile);
 void jfr_names_free(JfrNames *names);
+void jfr_names_start_process(JfrNames *names, const Process *process);
 /* Keys mean something else in each chunk. */
 void jfr_names_start_chunk(JfrNames *names, const JfrConstants *constants);
 

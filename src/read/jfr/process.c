@@ -110,11 +110,12 @@ static void (*const learners[JFR_KIND_COUNT])(JfrProcess *process, const JfrValu
     [JFR_METHOD_TIMING] = learn_invocations,
 };
 
-JfrProcess *jfr_process_new(const Input *input, const JfrChunk *first)
+JfrProcess *jfr_process_new(const Input *input, JfrNames *names, const JfrChunk *first)
 {
     JfrProcess *process = g_new(JfrProcess, 1);
     *process = (JfrProcess){.input = input,
                             .process = profile_add_process(input->profile),
+                            .names = names,
                             .start_unix_ns = first->start_unix_ns,
                             .latest_chunk_ns = {-1, -1},
                             .allocations.threads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -122,7 +123,7 @@ JfrProcess *jfr_process_new(const Input *input, const JfrChunk *first)
                             .invocations = g_hash_table_new(NULL, NULL)};
     process->process->command = "java";
     process->process->runtime = "Java";
-    process->names = jfr_names_new(input->profile, process->process);
+    jfr_names_start_process(names, process->process);
     jfr_stack_events_start(process);
     jfr_collections_start(process);
     profile_note_start(input->profile, first->start_unix_ns);
@@ -295,7 +296,6 @@ void jfr_process_finish(JfrProcess *process)
     profile->duration_ns = MIN(profile->duration_ns + process->process->end_ns, LARGEST_AMOUNT);
     profile->paused_ns = MAX(profile->paused_ns, process->process->paused_ns);
 
-    jfr_names_free(process->names);
     stack_tally_free(process->tally);
     g_array_unref(process->timed_samples);
     g_array_unref(process->pauses);

@@ -168,7 +168,7 @@ void jfr_learn_jvm_information(JfrProcess *process, const JfrValues *event);
 void jfr_remarks_add(const JfrProcess *process);
 
 /* process.c */
-JfrProcess *jfr_process_new(const Input *input, const JfrChunk *first);
+JfrProcess *jfr_process_new(const Input *input, JfrNames *names, const JfrChunk *first);
 /* Whether the chunk goes on with this process's recording. */
 gboolean jfr_process_owns(const JfrProcess *process, const JfrChunk *chunk,
                           const JfrMetadata *metadata, const JfrSurvey *survey);

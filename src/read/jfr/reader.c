@@ -11,6 +11,7 @@ typedef struct {
     const Input *input;
     JfrFile file;
     JfrMetadata *metadata; /* of the latest chunk that had any */
+    JfrNames *names;
     JfrProcess *process;
     JfrDamage damage;
 } Reader;
@@ -80,7 +81,7 @@ static gboolean read_chunk(Reader *reader, const JfrChunk *chunk)
     if (reader->process && !jfr_process_owns(reader->process, chunk, reader->metadata, &survey))
         g_clear_pointer(&reader->process, jfr_process_finish);
     if (!reader->process)
-        reader->process = jfr_process_new(input, chunk);
+        reader->process = jfr_process_new(input, reader->names, chunk);
     jfr_process_read(reader->process, &reader->file, chunk, reader->metadata, &survey,
                      &reader->damage);
     jfr_survey_clear(&survey);
@@ -119,6 +120,7 @@ gboolean jfr_read(const Input *input, GError **error)
     Reader reader = {.input = input, .file = {.fd = input->fd, .size = (guint64)status.st_size}};
     if (!check_first_header(input, reader.file.size, error))
         return FALSE;
+    reader.names = jfr_names_new(input->profile);
     guint64 at = jfr_find_chunk(&reader.file, 0);
     if (at > 0)
         jfr_damage_add(&reader.damage, 0, at);
@@ -136,6 +138,7 @@ gboolean jfr_read(const Input *input, GError **error)
     gboolean has_read = reader.process != NULL;
     g_clear_pointer(&reader.process, jfr_process_finish);
     g_clear_pointer(&reader.metadata, jfr_metadata_free);
+    jfr_names_free(reader.names);
     jfr_file_clear(&reader.file);
     if (reader.file.read_errno)
         return fail(error, "%s: %s", input->name, g_strerror(reader.file.read_errno));

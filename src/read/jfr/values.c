@@ -9,11 +9,42 @@ enum {
 
 static void skip_field(ByteCursor *in, const JfrField *field, guint depth);
 
+/* Most of a recording is the numbers of frames, whose lengths no branch could foresee. So they are
+ * taken eight bytes at a time: this has the top bit of each of those that ends a number. */
+static inline guint64 peek_ends(ByteCursor in, guint64 *word)
+{
+    *word = bytes_left(in) < sizeof *word ? G_MAXUINT64 : take_wide_le(&in, sizeof *word);
+    return ~*word & G_GUINT64_CONSTANT(0x8080808080808080);
+}
+
+static inline guint64 take_number(ByteCursor *in)
+{
+    guint64 word;
+    guint64 ends = peek_ends(*in, &word);
+    if (G_UNLIKELY(!ends))
+        return jfr_take_number(in);
+    in->next += __builtin_ctzll(ends) / 8 + 1;
+    word &= (ends ^ (ends - 1)) & G_GUINT64_CONSTANT(0x7f7f7f7f7f7f7f7f);
+    /* The gaps are closed between bytes, then between pairs, then between fours. */
+    word -= (word & G_GUINT64_CONSTANT(0x7f007f007f007f00)) >> 1;
+    word -= ((word & G_GUINT64_CONSTANT(0x3fff00003fff0000)) >> 2) * 3;
+    return (guint32)word | word >> 32 << 28;
+}
+
 static void skip_numbers(ByteCursor *in, guint64 count)
 {
     ByteCursor rest = *in;
-    for (; count > 0 && !rest.malformed; count--)
-        jfr_take_number(&rest);
+    while (count > 0 && !rest.malformed) {
+        guint64 word;
+        guint64 ends = count >= sizeof word ? peek_ends(rest, &word) : 0;
+        if (ends) {
+            rest.next += sizeof word - (guint)__builtin_clzll(ends) / 8;
+            count -= (ends >> 7) * G_GUINT64_CONSTANT(0x0101010101010101) >> 56;
+        } else {
+            take_number(&rest);
+            count--;
+        }
+    }
     *in = rest;
 }
 
@@ -79,7 +110,7 @@ void jfr_take_values(ByteCursor *in, const JfrType *type, JfrValues *values)
     for (guint i = 0; i < type->field_count; i++) {
         const JfrField *field = &type->fields[i];
         if (field->encoding == JFR_AS_NUMBER) {
-            values->cells[field->role] = jfr_take_number(&rest);
+            values->cells[field->role] = take_number(&rest);
         } else if (field->encoding == JFR_AS_BYTE) {
             values->cells[field->role] = take_byte(&rest);
         } else {
