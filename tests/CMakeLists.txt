@@ -43,6 +43,7 @@ foreach(name spin tricks)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 add_test_program(forbid_perf programs/forbid_perf.c)
+add_test_program(print_places programs/print_places.c read)
 
 if(CMOCKA_FOUND)
   set(test_agent_core_arguments $<TARGET_FILE:core_driver>)

@@ -16,7 +16,7 @@ from jfr_support import (
     printed,
     start_option,
 )
-from support import ROOT, field_folder, jitwick, record, report, rows, run, said, start
+from support import BUILD, ROOT, field_folder, jitwick, record, report, rows, run, said, start
 from support import wait_until
 
 SECRETS = ["-Dpassword=hunter2 and more", "Flight", "300", "token-of-the-user"]
@@ -177,6 +177,19 @@ def test_methods_are_spelled_as_in_our_own_traces(modern_java, flight, recording
         assert {"long[]", "byte[]"} <= rows("alloc", trace=trace, key="type").keys()
 
 
+def test_offsets_inlining_and_class_loads(java_21, java_25, recording):
+    path = recording(java_21)
+    lines = run(BUILD / "tests" / "print_places", path).stdout.splitlines()
+    expected = Counter()
+    for sample in printed(java_25, path, "ExecutionSample", depth=64)["ExecutionSample"]:
+        frames = [one for one in sample["stackTrace"]["frames"] if one["type"] != "Native"]
+        frames = [one for one in frames if one["bytecodeIndex"] >= 0]
+        places = [f"{one['bytecodeIndex']}{'i' * (one['type'] == 'Inlined')}" for one in frames]
+        expected[" ".join(["running", *places])] += 1
+    assert Counter(line for line in lines if not line.startswith("load ")) == expected
+    assert "load Flight$Parcel" in lines
+
+
 def test_a_cut_stack_is_marked(system_java, recording):
     found = report("tree", "--by", "samples", "--depth", "2", trace=recording(system_java))
     outermost = [row["method"] for row in found["rows"]]
@@ -329,7 +342,10 @@ def test_cut_and_damaged_recordings(system_java, recording):
 )
 def test_async_profiler(request, jdk, options, java_25, fly):
     fly(request.getfixturevalue(jdk), async_profiler(f"{options},file=a.jfr"))
-    events = printed(java_25, "a.jfr", *SAMPLES, *ALLOCATIONS)
+    # The tool shows no samples of a chunk of async-profiler's that follows one of the JDK's.
+    data = Path("a.jfr").read_bytes()
+    Path("last.jfr").write_bytes(data[data.rindex(b"FLR\0\0\2") :])
+    events = printed(java_25, "last.jfr", *SAMPLES, *ALLOCATIONS)
     by_cpu, by_wall = events["ExecutionSample"], events["WallClockSample"]
     if "nobatch" in options:
         by_wall = [one for one in by_cpu if one["state"] != "STATE_DEFAULT"]

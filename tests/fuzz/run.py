@@ -81,7 +81,10 @@ def seed_jfr():
 
 
 def seed_folded():
-    jitwick("export", SAMPLES / "v1-recorded.jwk", "--to", "folded", "--by-thread", "-o", "ours")
+    ours = jitwick(
+        "export", SAMPLES / "v1-recorded.jwk", "--to", "folded", "--by-thread", "-o", "-"
+    )
+    Path("ours").write_text(ours.stdout[:4096])
     marked = "[a tid=1];a/B$$Lambda/0x1.c_[j];a/B.d(La/C|)V_[i];e_[k] 3\r\n# f\n(paused);g [h] 1.5"
     Path("marked").write_text(marked, encoding="utf-8-sig")
 

@@ -25,6 +25,7 @@ EVERYTHING = {
     "JavaExceptionThrow": {**STACKS, "throttle": "off"},
     "JavaErrorThrow": STACKS,
     "JavaMonitorEnter": {**STACKS, **UNLIMITED},
+    "ClassLoad": UNLIMITED,
     "ActiveSetting": {},
     "JVMInformation": {"period": "beginChunk"},
     "ThreadAllocationStatistics": EVERY_CHUNK,
