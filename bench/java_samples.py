@@ -60,10 +60,13 @@ def by_jitwick(tools: Path, arguments: Command, by_wall_clock: bool) -> tuple[st
 
 
 def by_async_profiler(tools: Path, arguments: Command, by_wall_clock: bool) -> tuple[str, Stacks]:
-    event = "wall" if by_wall_clock else "cpu"
-    options = f"start,event={event},interval={10**9 // RATE},collapsed,ann,file=samples.folded"
-    agent = f"-agentpath:{os.environ['ASYNC_PROFILER']}={options},quiet"
-    return output_of([str(tools / "java"), agent, *arguments]), read_folded()
+    # By the wall clock it signals only a few threads at each tick, so it needs longer ticks.
+    event, weight = ("wall", 20) if by_wall_clock else ("cpu", 1)
+    interval = weight * 10**9 // RATE
+    options = f"start,event={event},interval={interval},collapsed,ann,quiet,file=samples.folded"
+    agent = f"-agentpath:{os.environ['ASYNC_PROFILER']}={options}"
+    output = output_of([str(tools / "java"), agent, *arguments])
+    return output, Counter({stack: weight * count for stack, count in read_folded().items()})
 
 
 def by_flight_recorder(tools: Path, arguments: Command, _: bool) -> tuple[str, Stacks]:
@@ -172,7 +175,7 @@ def java_failed_stacks() -> None:
 
 
 def attach_again_and_again(command: Command, seconds: int) -> tuple[str, int, Stacks]:
-    """The program's last line, the number of attaches, and all their stacks."""
+    """What the program says of unloading, the number of attaches, and all their stacks."""
     stacks: Stacks = Counter()
     attaches = 0
     limited = ["timeout", "-s", "KILL", str(seconds + TIME_LIMIT_SECONDS), *command]
@@ -201,7 +204,8 @@ def attach_again_and_again(command: Command, seconds: int) -> tuple[str, int, St
     output = (WORK / "soak.log").read_text()
     if limit.returncode != 0:
         raise SystemExit(f"{' '.join(command)} gave {limit.returncode}:\n{output[-4000:]}")
-    return output.splitlines()[-1], attaches, stacks
+    unloaded = re.search(r"\d+ classes unloaded", output)
+    return unloaded[0] if unloaded else "", attaches, stacks
 
 
 def java_walker_soak() -> None:

@@ -72,7 +72,7 @@ VmFlag vm_structs_flag(const char *name)
     VmField rows, count, names, values, origins;
     if (!vm_structs_find(type, "flags", &rows) || !vm_structs_find(type, "numFlags", &count) ||
         !vm_structs_find(type, "_name", &names) || !vm_structs_find(type, "_addr", &values) ||
-        !vm_structs_find(type, "_flags", &origins))
+        !vm_structs_find(type, "_flags", &origins) || !rows.address || !count.address)
         return (VmFlag){0};
     const char *row = text_at(rows.address, 0);
     for (size_t left = *(const size_t *)count.address; left > 0; left--, row += stride) {

@@ -27,6 +27,7 @@ static struct {
     size_t tail, parent, size, sp, bottom;
     jmethodID of_chunk;
     jmethodID enter;
+    jmethodID yield;
     VmField method_code;
 } known;
 
@@ -84,6 +85,10 @@ static bool learn(JNIEnv *jni, jclass continuation, jclass chunk)
         JNI(GetStaticMethodID, continuation, "enterSpecial", "(Ljdk/internal/vm/Continuation;ZZ)V");
     if (vm_has_thrown(jni))
         return false;
+    known.yield = JNI(GetMethodID, continuation, "yield0",
+                      "(Ljdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;)Z");
+    if (vm_has_thrown(jni))
+        return false;
     known.of_chunk = JNI(GetMethodID, chunk, "isEmpty", "()Z");
     return !vm_has_thrown(jni) && learn_field(jni, continuation, "tail", chunk_type, &known.tail) &&
            learn_field(jni, chunk, "parent", chunk_type, &known.parent) &&
@@ -111,6 +116,11 @@ Blob continuation_entry_code(void)
 {
     uintptr_t header = is_known ? peek_field(method_of_id(known.enter), &known.method_code) : 0;
     return header ? code_find_by_header(header) : (Blob){.kind = BLOB_NONE};
+}
+
+bool continuation_yields_in(uintptr_t method)
+{
+    return method == method_of_id(known.yield);
 }
 
 static uintptr_t peek_reference(uintptr_t field)

@@ -19,5 +19,6 @@ jclass continuations_find_class(JNIEnv *jni, const char *name);
 /* These are for a job of peek_try. Until the layout is known, the first finds BLOB_NONE, and the
  * others may not be called. */
 Blob continuation_entry_code(void);
+bool continuation_yields_in(uintptr_t method);
 uintptr_t continuation_last_chunk(uintptr_t continuation);
 bool continuation_read_chunk(uintptr_t object, StackChunk *chunk);

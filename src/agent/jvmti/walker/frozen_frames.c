@@ -81,6 +81,12 @@ bool frozen_frames_walk(Walk *walk, Frame *frame)
     /* With none, the collector has just moved the chunks, or the frames are on their way. */
     if (walk->count == count && !walk_is_full(walk))
         return false;
+    /* At the end of a yield, the frames on the stack have been frozen too, but for the innermost.
+     */
+    if (count > 1 && walk->count > count && continuation_yields_in(walk->frames[count].method)) {
+        memmove(walk->frames + 1, walk->frames + count, (walk->count - count) * sizeof(JavaFrame));
+        walk->count -= count - 1;
+    }
     java_frames_add_blob(walk, &enter, enter.code);
     *frame = walk_frame_above(walk, entry + enter.frame_size);
     return true;

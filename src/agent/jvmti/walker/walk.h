@@ -48,8 +48,9 @@ static inline bool walk_is_on_stack(const Walk *walk, uintptr_t address)
 /* So many words from an address; 0 if that is outside the stack. */
 static inline uintptr_t walk_slot(const Walk *walk, uintptr_t base, intptr_t words)
 {
+    uintptr_t address = base + (uintptr_t)words * WORD;
     uintptr_t word;
-    return stack_read(walk->stack, base + (uintptr_t)words * WORD, &word) ? word : 0;
+    return address && stack_read(walk->stack, address, &word) ? word : 0;
 }
 
 /* The caller of a frame that ends at `end`, with a return address and then a saved rbp below. */

@@ -14,7 +14,7 @@ enum {
     THREAD_IN_JAVA = 8,
     /* A guess is judged by at least so many frames, however few are to be kept. */
     FEWEST_FRAMES = 64,
-    MOST_GUESSES = 64,
+    MOST_GUESSES = 128,
 };
 
 typedef struct {
