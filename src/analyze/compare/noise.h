@@ -42,7 +42,7 @@ typedef struct {
 
 static inline double noise_old_scale(const Noise *noise)
 {
-    return noise->old_scale ? noise->old_scale : 1;
+    return noise->old_scale > 0 ? noise->old_scale : 1;
 }
 
 /* `profiles` are indexed by RUN_OLD and RUN_NEW. */
