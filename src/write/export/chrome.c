@@ -78,7 +78,7 @@ static Lane *start_lane(ChromeTimeline *timeline, Lane *lane, ThreadId thread, g
     const Process *process = profile_thread(timeline->profile, thread)->process;
     *lane = (Lane){.track = chrome_file_add_track(timeline->out, process, name, category),
                    .open = dense_new(Slice),
-                   .outermost_compiles = shape == TRACK_OF_COMPILES ? dense_new(Slice) : NULL};
+                   .outermost_compiles = dense_new(Slice)};
     return lane;
 }
 
