@@ -39,7 +39,7 @@ def dumped(path="c.json"):
 
 @contextlib.contextmanager
 def server(*command, program="Server", **options):
-    """Runs Server.java, or the like. The process gains `do`, which returns when its commands are done."""
+    """Runs Server.java, or the like. The process gains `do`, which waits for its commands."""
     with start(*command, program, **options) as process:
         assert process.stdout.readline() == "ready\n"
 

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import signal
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,6 @@ from java_support import AGENT, agent, attached, dumped, events_of, hiding, serv
 from support import (
     AGENTS,
     BUILD,
-    JITWICK,
     OLD_TRACE,
     calls,
     jitwick,

@@ -109,7 +109,8 @@ void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject
     (void)object;
     if (pause_is_on() || !vm_enter_callback())
         return;
-    AgentThread *state = current_thread->number ? current_thread : thread_events_attach(jni, thread);
+    AgentThread *state =
+        current_thread->number ? current_thread : thread_events_attach(jni, thread);
     if (state && stack_record_reserve(&state->stack, settings->most_frames)) {
         stack_record_clear(&state->stack);
         if (settings->events & EVENT_ALLOC_STACKS)
