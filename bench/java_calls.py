@@ -13,9 +13,10 @@ def added_ns(costs: dict[str, float], name: str, calls: int) -> float:
 
 
 def java_calls() -> None:
-    tools = jdks().get("JDK 25")
-    if not tools:
+    installed = jdks()
+    if "JDK 25" not in installed:
         return
+    tools = installed["JDK 25"]
     run([str(tools / "javac"), "-d", ".", str(ROOT / "bench" / "TinyCalls.java")])
     many, few = 200_000_000, 20_000_000
     for shape in ("loop", "recursion"):
