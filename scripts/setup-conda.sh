@@ -25,3 +25,13 @@ install dotnet-6 'dotnet-runtime=6'
 install dotnet-8 'dotnet-runtime=8'
 install dotnet-9 'dotnet-runtime=9'
 install dotnet-10 'dotnet-sdk=10'
+
+# The makers' own recorder and reader of .nettrace files come from NuGet, by that SDK.
+sdk="$JITWICK_BUILD/runtimes/dotnet-10/lib/dotnet/dotnet"
+tool="$JITWICK_BUILD/runtimes/dotnet-trace"
+if [ -x "$sdk" ] && [ ! -e "$tool/dotnet-trace" ]; then
+    echo "Installing with NuGet, in $tool: dotnet-trace"
+    DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 \
+        "$sdk" tool install dotnet-trace --version 10.0.750501 --tool-path "$tool" >/dev/null ||
+        echo "dotnet-trace could not be installed."
+fi

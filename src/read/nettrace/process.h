@@ -34,6 +34,7 @@ typedef struct {
 } ClrThread;
 
 typedef struct {
+    gint64 events; /* as the runtime wrote them; most of the rest are weighed by time */
     gint64 running;
     gint64 waiting;
     gint64 failed;

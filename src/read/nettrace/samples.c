@@ -227,6 +227,7 @@ void clr_samples_take(ClrProcess *process, ClrEvent *event)
     if (!clr_process_wants(process, EVENT_SAMPLES, BATCH_SAMPLE))
         return;
     ClrSamples *samples = &process->samples;
+    samples->events++;
     count_round(process, event);
     guint32 flag = take_le(&event->payload, 4);
     if (flag != SAMPLE_OUTSIDE && flag != SAMPLE_MANAGED) {
