@@ -9,6 +9,18 @@ enum {
     REPLACEMENT_CHARACTER = 0xfffd,
 };
 
+gboolean text_is_marked_utf16(const guint8 *start)
+{
+    return (start[0] == 0xff && start[1] == 0xfe) || (start[0] == 0xfe && start[1] == 0xff);
+}
+
+GBytes *text_of_utf16_file(const void *bytes, gsize size, GError **error)
+{
+    gsize length;
+    char *text = g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", &(gsize){0}, &length, error);
+    return text ? g_bytes_new_take(text, length) : NULL;
+}
+
 ByteCursor text_of_file(const void *bytes, gsize size)
 {
     ByteCursor text = bytes_of(size ? bytes : "", size);

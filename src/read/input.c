@@ -1,6 +1,7 @@
 #include "read/input.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "read/aot/profile.h"
 #include "read/aot/tokens.h"
 #include "read/counts_json/reader.h"
@@ -73,14 +74,20 @@ static gboolean copy_to_end(gzFile from, int to, const Input *input, GError **er
     return TRUE;
 }
 
-/* Readers seek, so a pipe or a gzip file goes to a nameless temporary file first. */
-static gboolean replace_with_copy(Input *input, GError **error)
+static int open_nameless_file(GError **error)
 {
     g_autofree char *path = NULL;
     int fd = g_file_open_tmp("jitwick-XXXXXX", &path, error);
-    gzFile from = gzdopen(input->fd, "rb");
     if (fd >= 0)
         g_unlink(path);
+    return fd;
+}
+
+/* Readers seek, so a pipe or a gzip file goes to a temporary file first. */
+static gboolean replace_with_copy(Input *input, GError **error)
+{
+    int fd = open_nameless_file(error);
+    gzFile from = gzdopen(input->fd, "rb");
     gboolean copied = fd >= 0 && copy_to_end(from, fd, input, error);
     gzclose(from);
     if (!copied && fd >= 0)
@@ -88,6 +95,35 @@ static gboolean replace_with_copy(Input *input, GError **error)
     input->fd = copied ? fd : -1;
     input->path = NULL;
     return copied;
+}
+
+static int copy_as_utf8(const Input *input, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(input->fd, FALSE, error);
+    g_autoptr(GBytes) text = file ? text_of_utf16_file(g_mapped_file_get_contents(file),
+                                                       g_mapped_file_get_length(file), NULL)
+                                  : NULL;
+    if (file && !text)
+        fail(error, "%s: it is marked as UTF-16, and is not valid UTF-16", input->name);
+    int fd = text ? open_nameless_file(error) : -1;
+    if (fd < 0 || trace_file_write(fd, g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0))
+        return fd;
+    fail_errno(error, g_get_tmp_dir());
+    close(fd);
+    return -1;
+}
+
+/* So that no reader knows of encodings. */
+static gboolean replace_utf16(Input *input, GError **error)
+{
+    guint8 start[2];
+    if (pread(input->fd, start, sizeof start, 0) != sizeof start || !text_is_marked_utf16(start))
+        return TRUE;
+    int copy = copy_as_utf8(input, error);
+    close(input->fd);
+    input->fd = copy;
+    input->path = NULL;
+    return copy >= 0;
 }
 
 static const InputFormat *recognise(const guint8 *bytes, size_t size)
@@ -115,7 +151,9 @@ static const InputFormat *format_of(const Input *input, GError **error)
     if (size == 0)
         fail(error, "%s: the file is empty", input->name);
     else
-        fail(error, "%s: not a kind of file that jitwick reads (%s); text must be in UTF-8",
+        fail(error,
+             "%s: not a kind of file that jitwick reads (%s); text must be in UTF-8, or in UTF-16 "
+             "with a byte order mark",
              input->name, known->str);
     return NULL;
 }
@@ -150,7 +188,8 @@ gboolean input_open(const char *path, Input *input, GError **error)
     guint8 magic[2] = {0};
     gboolean is_gzip =
         pread(input->fd, magic, sizeof magic, 0) > 0 && magic[0] == 0x1f && magic[1] == 0x8b;
-    return (S_ISREG(status.st_mode) && !is_gzip) || replace_with_copy(input, error);
+    return ((S_ISREG(status.st_mode) && !is_gzip) || replace_with_copy(input, error)) &&
+           replace_utf16(input, error);
 }
 
 gboolean input_read(const char *path, Profile *profile, const EventSink *sink, Progress progress,

@@ -142,9 +142,13 @@ def test_a_line_that_is_left_out_is_named(line):
     assert selves()["add"] == 10 and not found["complete"] and said(found, "line 7 is not a stack")
 
 
-def test_utf_16_is_refused_by_name():
+def test_utf_16():
+    save(CLEAN)
+    clean = selves()
     save(CLEAN.encode("utf-16"))
-    assert "text must be in UTF-8" in jitwick("report", "t.jwk", status=1).stderr
+    assert selves() == clean
+    save("a;b 1\n".encode("utf-16") + b"\x00\xdc\x0a\x00")
+    assert "not valid UTF-16" in jitwick("report", "t.jwk", status=1).stderr
 
 
 def test_fractions_and_differences():

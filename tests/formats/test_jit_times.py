@@ -223,6 +223,9 @@ SAVED = {
     "crlf": WINDOWS.encode(),
     "adb shell": LAUNCH.replace("\n", "\r\r\n").encode(),
     "bom": WINDOWS.encode("utf-8-sig"),
+    "utf-16": WINDOWS.encode("utf-16"),
+    "utf-16 big-endian": ("\ufeff" + LAUNCH).encode("utf-16-be"),
+    "gzipped utf-16": gzip.compress(WINDOWS.encode("utf-16")),
     "spaces and blank lines": LAUNCH.replace("\n", " \t\n\n").encode(),
     "no last line end": LAUNCH.rstrip().encode(),
     "other lines": ("$ adb shell\n" * 2000 + LAUNCH.replace("\n", "\nloaded Shop.dll\n")).encode(),
@@ -241,8 +244,8 @@ def test_files_as_people_save_them(launch, form):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_another_encoding_is_refused_and_not_guessed(encoding):
-    Path("saved").write_bytes(("\ufeff" + WINDOWS).encode(encoding))
+def test_an_encoding_with_no_mark_is_refused_and_not_guessed(encoding):
+    Path("saved").write_bytes(WINDOWS.encode(encoding))
     assert "UTF-8" in run(JIT_TIMES, "saved", status=1).stderr
     assert "text must be in UTF-8" in jitwick("report", "saved", status=1).stderr
 

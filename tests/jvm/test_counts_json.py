@@ -204,6 +204,7 @@ def test_any_counts_export_and_read_back(system_java, classes, system_mono, prog
     "save",
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
         lambda text: gzip.compress(text.encode()),
         lambda text: f"[{ENTRY % 1}]{text}",
         lambda text: f"[main] INFO [x]\n{text}\nmore of the log\n",

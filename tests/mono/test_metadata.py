@@ -93,7 +93,7 @@ def names_in(source, *flags, **options):
 
 @pytest.mark.parametrize(
     "encoding, ending",
-    [("utf-8-sig", "\r\n"), ("ascii", " \t\n\n"), ("ascii", "\r")],
+    [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("ascii", " \t\n\n"), ("ascii", "\r")],
 )
 def test_a_token_file_as_editors_save_it(tokens, encoding, ending):
     assert names_in(tokens) == ["First", "Deep"]

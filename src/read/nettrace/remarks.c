@@ -48,9 +48,10 @@ static void remark_on_samples(const ClrProcess *process, const char *who)
         phrase_count(samples->waiting).text,
         keeps_waiting ? "counted for the method that waited" : "left out; `--waiting` adds them");
     if (samples->events != samples->running + samples->waiting + samples->failed)
-        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
-                       "The runtime wrote %s for %s; each is weighed by the time since the one before.",
-                       phrase_counted(samples->events, "sample").text, who);
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_SAMPLES,
+            "The runtime wrote %s for %s; each is weighed by the time since the one before.",
+            phrase_counted(samples->events, "sample").text, who);
     if (!keeps_waiting)
         remark_on_doubts(process, who);
     if (samples->ours)
