@@ -1,4 +1,4 @@
-"""Fails if code outside a row knows an event kind, a view, an input format or an export.
+"""Fails if code outside a row knows a runtime, an event kind, a view, an input format or an export.
 
 Every name is read from its table, so a new row is guarded as soon as it is listed."""
 
@@ -25,6 +25,9 @@ KNOWS_EVENTS = {
     "src/aot/sources.h": "an AOT profile is made of compiles",
     "src/cli/jit_times/": "a program that lists only compiles",
 }
+
+# These only keep the name of a process's runtime.
+NAMES_RUNTIMES = ["src/read/trace/names.c", "src/read/trace/process.h"]
 
 COMPARISON = r"(?:g_str_equal|g_strcmp0|strcmp|g_strv_contains)\s*\([^;{]*?\{?[^;{]*?"
 # On the page, a column, a tab, an element or a figure may happen to be called like a view.
@@ -79,6 +82,18 @@ def format_rules(code: dict[str, str]) -> Iterator[Rule]:
     yield Rule("an input format", r"format->(?:read|recognises) *[!=]=", code)
 
 
+def runtime_rules(code: dict[str, str]) -> Iterator[Rule]:
+    """scripts/lint.sh guards the rows of src/runtime; these are the reader's."""
+    home = "src/read/trace/runtimes/"
+    rows = "".join(text for path, text in code.items() if path.startswith(home))
+    names = any_of(r'"([^"]+)"', "".join(re.findall(r"\.names = \{(.*?)\}", rows)))
+    shared = [*GENERAL_FOLDERS, "record", "read/trace", "agent/core"]
+    files = [path for path in code if path.startswith(("web/", *(f"src/{s}/" for s in shared)))]
+    yield Rule("a runtime", rf'(?:{COMPARISON}|[!=]= *|startsWith\()"{names}"', files, [home])
+    yield Rule("a runtime", r"\b\w+_in_traces\b", code, [home])
+    yield Rule("a runtime", r"\bruntime_name\b", files, [home, *NAMES_RUNTIMES])
+
+
 def rules(code: dict[str, str]) -> Iterator[Rule]:
     general = [path for path in code if path.split("/")[1] in GENERAL_FOLDERS]
     page = [path for path in code if path.startswith("web/")]
@@ -102,6 +117,7 @@ def rules(code: dict[str, str]) -> Iterator[Rule]:
     yield Rule("a row's name", rf'{COMPARISON}"{names}"', general, ["src/analyze/views/"])
     yield Rule("a view", rf'"{view_names}"|^ *{view_names}: ["{{]|MEASURES\.\w+', page)
     yield from format_rules(code)
+    yield from runtime_rules(code)
 
 
 def offences(code: dict[str, str]) -> Iterator[str]:
