@@ -243,8 +243,8 @@ gboolean selection_check(const Selection *selection, GError **error)
         return fail_usage(error, "--waiting is for samples, and this view has none");
     if (criteria->waiting && !profile->has_waiting_samples)
         return fail(error,
-                    "--waiting is for the samples of .NET and JFR, and the recording has none; on "
-                    "other runtimes, record with --wall-clock");
+                    "--waiting needs samples of waiting threads, and the recording has none; "
+                    "record with --wall-clock");
     if (criteria->from_ns > profile->duration_ns)
         profile_remark(profile, REMARK_WARNING, TOPIC_ALL,
                        "the time range starts after the recording ends, at %s",

@@ -53,19 +53,6 @@ typedef struct {
 /* An outcome that no trace has: the method was named, but no compile of it was seen whole. */
 #define COMPILE_MENTIONED COMPILE_OUTCOME_COUNT
 
-/* How well code was compiled, where a runtime has several ways. */
-typedef enum {
-    TIER_UNKNOWN,
-    TIER_MINIMAL,
-    TIER_0,
-    TIER_0_COUNTED, /* with counters that guide the next compile */
-    TIER_1_OSR,     /* for a loop that is already running */
-    TIER_1_COUNTED,
-    TIER_1,
-    TIER_FULL,
-    TIER_COUNT,
-} CompileTier;
-
 /* Its times, and its size, are CELL_NULL if the format has none. */
 typedef struct {
     MethodId method;

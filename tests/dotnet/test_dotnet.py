@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from dotnet_support import finish, framework, has_sampled, home, obeying, version_of
+from dotnet_support import NO_DIAGNOSTICS, finish, framework, has_sampled, home, obeying, version_of
 from support import (
     JITWICK,
     chunks,
@@ -23,6 +23,7 @@ from support import (
 )
 
 LEAK_PATH = ["static Known.shelf", "Shelf", "List<Entry>", "Entry"]
+PATH_WITH_FIELDS = ["static Known.shelf", "Shelf.Entries"]
 
 
 def test_methods_are_spelled_as_on_mono(any_app, program, system_mono):
@@ -68,7 +69,7 @@ def test_allocations_of_nested_types_with_one_name(app):
 def test_names_without_the_assembly_are_marked(app):
     for file in app[1].parent.iterdir():
         shutil.copy(file, ".")
-    record("exceptions", app[0], "Known.dll", "twins")
+    record("exceptions", app[0], "Known.dll", "twins", env=NO_DIAGNOSTICS)
     assert not said(report("exceptions"), "may be several nested types")
     Path("Known.dll").unlink()
     assert "Refusal" in rows("exceptions", key="type")
@@ -97,16 +98,25 @@ def test_the_rate_and_the_wall_clock(any_app):
     record("samples", *any_app, "idle=1", "sleep=300", flags=["--wall-clock", "--rate", "50"])
     result = report("samples")
     assert "Known:Idle ()" in {row["method"] for row in result["rows"]}
+    assert said(result, "by wall clock: 50 Hz asked")
+    assert report("samples", "--waiting")["rows"] == result["rows"]
+
+
+def test_the_rate_of_eventpipe(any_app):
+    record("samples", *any_app, "sleep=300", flags=["--rate", "50"], env=NO_DIAGNOSTICS)
+    result = report("samples", "--waiting")
     is_old = version_of(any_app) < 10
     assert said(result, "`--rate` had no effect") == is_old
     assert said(result, "1000 Hz asked" if is_old else "50 Hz asked")
+    assert said(result, "These samples are EventPipe's")
 
 
-def test_allocations_exceptions_and_collections(any_app):
+@pytest.mark.parametrize("env", [{}, NO_DIAGNOSTICS], ids=["agent", "no agent"])
+def test_allocations_exceptions_and_collections(any_app, env):
     modes = ["alloc=4000000", "throw=7", "collect=1", "collect=2", "collections"]
-    counts = record("alloc-stacks,exceptions,gc", *any_app, *modes).stdout.split()
+    counts = record("alloc-stacks,exceptions,gc", *any_app, *modes, env=env).stdout.split()
     result = report("alloc-sites")
-    assert result["complete"] and said(result, "Allocations are estimates")
+    assert result["complete"] and said(result, "are estimates")
     sites = {(row["type"], row["method"]): row for row in result["rows"]}
     types = rows("alloc", key="type")
     for name, count, size in [("Small", 12e6, 24), ("Wide", 4e6, 64)]:
@@ -120,19 +130,21 @@ def test_allocations_exceptions_and_collections(any_app):
 
 
 @pytest.mark.parametrize("server", ["0", "1"])
-def test_background_collections_among_samples(app, server):
-    env = {"DOTNET_gcServer": server}
+@pytest.mark.parametrize("env", [{}, NO_DIAGNOSTICS], ids=["agent", "no agent"])
+def test_background_collections_among_samples(app, server, env):
+    env = {**env, "DOTNET_gcServer": server}
     counts = record("gc,samples", *app, "churn", "sleep=300", "collections", env=env).stdout.split()
     pauses = report("gc")["rows"]
     assert "major, ends a concurrent one" in {row["kind"] for row in pauses}
     assert {row["collection"] for row in pauses} == set(range(1, int(counts[0]) + 1))
 
 
-def check_leak(trace, snapshots):
+def check_leak(trace, snapshots, path=LEAK_PATH):
     result = report("leaks", trace=trace)
-    assert result["complete"] and said(result, "do not say which field")
+    assert result["complete"]
     leak = result["rows"][0]
-    assert (leak["type"], leak["path"], leak["snapshots"]) == ("Shop.Entry", LEAK_PATH, snapshots)
+    assert (leak["type"], leak["snapshots"]) == ("Shop.Entry", snapshots)
+    assert leak["path"][: len(path)] == path
     assert (leak["growth_count"], leak["growth_bytes"]) == (2000, 2000 * 24)
     assert "Shop.Steady" not in {row["type"] for row in result["rows"]}
 
@@ -141,10 +153,9 @@ def test_ctl_heap_under_record_finds_the_leak(any_app):
     with obeying(*record_command("jit,samples", *any_app)) as (recorder, pid, do):
         for target in pid, recorder.pid, pid:
             do("leak")
-            assert f"process {pid}: took a snapshot" in jitwick("ctl", target, "heap").stderr
-        assert "only the request `heap`" in jitwick("ctl", pid, "stop", status=1).stderr
+            assert "a heap snapshot is in" in jitwick("ctl", target, "heap").stderr
         assert "recorded 1 process" in finish(recorder)
-    check_leak("t.jwk", 3)
+    check_leak("t.jwk", 3, PATH_WITH_FIELDS)
     assert not Path("t.jwk.d").exists()
 
 
@@ -153,6 +164,7 @@ def test_ctl_heap_with_no_recording(app):
         for _ in range(3):
             do("leak")
             assert f"heap-{pid}.nettrace" in jitwick("ctl", pid, "heap").stderr
+        assert "only the request `heap`" in jitwick("ctl", pid, "stop", status=1).stderr
         finish(process)
     check_leak(f"heap-{pid}.nettrace", 3)
 
@@ -193,15 +205,14 @@ def test_attach_leaves_the_program_running(any_app):
             assert "recording process" in attach.stderr.readline()
             for mode in "split=500", "throw=3", "leak":
                 do(mode)
-            assert "took a snapshot" in jitwick("ctl", pid, "heap").stderr
+            assert "a heap snapshot is in" in jitwick("ctl", pid, "heap").stderr
             do("leak")
             attach.send_signal(signal.SIGINT)
             assert "recorded 1 process" in finish(attach)
-        jitwick("attach", pid, "-o", "again.jwk", "--duration", "100ms")
-        assert "cannot be set" in jitwick("attach", pid, "--rate", "100", status=2).stderr
+        jitwick("attach", pid, "-o", "again.jwk", "--duration", "100ms", "--rate", "100")
         assert "on .NET" in jitwick("attach", pid, "-e", "freed", status=2).stderr
         finish(process)
-    check_leak("t.jwk", 3)
+    check_leak("t.jwk", 3, PATH_WITH_FIELDS)
     assert "Main/Do/Do/Split/Sixty/Burn" in paths()
     assert rows("exceptions")["Known:Fail ()"]["count"] == 3
     assert report("summary", trace="again.jwk")["complete"]
@@ -215,7 +226,7 @@ def test_a_killed_attach_keeps_its_data_and_its_names(app):
             wait_until(lambda: has_sampled("Known:Burn"))
         do("split=300")
         assert finish(process) == ""
-    assert not report("samples")["complete"] and has_sampled("Known:Main")
+    assert has_sampled("Known:Main") and not said(report("samples"), "names are missing")
 
 
 def test_attach_knows_the_assemblies_that_were_loaded_before(app):
@@ -262,7 +273,7 @@ def test_a_killed_program_keeps_its_data(app):
         os.kill(pid, signal.SIGKILL)
         assert recorder.wait() == -signal.SIGKILL
     assert not Path("t.jwk.d").exists()
-    result = report("samples", "--waiting")
+    result = report("samples")
     assert not result["complete"] and said(result, "was ended by signal 9")
     assert "Known:Burn (int)" in {row["method"] for row in result["rows"]}
 
@@ -273,8 +284,8 @@ def test_an_unhandled_exception(app):
     assert said(report("exceptions"), "was ended by signal 6")
 
 
-def test_the_program_outlives_a_killed_recorder(app):
-    with obeying(*record_command("exceptions", *app)) as (recorder, _, do):
+def test_a_stream_outlives_a_killed_recorder(app):
+    with obeying(*record_command("exceptions", *app), env=NO_DIAGNOSTICS) as (recorder, _, do):
         do("throw=5000")
         wait_until(lambda: Path("t.jwk").stat().st_size > 64)
         recorder.kill()
@@ -343,11 +354,6 @@ def test_a_self_contained_program(app, kind):
     [
         (["-e", "freed"], "freed cannot be recorded on .NET; these can: jit,counts,calls,"),
         (["--include", "Shop"], "--include has no effect"),
-        (["--paused"], "--paused does not work on .NET"),
-        (["--rotate", "1s"], "--rotate does not work on .NET"),
-        (["--max-frames", "9"], "--max-frames does not work on .NET"),
-        (["--rate", "2000"], "at most 1000 on .NET"),
-        (["-e", "alloc-stacks", "--exact-stacks"], "--exact-stacks does not work on .NET"),
         (["-e", "heap", "--snapshots", "major"], "on .NET, --snapshots takes"),
     ],
 )

@@ -1,10 +1,17 @@
-"""What the samples and compiles of real .NET runtimes are taken for: work, waiting, or tracing."""
+"""What the samples and compiles of EventPipe are taken for: work, waiting, or tracing."""
 
 import pytest
+import support
+from dotnet_support import NO_DIAGNOSTICS
 from support import record, record_command, report, rows, said, start
 
 FAST = ["--rate", "500"]
 WAITS = ["Semaphore", "Result", "Signal", "Countdown", "Share", "Queue"]
+
+
+@pytest.fixture(autouse=True)
+def without_the_agent(socket_folder, monkeypatch):
+    monkeypatch.setattr(support, "ENVIRONMENT", {**support.ENVIRONMENT, **NO_DIAGNOSTICS})
 
 
 def totals(*flags):

@@ -11,6 +11,8 @@ import support
 from support import BUILD, ROOT, jitwick, run, start, unavailable
 
 VERSIONS = [6, 8, 9, 10]
+# The runtime then loads no agent, so `record` falls back on EventPipe.
+NO_DIAGNOSTICS = {"DOTNET_EnableDiagnostics": "0"}
 
 
 def home(version):

@@ -4,6 +4,7 @@
  * profiler of the user's. The first entry takes the place of the main profiler, if an event needs
  * that and it is free. Otherwise the second only watches. What no feature gives comes from an
  * EventPipe session, for which the agent need not be a profiler at all. */
+#include "agent/core/os/message.h"
 #include "agent/coreclr/callbacks.h"
 #include "agent/coreclr/eventpipe/stream.h"
 #include "agent/coreclr/recording.h"
@@ -55,8 +56,8 @@ static bool read_request(const char *handover, const char *options, Request *req
     /* The program may change its environment. */
     request->handover.folder = strdup(request->handover.folder);
     request->options = options_parse(options, &(AgentAbilities){.supported = EVENTS_ALL});
-    if (!request->handover.settings)
-        request->options.events = 0;
+    /* An attach keeps some events for a session of its own. */
+    request->options.events &= request->handover.settings;
     return request->handover.folder != NULL;
 }
 
@@ -79,11 +80,16 @@ static Request *start_up_request(void)
 static void start_rest(Request *request, NettraceSpool name, EventSet recorded)
 {
     EventSet rest = name.settings & EVENTPIPE_EVENTS & ~recorded;
+    if (rest && request->handover.forbids_stream) {
+        agent_say("process %d gives no %s: it would have to come from EventPipe, which cannot do "
+                  "what the options ask",
+                  name.pid, event_list(rest).text);
+        rest = 0;
+    }
     if (recorded && !rest)
         return;
     name.settings = rest ? nettrace_settings_for_events(name.settings, rest, recorded != 0) : 0;
-    stream_start(name, request->handover.folder,
-                 rest & EVENT_HEAP ? request->handover.snapshot_ms : 0);
+    stream_start(name, request->handover.folder);
 }
 
 static HResult initialize(ComObject *self, ComObject *offered)
@@ -122,6 +128,8 @@ static HResult initialize_for_attach(ComObject *self, ComObject *offered, const 
     if (!info)
         return DOTNET_ATTACH_FAILED;
     clr_connect(info, role == &main_role, true);
+    if (!recording_can_give(&request.options))
+        return DOTNET_ATTACH_UNABLE;
     if (!recording_begin(&request.options, stream_name(&request.handover, attachment.key)))
         return DOTNET_ATTACH_FAILED;
     role->info = info;

@@ -7,6 +7,7 @@
 
 typedef struct {
     EventSet events; /* it is on if any of these is asked for; with none, it always is */
+    EventSet serves; /* in place of those, for one that only supports other features */
     bool needs_main_profiler;
     ClrFlags flags; /* `begin` can add more, with clr_change_flags */
     ProcessFlags traits;
@@ -22,7 +23,7 @@ typedef struct {
     /* After an attach, once listeners are being called: learns what was there before. */
     void (*catch_up)(void);
     /* On the agent's thread, a few times a second and after rounds_wake; also for `ctl dump`, and
-     * before `end`. This and the rest never run at the same time. */
+     * once more after `end`. This and the rest never run at the same time. */
     void (*do_round)(void);
     void (*follow_pause)(void);
     /* For `ctl heap`. Returns the reason for a failure. */

@@ -7,6 +7,11 @@ extern const Feature snapshots_feature;
 extern const Feature snapshot_clock_feature;
 extern const Feature snapshot_roots_feature;
 extern const Feature thread_names_feature;
+extern const Feature walking_feature;
+extern const Feature samples_feature;
+extern const Feature exceptions_feature;
+extern const Feature compiles_feature;
+extern const Feature collections_feature;
 
 const Feature *const features[] = {
     &thread_names_feature,
@@ -15,6 +20,11 @@ const Feature *const features[] = {
     &snapshot_clock_feature,
     &snapshot_roots_feature,
     &calls_feature,
+    &walking_feature,
+    &samples_feature,
+    &exceptions_feature,
+    &compiles_feature,
+    &collections_feature,
     &naming_feature, /* last, so that the others can still name what is being unloaded */
     NULL,
 };

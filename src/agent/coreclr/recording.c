@@ -4,7 +4,6 @@
 #include "agent/core/session.h"
 #include "agent/core/status.h"
 #include "agent/core/trace/fault_guard.h"
-#include "agent/coreclr/eventpipe/snapshots.h"
 #include "agent/coreclr/feature.h"
 #include "agent/coreclr/missing_program.h"
 #include "agent/coreclr/rounds.h"
@@ -24,7 +23,7 @@ static pthread_mutex_t work = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     const AgentOptions *_Atomic options; /* NULL between recordings */
     const Feature *chosen[MOST_FEATURES + 1];
-    NettraceSpool stream;
+    pid_t pid;
 } recording;
 
 #define FOR_EACH_CHOSEN(feature) \
@@ -63,13 +62,19 @@ static EventSet choose_features(const AgentOptions *options)
     const Feature **chosen = recording.chosen;
     for (const Feature *const *feature = features; *feature; feature++) {
         EventSet given = (*feature)->events & options->events;
-        if ((given || !(*feature)->events) && can_have(*feature, options)) {
+        EventSet reasons = (*feature)->events | (*feature)->serves;
+        if ((!reasons || (reasons & options->events)) && can_have(*feature, options)) {
             *chosen++ = *feature;
             events |= given;
         }
     }
     *chosen = NULL;
     return events;
+}
+
+bool recording_can_give(const AgentOptions *options)
+{
+    return choose_features(options) == options->events;
 }
 
 static const char *catch_up_with_work(void)
@@ -128,8 +133,6 @@ static void on_pause_request(void)
     serve(follow_pause);
 }
 
-/* EventPipe's snapshot is taken without the lock, which the end of the process must not wait for.
- */
 static const char *on_snapshot_request(void)
 {
     FOR_EACH_CHOSEN(feature)
@@ -137,7 +140,7 @@ static const char *on_snapshot_request(void)
         if (feature->take_snapshot)
             return serve(feature->take_snapshot);
     }
-    return snapshots_take(recording.stream, recording.options->spool_folder);
+    return "its agent takes no snapshots";
 }
 
 static void on_flush_request(void)
@@ -153,7 +156,7 @@ static const char *on_detach_request(void)
 static void end_with_process(Ending ending)
 {
     /* A forked child has no agent's thread to give the lock back. */
-    if (getpid() != recording.stream.pid)
+    if (getpid() != recording.pid)
         return;
     pthread_mutex_lock(&work);
     if (recording.options)
@@ -231,7 +234,7 @@ EventSet recording_begin(const AgentOptions *asked, NettraceSpool stream)
     EventSet events = options->events && start_session(options) ? options->events : 0;
     if (events) {
         recording.options = options;
-        recording.stream = stream;
+        recording.pid = stream.pid;
         listen_to_runtime(options);
     } else {
         free(options);

@@ -14,7 +14,7 @@ bool dotnet_handover_parse(const char *text, DotnetHandover *handover)
             return false;
         text = end + 1;
     }
-    *handover = (DotnetHandover){numbers[0], (uint32_t)numbers[1], (uint32_t)numbers[2], text};
+    *handover = (DotnetHandover){numbers[0], (uint32_t)numbers[1], numbers[2] != 0, text};
     return true;
 }
 

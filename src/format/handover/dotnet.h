@@ -20,6 +20,7 @@ enum {
 #define DOTNET_ATTACH_PASSED_ON ((int32_t)0xA6A60001) /* to the profiler of an earlier attach */
 #define DOTNET_ATTACH_BUSY ((int32_t)0xA6A60002)
 #define DOTNET_ATTACH_FAILED ((int32_t)0xA6A60003)
+#define DOTNET_ATTACH_UNABLE ((int32_t)0xA6A60005) /* to give all the events */
 #define DOTNET_ATTACH_NEEDS_MAIN_PROFILER ((int32_t)0xA6A60004)
 
 /* A second way to the runtime's diagnostic server, for when it could not make its own socket. The
@@ -28,15 +29,21 @@ enum {
 #define DOTNET_SPARE_PORT_FD 511
 #define DOTNET_SPARE_PORT "/proc/self/fd/511,connect,nosuspend"
 
+#if defined(__x86_64__)
+#define DOTNET_AGENT_WALKS_STACKS true
+#else
+#define DOTNET_AGENT_WALKS_STACKS false
+#endif
+
 #define DOTNET_RATE_SETTING "EventPipeThreadSamplingRate"
-/* 20 ms, in hexadecimal: each sample stops every thread, which costs far more than a signal does on
- * Mono. The zeros tell it from a value that the user chose. */
+/* 20 ms, in hexadecimal: each sample stops every thread, which costs far more than a signal does.
+ * The zeros tell it from a value that the user chose. */
 #define DOTNET_USUAL_INTERVAL "000014"
 
 typedef struct {
     uint64_t run;
-    uint32_t settings;    /* as in format/nettrace/stream.h; 0 asks only for a sign that .NET ran */
-    uint32_t snapshot_ms; /* 0 unless they are taken by the clock */
+    uint32_t settings;   /* as in format/nettrace/stream.h; 0 asks only for a sign that .NET ran */
+    bool forbids_stream; /* the options ask for what EventPipe cannot do */
     const char *folder;
 } DotnetHandover;
 

@@ -46,6 +46,8 @@ typedef enum {
     RECORD_JVM_WALK = 34,
     RECORD_SAMPLE_TIMER = 35,
     RECORD_UNSEEN_THROWS = 36,
+    RECORD_SAME_METHOD = 37,
+    RECORD_WAS_CONCURRENT = 38,
     RECORD_TAG_COUNT,
 } RecordTag;
 
@@ -93,6 +95,19 @@ typedef enum {
     COMPILE_PRECOMPILED = 2, /* loaded from an image, not compiled */
     COMPILE_OUTCOME_COUNT,
 } CompileOutcome;
+
+/* How well code was compiled, where a runtime has several ways. */
+typedef enum {
+    TIER_UNKNOWN,
+    TIER_MINIMAL,
+    TIER_0,
+    TIER_0_COUNTED, /* with counters that guide the next compile */
+    TIER_1_OSR,     /* for a loop that is already running */
+    TIER_1_COUNTED,
+    TIER_1,
+    TIER_FULL,
+    TIER_COUNT,
+} CompileTier;
 
 /* Why some or all of a method's calls are not counted. */
 typedef enum {

@@ -58,6 +58,7 @@ static void remark_on_samples(const ClrProcess *process, const char *who)
         profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
                        "(profiler) is the runtime's setting up of tracing.");
     profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                   "These samples are EventPipe's, and not those of jitwick's agent. "
                    ".NET samples a thread where it can next be stopped, so a short method's time "
                    "may go to its caller. Native code counts for the method that called it, and "
                    "a collection's pause for where it stopped each thread.");

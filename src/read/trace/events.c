@@ -31,6 +31,9 @@ static gboolean take_compile(TraceProcess *process, ThreadId thread, RecordCurso
     compile.inside_itself = record_number(fields) != 0;
     guint64 outcome = record_number(fields);
     compile.code_bytes = amount(record_number(fields));
+    guint64 tier = record_number(fields);
+    compile.tier = tier < TIER_COUNT ? (CompileTier)tier : TIER_UNKNOWN;
+    compile.is_in_background = record_number(fields) != 0;
     if (outcome >= COMPILE_OUTCOME_COUNT)
         return FALSE;
     compile.outcome = (CompileOutcome)outcome;
@@ -80,6 +83,11 @@ static gboolean take_collection(TraceProcess *process, ThreadId thread, RecordCu
     if (kind >= PAUSE_KIND_COUNT)
         return FALSE;
     pause.kind = (PauseKind)kind;
+    pause.generation = (guint8)record_number(fields);
+    if (g_hash_table_contains(process->concurrent_starts, trace_key((guint64)pause.collection))) {
+        pause.kind = PAUSE_CONCURRENT_START;
+        pause.generation = 0;
+    }
     sink_send(process->input->sink,
               (Batch){BATCH_PAUSE, thread, 1, .pause = &pause, .time_ns = time_ns,
                       .early_ns = time_before_origin(process, start_ns, pause.pause_ns)});

@@ -62,6 +62,14 @@ static void learn_method(TraceProcess *process, RecordCursor *fields)
     trace_process_add_method(process, number, method);
 }
 
+static void learn_same_method(TraceProcess *process, RecordCursor *fields)
+{
+    guint64 number = record_number(fields);
+    guint64 named = record_number(fields);
+    MethodId id = named ? trace_process_method(process, named) : METHOD_UNRESOLVED;
+    g_hash_table_insert(process->methods, trace_key(number), trace_key(id));
+}
+
 static void learn_jvm_method(TraceProcess *process, RecordCursor *fields)
 {
     guint64 number = record_number(fields);
@@ -138,6 +146,7 @@ static void learn_sample_settings(TraceProcess *process, RecordCursor *fields)
     process->samples.by_wall_clock = record_number(fields) != 0;
     process->samples.has_native_callers = record_number(fields) != 0;
     process->input->profile->samples_wall_clock = process->samples.by_wall_clock;
+    process->input->profile->has_waiting_samples |= process->samples.by_wall_clock;
     process->input->profile->precision.sample_clocks |=
         process->samples.by_wall_clock ? SAMPLED_BY_WALL_CLOCK : SAMPLED_BY_CPU_TIME;
 }
@@ -204,6 +213,11 @@ static void learn_unseen_throws(TraceProcess *process, RecordCursor *fields)
                      trace_key(trace_process_method(process, record_number(fields))));
 }
 
+static void learn_was_concurrent(TraceProcess *process, RecordCursor *fields)
+{
+    g_hash_table_add(process->concurrent_starts, trace_key(record_number(fields)));
+}
+
 static void learn_trouble(TraceProcess *process, RecordCursor *fields)
 {
     trace_process_time(process, record_number(fields));
@@ -232,6 +246,8 @@ gboolean trace_names_learn(TraceProcess *process, guint64 tag, RecordCursor *fie
         [RECORD_THREAD_NAME] = learn_thread_name,
         [RECORD_IMAGE] = learn_image,
         [RECORD_METHOD] = learn_method,
+        [RECORD_SAME_METHOD] = learn_same_method,
+        [RECORD_WAS_CONCURRENT] = learn_was_concurrent,
         [RECORD_JVM_METHOD] = learn_jvm_method,
         [RECORD_INEXACT] = learn_inexact,
         [RECORD_STARTUP_MARK] = learn_startup_mark,

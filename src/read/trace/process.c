@@ -26,6 +26,7 @@ TraceProcess *trace_process_new(const Input *input, guint64 origin_ns, guint64 s
                               .places = g_array_new(FALSE, FALSE, sizeof(FramePlace)),
                               .pauses = g_array_new(FALSE, FALSE, sizeof(TracePause)),
                               .filters = g_array_new(FALSE, FALSE, sizeof(TraceFilter)),
+                              .concurrent_starts = g_hash_table_new(NULL, NULL),
                               .uncounted = g_hash_table_new(NULL, NULL),
                               .unseen_throwers = g_hash_table_new(NULL, NULL)};
     if (input->sink->wants_identities)
@@ -44,6 +45,7 @@ void trace_process_free(TraceProcess *process)
     g_hash_table_unref(process->methods);
     g_hash_table_unref(process->threads);
     g_hash_table_unref(process->uncounted);
+    g_hash_table_unref(process->concurrent_starts);
     g_hash_table_unref(process->unseen_throwers);
     g_array_unref(process->filters);
     g_hash_table_unref(process->types);

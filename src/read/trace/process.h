@@ -65,10 +65,11 @@ typedef struct {
     GHashTable *types;      /* number -> TypeId */
     GArray *modules;        /* NativeModule */
     NativeNames *native_names;
-    TraceIdentities *identities; /* NULL unless they are wanted */
-    GArray *frames;              /* MethodId: the stack being decoded */
-    GArray *places;              /* FramePlace: those of its frames */
-    GArray *pauses;              /* TracePause */
+    TraceIdentities *identities;   /* NULL unless they are wanted */
+    GArray *frames;                /* MethodId: the stack being decoded */
+    GArray *places;                /* FramePlace: those of its frames */
+    GArray *pauses;                /* TracePause */
+    GHashTable *concurrent_starts; /* collections that only later proved to be that */
     TraceSamples samples;
     const char *why_vm_walks; /* NULL or empty if the agent does */
     gboolean has_coarse_inlining;

@@ -2,6 +2,7 @@
 
 #include "read/byte_sampling.h"
 #include "read/native/frames.h"
+#include "read/trace/runtimes/row.h"
 
 static MethodId name_address(TraceProcess *process, guint64 address)
 {
@@ -126,6 +127,21 @@ static void weigh_sample(TraceSamples *samples, StackEvent *event, guint64 more,
         event->missed = (guint32)more;
 }
 
+/* What a failed cast or a bad index throws belongs to the method that has it. */
+static void drop_throw_helpers(TraceProcess *process)
+{
+    const char *const *helpers = trace_runtime_of(process)->throw_helpers;
+    for (const char *const *helper = helpers; helper && *helper && process->frames->len > 1;) {
+        MethodId innermost = g_array_index(process->frames, MethodId, 0);
+        if (g_str_has_prefix(symbols_method(process->input->profile->symbols, innermost)->name,
+                             *helper++)) {
+            g_array_remove_index(process->frames, 0);
+            g_array_remove_index(process->places, 0);
+            helper = helpers;
+        }
+    }
+}
+
 static void weigh_allocation(const TraceProcess *process, StackEvent *event, guint64 size)
 {
     if (process->bytes_per_stack && size)
@@ -174,6 +190,8 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
         native_frames_trim(process->input->profile->symbols, process->frames, process->places);
     if (kind == BATCH_SAMPLE && has_managed_frame(process))
         process->samples.in_program += (gint64)event.count;
+    if (kind == BATCH_THROW)
+        drop_throw_helpers(process);
     if (is_cut)
         add_frame(process, (Frame){METHOD_CUT});
     process->has_cut_stacks |= is_cut;

@@ -1,19 +1,15 @@
-/* Records a .NET process that is already running, by copying a session into a spool. */
+/* Records a .NET process that is already running: by the agent, and by copying a session of
+ * EventPipe into a spool for whatever the agent does not give. */
 #pragma once
 
 #include "record/recorder.h"
-#include "runtime/dotnet/snapshots.h"
-
-typedef struct {
-    guint32 settings;  /* as in format/nettrace/stream.h */
-    guint snapshot_ms; /* 0 unless they are taken by the clock */
-} DotnetPlan;
+#include "runtime/dotnet/options.h"
 
 typedef struct {
     pid_t pid;
+    const RecordOptions *options;
     DotnetPlan plan;
     gint64 duration_ns; /* 0 for no limit */
-    gboolean is_quiet;
     Recorder *recorder;
 } DotnetRequest;
 

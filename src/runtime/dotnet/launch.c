@@ -65,9 +65,11 @@ static char **add_to_profilers(char **environment, const char *agent)
     return g_environ_setenv(environment, enabler, "1", TRUE);
 }
 
-static gboolean can_load_agent(char **environment, const char *agent, GError **error)
+static gboolean can_load_agent(char **environment, const DotnetPlan *plan, const char *agent,
+                               GError **error)
 {
-    if (!dotnet_has_server(environment) ||
+    if ((plan->stream_events && !dotnet_has_server(environment)) ||
+        dotnet_setting_is(environment, "EnableDiagnostics", FALSE) ||
         dotnet_setting_is(environment, "EnableDiagnostics_Profiler", FALSE))
         return fail(error, "a DOTNET_EnableDiagnostics variable is 0");
     if (!agent_exists(DOTNET_AGENT))
@@ -101,16 +103,39 @@ static char **use_file_session(char **environment, const DotnetHandover *handove
     return environment;
 }
 
-char **dotnet_add_tracing(char **environment, const DotnetHandover *handover, GError **obstacle)
+char *dotnet_handover_text(const DotnetPlan *plan, const Recorder *recorder)
+{
+    return g_strdup_printf(DOTNET_HANDOVER_FORMAT, (unsigned long long)recorder_run(recorder),
+                           plan->settings, !plan->allows_stream, recorder_folder(recorder));
+}
+
+static char **add_agent(char **environment, const DotnetPlan *plan, const Recorder *recorder,
+                        const char *agent)
+{
+    g_autofree char *text = dotnet_handover_text(plan, recorder);
+    environment = g_environ_setenv(environment, DOTNET_HANDOVER_VARIABLE, text, TRUE);
+    if (plan->stream_events & EVENT_SAMPLES)
+        environment = set_rate(environment, plan->settings);
+    /* Beside another profiler, allocations come from EventPipe too. */
+    if (plan->stream_events || (plan->settings & EVENT_ALLOC))
+        environment = add_spare_port(environment);
+    return add_to_profilers(environment, agent);
+}
+
+char **dotnet_add_tracing(char **environment, const DotnetPlan *plan, const Recorder *recorder,
+                          GError **obstacle)
 {
     g_autofree char *agent = agent_path(DOTNET_AGENT);
     g_autoptr(GError) no_agent = NULL;
-    if (can_load_agent(environment, agent, &no_agent)) {
-        g_autofree char *text =
-            g_strdup_printf(DOTNET_HANDOVER_FORMAT, (unsigned long long)handover->run,
-                            handover->settings, handover->snapshot_ms, handover->folder);
-        environment = g_environ_setenv(environment, DOTNET_HANDOVER_VARIABLE, text, TRUE);
-        return add_to_profilers(add_spare_port(set_rate(environment, handover->settings)), agent);
+    if (can_load_agent(environment, plan, agent, &no_agent))
+        return add_agent(environment, plan, recorder, agent);
+    EventSet events = plan->settings & NETTRACE_EVENTS_MASK;
+    if (events && (!plan->allows_stream || !(events & EVENTPIPE_EVENTS))) {
+        fail(
+            obstacle,
+            ".NET is not recorded: %s, so it loads no agent, and EventPipe cannot do what is asked",
+            no_agent->message);
+        return environment;
     }
     if (dotnet_setting_is(environment, "EnableEventPipe", TRUE)) {
         fail(obstacle,
@@ -119,9 +144,14 @@ char **dotnet_add_tracing(char **environment, const DotnetHandover *handover, GE
              no_agent->message);
         return environment;
     }
-    if (handover->snapshot_ms)
-        fail(obstacle, ".NET gives no heap snapshots: %s, so it loads no agent", no_agent->message);
-    return use_file_session(set_rate(environment, handover->settings), handover);
+    EventSet lost = events & (EVENT_HEAP | ~(EventSet)EVENTPIPE_EVENTS);
+    if (lost)
+        fail(obstacle, ".NET gives no %s: %s, so it loads no agent", event_list(lost).text,
+             no_agent->message);
+    DotnetHandover handover = {.run = recorder_run(recorder),
+                               .settings = plan->settings,
+                               .folder = recorder_folder(recorder)};
+    return use_file_session(set_rate(environment, plan->settings), &handover);
 }
 
 gboolean dotnet_is_launcher(const char *path)

@@ -6,8 +6,9 @@
 #include "format/handover/variables.h"
 #include "record/recording.h"
 #include "runtime/doctor_line.h"
+#include "runtime/dotnet/attach.h"
 #include "runtime/dotnet/launch.h"
-#include "runtime/dotnet/options.h"
+#include "runtime/dotnet/snapshots.h"
 #include "runtime/dotnet/stream_drain.h"
 #include "runtime/runtime.h"
 
@@ -23,12 +24,9 @@ static void prepare(Launch *launch, gboolean is_likely)
     /* If .NET cannot do what is asked, it is traced with no events, which tells whether it ran. */
     DotnetPlan plan = {0};
     dotnet_plan_make(launch->options, &plan, NULL);
-    DotnetHandover handover = {.run = recorder_run(launch->recorder),
-                               .settings = plan.settings,
-                               .snapshot_ms = plan.snapshot_ms,
-                               .folder = recorder_folder(launch->recorder)};
     g_autoptr(GError) obstacle = NULL;
-    launch->environment = dotnet_add_tracing(launch->environment, &handover, &obstacle);
+    launch->environment =
+        dotnet_add_tracing(launch->environment, &plan, launch->recorder, &obstacle);
     launch->environment =
         g_environ_setenv(launch->environment, HANDOVER_VARIABLE, launch->agent_options, TRUE);
     if (obstacle && is_likely)
@@ -56,15 +54,15 @@ static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
                   SpoolKinds own_kinds, GError **error)
 {
     DotnetPlan plan;
-    if (!dotnet_plan_make(arguments, &plan, error))
+    Rotation rotation;
+    if (!dotnet_plan_make(arguments, &plan, error) ||
+        !record_options_rotation(arguments, &rotation, error))
         return 0;
-    if (arguments->rate)
-        return fail_usage(error, "--rate cannot be set in a .NET process that is already running");
     g_autoptr(Recorder) recorder =
-        recording_start(record_options_output(arguments), (Rotation){0}, own_kinds, error);
+        recording_start(record_options_output(arguments), rotation, own_kinds, error);
     if (!recorder)
         return 0;
-    DotnetRequest request = {pid, plan, duration_ns, arguments->quiet, recorder};
+    DotnetRequest request = {pid, arguments, plan, duration_ns, recorder};
     dotnet_record_running(&request, error);
     RecorderResult result;
     return recording_finish(recorder, &(ChildEnd){0}, arguments->quiet, &result) ? 0 : ERROR_FAILED;
@@ -74,7 +72,9 @@ static char *control(pid_t pid, const char *request, GError **error)
 {
     if (g_str_equal(request, "heap"))
         return dotnet_take_snapshot(pid, error);
-    fail(error, "process %d runs .NET, which takes only the request `heap`", (int)pid);
+    fail(error,
+         "process %d is not being recorded by the agent, so it takes only the request `heap`",
+         (int)pid);
     return NULL;
 }
 

@@ -55,8 +55,13 @@ gboolean dotnet_runs_in(pid_t pid)
     return process_file_mentions(pid, "maps", "/libcoreclr.so") || dotnet_has_socket(pid);
 }
 
-static int connect_to(pid_t pid, GError **error)
+int dotnet_connect(pid_t pid, GError **error)
 {
+    /* It would never answer, and would carry out the request when it goes on. */
+    if (process_file_mentions(pid, "status", "\nState:\tT")) {
+        fail(error, "process %d is stopped", (int)pid);
+        return -1;
+    }
     g_autofree char *name = socket_name(pid);
     int folder = open_socket_folder(pid);
     /* The whole path could be too long for the address of a socket. */
@@ -83,15 +88,12 @@ typedef struct {
 
 static int connect_to_target(void *target)
 {
-    return connect_to(((Target *)target)->pid, ((Target *)target)->error);
+    return dotnet_connect(((Target *)target)->pid, ((Target *)target)->error);
 }
 
 gboolean dotnet_session_start(DotnetSession *session, pid_t pid, EventPipeConfig config,
                               GError **error)
 {
-    /* It would never answer, and would start the session when it goes on. */
-    if (process_file_mentions(pid, "status", "\nState:\tT"))
-        return fail(error, "process %d is stopped", (int)pid);
     *session = (DotnetSession){pid};
     EventPipeServer server = {connect_to_target, &(Target){pid, error}};
     switch (eventpipe_start(server, config, &session->link)) {

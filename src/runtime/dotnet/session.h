@@ -17,6 +17,9 @@ gboolean dotnet_has_socket(pid_t pid);
 /* Whether it has loaded the runtime, with a socket or without. */
 gboolean dotnet_runs_in(pid_t pid);
 
+/* To its diagnostic socket, for one request. -1 on failure. */
+int dotnet_connect(pid_t pid, GError **error);
+
 gboolean dotnet_session_start(DotnetSession *session, pid_t pid, EventPipeConfig config,
                               GError **error);
 /* Appends what has come, after waiting up to `wait_ms` for it. `path` is for messages. */

@@ -64,7 +64,7 @@ gboolean dotnet_find_recording(pid_t pid, RecordedProcess *process)
         pid_t holder = (pid_t)strtol(name, NULL, 10);
         g_autofree char *program = holder ? process_read(holder, "comm", NULL) : NULL;
         if (program && g_str_has_prefix(program, "jitwick") &&
-            find_open_spool(holder, pid, process))
+            find_open_spool(holder, process_own_id(pid), process))
             return TRUE;
     }
     return FALSE;

@@ -57,6 +57,7 @@ void compiles_write(RecordStream *stream, uint32_t method, const CompileTimes *t
         field_number(times->total_ns), field_number(times->self_ns),
         field_number(times->depth),    field_number(times->inside_itself),
         field_number(outcome),         field_number(code_size),
+        field_number(times->tier),     field_number(times->is_in_background),
     };
     record_stream_add(stream, RECORD_COMPILE, fields, FIELD_COUNT(fields));
 }

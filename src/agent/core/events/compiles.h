@@ -15,6 +15,9 @@ typedef struct {
     uint64_t self_ns;
     uint32_t depth;
     bool inside_itself;
+    /* An agent that knows these two sets them before it writes. */
+    CompileTier tier;
+    bool is_in_background;
 } CompileTimes;
 
 void compiles_begin(CompileStack *stack, const void *key);

@@ -2,7 +2,6 @@
 
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/os/message.h"
-#include "agent/coreclr/eventpipe/snapshots.h"
 #include "agent/coreclr/eventpipe/stream_spool.h"
 #include "agent/coreclr/missing_program.h"
 
@@ -16,7 +15,6 @@
 static struct {
     NettraceSpool name;
     const char *folder;
-    uint32_t snapshot_ms;
 } asked;
 static StreamSpool spool;
 /* Between the copying thread and the thread that exits. */
@@ -72,9 +70,6 @@ static void *record(void *unused)
 {
     bool is_recording = begin();
     sem_post(&has_begun);
-    /* The first bytes show that the runtime has a heap to walk. */
-    if (is_recording && eventpipe_has_input(spool.stream.fd, -1) && asked.snapshot_ms)
-        snapshots_start(spool.name, asked.folder, asked.snapshot_ms);
     while (is_recording && copy())
         eventpipe_has_input(spool.stream.fd, -1);
     return unused;
@@ -96,11 +91,10 @@ bool stream_was_started(void)
     return asked.folder != NULL;
 }
 
-void stream_start(NettraceSpool name, const char *folder, uint32_t snapshot_ms)
+void stream_start(NettraceSpool name, const char *folder)
 {
     asked.name = name;
     asked.folder = folder;
-    asked.snapshot_ms = snapshot_ms;
     const char *failure = open_spool();
     if (!name.settings) {
         stream_spool_close(&spool, false);

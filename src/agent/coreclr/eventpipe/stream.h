@@ -4,8 +4,7 @@
 
 #include "format/nettrace/spool_name.h"
 
-/* Once. With no events in its settings, it only leaves a sign that .NET ran. `snapshot_ms` is 0
- * unless heap snapshots are taken by the clock. `folder` must last. If it cannot record, it says
- * why, and the program runs on. */
-void stream_start(NettraceSpool name, const char *folder, uint32_t snapshot_ms);
+/* Once. With no events in its settings, it only leaves a sign that .NET ran. `folder` must last. If
+ * it cannot record, it says why, and the program runs on. */
+void stream_start(NettraceSpool name, const char *folder);
 bool stream_was_started(void);

@@ -9,6 +9,7 @@
 #include "agent/core/os/message.h"
 #include "agent/core/pause.h"
 #include "agent/core/status.h"
+#include "agent/coreclr/events/collections.h"
 #include "agent/coreclr/feature.h"
 #include "agent/coreclr/heap/fields.h"
 #include "agent/coreclr/heap/statics.h"
@@ -55,6 +56,7 @@ static struct {
     bool has_roots;
     bool is_taken;
     uint64_t start_ns;
+    uint64_t first_root_ns; /* when the runtime began its own walk; 0 if it has not */
     HeapWriter writer;
 } snapshot;
 
@@ -62,6 +64,7 @@ static void on_collection_start(int generations, const ComBool *is_collected)
 {
     snapshot.is_under_way =
         snapshot.is_wanted && generations > OLDEST_GENERATION && is_collected[OLDEST_GENERATION];
+    snapshot.first_root_ns = 0;
     if (snapshot.is_under_way)
         snapshot.start_ns = clock_ns();
 }
@@ -75,6 +78,8 @@ static void on_roots(uint32_t count, const ClrObject *objects, const int *kinds,
 {
     static const RootKind our_kinds[] = {ROOT_RUNTIME, ROOT_STACK, ROOT_FINALIZER_QUEUE,
                                          ROOT_HANDLE};
+    if (!snapshot.first_root_ns)
+        snapshot.first_root_ns = clock_ns();
     for (uint32_t i = 0; snapshot.is_under_way && i < count; i++) {
         unsigned kind =
             (unsigned)kinds[i] < sizeof our_kinds / sizeof *our_kinds ? (unsigned)kinds[i] : 0;
@@ -104,11 +109,13 @@ static void on_collection_end(void)
     if (!atomic_exchange(&snapshot.is_under_way, false))
         return;
     snapshot.is_wanted = false;
+    uint64_t walk_start_ns = snapshot.first_root_ns ? snapshot.first_root_ns : clock_ns();
     if (!snapshot.has_roots && !walk_write_all(&snapshot.writer))
         return;
     statics_write(&snapshot.writer);
-    heap_write_end(&snapshot.writer, 0, snapshot.start_ns,
+    heap_write_end(&snapshot.writer, collections_last_number(), snapshot.start_ns,
                    SNAPSHOT_IS_MAJOR | (snapshot.has_roots ? 0 : SNAPSHOT_HAS_ONLY_STATICS));
+    collections_add_walk_time(clock_ns() - walk_start_ns);
     snapshot.is_taken = true;
 }
 

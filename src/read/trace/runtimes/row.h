@@ -10,6 +10,8 @@ typedef struct {
     const char *lost_when_killed;   /* as a clause; NULL if nothing is */
     const char *effect_of_filters;  /* as a clause: what becomes of a method that is left out */
     const char *why_time_is_unseen; /* sentences, for when samples cover less than the CPU time */
+    /* How the names of the methods start that throw on behalf of others; up to a NULL. */
+    const char *const *throw_helpers;
     /* Each adds the remarks on one subject. `who` is as "process 812". */
     void (*remark_on_stacks)(const TraceProcess *process, const char *who);
     void (*remark_on_calls)(const TraceProcess *process, const char *who);

@@ -1,0 +1,141 @@
+/* Each compile, with its time, its size and its tier. */
+#include "agent/core/pause.h"
+#include "agent/core/threads.h"
+#include "agent/core/trace/names.h"
+#include "agent/coreclr/events/tiers.h"
+#include "agent/coreclr/feature.h"
+#include "agent/coreclr/names/naming.h"
+#include "format/handover/dotnet.h"
+
+#include <errno.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum {
+    INFO_GET_CODE_STARTS = 90,
+    INFO_GET_CODE_PARTS = 92,
+    DEEPEST_NESTING = 32,
+    MOST_VERSIONS = 8,
+};
+
+typedef struct {
+    uintptr_t start;
+    size_t size;
+} CodePart;
+
+/* Beside each of the thread's open compiles. */
+typedef struct {
+    const CompileRequest *request; /* may be NULL */
+    uint32_t method;
+} OpenCompile;
+
+static _Thread_local OpenCompile open_compiles[DEEPEST_NESTING];
+
+static uintptr_t only_code_of(ClrFunction function)
+{
+    uintptr_t starts[MOST_VERSIONS];
+    uint32_t count = 0;
+    HResult result = CLR_INFO(INFO_GET_CODE_STARTS, ClrFunction, uintptr_t, uint32_t, uint32_t *,
+                              uintptr_t *)(clr.info, function, 0, MOST_VERSIONS, &count, starts);
+    return result >= 0 && count > 0 ? starts[0] : 0;
+}
+
+static uint64_t size_of_code(uintptr_t start)
+{
+    CodePart parts[2] = {0};
+    uint32_t count = 0;
+    if (start)
+        CLR_INFO(INFO_GET_CODE_PARTS, uintptr_t, uint32_t, uint32_t *, CodePart *)
+    (clr.info, start, 2, &count, parts);
+    return parts[0].size + parts[1].size;
+}
+
+static bool is_background_compiler(const AgentThread *thread)
+{
+    /* Numbers start again with each recording. */
+    static AGENT_THREAD_LOCAL uint32_t named_as;
+    char name[16] = "";
+    prctl(PR_GET_NAME, name);
+    if (strcmp(name, ".NET Tiered Com") != 0 && strcmp(name, ".NET TieredComp") != 0)
+        return false;
+    Field fields[] = {field_number(thread->number), field_text("(background compiler)")};
+    if (named_as != thread->number || clr.is_attach)
+        names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
+    named_as = thread->number;
+    return true;
+}
+
+/* The runtime reports no end for a compile that throws, as when an assembly is missing. Nothing
+ * says how long it took. */
+static void close_as_failed(AgentThread *thread)
+{
+    CompileTimes times = {.start_ns = clock_ns(), .depth = --thread->compiles.depth};
+    if (!pause_is_on())
+        compiles_write(&thread->records, open_compiles[times.depth].method, &times, COMPILE_FAILED,
+                       0);
+}
+
+static bool is_abandoned(const CompileStack *stack, const CompileRequest *newer)
+{
+    const CompileRequest *request = open_compiles[stack->depth - 1].request;
+    return stack->depth == DEEPEST_NESTING ||
+           (request && ((uintptr_t)request <= (uintptr_t)newer ||
+                        !tiers_is_request(request, (ClrFunction)compiles_innermost(stack))));
+}
+
+static void on_start(ClrFunction function)
+{
+    int saved_errno = errno;
+    AgentThread *thread = thread_attach();
+    if (thread) {
+        const CompileRequest *request = tiers_find_request(function);
+        while (thread->compiles.depth && is_abandoned(&thread->compiles, request))
+            close_as_failed(thread);
+        open_compiles[thread->compiles.depth] = (OpenCompile){request, naming_function(function)};
+        compiles_begin(&thread->compiles, (void *)function);
+    }
+    errno = saved_errno;
+}
+
+static void write_compile(AgentThread *thread, ClrFunction function, CompileTimes *times)
+{
+    const OpenCompile *open = &open_compiles[times->depth];
+    CompileResult result = open->request ? tiers_result_of(open->request) : (CompileResult){0};
+    times->tier = result.tier;
+    times->is_in_background = is_background_compiler(thread);
+    compiles_write(&thread->records, open->method, times, COMPILE_DONE,
+                   size_of_code(result.code ? result.code : only_code_of(function)));
+}
+
+static void on_end(ClrFunction function)
+{
+    int saved_errno = errno;
+    AgentThread *thread = thread_attach();
+    while (thread && thread->compiles.depth &&
+           compiles_innermost(&thread->compiles) != (void *)function)
+        close_as_failed(thread);
+    CompileTimes times;
+    if (thread && compiles_end(&thread->compiles, (void *)function, &times) && !pause_is_on())
+        write_compile(thread, function, &times);
+    errno = saved_errno;
+}
+
+static const char *obstacle(const AgentOptions *options)
+{
+    (void)options;
+    return !clr.is_attach && dotnet_setting(environ, "MultiCoreJitProfile")
+               ? "a profiler that watches compiles would turn its multicore JIT off"
+               : NULL;
+}
+
+const Feature compiles_feature = {
+    .events = EVENT_JIT,
+    .flags = CLR_WATCH_COMPILES,
+    .traits = PROCESS_COMPILES_IN_TIERS,
+    .listeners = (const Listener[]){LISTEN(ON_COMPILE_START, on_start),
+                                    LISTEN(ON_COMPILE_END, on_end),
+                                    LISTEN(ON_DYNAMIC_COMPILE_START, on_start),
+                                    LISTEN(ON_DYNAMIC_COMPILE_END, on_end),
+                                    {0}},
+    .obstacle = obstacle,
+};
