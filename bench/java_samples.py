@@ -81,8 +81,8 @@ def by_flight_recorder(tools: Path, arguments: Command, _: bool) -> tuple[str, S
         [str(tools / "jfr"), "print", "--json", "--stack-depth", "64", "samples.jfr"]
     )
     stacks: Stacks = Counter()
-    for event in json.loads(printed)["recording"]["events"]:
-        methods = [frame["method"] for frame in event["values"]["stackTrace"]["frames"]]
+    for sample in json.loads(printed)["recording"]["events"]:
+        methods = [frame["method"] for frame in sample["values"]["stackTrace"]["frames"]]
         stacks[";".join(f"{m['type']['name']}.{m['name']}()" for m in reversed(methods))] += 1
     return output, stacks
 

@@ -1,4 +1,4 @@
-"""scripts/rows.py keeps event kinds, views, formats and exports inside their rows."""
+"""scripts/rows.py keeps runtimes, event kinds, views, formats and exports inside their rows."""
 
 import shutil
 import sys
@@ -14,6 +14,8 @@ OFFENCES = {
     "src/cli/export.c": "int f(void) { return format == &pprof_export; }",
     "src/diff/run.c": "int f(void) { return mlpd_recognises(bytes, size); }",
     "src/read/input.c": "int f(void) { return format->read == refuse; }",
+    "src/read/trace/stacks.c": 'int f(void) { return g_str_equal(name, "Java"); }',
+    "src/read/trace/remarks.c": "int f(void) { return runtime == &mono_in_traces; }",
     "web/tables_tab.js": 'const addsUp = !["live", "other"].includes(table.view);',
     "web/wording.js": '  samples: "Samples",',
 }

@@ -142,12 +142,33 @@ TEST(details_of_an_unknown_event_are_left_out_and_said)
     assert_non_null(g_strrstr(g_array_index(profile->remarks, Remark, 0).text, "does not know"));
 }
 
+static void count_unwalked(void *count, Batch *batch)
+{
+    const StackEvent *sample = batch->stack;
+    *(double *)count += sample->frames[sample->depth - 1] == METHOD_UNWALKED ? sample->count : 0;
+}
+
+TEST(a_repeat_of_a_sample_with_no_stack_has_none_either)
+{
+    const ThreadActivity activities[] = {ACTIVITY_UNWALKED, ACTIVITY_WAITING, ACTIVITY_WAITING,
+                                         ACTIVITY_PROGRAM, ACTIVITY_WAITING};
+    for (size_t i = 0; i < G_N_ELEMENTS(activities); i++) {
+        Field fields[] = {field_number(i), field_number(0), field_number(activities[i]),
+                          field_number(0), field_number(METHOD_NUMBER << 1)};
+        record_stream_add(NULL, RECORD_SAMPLE, fields, FIELD_COUNT(fields));
+    }
+    double unwalked = 0;
+    profile_free(read_back((EventSink){BATCH_SAMPLE, count_unwalked, &unwalked}));
+    assert_int_equal(unwalked, 3);
+}
+
 int main(void)
 {
     written = g_byte_array_new();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(places_durations_and_states),
         cmocka_unit_test(spans),
+        cmocka_unit_test(a_repeat_of_a_sample_with_no_stack_has_none_either),
         cmocka_unit_test(details_of_an_unknown_event_are_left_out_and_said),
     };
     return cmocka_run_group_tests(tests, enter_new_folder, remove_folder);

@@ -71,7 +71,9 @@ typedef struct {
     GArray *pauses;                /* TracePause */
     GHashTable *concurrent_starts; /* collections that only later proved to be that */
     TraceSamples samples;
-    const char *why_vm_walks; /* NULL or empty if the agent does */
+    ThreadId last_sampled;
+    gboolean has_unwalked_last; /* that thread's last sample had no stack */
+    const char *why_vm_walks;   /* NULL or empty if the agent does */
     gboolean has_coarse_inlining;
     TraceHeap heap;
 

@@ -175,8 +175,14 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
         activity = (ThreadActivity)(second & ~(guint64)SAMPLE_SOURCE_BITS);
         gboolean is_repeat = activity == ACTIVITY_WAITING;
         weigh_sample(&process->samples, &event, first, second & SAMPLE_SOURCE_BITS, is_repeat);
+        /* A repeat has the stack of the sample before it, or likewise none. */
+        if (is_repeat && process->has_unwalked_last && process->last_sampled == thread)
+            activity = ACTIVITY_UNWALKED;
+        process->has_unwalked_last = activity == ACTIVITY_UNWALKED;
+        process->last_sampled = thread;
         process->samples.unwalked += activity == ACTIVITY_UNWALKED ? (gint64)event.count : 0;
-        add_sampled_leaf(process, fields, details, is_repeat ? ACTIVITY_PROGRAM : activity);
+        add_sampled_leaf(process, fields, details,
+                         activity == ACTIVITY_WAITING ? ACTIVITY_PROGRAM : activity);
     } else {
         event.type = trace_process_type(process, first);
         weigh_allocation(process, &event, second);
