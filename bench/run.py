@@ -5,6 +5,7 @@ import sys
 import browser
 import calls
 import dotnet
+import dotnet_calls
 import java
 import java_calls
 import jfr
@@ -31,6 +32,7 @@ BENCHMARKS = {
         timer,
         java_samples,
         dotnet,
+        dotnet_calls,
         page,
         browser,
         regressions,

@@ -66,7 +66,7 @@ if(JVMTI_HEADERS)
   target_link_libraries(fuzzed_parsers PUBLIC runtime analyze write agent_core class_files)
   target_include_directories(fuzzed_parsers SYSTEM PUBLIC ${JVMTI_INCLUDE_DIRS})
   if(CMAKE_C_FLAGS MATCHES fuzzer-no-link)
-    add_test_program(fuzz_parsers "${jvmti_sources};../src/agent/mono/aot/settings.c;../src/agent/mono/options.c"
+    add_test_program(fuzz_parsers "${jvmti_sources};${il_sources};../src/agent/mono/aot/settings.c;../src/agent/mono/options.c"
       fuzzed_parsers -fsanitize=fuzzer)
   endif()
 endif()

@@ -67,6 +67,9 @@ else()
 endif()
 
 file(GLOB_RECURSE coreclr_sources CONFIGURE_DEPENDS src/agent/coreclr/*.c)
+# These know no runtime, so the fuzzer can take them alone.
+file(GLOB il_sources CONFIGURE_DEPENDS src/agent/coreclr/calls/il/*.c
+  src/agent/coreclr/names/signature.c src/agent/coreclr/names/text.c)
 add_agent(jitwick-coreclr coreclr ${coreclr_sources})
 
 find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin)

@@ -1,10 +1,13 @@
 """Counts and timed calls on .NET, against the known answers of Probed.cs and Jumps.il."""
 
+import contextlib
+import itertools
 import signal
 
 import pytest
-from dotnet_support import compile_for_dotnet, finish, obeying
-from support import ROOT, calls, jitwick, paths, record, record_command, report, rows, run, said
+from dotnet_support import compile_for_dotnet, finish
+from support import JITWICK, ROOT, calls, jitwick, paths, record, record_command, report, rows
+from support import run, said, start
 
 PROGRAMS = ROOT / "tests" / "programs"
 MODES = ["shapes", "hot", "throws", "lines", "made", "threads", "jumps", "spin"]
@@ -122,4 +125,61 @@ def test_the_core_library_is_counted_where_other_images_inlined_it(any_dotnet, p
     assert found["System.InvalidOperationException:.ctor ()"]["calls"] == 150
     assert found["System.String:get_Length ()"]["inexact"] in ("intrinsic", "native")
     if event == "calls":
+        assert_frames_end_where_they_are_unwound()
+
+
+@contextlib.contextmanager
+def serving(*command, **options):
+    """Gives the id of Probed, and a function that has it do something and returns its output."""
+    with start(*command, "obey", **options) as process:
+
+        def do(*modes):
+            lines = []
+            for mode in modes:
+                print(mode, file=process.stdin, flush=True)
+                lines += itertools.takewhile(lambda line: line != "done\n", process.stdout)
+            return lines
+
+        yield int(process.stdout.readline()), do
+        finish(process)
+
+
+@both_events
+def test_only_calls_between_resume_and_pause_count(dotnet, probed, event):
+    with serving(*record_command(event, dotnet, probed, flags=["--paused"])) as (pid, do):
+        do("hot", "shapes")
+        jitwick("ctl", pid, "resume")
+        do("hot")
+        jitwick("ctl", pid, "pause")
+        do("hot", "shapes")
+    assert_answers("hot")
+    assert "Shapes:Cell (int)" not in calls()
+
+
+@contextlib.contextmanager
+def attached(pid, event, do):
+    with start(JITWICK, "attach", pid, "-e", event, "-o", "t.jwk") as attach:
+        assert "recording" in attach.stderr.readline()
+        yield
+        attach.send_signal(signal.SIGINT)
+        finish(attach)
+
+
+def test_attach_is_exact_and_gives_the_old_code_back(any_dotnet, probed):
+    modes = ["shapes", "hot", "throws", "jumps", "lines"]
+    with serving(any_dotnet, probed, env=OPTIMISED) as (pid, do):
+        # Jumps.dll is loaded while attached.
+        lines, depth = do("lines"), do("depth")
+        do("shapes", "hot", "throws")
+        for event in "counts", "calls":
+            with attached(pid, event, do):
+                assert do(*modes)[-len(lines) :] == lines
+                assert do("depth") != depth
+                do("made")
+            assert_answers("shapes", "hot", "throws", "jumps")
+            found = rows("calls")
+            assert found["Made:Called (int)"]["calls"] == 300
+            for name in "Made:InPlugin (int)", "BuiltRun:Inner (int)":
+                assert found[name]["inexact"] == "not rewritable"
+            assert do("depth") == depth
         assert_frames_end_where_they_are_unwound()

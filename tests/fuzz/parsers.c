@@ -1,6 +1,8 @@
 /* libFuzzer's way into every parser. FUZZ_PARSER names one; run.py makes the seeds. */
 #include "agent/core/options/options.h"
 #include "agent/core/unwind/frame_rule.h"
+#include "agent/coreclr/calls/il/rewrite.h"
+#include "agent/coreclr/names/signature.h"
 #include "agent/jvmti/classes/rewrite.h"
 #include "agent/jvmti/counts/json_dump.h"
 #include "agent/jvmti/options.h"
@@ -180,6 +182,43 @@ static void parse_assembly(const guint8 *bytes, size_t size)
         assembly_references(assembly, "System");
 }
 
+static void add_made_up_name(void *module, uint32_t token, Text *out)
+{
+    (void)module;
+    text_add(out, token % 2 ? "System.Int32" : "Shop.Cart/Line`1");
+}
+
+static void parse_clr_signature(const guint8 *bytes, size_t size)
+{
+    ByteCursor signature = bytes_of(bytes, size);
+    SignatureScope scope = {.add_type_name = add_made_up_name, .of_type.count = 1};
+    SCOPED_TEXT(result);
+    SCOPED_TEXT(parameters);
+    signature_spell_method(signature, &scope, &result, &parameters);
+    g_assert(parameters.length < 2 * LONGEST_TEXT);
+    guint16 index;
+    free((void *)signature_add_local(signature, signature_return_type(signature), &index).next);
+}
+
+/* Whatever is accepted must come out as a body that is accepted again. */
+static void parse_il_body(const guint8 *bytes, size_t size)
+{
+    IlBody body;
+    for (ProbeLayout layout = PROBES_AT_ENTRY;
+         layout <= PROBES_AT_EXITS && il_read_body(bytes_of(bytes, size), &body); layout++) {
+        Probes probes = {.layout = layout, .locals = layout == PROBES_AROUND && size % 2};
+        RewrittenBody once;
+        RewrittenBody twice = {0};
+        if (il_rewrite(&body, &probes, &once) && body.max_stack < 1000) {
+            g_assert(layout != PROBES_AROUND || !il_has_tail_call(&body));
+            g_assert(il_read_body(bytes_of(once.bytes, once.size), &body));
+            g_assert(il_rewrite(&body, &(Probes){.layout = PROBES_AT_ENTRY}, &twice));
+        }
+        il_free(&once);
+        il_free(&twice);
+    }
+}
+
 static void parse_class_file(const guint8 *bytes, size_t size)
 {
     ClassFile file;
@@ -336,6 +375,8 @@ static const struct {
     {"verbose-log", parse_verbose_log},
     {"assembly", parse_assembly},
     {"class", parse_class_file},
+    {"il", parse_il_body},
+    {"clr-signature", parse_clr_signature},
     {"jar", parse_jar},
     {"warm-notes", parse_warm_notes},
     {"warm-gates", parse_warm_gates},

@@ -126,6 +126,25 @@ def seed_class():
     run("javac", "-g", "-encoding", "UTF-8", "-d", ".", *(PROGRAMS / "java").glob("*.java"))
 
 
+def seed_il():
+    # A switch, short and long branches, a tail call, and `jmp`.
+    code = bytes.fromhex("02 45 01000000 02000000 2c01 2a 3800000000 fe14 2801000006 2a 2701000006")
+    Path("tiny").write_bytes(bytes([len(code) << 2 | 2]) + code)
+    # A `try` that leaves, with a filter and its handler.
+    code = bytes.fromhex("00 de07 26 17 fe11 26 de00 2a 00")
+    body = struct.pack("<HHII", 0x301B, 8, len(code), 0x11000001) + code
+    Path("small").write_bytes(body + struct.pack("<BBxxHHBHBI", 1, 16, 1, 0, 3, 7, 3, 3))
+    Path("fat").write_bytes(body + struct.pack("<7I", 0x41 | 28 << 8, 1, 0, 3, 7, 3, 3))
+
+
+def seed_clr_signature():
+    Path("method").write_bytes(
+        bytes.fromhex("30 01 05 1f09 10 1300 151209020e1e00 140802010300 1b00010108 1d0f01 41 1109")
+    )
+    Path("dynamic").write_bytes(bytes.fromhex("00 01 01 21") + bytes(8))
+    Path("locals").write_bytes(bytes.fromhex("07 02 08 0e"))
+
+
 def seed_jar():
     Path("manifest").write_text("Class-Path: lib/a.jar b%20c.jar file:/d/\n")
     run("jar", "cfm", "deflated.jar", "manifest")
@@ -224,6 +243,8 @@ FORMATS = {
     "verbose-log": ("verbose-log", seed_verbose_log),
     "assembly": ("assembly", seed_assembly),
     "class": ("class", seed_class),
+    "il": ("il", seed_il),
+    "clr-signature": ("clr-signature", seed_clr_signature),
     "jar": ("jar", seed_jar),
     "warm-notes": ("warm-notes", seed_warm_notes),
     "warm-gates": ("warm-gates", seed_warm_gates),

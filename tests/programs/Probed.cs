@@ -293,6 +293,13 @@ static class Probed
         threads.ForEach(thread => thread.Join());
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    static int Frames() => new StackTrace().FrameCount;
+
+    // It prints one more where Frames is not inlined.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Depth() => Console.WriteLine(Frames() + " frames");
+
     static void Jumps()
     {
         string path = Path.Combine(AppContext.BaseDirectory, "Jumps.dll");
@@ -310,6 +317,7 @@ static class Probed
             case "spin": CollectBesideSpin(); break;
             case "threads": Threads(); break;
             case "jumps": Jumps(); break;
+            case "depth": Depth(); break;
             case "kill": Process.GetCurrentProcess().Kill(); break;
             case "obey":
                 Console.WriteLine(Environment.ProcessId);

@@ -26,10 +26,17 @@ static TraceCounter *slot_at(const Counters *counters, uint64_t index)
     return (TraceCounter *)(counters->slots + (index & counters->mask) * slot_size(counters));
 }
 
+static void drop_shortcuts(Counters *counters)
+{
+    __atomic_store_n(&counters->shortcut_count, 0, __ATOMIC_RELAXED);
+    pages_release(&counters->shortcuts);
+}
+
 /* Under the lock, because other threads may be forgetting keys in the old table. */
 static void replace_table(Counters *counters, ChunkHeader *chunk, uint64_t capacity)
 {
     ChunkHeader *old = counters->chunk;
+    drop_shortcuts(counters);
     agent_lock();
     counters->chunk = chunk;
     counters->slots = chunk ? (uint8_t *)(chunk + 1) : NULL;
@@ -91,6 +98,16 @@ TraceCounter *counters_insert(Counters *counters, uint64_t key, uint32_t id)
     return slot_at(counters, index);
 }
 
+void counters_add_shortcut(Counters *counters, uint32_t index, TraceCounter *counter)
+{
+    if (!pages_reserve(&counters->shortcuts, (index + (size_t)1) * sizeof(TraceCounter *)))
+        return;
+    ((TraceCounter **)counters->shortcuts.bytes)[index] = counter;
+    __atomic_store_n(&counters->shortcut_count,
+                     (uint32_t)(counters->shortcuts.size / sizeof(TraceCounter *)),
+                     __ATOMIC_RELAXED);
+}
+
 void counters_forget(Counters *counters, uint64_t key)
 {
     if (!counters->slots || !status_is_recording())
@@ -107,6 +124,7 @@ void counters_forget(Counters *counters, uint64_t key)
 
 void counters_close(Counters *counters)
 {
+    drop_shortcuts(counters);
     if (counters->chunk)
         replace_table(counters, NULL, 1);
 }
@@ -115,6 +133,7 @@ void counters_close(Counters *counters)
 void counters_discard(Counters *counters)
 {
     __atomic_store_n(&counters->slots, NULL, __ATOMIC_RELAXED);
+    __atomic_store_n(&counters->shortcut_count, 0, __ATOMIC_RELAXED);
     counters->chunk = NULL;
     counters->sequence = 0;
 }

@@ -4,11 +4,15 @@
 #pragma once
 
 #include "agent/core/key_map.h"
+#include "agent/core/os/pages.h"
 #include "format/trace/container.h"
 
 typedef struct {
     uint8_t *slots;
     uint64_t mask;
+    /* For an agent that numbers its methods densely: TraceCounter *, by that index. */
+    Pages shortcuts;
+    uint32_t shortcut_count;
 
     ChunkHeader *chunk;
     ChunkKind kind; /* CHUNK_COUNTS or CHUNK_ALLOCATIONS */
@@ -23,6 +27,8 @@ TraceCounter *counters_insert(Counters *counters, uint64_t key, uint32_t id);
 /* Call it when `key` may come to mean something else; 0 stands for every key. Any thread may call
  * it, under the agent's lock. */
 void counters_forget(Counters *counters, uint64_t key);
+/* Lets counters_at find what counters_insert has just returned, until the table is replaced. */
+void counters_add_shortcut(Counters *counters, uint32_t index, TraceCounter *counter);
 void counters_close(Counters *counters);
 /* From any thread, after a recording: lets go of the table without touching the trace. */
 void counters_discard(Counters *counters);
@@ -40,4 +46,12 @@ static inline TraceCounter *counters_find(Counters *counters, uint64_t key, size
             break;
     }
     return NULL;
+}
+
+/* The same by a shortcut, which needs no hash and never collides. */
+static inline TraceCounter *counters_at(const Counters *counters, uint32_t index)
+{
+    bool is_inside = index < __atomic_load_n(&counters->shortcut_count, __ATOMIC_RELAXED);
+    return __builtin_expect(is_inside, 1) ? ((TraceCounter **)counters->shortcuts.bytes)[index]
+                                          : NULL;
 }

@@ -60,23 +60,20 @@ OFF_THE_HOT_PATH static void probe_slowly(uint32_t index, void (*record)(AgentTh
     callbacks_leave();
 }
 
-static uint64_t counter_key(uint32_t index)
-{
-    return (uint64_t)index * 2;
-}
-
 static void record_count(AgentThread *thread, uint32_t index)
 {
     TraceCounter *counter =
-        counters_insert(&thread->counters, counter_key(index), number_of(index));
-    if (counter)
-        counter->count++;
+        counters_insert(&thread->counters, (uint64_t)index * 2, number_of(index));
+    if (!counter)
+        return;
+    counter->count++;
+    counters_add_shortcut(&thread->counters, index, counter);
 }
 
-static void count(uint32_t index)
+/* It fits in one line of the instruction cache. */
+__attribute__((aligned(64))) static void count(uint32_t index)
 {
-    TraceCounter *counter =
-        counters_find(&current_thread->counters, counter_key(index), sizeof *counter);
+    TraceCounter *counter = counters_at(&current_thread->counters, index);
     if (counter)
         counter->count++;
     else

@@ -18,6 +18,20 @@ static void remark_on_stacks(const TraceProcess *process, const char *who)
                        "On .NET, the time of an inlined method counts for the one that it is in.");
 }
 
+static void remark_on_calls(const TraceProcess *process, const char *who)
+{
+    (void)who;
+    Profile *profile = process->input->profile;
+    if (!trace_process_has_includes(process))
+        profile_remark(
+            profile, REMARK_NOTE, TOPIC_CALLS,
+            "The assemblies of the framework were left out; `--include '*'` counts them too.");
+    if (trace_process_has(process, PROCESS_WAS_ATTACHED))
+        profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
+                       "A call that was under way at the attach went on in its old code, so it is "
+                       "not counted, and nor are the methods that were inlined in it.");
+}
+
 const TraceRuntime dotnet_in_traces = {
     .names = {".NET"},
     .why_time_is_unseen = "The host's start is not sampled, nor are the first moments of threads "
@@ -26,5 +40,6 @@ const TraceRuntime dotnet_in_traces = {
         (const char *const[]){"System.Runtime.EH:", "System.Runtime.CompilerServices.CastHelpers:",
                               "Internal.Runtime.CompilerHelpers.ThrowHelpers:", NULL},
     .remark_on_stacks = remark_on_stacks,
+    .remark_on_calls = remark_on_calls,
     .remark_on_compiles = remark_on_compiles,
 };
