@@ -5,7 +5,7 @@ import itertools
 import signal
 
 import pytest
-from dotnet_support import compile_for_dotnet, finish
+from dotnet_support import compile_for_dotnet, finish, home
 from support import JITWICK, ROOT, calls, jitwick, paths, record, record_command, report, rows
 from support import run, said, start
 
@@ -13,6 +13,7 @@ PROGRAMS = ROOT / "tests" / "programs"
 MODES = ["shapes", "hot", "throws", "lines", "made", "threads", "jumps", "spin"]
 OPTIMISED = {"DOTNET_TieredCompilation": "0"}
 PROMOTED_AT_ONCE = {"DOTNET_TC_CallCountingDelayMs": "0", "DOTNET_TC_QuickJitForLoops": "1"}
+SUM = "System.Linq.Enumerable:Sum (System.Collections.Generic.IEnumerable`1<int>)"
 both_events = pytest.mark.parametrize("event", ["counts", "calls"])
 
 ANSWERS = {
@@ -108,9 +109,7 @@ def test_precompiled_code_of_the_framework_can_be_included(any_dotnet, probed, e
     ]
     record(event, any_dotnet, probed, "shapes", "hot", flags=flags)
     found = calls()
-    assert (
-        found["System.Linq.Enumerable:Sum (System.Collections.Generic.IEnumerable`1<int>)"] == 1000
-    )
+    assert found[SUM] == 1000
     assert found["Shapes:Cell (int)"] == 1000
     assert not {"Shapes:Half (single)", "Hot:Loop (int)"} & set(found)
 
@@ -157,22 +156,23 @@ def test_only_calls_between_resume_and_pause_count(dotnet, probed, event):
 
 
 @contextlib.contextmanager
-def attached(pid, event, do):
-    with start(JITWICK, "attach", pid, "-e", event, "-o", "t.jwk") as attach:
+def attached(pid, event, *flags):
+    with start(JITWICK, "attach", pid, "-e", event, "-o", "t.jwk", *flags) as attach:
         assert "recording" in attach.stderr.readline()
         yield
         attach.send_signal(signal.SIGINT)
         finish(attach)
 
 
-def test_attach_is_exact_and_gives_the_old_code_back(any_dotnet, probed):
+@pytest.mark.parametrize("version", [8, 9, 10])
+def test_attach_is_exact_and_gives_the_old_code_back(version, socket_folder, probed):
     modes = ["shapes", "hot", "throws", "jumps", "lines"]
-    with serving(any_dotnet, probed, env=OPTIMISED) as (pid, do):
+    with serving(home(version) / "dotnet", probed, env=OPTIMISED) as (pid, do):
         # Jumps.dll is loaded while attached.
         lines, depth = do("lines"), do("depth")
         do("shapes", "hot", "throws")
         for event in "counts", "calls":
-            with attached(pid, event, do):
+            with attached(pid, event):
                 assert do(*modes)[-len(lines) :] == lines
                 assert do("depth") != depth
                 do("made")
@@ -183,3 +183,32 @@ def test_attach_is_exact_and_gives_the_old_code_back(any_dotnet, probed):
                 assert found[name]["inexact"] == "not rewritable"
             assert do("depth") == depth
         assert_frames_end_where_they_are_unwound()
+
+
+@pytest.mark.parametrize("version", [8, 10])
+def test_attach_reaches_precompiled_code_but_not_the_core_library(version, socket_folder, probed):
+    with serving(home(version) / "dotnet", probed) as (pid, do):
+        do("shapes")
+        with attached(pid, "counts", "--include", "*"):
+            do("shapes", "throws")
+    assert_answers("shapes", "throws")
+    found = rows("calls")
+    assert found[SUM]["calls"] == 1000
+    assert found["System.InvalidOperationException:.ctor ()"]["inexact"] == "not rewritable"
+
+
+def test_attach_is_refused_where_the_runtime_would_crash(socket_folder, probed):
+    with serving(home(6) / "dotnet", probed) as (pid, do):
+        jitwick("attach", pid, "-e", "counts", "--duration", "1s", status=1)
+        assert do("jumps") == ["2\n"]
+
+
+def test_methods_are_spelled_as_from_eventpipe(any_dotnet, probed):
+    providers = "Microsoft-Windows-DotNETRuntime:0x4000080018:5"
+    settings = {"EnableEventPipe": "1", "EventPipeOutputPath": "own.nettrace"}
+    env = {f"DOTNET_{key}": text for key, text in {**settings, "EventPipeConfig": providers}.items()}
+    record("jit", any_dotnet, probed, "shapes", "throws", "lines", "made", env=env)
+    ours, theirs = rows("jit"), rows("jit", trace="own.nettrace")
+    assert "Box`1<int>:With<T_REF> (T_REF)" in theirs
+    assert "(wrapper dynamic-method) object:Generated (int)" in theirs
+    assert set(theirs) - set(ours) == set()

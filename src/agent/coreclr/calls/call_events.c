@@ -12,8 +12,7 @@
 static const char *obstacle(const AgentOptions *options)
 {
     (void)options;
-    return clr.is_attach && !rejit_is_allowed() ? "its runtime will not compile methods again"
-                                                : NULL;
+    return clr.is_attach ? rejit_obstacle() : NULL;
 }
 
 static void on_compile_start(void)

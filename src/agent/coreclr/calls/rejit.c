@@ -1,10 +1,13 @@
 #include "agent/coreclr/calls/rejit.h"
 
+#include "agent/core/os/message.h"
 #include "agent/core/status.h"
+#include "agent/coreclr/calls/choice.h"
 #include "agent/coreclr/calls/tail_frames.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum {
     INFO_REVERT = 74,
@@ -54,10 +57,12 @@ static void list_free(MethodList *list)
     *list = (MethodList){0};
 }
 
-/* The runtime keeps only one version of the code of any other module. */
+/* The runtime keeps only one version of the code of a dynamic or collectible module. It does not
+ * know everywhere that the core library is inlined, and can crash if a helper there is replaced. */
 static bool is_rewritable(const ModuleFacts *facts)
 {
-    return !facts->is_dynamic && !facts->is_collectible;
+    return !facts->is_dynamic && !facts->is_collectible &&
+           !assembly_is_core(text_string(&facts->assembly));
 }
 
 static void add_module(ClrModule module, MethodList *wanted)
@@ -92,6 +97,10 @@ static void add_earlier_module(ClrModule module)
 void rejit_catch_up(void)
 {
     clr_visit_modules(add_earlier_module);
+    /* .NET 8 can crash if a method is replaced while the compiler is inlining it. on_inlining lets
+     * no more of that begin, and this lets what is under way end. */
+    if (clr.major_version == 8)
+        nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
     request(&at_attach);
 }
 
@@ -142,28 +151,53 @@ static void on_recompile_start(ClrFunction function)
     targets_unlock();
 }
 
-/* A module that is made at run time gets its methods after it has loaded. */
-static void on_compile_start(ClrFunction function)
+/* A module that is made at run time gets its methods after it has loaded, so they are listed as
+ * they are compiled. Returns whether the method has probes. */
+static bool note_compile(ClrFunction function)
 {
     MethodDefinition method = definition_of(function);
     targets_lock();
     Target *target = targets_find(method.module);
     if (target && !is_rewritable(&target->facts))
         target_give_up(target, method.token);
+    bool has_probes = target_site(target, method.token) != NULL;
     targets_unlock();
+    return has_probes;
 }
 
-bool rejit_is_allowed(void)
+static void on_compile_start(ClrFunction function)
 {
-    return clr_change_flags(CLR_ALLOW_REJIT | CLR_WATCH_COMPILES, 0);
+    note_compile(function);
+}
+
+static void on_inlining(ClrFunction caller, ClrFunction callee, ComBool *may_inline)
+{
+    (void)caller;
+    if (note_compile(callee))
+        *may_inline = false;
+}
+
+const char *rejit_obstacle(void)
+{
+    /* They crash as they look for the inliners of a method that is not loaded. */
+    if (clr.major_version < 8)
+        return "before .NET 8 that is not safe after an attach; start it with `jitwick record "
+               "--paused`";
+    return clr_change_flags(CLR_ALLOW_REJIT | CLR_WATCH_COMPILES, 0)
+               ? NULL
+               : "its runtime will not compile methods again";
 }
 
 void rejit_begin(void)
 {
     static const Listener listeners[] = {
-        LISTEN(ON_MODULE_LOADED, on_module_loaded), LISTEN(ON_REJIT_BODY_WANTED, on_body_wanted),
-        LISTEN(ON_REJIT_FAILURE, on_failure),       LISTEN(ON_RECOMPILE_START, on_recompile_start),
-        LISTEN(ON_COMPILE_START, on_compile_start), {0},
+        LISTEN(ON_MODULE_LOADED, on_module_loaded),
+        LISTEN(ON_REJIT_BODY_WANTED, on_body_wanted),
+        LISTEN(ON_REJIT_FAILURE, on_failure),
+        LISTEN(ON_RECOMPILE_START, on_recompile_start),
+        LISTEN(ON_COMPILE_START, on_compile_start),
+        LISTEN(ON_INLINING, on_inlining),
+        {0},
     };
     callbacks_add(listeners);
     clr_change_flags(CLR_ALLOW_REJIT, 0);
@@ -171,8 +205,13 @@ void rejit_begin(void)
 
 void rejit_restore(void)
 {
-    if (changed.count)
-        CLR_INFO(INFO_REVERT, uint32_t, const ClrModule *, const uint32_t *, HResult *)
-    (clr.info, changed.count, changed.modules, changed.tokens, NULL);
+    __auto_type revert =
+        CLR_INFO(INFO_REVERT, uint32_t, const ClrModule *, const uint32_t *, HResult *);
+    /* The recording has given up its flags by now. */
+    if (changed.count &&
+        (!clr_change_flags(CLR_ALLOW_REJIT, 0) ||
+         revert(clr.info, changed.count, changed.modules, changed.tokens, NULL) < 0))
+        agent_say("the runtime did not give methods their old code back; they work, but slower");
+    clr_change_flags(0, CLR_ALLOW_REJIT);
     list_free(&changed);
 }

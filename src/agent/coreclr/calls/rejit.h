@@ -2,10 +2,8 @@
  * inlined them again, and gives them their old code back afterwards. */
 #pragma once
 
-#include <stdbool.h>
-
-/* False if the runtime does not allow it. */
-bool rejit_is_allowed(void);
+/* Why it cannot be done in this process, or NULL. */
+const char *rejit_obstacle(void);
 void rejit_begin(void);
 void rejit_catch_up(void);
 /* Once no listener is running. */
