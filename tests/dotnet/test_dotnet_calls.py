@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import signal
 
 import pytest
@@ -76,6 +77,7 @@ def test_hard_cases_are_exact_and_behave_as_alone(any_dotnet, probed, event, set
     assert alone.count("Probed.cs:line") == 3
     assert record(event, any_dotnet, probed, *MODES, env=settings).stdout == alone
     assert_answers(*ANSWERS)
+    assert said(report("calls"), "The assemblies of the framework were left out")
     assert calls("--thread", "worker 3")["Probed:Work ()"] == 150000
     result = report("calls")
     assert {row["method"]: row["inexact"] for row in result["rows"] if row["inexact"]} == {
@@ -107,7 +109,8 @@ def test_precompiled_code_of_the_framework_can_be_included(any_dotnet, probed, e
         "--exclude",
         "*:Half",
     ]
-    record(event, any_dotnet, probed, "shapes", "hot", flags=flags)
+    record(f"jit,{event}", any_dotnet, probed, "shapes", "hot", flags=flags)
+    assert not any(name.startswith("System.Console:") for name in rows("jit"))
     found = calls()
     assert found[SUM] == 1000
     assert found["Shapes:Cell (int)"] == 1000
@@ -204,11 +207,49 @@ def test_attach_is_refused_where_the_runtime_would_crash(socket_folder, probed):
 
 
 def test_methods_are_spelled_as_from_eventpipe(any_dotnet, probed):
-    providers = "Microsoft-Windows-DotNETRuntime:0x4000080018:5"
+    providers = "Microsoft-Windows-DotNETRuntime:0x84001080018:5"
     settings = {"EnableEventPipe": "1", "EventPipeOutputPath": "own.nettrace"}
-    env = {f"DOTNET_{key}": text for key, text in {**settings, "EventPipeConfig": providers}.items()}
-    record("jit", any_dotnet, probed, "shapes", "throws", "lines", "made", env=env)
+    env = {
+        f"DOTNET_{key}": text for key, text in {**settings, "EventPipeConfig": providers}.items()
+    }
+    record("jit", any_dotnet, probed, "shapes", "throws", "lines", "made", env=env | OPTIMISED)
     ours, theirs = rows("jit"), rows("jit", trace="own.nettrace")
     assert "Box`1<int>:With<T_REF> (T_REF)" in theirs
     assert "(wrapper dynamic-method) object:Generated (int)" in theirs
-    assert set(theirs) - set(ours) == set()
+    # EventPipe can lack a method's generic arguments.
+    assert {name for name in theirs if "?> (" not in name} - set(ours) == set()
+
+
+# One object is both the factory and a profiler that knows only ICorProfilerCallback2.
+OTHER_PROFILER = r"""
+#include <unistd.h>
+static void *table[80], *object = table;
+static int succeed(void) { return 0; }
+static int query(void *self, unsigned *id, void **found) {
+    int is_known = *id <= 1 || *id == 0x8A8CC829;
+    *found = is_known ? self : 0;
+    return is_known ? 0 : 0x80004002;
+}
+static int create_or_initialize(void *self, void *runtime, unsigned *id, void **found) {
+    return runtime ? write(1, "other\n", 6) < 0 : query(self, id, found);
+}
+int DllGetClassObject(void *class, unsigned *id, void **found) {
+    for (int i = 0; i < 80; i++)
+        table[i] = i == 0 ? (void *)query : i == 3 ? (void *)create_or_initialize : succeed;
+    return query(&object, id, found);
+}
+"""
+
+
+def test_beside_another_profiler_there_are_no_counts_and_that_is_said(any_dotnet, probed):
+    run("cc", "-shared", "-fPIC", "-xc", "-o", "other.so", "-", input=OTHER_PROFILER)
+    env = {
+        "CORECLR_ENABLE_PROFILING": "1",
+        "CORECLR_PROFILER": "{11111111-2222-3333-4444-555555555555}",
+        "CORECLR_PROFILER_PATH": os.path.abspath("other.so"),
+    }
+    result = record("counts,jit", any_dotnet, probed, "hot", env=env)
+    assert result.stdout.split() == ["other", "1000000"]
+    assert "gives no counts: it already has a profiler" in result.stderr
+    assert "Hot:Loop (int)" in rows("jit")
+    assert "Hot:" not in jitwick("report", "t.jwk", "--view", "calls", status=None).stdout

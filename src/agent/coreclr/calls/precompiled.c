@@ -10,7 +10,6 @@ enum {
     SECTION_SIZE = 40,
     READY_TO_RUN_MAGIC = 0x00525452,
     READY_TO_RUN_IN_COMPOSITE = 0x20,
-    READY_TO_RUN_IN_LARGER_BUBBLE = 0x40,
 };
 
 static bool refuses_all;
@@ -31,9 +30,8 @@ static ByteCursor at_address(const ModuleFacts *facts, ByteCursor header, uint32
     return (ByteCursor){0};
 }
 
-/* Whether it was precompiled together with other assemblies, which may then be inlined in each
- * other. */
-static bool shares_code(const ModuleFacts *facts)
+/* The assemblies of a composite image may be inlined in each other. */
+static bool is_in_composite(const ModuleFacts *facts)
 {
     if (!facts->image)
         return false;
@@ -44,20 +42,25 @@ static bool shares_code(const ModuleFacts *facts)
         at_address(facts, header, peek_le(header, directories + 8 * DIRECTORY_OF_CLI_HEADER, 4));
     ByteCursor native = at_address(facts, header, peek_le(cli, 64, 4));
     return peek_le(native, 0, 4) == READY_TO_RUN_MAGIC &&
-           (peek_le(native, 8, 4) & (READY_TO_RUN_IN_COMPOSITE | READY_TO_RUN_IN_LARGER_BUBBLE));
+           (peek_le(native, 8, 4) & READY_TO_RUN_IN_COMPOSITE);
+}
+
+/* An application's assembly may have any other inlined in it, if it was built with --inputbubble,
+ * and its header does not tell. Of the framework's, only the core library is inlined elsewhere. */
+static bool may_hide_calls(const Target *target)
+{
+    return target->has_chosen_methods ||
+           !assembly_is_of_framework(text_string(&target->facts.assembly));
 }
 
 void precompiled_note(const Target *target)
 {
-    const char *assembly = text_string(&target->facts.assembly);
-    /* An application's code may run, with another assembly's inlined in it, before that is loaded.
-     */
-    bool matters = target->has_chosen_methods || !assembly_is_of_framework(assembly);
-    /* Parts of the core library are inlined in every image. */
-    refuses_all |= matters && (assembly_is_core(assembly) || shares_code(&target->facts));
+    refuses_all |=
+        may_hide_calls(target) &&
+        (assembly_is_core(text_string(&target->facts.assembly)) || is_in_composite(&target->facts));
 }
 
 bool precompiled_is_usable(const Target *target)
 {
-    return !refuses_all && !(target && target->has_chosen_methods);
+    return !refuses_all && !(target && may_hide_calls(target));
 }
