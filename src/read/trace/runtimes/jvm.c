@@ -52,9 +52,6 @@ static void remark_on_calls(const TraceProcess *process, const char *who)
 {
     (void)who;
     Profile *profile = process->input->profile;
-    gboolean has_includes = FALSE;
-    for (guint i = 0; i < process->filters->len; i++)
-        has_includes |= g_array_index(process->filters, TraceFilter, i).includes;
     if (trace_process_has(process, PROCESS_KEEPS_PRECOMPILED))
         profile_remark(
             profile, REMARK_WARNING, TOPIC_CALLS,
@@ -63,7 +60,7 @@ static void remark_on_calls(const TraceProcess *process, const char *who)
         profile_remark(profile, REMARK_NOTE, EVENT_CALLS,
                        "A call that was under way at the attach is not counted, and has only the "
                        "time of the calls that it made.");
-    if (!has_includes)
+    if (!trace_process_has_includes(process))
         profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
                        "The classes of the JDK were left out; `--include '*'` counts them too.");
     profile_remark(

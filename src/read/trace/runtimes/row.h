@@ -20,3 +20,12 @@ typedef struct {
 
 /* A runtime that is not known has a row with nothing to say. */
 const TraceRuntime *trace_runtime_of(const TraceProcess *process);
+
+/* For the rows of runtimes whose own libraries are left out unless a rule includes something. */
+static inline gboolean trace_process_has_includes(const TraceProcess *process)
+{
+    gboolean has_any = FALSE;
+    for (guint i = 0; i < process->filters->len; i++)
+        has_any |= g_array_index(process->filters, TraceFilter, i).includes;
+    return has_any;
+}
