@@ -147,12 +147,12 @@ def serving(*command, **options):
 
 
 @both_events
-def test_only_calls_between_resume_and_pause_count(dotnet, probed, event):
+def test_only_calls_between_start_and_stop_count(dotnet, probed, event):
     with serving(*record_command(event, dotnet, probed, flags=["--paused"])) as (pid, do):
         do("hot", "shapes")
-        jitwick("ctl", pid, "resume")
+        jitwick("ctl", pid, "start")
         do("hot")
-        jitwick("ctl", pid, "pause")
+        jitwick("ctl", pid, "stop")
         do("hot", "shapes")
     assert_answers("hot")
     assert "Shapes:Cell (int)" not in calls()
@@ -208,13 +208,21 @@ def test_attach_is_refused_where_the_runtime_would_crash(socket_folder, probed):
 
 def test_methods_are_spelled_as_from_eventpipe(any_dotnet, probed):
     providers = "Microsoft-Windows-DotNETRuntime:0x84001080018:5"
-    settings = {"EnableEventPipe": "1", "EventPipeOutputPath": "own.nettrace"}
+    # With no second tier, nothing is inlined, and no compile is under way at the exit.
+    settings = {
+        "EnableEventPipe": "1",
+        "EventPipeOutputPath": "own.nettrace",
+        "TC_CallCounting": "0",
+        "TC_QuickJitForLoops": "1",
+        "ReadyToRun": "0",
+    }
     env = {
         f"DOTNET_{key}": text for key, text in {**settings, "EventPipeConfig": providers}.items()
     }
-    record("jit", any_dotnet, probed, "shapes", "throws", "lines", "made", env=env | OPTIMISED)
+    record("jit", any_dotnet, probed, "shapes", "throws", "lines", "made", env=env)
     ours, theirs = rows("jit"), rows("jit", trace="own.nettrace")
-    assert "Box`1<int>:With<T_REF> (T_REF)" in theirs
+    assert "Box`1<T_REF>:get_Value ()" in theirs
+    assert {"Box`1<int>:With<T_REF> (T_REF)", "Box`1<T_REF>:With<int> (int)"} <= set(ours)
     assert "(wrapper dynamic-method) object:Generated (int)" in theirs
     # EventPipe can lack a method's generic arguments.
     assert {name for name in theirs if "?> (" not in name} - set(ours) == set()

@@ -152,6 +152,19 @@ static uint32_t describe_dynamic(ClrFunction function, MethodSpelling *spelling)
                : 0;
 }
 
+/* Before .NET 10, the runtime gives no class for code that reference types share. It keeps methods
+ * in chunks that start with their class, and a method's third byte says how far into one it is. */
+static ClrClass class_of_shared_code(ClrFunction function)
+{
+    enum {
+        CHUNK_HEADER_WORDS = 3
+    };
+    if (clr.major_version < 6 || clr.major_version > 9 || sizeof(void *) != 8)
+        return 0;
+    const ClrClass *words = (const ClrClass *)function; /* NOLINT(performance-no-int-to-ptr) */
+    return *(words - CHUNK_HEADER_WORDS - ((const uint8_t *)words)[2]);
+}
+
 static uint32_t describe_defined(ClrFunction function, MethodSpelling *spelling)
 {
     ClrClass class = 0;
@@ -164,6 +177,7 @@ static uint32_t describe_defined(ClrFunction function, MethodSpelling *spelling)
                                                    &arguments.count, arguments.classes) < 0)
         return 0;
     arguments.count = arguments.count <= MOST_GENERIC_ARGUMENTS ? arguments.count : 0;
+    class = class ? class : class_of_shared_code(function);
     ClassFacts owner;
     class_facts(class, &owner);
     Metadata *metadata = metadata_of(module);
