@@ -3,10 +3,12 @@
 import contextlib
 import itertools
 import os
+import re
 import signal
+from pathlib import Path
 
 import pytest
-from dotnet_support import compile_for_dotnet, finish, home
+from dotnet_support import compile_for_dotnet, finish, framework, home
 from support import JITWICK, ROOT, calls, jitwick, paths, record, record_command, report, rows
 from support import run, said, start
 
@@ -125,7 +127,7 @@ def test_the_core_library_is_counted_where_other_images_inlined_it(any_dotnet, p
     assert_answers("shapes", "throws", "jumps")
     found = rows("calls")
     assert found["System.InvalidOperationException:.ctor ()"]["calls"] == 150
-    assert found["System.String:get_Length ()"]["inexact"] in ("intrinsic", "native")
+    assert found["string:get_Length ()"]["inexact"] in ("intrinsic", "native")
     if event == "calls":
         assert_frames_end_where_they_are_unwound()
 
@@ -224,8 +226,11 @@ def test_methods_are_spelled_as_from_eventpipe(any_dotnet, probed):
     assert "Box`1<T_REF>:get_Value ()" in theirs
     assert {"Box`1<int>:With<T_REF> (T_REF)", "Box`1<T_REF>:With<int> (int)"} <= set(ours)
     assert "(wrapper dynamic-method) object:Generated (int)" in theirs
-    # EventPipe can lack a method's generic arguments.
-    assert {name for name in theirs if "?> (" not in name} - set(ours) == set()
+    assert any(":IL_STUB_" in name for name in set(theirs) & set(ours))
+    # EventPipe can lack a method's generic arguments, and the outer types in a stub's parameters.
+    assert [
+        name for name in set(theirs) - set(ours) if not re.search(r"\?> \(|IL_STUB", name)
+    ] == []
 
 
 # One object is both the factory and a profiler that knows only ICorProfilerCallback2.
@@ -261,3 +266,20 @@ def test_beside_another_profiler_there_are_no_counts_and_that_is_said(any_dotnet
     assert "gives no counts: it already has a profiler" in result.stderr
     assert "Hot:Loop (int)" in rows("jit")
     assert "Hot:" not in jitwick("report", "t.jwk", "--view", "calls", status=None).stdout
+
+
+def test_roslyn_compiles_the_same_and_both_events_agree(dotnet):
+    csc = next(home(10).glob("sdk/*/Roslyn/bincore/csc.dll"))
+    libraries = [f"-r:{framework(10)}/System.{name}.dll" for name in ("Private.CoreLib", "Runtime")]
+    Path("A.cs").write_text("class A { static int Main(string[] a) => a.Length > 1 ? 2 : 0; }")
+    command = [dotnet, csc, "-noconfig", "-deterministic", "-parallel-", *libraries, "A.cs"]
+    run(*command)
+    alone = Path("A.exe").read_bytes()
+    found = []
+    for event in "counts", "calls":
+        Path("A.exe").unlink()
+        record(event, *command)
+        assert Path("A.exe").read_bytes() == alone
+        # The rest of Roslyn has caches, whose hits depend on hashes that differ in each run.
+        found.append(calls("-m", r"\.(Lexer|LanguageParser|ILBuilder|MetadataWriter):"))
+    assert found[0] == found[1] and len(found[0]) > 200
