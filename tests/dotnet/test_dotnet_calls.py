@@ -226,7 +226,7 @@ def test_methods_are_spelled_as_from_eventpipe(any_dotnet, probed):
     assert "Box`1<T_REF>:get_Value ()" in theirs
     assert {"Box`1<int>:With<T_REF> (T_REF)", "Box`1<T_REF>:With<int> (int)"} <= set(ours)
     assert "(wrapper dynamic-method) object:Generated (int)" in theirs
-    assert any(":IL_STUB_" in name for name in set(theirs) & set(ours))
+    assert "dynamicClass:IL_STUB_PInvoke ()" in set(theirs) & set(ours)
     # EventPipe can lack a method's generic arguments, and the outer types in a stub's parameters.
     assert [
         name for name in set(theirs) - set(ours) if not re.search(r"\?> \(|IL_STUB", name)

@@ -66,7 +66,7 @@ static class Shapes
 
     static int Fibonacci(int n) => n < 2 ? n : Fibonacci(n - 1) + Fibonacci(n - 2);
 
-    [DllImport("libc")]
+    [DllImport("libc", SetLastError = true)]
     static extern int getpid();
 
     public static void Run()
