@@ -1,7 +1,10 @@
 """What counts and timed calls cost on .NET."""
 
 import json
+import re
+import shutil
 import subprocess
+from pathlib import Path
 
 import large_source
 from dotnet import build, compiler
@@ -36,20 +39,28 @@ def dotnet_tiny_calls() -> None:
         result("calls with --exact-times: added for each event", exact, " ns")
 
 
+def without_precompiled_code(program: Path) -> Path:
+    """A copy whose images claim a version of ReadyToRun that the runtime passes over."""
+    copy = WORK / "jitted"
+    shutil.copytree(program.parent, copy, dirs_exist_ok=True)
+    for image in copy.glob("*.dll"):
+        data = image.read_bytes()
+        image.write_bytes(re.sub(rb"RTR\0[\x04-\x3f]\0(?=.\0)", b"RTR\0\1\0", data))
+    return copy / program.name
+
+
 def dotnet_counts() -> None:
     if not build("TinyCalls"):
         return
     print(".NET 10, counts: Roslyn on 8,400 lines")
     large_source.write(WORK / "large300.cs", 300)
-
-    def compiling(name: str, *settings: str) -> Command:
-        return ["env", *settings, *compiler(), "large300.cs", f"-out:{name}.exe"]
-
-    own_off = (
-        "DOTNET_ReadyToRun_ExcludeList=csc;Microsoft.CodeAnalysis;Microsoft.CodeAnalysis.CSharp"
-    )
-    others = {"counts": record("counts", "counts.jwk", compiling("b")), "usual": compiling("c")}
-    ratios = slowdowns(compiling("a", own_off), others, rounds=3)
+    host, program, *options = [*compiler(), "large300.cs"]
+    jitted = [host, str(without_precompiled_code(Path(program))), *options, "-out:a.exe"]
+    others = {
+        "counts": record("counts", "counts.jwk", [host, program, *options, "-out:b.exe"]),
+        "usual": [host, program, *options, "-out:c.exe"],
+    }
+    ratios = slowdowns(jitted, others, rounds=3)
     result("against Roslyn with its own precompiled code off", ratios["counts"], "x", 1.25, 1.1)
     result("against Roslyn as it usually runs", ratios["counts"] / ratios["usual"])
 

@@ -139,7 +139,7 @@ static uint32_t outer_type(Metadata *metadata, uint32_t token)
     else if (table == TOKEN_TYPE_REFERENCE)
         COM_METHOD(metadata, IMPORT_GET_TYPE_REFERENCE, uint32_t, uint32_t *, void *, uint32_t,
                    void *)
-        (metadata, token, &outer, NULL, 0, NULL);
+    (metadata, token, &outer, NULL, 0, NULL);
     return (outer & ~(uint32_t)TOKEN_ROW) == table && (outer & TOKEN_ROW) ? outer : 0;
 }
 
