@@ -206,13 +206,13 @@ static void parse_il_body(const guint8 *bytes, size_t size)
     IlBody body;
     for (ProbeLayout layout = PROBES_AT_ENTRY;
          layout <= PROBES_AT_EXITS && il_read_body(bytes_of(bytes, size), &body); layout++) {
-        Probes probes = {.layout = layout, .locals = layout == PROBES_AROUND && size % 2};
+        IlProbes probes = {.layout = layout, .locals = layout == PROBES_AROUND && size % 2};
         RewrittenBody once;
         RewrittenBody twice = {0};
         if (il_rewrite(&body, &probes, &once) && body.max_stack < 1000) {
             g_assert(layout != PROBES_AROUND || !il_has_tail_call(&body));
             g_assert(il_read_body(bytes_of(once.bytes, once.size), &body));
-            g_assert(il_rewrite(&body, &(Probes){.layout = PROBES_AT_ENTRY}, &twice));
+            g_assert(il_rewrite(&body, &(IlProbes){.layout = PROBES_AT_ENTRY}, &twice));
         }
         il_free(&once);
         il_free(&twice);

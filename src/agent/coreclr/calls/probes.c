@@ -193,11 +193,11 @@ void probes_move(uint32_t index, ProbedMethod method)
     shared.table->methods[index] = method;
 }
 
-Probes probes_for(uint32_t index, ProbeLayout layout)
+IlProbes probes_for(uint32_t index, ProbeLayout layout)
 {
-    return (Probes){.layout = layout,
-                    .method = index,
-                    .gate = (uintptr_t)&shared.gate,
-                    .enter = (uintptr_t)(layout == PROBES_AT_ENTRY ? count : enter),
-                    .leave = (uintptr_t)leave};
+    return (IlProbes){.layout = layout,
+                      .method = index,
+                      .gate = (uintptr_t)&shared.gate,
+                      .enter = (uintptr_t)(layout == PROBES_AT_ENTRY ? count : enter),
+                      .leave = (uintptr_t)leave};
 }

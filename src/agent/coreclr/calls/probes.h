@@ -28,7 +28,7 @@ uint32_t probes_add(ProbedMethod method);
 void probes_move(uint32_t index, ProbedMethod method);
 
 /* All but the tokens. */
-Probes probes_for(uint32_t index, ProbeLayout layout);
+IlProbes probes_for(uint32_t index, ProbeLayout layout);
 /* Ends the calling thread's innermost frame, if it is of that method. */
 void probes_leave_if_innermost(uint32_t index);
 /* Until the matching end, time belongs to TRACE_FRAME_COMPILER or TRACE_FRAME_PROFILER. They do

@@ -226,7 +226,7 @@ static bool find_original(const Target *target, uint32_t token, Site *site)
 }
 
 static bool add_result_local(const Target *target, uint32_t token, const IlBody *body,
-                             Probes *probes)
+                             IlProbes *probes)
 {
     MethodFacts method;
     if (!metadata_method(target->metadata, token, &method, NULL) ||
@@ -255,7 +255,7 @@ static bool make_body(Target *target, uint32_t token, Site *site, RewrittenBody 
     if (!target->probe_signature)
         target->probe_signature =
             metadata_add_signature(target->module, bytes_of(void_of_int32, sizeof void_of_int32));
-    Probes probes = probes_for(site->index, site->layout);
+    IlProbes probes = probes_for(site->index, site->layout);
     probes.signature = target->probe_signature;
     return probes.signature &&
            (site->layout != PROBES_AROUND || add_result_local(target, token, &body, &probes)) &&

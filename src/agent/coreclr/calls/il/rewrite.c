@@ -13,7 +13,7 @@ enum {
 /* The code is written twice: with no buffer to learn where all goes, and then for good. */
 typedef struct {
     const IlBody *body;
-    const Probes *probes;
+    const IlProbes *probes;
     uint8_t *out;
     uint32_t size;
     /* By old offset, the end included. 0 where no instruction starts, since a probe is there. */
@@ -53,7 +53,7 @@ static void emit_address(Rewriter *rewriter, uint64_t address)
 
 static void emit_probe(Rewriter *rewriter, uint64_t function)
 {
-    const Probes *probes = rewriter->probes;
+    const IlProbes *probes = rewriter->probes;
     if (probes->layout != PROBES_AROUND) {
         emit_address(rewriter, probes->gate);
         emit(rewriter, IL_LDIND_I4, 0, 0);
@@ -251,7 +251,7 @@ static bool write_body(Rewriter *rewriter, RewrittenBody *result)
     return !rewriter->is_malformed;
 }
 
-bool il_rewrite(const IlBody *body, const Probes *probes, RewrittenBody *result)
+bool il_rewrite(const IlBody *body, const IlProbes *probes, RewrittenBody *result)
 {
     *result = (RewrittenBody){0};
     size_t size = bytes_left(body->code);

@@ -32,7 +32,7 @@ typedef struct {
      * that value, and the number of that one. Else 0. */
     uint32_t locals;
     uint16_t result_local;
-} Probes;
+} IlProbes;
 
 /* As the runtime takes it. */
 typedef struct {
@@ -51,5 +51,5 @@ typedef struct {
 
 /* False if the body is malformed or too large, or if memory has run out. Call il_free in any case.
  */
-bool il_rewrite(const IlBody *body, const Probes *probes, RewrittenBody *result);
+bool il_rewrite(const IlBody *body, const IlProbes *probes, RewrittenBody *result);
 void il_free(RewrittenBody *result);
