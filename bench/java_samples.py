@@ -187,8 +187,7 @@ def attach_again_and_again(command: Command, seconds: int) -> tuple[str, int, St
         children = Path(f"/proc/{limit.pid}/task/{limit.pid}/children")
         java = children.read_text().strip() if limit.poll() is None else ""
         attach = [JITWICK, "attach", java, "-e", "samples,jit,gc", "-o", "samples.jwk"]
-        end = time.monotonic() + seconds - 1
-        while limit.poll() is None and time.monotonic() < end:
+        while limit.poll() is None:
             clock = ["--wall-clock"] if attaches % 4 == 3 else []
             done = subprocess.run(
                 [*attach, "--rate", str(RATE), "--duration", "3", *clock],
@@ -196,6 +195,9 @@ def attach_again_and_again(command: Command, seconds: int) -> tuple[str, int, St
                 capture_output=True,
                 timeout=TIME_LIMIT_SECONDS,
             )
+            # An attach fails by rights once the program has printed its last line.
+            if done.returncode != 0 and "classes unloaded" in (WORK / "soak.log").read_text():
+                break
             if done.returncode != 0 and limit.poll() is None:
                 raise SystemExit(f"an attach to {' '.join(command)} failed:\n{done.stderr!r}")
             if done.returncode == 0 and not clock:

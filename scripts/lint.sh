@@ -17,8 +17,8 @@ may_include() {
 may_include format format
 may_include agent/core format
 may_include agent/preload format
-for agent in mono jvmti coreclr; do
-    may_include "agent/$agent" 'agent/core|format'
+for agent in src/agent/*/; do
+    may_include "agent/$(basename "$agent")" 'agent/core|format'
 done
 may_include base format
 may_include model 'base|format'
@@ -35,7 +35,8 @@ may_include runtime 'warm|record|aot|read|clr|model|base|format'
 may_include cli 'runtime|diff|export|warm|record|aot|write|analyze|read|clr|model|base|format'
 
 # A runtime's folder is reached only through its row, so nothing else can test for that runtime.
-for runtime in mono jvm dotnet; do
+for row in src/runtime/*/row.c; do
+    runtime=$(basename "$(dirname "$row")")
     if grep -rnE "^#include \"runtime/$runtime/|\\b${runtime}_runtime\\b" src |
         grep -vE "^src/runtime/($runtime/|runtime\\.c:)" >&2; then
         echo "only the table in src/runtime/runtime.c may name $runtime's row" >&2

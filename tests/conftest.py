@@ -1,6 +1,5 @@
 import ctypes
 import errno
-import fcntl
 import functools
 import os
 import shutil
@@ -21,11 +20,8 @@ from runtimes import runtime  # noqa: F401
 from support import BUILD, EMULATOR, ROOT, record, run, unavailable
 from view_support import page_of
 
-PROGRAMS_FOR_JAVA_8 = (
-    "Allocs Answers Stress Counts Descent Hazards LinkAll Loaders Server Split Threads".split()
-    + ["Throws", "Timed"]
-)
-PROGRAMS_FOR_JAVA_8 += "Contended Fleeting Ladder Uneven".split()
+PROGRAMS_FOR_JAVA_8 = """Allocs Answers Contended Counts Descent Fleeting Hazards Ladder LinkAll
+    Loaders Server Split Stress Threads Throws Timed Uneven""".split()
 
 
 def pytest_configure():
@@ -35,17 +31,6 @@ def pytest_configure():
     for number in signal.valid_signals() - {signal.SIGPIPE, signal.SIGXFSZ}:
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
-
-
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_protocol(item):
-    """Tests run side by side, but one that is marked `alone` waits until no other is running."""
-    with open(BUILD / "tests" / "gate", "w") as gate, open(BUILD / "tests" / "cores", "w") as cores:
-        # Whoever waits for the cores keeps the gate, so that no later test gets in first.
-        fcntl.flock(gate, fcntl.LOCK_EX)
-        fcntl.flock(cores, fcntl.LOCK_EX if item.get_closest_marker("alone") else fcntl.LOCK_SH)
-        fcntl.flock(gate, fcntl.LOCK_UN)
-        yield
 
 
 @pytest.fixture(autouse=True)

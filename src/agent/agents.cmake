@@ -80,7 +80,8 @@ if(JVMTI_HEADERS)
   add_folder(class_files agent/jvmti/classes)
   file(GLOB jvmti_sources CONFIGURE_DEPENDS src/agent/jvmti/*.c src/agent/jvmti/counts/*.c
     src/agent/jvmti/hotspot/*.c src/agent/jvmti/walker/*.c
-    src/agent/jvmti/calls/*.c src/agent/jvmti/probes/*.c)
+    src/agent/jvmti/calls/*.c src/agent/jvmti/probes/*.c src/agent/jvmti/events/*.c
+    src/agent/jvmti/heap/*.c)
   add_agent(jitwick-jvmti jvmti ${jvmti_sources})
   target_link_libraries(jitwick-jvmti PRIVATE class_files)
   target_include_directories(jitwick-jvmti SYSTEM PRIVATE ${JVMTI_INCLUDE_DIRS})

@@ -163,7 +163,7 @@ static Candidate *choose(StackWeights *weights, GError **error)
     if (!chosen) {
         fail(error,
              "no recorded event has a stack, a method or an allocation to weigh; the recording "
-             "has %s",
+             "has %s, so record with `-e samples` too",
              recorded ? event_list(recorded).text : "none");
         return NULL;
     }

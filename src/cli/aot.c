@@ -138,8 +138,9 @@ static AotListing make_listing(const Arguments *arguments, const AotChoice *choi
 static int show(const void *parsed, char **paths, GError **error)
 {
     const Arguments *arguments = parsed;
-    if (g_strv_length(paths) + (arguments->port != NULL) != 1 ||
-        (arguments->adb && !arguments->port))
+    if (arguments->adb && !arguments->port)
+        return fail_usage(error, "--adb-forward needs a port, given with -p");
+    if (g_strv_length(paths) + (arguments->port != NULL) != 1)
         return fail_usage(error, "aot show needs one profile, or a port with -p");
     if (arguments->forces && !arguments->output)
         return fail_usage(error, "--force is for -o");

@@ -16,7 +16,7 @@
      "record calls only in this assembly, namespace, package, type or method"}, \
     {"exclude", 0, OPTION_LIST, FIELD(excludes), "PATTERN", "leave out calls in one of those"}, \
     {"rate", 0, OPTION_VALUE, FIELD(rate), "HZ", \
-     "samples a second (default: 250, 1000 by the wall clock, 50 on .NET)"}, \
+     "samples a second (default: 250, 1000 by the wall clock)"}, \
     {"wall-clock", 0, OPTION_FLAG, FIELD(wall_clock), NULL, \
      "sample waiting threads too; that can interrupt their system calls"}, \
     {"tick-timer", 0, OPTION_FLAG, FIELD(tick_timer), NULL, \

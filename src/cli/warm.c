@@ -137,9 +137,10 @@ static gboolean parse_request(const Arguments *arguments, char **command, WarmRe
         return fail_usage(error, "%s and --no-measure contradict each other",
                           arguments->runs ? "--runs" : "--measure");
     gboolean asks = !measures && !arguments->skips_measuring && !arguments->duration && can_ask();
-    if (arguments->profiles ? arguments->duration != NULL : arguments->assemblies != NULL)
-        return fail_usage(error,
-                          "--assemblies is only for --profile, and --duration only without it");
+    if (arguments->assemblies && !arguments->profiles)
+        return fail_usage(error, "--assemblies is only for --profile");
+    if (arguments->duration && arguments->profiles)
+        return fail_usage(error, "--duration cannot be used with --profile, which records no run");
     int scope = choose_name("scope", arguments->scope ? arguments->scope : "auto", scopes,
                             G_N_ELEMENTS(scopes), sizeof *scopes, error);
     *request = (WarmRequest){.folder = arguments->folder,

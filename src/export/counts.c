@@ -66,7 +66,7 @@ static gboolean write_baseline_profile(const Export *export, GError **error)
         say("warning: the end of start-up is not known, so all calls are taken to be in it; see "
             "--startup and `jitwick ctl PID mark`");
     if (profile.unwritable)
-        say("warning: left out %s that no rule can name",
+        say("warning: left out %s whose names a baseline profile cannot express",
             phrase_counted(profile.unwritable, "method").text);
     say("wrote %s, %s of them hot, to %s", phrase_counted(profile.rules, "method").text,
         phrase_count(profile.hot).text, output_name(export->path));

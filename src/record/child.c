@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define NEEDS_LAUNCHER "; put the command of its runtime before it, such as `mono` or `dotnet`"
+
 char *child_find_program(const char *name, GError **error)
 {
     char *path = g_find_program_in_path(name);
@@ -20,7 +22,7 @@ char *child_find_program(const char *name, GError **error)
     gboolean is_unusable = exists && strchr(name, '/');
     g_set_error(error, JITWICK_ERROR, is_unusable ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND,
                 "%s: %s%s", name, is_unusable ? "not an executable file" : "command not found",
-                exists && is_assembly ? "; put `mono` before it" : "");
+                exists && is_assembly ? NEEDS_LAUNCHER : "");
     return NULL;
 }
 
@@ -76,7 +78,7 @@ gboolean child_start(Child *child, char **command, char **environment, const int
         g_set_error(error, JITWICK_ERROR, cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN,
                     "%s: %s%s", command[0], g_strerror(cause),
                     cause != ENOEXEC                       ? ""
-                    : g_str_has_suffix(command[0], ".exe") ? "; put `mono` before it"
+                    : g_str_has_suffix(command[0], ".exe") ? NEEDS_LAUNCHER
                                                            : "; a script needs a #! line");
     else /* The witness starts after the child: a signal in between had better reach the child twice
             than not at all. */

@@ -48,8 +48,8 @@ gboolean recording_finish(Recorder *recorder, const ChildEnd *end, gboolean quie
     if (result->displacement)
         say("cannot write %s", result->displacement->message);
     if (result->removed_parts)
-        say("%s of the series went when its folder was removed; to keep all, record outside a "
-            "folder that the command cleans",
+        say("the series lost %s when its folder was removed; give -o a folder that the command "
+            "does not clean",
             phrase_counted(result->removed_parts, "finished part").text);
     if (!is_written)
         say_spools_are_kept(recorder, cause);

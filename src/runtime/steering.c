@@ -65,8 +65,8 @@ GArray *steering_find(pid_t pid, GError **error)
         g_usleep(RETRY_US);
     }
     fail(error,
-         "neither process %d nor any under it is being recorded, or its agent could not make a "
-         "socket in a folder of its own in /tmp",
+         "neither process %d nor any under it is being recorded; if one should be, check that it "
+         "may write to /tmp, where its agent makes a socket",
          (int)pid);
     return NULL;
 }

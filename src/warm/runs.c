@@ -61,10 +61,10 @@ gboolean runner_record(Runner *runner, char **command, char **environment, RunRe
 void runner_warn_of_failure(const Runner *runner, const RunResult *recording)
 {
     if (recording->end.status != 0 && !recording->was_stopped && recording->end.signal != SIGINT)
-        runner_warn(
-            runner,
-            "the recorded run ended with status %d; if it failed early, so does the profile",
-            recording->end.status);
+        runner_warn(runner,
+                    "the recorded run ended with status %d; if it stopped early, less of its start "
+                    "is prepared",
+                    recording->end.status);
 }
 
 static guint64 hash_of_file(int fd)

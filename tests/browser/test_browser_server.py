@@ -244,7 +244,7 @@ def test_ways_to_write_a_method(site, written, name):
         (
             "--write-at App.Startup::First(int)",
             1,
-            "no First of App.Startup takes (int); there is ()",
+            "no First of App.Startup takes (int); its overloads are ()",
         ),
         ("--write-at First", 2, "Namespace.Class::Method"),
         ("--headless", 1, "needs a browser, and PATH has none of chromium"),

@@ -161,7 +161,7 @@ def test_an_attach_that_cannot_count_fails(system_java, classes):
         result = run("copy/bin/jitwick", "attach", process.pid, "-e", "counts", status=1)
         assert "could not start recording" in result.stderr
         process.do("always 1")
-        assert "did not take the class" in process.finish()
+        assert "refused jitwick's helper class" in process.finish()
 
 
 def test_lambdas_that_exist_already_are_unharmed(java, classes):

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import stat
-import time
 from pathlib import Path
 
 import pytest
@@ -63,7 +62,7 @@ def test_only_what_happens_between_start_and_stop_is_recorded(mono, program, tim
             obeys.do(f"work {count}", "major 1", "throw 2")
             assert "paused" in obeys.ctl("stop")
             obeys.do("work 5000", "major 1", "throw 1")
-        time.sleep(1)
+        obeys.do("spin 1000")
     assert calls()["Obeys:Work ()"] == rows("alloc", key="type")["Kept"]["count"] == 320
     assert sum(row["generation"] for row in report("gc")["rows"]) == 2
     assert report("exceptions")["rows"][0]["count"] == 4

@@ -160,7 +160,7 @@ def test_a_mistyped_command_keeps_the_old_trace(program):
     Path("t.jwk").write_bytes(OLD_TRACE)
     assert "command not found" in record("jit", "no-such-program", status=127).stderr
     Path("app.exe").write_text("")
-    assert "put `mono` before it" in record("jit", "./app.exe", status=126).stderr
+    assert "such as `mono` or `dotnet`" in record("jit", "./app.exe", status=126).stderr
     assert "t.jwk is the same as before" in record("jit", "true").stderr
     assert Path("t.jwk").read_bytes() == OLD_TRACE and sorted(os.listdir()) == ["app.exe", "t.jwk"]
 

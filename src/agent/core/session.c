@@ -155,6 +155,6 @@ bool session_recorder_lives(void)
     bool lives = fd >= 0 ? trace_file_is_locked(fd) : errno != ENOENT;
     if (fd >= 0)
         close(fd);
-    /* It outlives the removal of its trace. */
+    /* A recorder can still be running after its trace was removed. */
     return lives || handover_recorder_listens(settings->run);
 }

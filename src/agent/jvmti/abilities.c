@@ -1,8 +1,8 @@
 #include "agent/jvmti/abilities.h"
 
 #include "agent/core/os/message.h"
+#include "agent/jvmti/events/sample_events.h"
 #include "agent/jvmti/probes/probing.h"
-#include "agent/jvmti/sample_events.h"
 
 EventSet abilities_of_vm(void)
 {

@@ -10,13 +10,13 @@
 #include "agent/core/trace/fault_guard.h"
 #include "agent/jvmti/calls/timing.h"
 #include "agent/jvmti/counts/gathering.h"
-#include "agent/jvmti/gc_events.h"
-#include "agent/jvmti/heap_walk.h"
+#include "agent/jvmti/events/gc_events.h"
+#include "agent/jvmti/events/sample_events.h"
+#include "agent/jvmti/events/thread_events.h"
+#include "agent/jvmti/heap/heap_walk.h"
 #include "agent/jvmti/main_class.h"
 #include "agent/jvmti/naming.h"
 #include "agent/jvmti/probes/probing.h"
-#include "agent/jvmti/sample_events.h"
-#include "agent/jvmti/thread_events.h"
 #include "agent/jvmti/vm_facts.h"
 
 #include <errno.h>

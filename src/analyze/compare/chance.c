@@ -7,7 +7,7 @@
 static const double false_alarm_rate = 0.001;
 
 enum {
-    /* With fewer steps, the rest of a run says nothing about the machine's speed. */
+    /* With fewer units, the rest of a run says nothing about the machine's speed. */
     LEAST_STEPS_OF_A_YARDSTICK = 20,
 };
 

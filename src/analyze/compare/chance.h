@@ -10,7 +10,7 @@ enum {
 
 /* With no units and all factors 1, amounts are exact. A factor may be INFINITY. */
 typedef struct {
-    /* By run: an amount is taken to be made of independent steps of this size, such as samples. */
+    /* By run: an amount is taken to be made of independent units of this size, such as samples. */
     double units[2];
     /* How many times as much the same work can come to: all of it, and one row against the rest. */
     double slowdowns[2];

@@ -84,7 +84,8 @@ static gboolean choose_measure(Judge *judge, GError **error)
                ? fail_usage(error, "the %s view of both runs has only these to --measure: %s",
                             view->name, keys->str)
                : fail(error,
-                      "the %s view is weighed by other events in each run; choose one with --by",
+                      "the %s view is weighed by different events in the two runs; choose one with "
+                      "--by",
                       view->name);
 }
 
@@ -150,18 +151,18 @@ static void add_up(Judge *judge)
         (double)MAX(judge->total.amounts[RUN_OLD], judge->total.amounts[RUN_NEW]);
 }
 
-/* The more rows are tested, the further one must stand out. A row of a few steps cannot stand out
+/* The more rows are tested, the further one must stand out. A row of a few units cannot stand out
  * at all, and so is no test. */
 static double standard_errors_for(const Chance *chance, const GArray *pairs, gboolean of_events)
 {
-    const double least_steps = 10;
+    const double least_units = 10;
     double unit = MAX(chance->units[RUN_OLD], chance->units[RUN_NEW]);
     guint tests = 1; /* of the total */
     for (guint32 i = 0; i < pairs->len; i++) {
         const Growth *growth = &row_pair_at(pairs, i)->growth;
         const gint64 *numbers = of_events ? growth->events : growth->amounts;
         tests += row_pair_at(pairs, i)->is_chosen &&
-                 (double)numbers[RUN_OLD] + (double)numbers[RUN_NEW] >= least_steps * unit;
+                 (double)numbers[RUN_OLD] + (double)numbers[RUN_NEW] >= least_units * unit;
     }
     return chance_standard_errors(tests);
 }

@@ -8,7 +8,7 @@ _Static_assert(RECORD_TAG_COUNT <= 0x80, "record_size counts one byte for the ta
 
 ProcessFlags process_flags_decode(uint64_t field)
 {
-    if (field & PROCESS_HAS_FIRST_TRAITS)
+    if (field & PROCESS_IMPLIES_JVM_TRAITS)
         field |= PROCESS_COMPILES_HAVE_NO_TIMES | PROCESS_COMPILES_IN_TIERS |
                  PROCESS_COUNTS_HAVE_NO_THREADS | PROCESS_NAMES_COME_LATE |
                  PROCESS_SAMPLES_ALLOCATIONS | PROCESS_SAMPLES_START_WITH_ADDRESS |

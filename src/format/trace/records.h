@@ -55,8 +55,8 @@ typedef enum {
  * which runtime it is. */
 typedef enum {
     PROCESS_INTERPRETED = 1 << 0,
-    PROCESS_KEEPS_PRECOMPILED = 1 << 1, /* the user asked for it, or ART does not let go of it */
-    PROCESS_HAS_FIRST_TRAITS = 1 << 2,  /* see process_flags_decode */
+    PROCESS_KEEPS_PRECOMPILED = 1 << 1,  /* the user asked for it, or ART does not let go of it */
+    PROCESS_IMPLIES_JVM_TRAITS = 1 << 2, /* see process_flags_decode */
     PROCESS_REWRITES_CLASSES = 1 << 3,
     PROCESS_WAS_ATTACHED = 1 << 4,
     PROCESS_COMPILES_HAVE_NO_TIMES = 1 << 5, /* and no threads */

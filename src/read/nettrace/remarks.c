@@ -9,8 +9,9 @@ static void remark_on_doubts(const ClrProcess *process, const char *who)
     const ClrSamples *samples = &process->samples;
     if (samples->guessed)
         profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
-                       "In %s, %s had no name or assembly to tell by, and count as waiting because "
-                       "the thread stayed in one place or ran no named method. Shorter waits in "
+                       "In %s, %s had no name or assembly to tell whether the thread ran or "
+                       "waited. They count as waiting, "
+                       "because it stayed in one place or ran no named method. Shorter waits in "
                        "such places count as running.",
                        who, phrase_counted(samples->guessed, "sample").text);
     if (samples->in_long_native_calls)

@@ -6,7 +6,7 @@
 
 /* In TraceProcess.word_methods: this word has no method yet, or is not one. It is negative. */
 #define LOOK_UP G_MAXUINT32
-/* After a gap, a chunk only states how deep it starts. So many frames are shown for that. */
+/* After lost data, only the depth of the stack is known. At most so many frames stand in for it. */
 #define MOST_LOST_FRAMES 1024U
 /* Enough ticks to tell how often a thread calls. */
 #define TICKED_PACE_NS 4000000U
@@ -159,7 +159,8 @@ static gboolean decode_steps(Decoder *decoder, const guint8 *steps, size_t count
         if (decoder->depth > CALLS_MAX_DEPTH)
             return FALSE;
         size_t wanted = MIN((size_t)(end - steps), BATCH_CAPACITY - out->count);
-        /* Only the slow way moves an event that just missed the part before to this one's start. */
+        /* An event from before this part began must move to its start, which decode_run cannot do.
+         */
         size_t done = current_time(decoder) < 0 ? 0 : decode_run(decoder, steps, wanted, out);
         steps += done;
         out->count += done;

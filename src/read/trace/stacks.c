@@ -6,7 +6,7 @@
 
 static MethodId name_address(TraceProcess *process, guint64 address)
 {
-    /* Of two libraries that had the same place, the later. */
+    /* Backwards, so that if two libraries have had this address, the later one wins. */
     for (guint i = process->modules->len; i-- > 0;) {
         const NativeModule *module = &g_array_index(process->modules, NativeModule, i);
         if (address >= module->start && address < module->end)

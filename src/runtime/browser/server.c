@@ -230,7 +230,7 @@ static gboolean start(Server *server, int port, GError **error)
 {
     guint8 secret[TOKEN_BYTES];
     if (getrandom(secret, sizeof secret, 0) != sizeof secret)
-        return fail_errno(error, "random numbers");
+        return fail_errno(error, "cannot get random bytes for the server's token");
     for (size_t i = 0; i < sizeof secret; i++)
         g_snprintf(server->token + 2 * i, 3, "%02x", secret[i]);
     int fd = listen_on(port == PORT_NOT_GIVEN ? USUAL_PORT : port, &server->port);

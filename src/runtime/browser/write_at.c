@@ -73,8 +73,8 @@ static gboolean explain_failure(const Search *search, const char *description, G
                     "trims what nothing calls",
                     description, search->type);
     if (g_str_equal(search->nearest.nearest, search->method))
-        return fail(error, "%s: no %s of %s takes %s; there is%s", description, search->method,
-                    search->type, search->parameters, search->overloads->str);
+        return fail(error, "%s: no %s of %s takes %s; its overloads are%s", description,
+                    search->method, search->type, search->parameters, search->overloads->str);
     return fail(error,
                 "%s: %s has no method %s (the nearest is %s); publishing trims what nothing calls",
                 description, search->type, search->method, search->nearest.nearest);

@@ -26,7 +26,10 @@ gboolean jvm_attach_check(pid_t pid, GError **error)
     const char *refusal = "-XX:+DisableAttachMechanism";
     if (process_file_mentions(pid, "cmdline", refusal) ||
         process_file_mentions(pid, "environ", refusal))
-        return fail(error, "process %d was started with %s", (int)pid, refusal);
+        return fail(error,
+                    "process %d was started with %s, which forbids attaching; start it without "
+                    "that, or under `jitwick record`",
+                    (int)pid, refusal);
     return TRUE;
 }
 

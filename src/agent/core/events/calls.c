@@ -86,7 +86,7 @@ static void set_quick_steps(CallWriter *writer)
         return;
     }
     __atomic_store_n(&writer->quick_steps, steps_taken(writer) + steps, __ATOMIC_SEQ_CST);
-    /* That may have overwritten an interruption. */
+    /* That store may have undone another thread's request to pause, so it is made again. */
     if (pause_is_on())
         calls_interrupt(writer);
 }

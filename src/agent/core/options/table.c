@@ -154,9 +154,9 @@ static void plan_snapshots(OptionParser *parser)
     else if (!option_read_number(when, "ms", 1, MOST_COUNT, &plan->every_ms) &&
              !option_read_number(when, "gc", 1, MOST_COUNT, &plan->every_majors)) {
         plan->every_majors = 1;
-        agent_say(
-            "option '%s' takes Nms, Ngc or ondemand, not '%s'; each major collection gets one",
-            parser->name, when);
+        agent_say("option '%s' takes Nms, Ngc or ondemand, not '%s'; a snapshot is taken at each "
+                  "major collection instead",
+                  parser->name, when);
     }
 }
 

@@ -185,7 +185,7 @@ static bool is_orphaned(void)
 bool spool_file_append(const void *bytes, size_t size)
 {
     if (is_orphaned()) {
-        status_fail("it was removed, and `jitwick record` has ended", 0);
+        status_fail("it was removed, and `jitwick record` is no longer running to save it", 0);
         return false;
     }
     if (!make_room(size))

@@ -3,7 +3,7 @@
 #include "agent/core/key_map.h"
 #include "agent/core/os/pages.h"
 #include "agent/core/trace/names.h"
-#include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/events/gc_events.h"
 #include "agent/jvmti/hotspot/methods.h"
 #include "agent/jvmti/hotspot/peek.h"
 #include "format/hash.h"

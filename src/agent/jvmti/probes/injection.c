@@ -185,7 +185,7 @@ bool injection_define_probes(JNIEnv *jni)
     jfieldID thread_id_field = probe_threads_begin(jni);
     is_defined = !vm_has_thrown(jni) && (is_defined || define_counter_class(jni, thread_id_field));
     if (!is_defined)
-        status_fail("the VM did not take the class that rewritten code calls", 0);
+        status_fail("the VM refused jitwick's helper class, which rewritten code calls", 0);
     return is_defined;
 }
 
@@ -197,7 +197,7 @@ void injection_begin(JNIEnv *jni, EventSet events)
         return;
     }
     retransform_loaded(jni, ALL_WANTED);
-    /* Those that were past the hook when it was set, but not loaded yet. */
+    /* A second pass catches the classes that were being loaded as the hook was set. */
     retransform_loaded(jni, THOSE_MISSED);
     if (events & (EVENT_COUNTS | EVENT_CALLS))
         old_intrinsics_begin(jni);

@@ -1,6 +1,6 @@
 #include "agent/jvmti/probes/probe_threads.h"
 
-#include "agent/jvmti/thread_events.h"
+#include "agent/jvmti/events/thread_events.h"
 
 #include <string.h>
 

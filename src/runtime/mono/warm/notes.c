@@ -58,7 +58,8 @@ gboolean notes_parse(Notes *notes, const char *bytes, gsize size, GError **error
         if (!text.malformed)
             add_note(notes, &note, (const char *)text.next);
     }
-    return fail(error, "Mono's compiler did not let warm check the methods that it compiled");
+    return fail(error, "Mono's compiler did not let warm check the methods that it compiled; this "
+                       "version of Mono may be unsupported");
 }
 
 MethodNote notes_find(const Notes *notes, const char *key)

@@ -1,4 +1,4 @@
-#include "agent/jvmti/virtual_threads.h"
+#include "agent/jvmti/events/virtual_threads.h"
 
 #include "agent/jvmti/hotspot/continuations.h"
 

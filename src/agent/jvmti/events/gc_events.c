@@ -1,4 +1,4 @@
-#include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/events/gc_events.h"
 
 #include "agent/core/pause.h"
 #include "agent/core/threads.h"

@@ -1,4 +1,4 @@
-#include "agent/jvmti/thread_events.h"
+#include "agent/jvmti/events/thread_events.h"
 
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/pause.h"

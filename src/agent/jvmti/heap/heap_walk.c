@@ -1,11 +1,11 @@
-#include "agent/jvmti/heap_walk.h"
+#include "agent/jvmti/heap/heap_walk.h"
 
 #include "agent/core/key_map.h"
 #include "agent/core/os/clock.h"
 #include "agent/core/os/pages.h"
 #include "agent/core/trace/heap_writer.h"
-#include "agent/jvmti/class_fields.h"
-#include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/events/gc_events.h"
+#include "agent/jvmti/heap/class_fields.h"
 
 /* JVMTI shows no addresses, so each object is tagged with a number, from 1. That number times WORD
  * serves as its address in the trace. The graph is kept in memory until the walk is over, since

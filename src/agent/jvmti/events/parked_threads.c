@@ -1,4 +1,4 @@
-#include "agent/jvmti/parked_threads.h"
+#include "agent/jvmti/events/parked_threads.h"
 
 #include "agent/core/os/clock.h"
 #include "agent/core/os/helper_thread.h"
@@ -7,9 +7,9 @@
 #include "agent/core/status.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
+#include "agent/jvmti/events/virtual_threads.h"
 #include "agent/jvmti/naming.h"
 #include "agent/jvmti/probes/probing.h"
-#include "agent/jvmti/virtual_threads.h"
 #include "format/hash.h"
 
 #include <stdlib.h>

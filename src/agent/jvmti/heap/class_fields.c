@@ -1,4 +1,4 @@
-#include "agent/jvmti/class_fields.h"
+#include "agent/jvmti/heap/class_fields.h"
 
 #include "agent/core/os/pages.h"
 #include "agent/core/trace/names.h"

@@ -1,4 +1,4 @@
-#include "agent/jvmti/sample_events.h"
+#include "agent/jvmti/events/sample_events.h"
 
 #include "agent/core/os/message.h"
 #include "agent/core/sampling/adoption.h"
@@ -6,13 +6,13 @@
 #include "agent/core/sampling/switch.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
-#include "agent/jvmti/gc_events.h"
+#include "agent/jvmti/events/gc_events.h"
+#include "agent/jvmti/events/parked_threads.h"
+#include "agent/jvmti/events/thread_events.h"
 #include "agent/jvmti/hotspot/code.h"
 #include "agent/jvmti/hotspot/continuations.h"
 #include "agent/jvmti/hotspot/java_threads.h"
 #include "agent/jvmti/hotspot/methods.h"
-#include "agent/jvmti/parked_threads.h"
-#include "agent/jvmti/thread_events.h"
 #include "agent/jvmti/vm_structs.h"
 #include "agent/jvmti/walker/call_trace.h"
 #include "agent/jvmti/walker/walker.h"
@@ -156,9 +156,12 @@ void sample_events_begin(JNIEnv *jni, const AgentOptions *options, bool is_attac
     settings = *options;
     sampler_configure(&settings);
     const char *obstacle = methods_begin(jni);
-    int signal = java_threads_begin(jni) ? choose_signal() : 0;
+    bool knows_threads = java_threads_begin(jni);
+    int signal = knows_threads ? choose_signal() : 0;
     if (!signal) {
-        agent_say("no signal is free, or this VM's threads are unknown, so no samples are taken");
+        agent_say("no samples are taken: %s",
+                  knows_threads ? "no signal is free"
+                                : "this VM keeps its threads in a way that jitwick does not know");
         return;
     }
     obstacle = obstacle ? obstacle : walker_begin();
