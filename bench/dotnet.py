@@ -2,9 +2,27 @@
 
 import json
 import os
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
 
-from harness import BUILD, JITWICK, ROOT, WORK, Command, interleave, record, result, run
+from harness import (
+    BUILD,
+    JITWICK,
+    ROOT,
+    WORK,
+    Command,
+    interleave,
+    offline,
+    record,
+    result,
+    run,
+    slowdowns,
+)
 
+DEFAULT = "jit,samples,gc"
 HOME = BUILD / "runtimes" / "dotnet-10" / "lib" / "dotnet"
 PROVIDERS = (
     "Microsoft-Windows-DotNETRuntime:0x80000008019:5,Microsoft-DotNETCore-SampleProfiler:0:4"
@@ -48,7 +66,12 @@ def dotnet_record() -> None:
     }
     alone, recorded = interleave(commands, rounds=5).values()
     result("record: its wall time against none", recorded.wall / alone.wall)
-    result("record: its CPU time against none", recorded.cpu / alone.cpu)
+    others = {"default events": commands["default events"]}
+    if tracer := shutil.which("dotnet-trace"):
+        others["dotnet-trace"] = [tracer, "collect", "-o", "theirs.nettrace", "--", *compiling]
+    for name, ratio in slowdowns(compiling, others, rounds=5).items():
+        targets = (1.05, 1.02) if name == "default events" else (0, 0)
+        result(f"{name}: CPU time against none", ratio, "x", *targets)
     for threads in sorted({1, min(len(os.sched_getaffinity(0)), 4)}):
         print(f".NET 10, CPU-bound, threads: {threads}")
         work = [*program, "work", str(threads), "1200"]
@@ -56,6 +79,163 @@ def dotnet_record() -> None:
         alone, recorded = interleave(commands, rounds=3).values()
         result("record: its wall time against none", recorded.wall / alone.wall, "x", 1.15, 1.05)
         result("record: its CPU time against none", recorded.cpu / alone.cpu)
+
+
+def output_of(command: Command) -> str:
+    return subprocess.run(
+        command, cwd=WORK, check=True, capture_output=True, text=True, timeout=300
+    ).stdout
+
+
+def folded_stacks() -> list[tuple[str, int]]:
+    lines = output_of([JITWICK, "export", "dotnet.jwk", "--to", "folded", "-o", "-"]).splitlines()
+    return [(stack, int(count)) for stack, count in (line.rsplit(" ", 1) for line in lines)]
+
+
+def whole_percent() -> float:
+    stacks = folded_stacks()
+    lost = sum(count for stack, count in stacks if "(unresolved" in stack or "(unnamed" in stack)
+    return 100 - 100 * lost / sum(count for _, count in stacks)
+
+
+def dotnet_samples() -> None:
+    if not build("Busy"):
+        return
+    print("A planted split of native, inlined and frameless work")
+    references = next(BUILD.glob("runtimes/dotnet-8/lib/dotnet/shared/Microsoft.NETCore.App/*"))
+    source = ROOT / "tests" / "programs" / "Chains.cs"
+    libraries = [f"-r:{path}" for path in references.glob("System*.dll")]
+    run([*compiler()[:3], "-noconfig", "-unsafe", "-out:Chains.dll", *libraries, str(source)])
+    options = {
+        "framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"},
+        "rollForward": "Major",
+        "configProperties": {"System.Globalization.Invariant": True},
+    }
+    (WORK / "Chains.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    for version in 8, 9, 10:
+        host = BUILD / "runtimes" / f"dotnet-{version}" / "lib" / "dotnet" / "dotnet"
+        work = [str(host), "Chains.dll", "Split=5000"]
+        printed = output_of(record("samples", "dotnet.jwk", work, "--rate", "1000"))
+        truth = {name: int(micros) for name, micros in map(str.split, printed.splitlines())}
+        stacks = folded_stacks()
+        found = {name: sum(n for stack, n in stacks if f":{name} (" in stack) for name in truth}
+        off = max(
+            abs(found[name] / sum(found.values()) - truth[name] / sum(truth.values()))
+            for name in truth
+        )
+        result(f".NET {version}: the share that is furthest off", 100 * off, " points", 3, 1)
+    compiling = [*compiler(), "-unsafe", "-out:Scratch.dll", str(source)]
+    run(record("samples", "dotnet.jwk", compiling, "--rate", "4000"))
+    result("Roslyn: stacks that reach the start of their thread", whole_percent(), "%", 99, 99.9)
+
+
+def throughput(command: Command, attaches: bool = False) -> float:
+    """Requests a second, once the service is warm."""
+    pipe = subprocess.PIPE
+    limited = ["timeout", "-s", "KILL", "60"]
+    # Not under `timeout` itself, since `attach` needs its id. It ends with its input.
+    with subprocess.Popen(command, cwd=WORK, stdin=pipe, stdout=pipe, text=True) as service:
+
+        def count() -> tuple[int, float]:
+            assert service.stdin and service.stdout
+            print(file=service.stdin, flush=True)
+            return int(service.stdout.readline()), time.monotonic()
+
+        count()
+        time.sleep(3)
+        attach = [JITWICK, "attach", "-q", str(service.pid), "-o", "dotnet.jwk", "--duration", "4s"]
+        with subprocess.Popen(limited + (attach if attaches else ["true"]), cwd=WORK) as other:
+            time.sleep(0.3)
+            before, start = count()
+            time.sleep(3.5)
+            after, end = count()
+        if other.returncode != 0:
+            raise SystemExit("attach failed")
+    return (after - before) / (end - start)
+
+
+def dotnet_service() -> None:
+    service = build("Service")
+    if not service:
+        return
+    print(".NET 10, a service with 200 threads: its throughput alone, against that with")
+    recorded = record(DEFAULT, "dotnet.jwk", service)
+    rounds = [
+        (throughput(service), throughput(recorded), throughput(service, attaches=True))
+        for _ in range(int(os.environ.get("BENCH_ROUNDS", 5)))
+    ]
+    for column, name in enumerate(["record", "attach"], 1):
+        result(name, statistics.median(row[0] / row[column] for row in rounds), "x", 1.05, 1.02)
+
+
+def soak_commands(tools: Path, seconds: int) -> dict[str, Command]:
+    web = next(tools.glob("lib/dotnet/shared/Microsoft.AspNetCore.App/10*"))
+    libraries = [f"-r:{path}" for path in web.glob("*.dll")]
+    run([*compiler(), *libraries, "-out:WebSoak.dll", str(ROOT / "bench" / "WebSoak.cs")])
+    options = {"framework": {"name": "Microsoft.AspNetCore.App", "version": "10.0.0"}}
+    (WORK / "WebSoak.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    project = WORK / "project"
+    project.mkdir(exist_ok=True)
+    shutil.copy(ROOT / "bench" / "Service.cs", project)
+    (project / "nuget.config").write_text(
+        "<configuration><packageSources><clear/></packageSources></configuration>"
+    )
+    (project / "Service.csproj").write_text(
+        '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework>'
+        "<EnableTargetingPackDownload>false</EnableTargetingPackDownload>"
+        "<DisableTransitiveFrameworkReferenceDownloads>true</DisableTransitiveFrameworkReferenceDownloads>"
+        "</PropertyGroup></Project>"
+    )
+    script = "1..500 | % { try { [int]'x' } catch { $_.Exception.Message } } | ConvertTo-Json"
+    return {
+        "ASP.NET Core": [str(web.parents[2] / "dotnet"), "WebSoak.dll", str(min(seconds, 120))],
+        "dotnet build": [
+            str(HOME / "dotnet"),
+            "build",
+            "project",
+            "--no-incremental",
+            "--disable-build-servers",
+        ],
+        "PowerShell": [
+            "env",
+            f"DOTNET_ROOT={web.parents[2]}",
+            str(tools / "bin" / "pwsh"),
+            "-NoProfile",
+            "-c",
+            script,
+        ],
+    }
+
+
+def dotnet_soak() -> None:
+    """SOAK_DOTNET names a conda environment with dotnet-aspnetcore 10 and powershell."""
+    if "SOAK_DOTNET" not in os.environ or not HOME.exists():
+        print("Skipped: set SOAK_DOTNET to a conda environment with dotnet-aspnetcore, powershell")
+        return
+    seconds = int(os.environ.get("SOAK_SECONDS", 1200)) // 3
+    quiet = [
+        "env",
+        "DOTNET_CLI_TELEMETRY_OPTOUT=1",
+        "POWERSHELL_TELEMETRY_OPTOUT=1",
+        f"HOME={WORK}",
+    ]
+    for name, command in soak_commands(Path(os.environ["SOAK_DOTNET"]), seconds).items():
+        end = time.monotonic() + seconds
+        percents: list[float] = []
+        while not percents or time.monotonic() < end:
+            run(
+                offline(
+                    record(f"{DEFAULT},exceptions", "dotnet.jwk", quiet + command, "--rate", "2000")
+                )
+            )
+            percents.append(whole_percent())
+        result(
+            f"{name}, runs: {len(percents)}; whole stacks in the worst",
+            min(percents),
+            "%",
+            99,
+            99.9,
+        )
 
 
 def write_nettrace(program: Command, name: str, rounds: int) -> float:
@@ -91,4 +271,4 @@ def nettrace() -> None:
         (WORK / name).unlink()
 
 
-BENCHMARKS = [dotnet_record, nettrace]
+BENCHMARKS = [dotnet_record, dotnet_samples, dotnet_service, nettrace, dotnet_soak]
