@@ -1,5 +1,6 @@
 import ctypes
 import errno
+import fcntl
 import functools
 import os
 import shutil

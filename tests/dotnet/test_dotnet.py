@@ -188,7 +188,7 @@ def test_a_run_too_short_for_a_snapshot_says_so(app):
 
 
 def test_snapshots_by_the_clock(app):
-    recorded = record("heap", *app, *["leak", "sleep=300"] * 4, flags=["--snapshots", "100ms"])
+    recorded = record("heap", *app, *["leak", "collected"] * 4, flags=["--snapshots", "50ms"])
     assert "missing" not in recorded.stderr
     result = report("leaks", "-m", r"^Shop\.Entry$")
     assert result["complete"] and result["rows"][0]["path"][:2] == [

@@ -105,16 +105,18 @@ def test_tiers_and_sizes_are_those_of_the_runtimes_own_events(any_app):
 
 
 def test_pausing_and_rotating(app):
-    flags = ["--paused", "--rotate", "200ms"]
+    flags = ["--paused", "--rotate", "50ms"]
     with obeying(*record_command("exceptions,samples", *app, flags=flags)) as (recorder, pid, do):
         for request, count in ("dump", 1), ("start", 20), ("stop", 300), ("start", 4000):
             jitwick("ctl", pid, request)
             do(f"throw={count}")
-        wait_until(lambda: len(list(Path().glob("t*.jwk"))) > 2)
+        # A cut that waits in vain for a method's name would not get this far.
+        wait_until(lambda: len(list(Path().glob("t*.jwk"))) > 30)
         finish(recorder)
     parts = sorted(Path().glob("t*.jwk"))
     result = report("exceptions", *parts[1:], trace=parts[0])
     assert result["complete"] and [row["count"] for row in result["rows"]] == [4020]
+    assert result["rows"][0]["method"] == "Known:Fail ()"
 
 
 def test_attaching_again_and_again_leaves_nothing_running(any_app):

@@ -279,8 +279,11 @@ def test_with_diagnostics_off_the_users_own_trace_comes_first(app):
 
 def test_diagnostics_that_a_script_turns_off(any_app):
     result = record("jit", "env", "DOTNET_EnableDiagnostics=0", *any_app, "collections")
-    assert result.stdout == "0 0 0\n" and "DOTNET_EnableDiagnostics=0" in result.stderr
-    assert not os.listdir()
+    assert result.stdout == "0 0 0\n"
+    # Before .NET 8, that setting leaves profilers on.
+    is_recorded = "dotnet-6" in str(any_app[0])
+    assert ("recorded 1 process" if is_recorded else "DOTNET_EnableDiagnostics=0") in result.stderr
+    assert os.listdir() == ["t.jwk"] * is_recorded
 
 
 def test_a_script_that_drops_privileges(app, socket_folder):

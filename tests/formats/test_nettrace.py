@@ -55,7 +55,7 @@ def test_waiting_threads_are_left_out_unless_asked_for():
     assert busy.get("Known:Idle ()", {"total": 0})["total"] <= 4
     assert everything["Known:Idle ()"]["total"] > 2 * busy["Known:Burn (int)"]["self"]
     other = jitwick("report", SAMPLES / "v1-memory.jwk", "--waiting", status=1)
-    assert "--waiting is for the samples of .NET" in other.stderr
+    assert "--waiting needs samples of waiting threads" in other.stderr
     jitwick("report", SAMPLE, "--view", "jit", "--waiting", status=2)
 
 

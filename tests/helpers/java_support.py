@@ -9,6 +9,8 @@ from pathlib import Path
 from support import AGENTS, JITWICK, isolated, start
 
 AGENT = AGENTS / "libjitwick-jvmti.so"
+# Java 11 needs it for ZGC.
+UNLOCK = "-XX:+UnlockExperimentalVMOptions"
 
 
 def agent(options):

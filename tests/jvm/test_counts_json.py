@@ -151,7 +151,7 @@ def test_only_a_forbidden_draft_has_the_file_written_in_place(system_java, class
         ("/dev/full,dump_on_shutdown", "No space left"),
         ("dump_on_shutdown", "a dump needs a path"),
         ("gc,sampels,output=t.jwk", "did you mean 'samples'"),
-        ("calls,output=t.jwk", "this runtime can give only jit,counts"),
+        ("freed,output=t.jwk", "this runtime can give only jit,counts"),
     ],
 )
 def test_a_bad_option_is_a_message_and_the_vm_lives(system_java, classes, options, cause):

@@ -127,7 +127,7 @@ def test_what_cannot_be_attached_to_is_told_and_unharmed(system_java, classes):
     ]:
         with server(system_java, option, "-cp", classes) as process:
             assert cause in jitwick("attach", process.pid, "-o", "t.jwk", status=1).stderr
-            refusal = jitwick("attach", process.pid, "-e", "calls", status=2).stderr
+            refusal = jitwick("attach", process.pid, "-e", "freed", status=2).stderr
             assert "cannot be recorded on the JVM" in refusal
             assert process.finish() == ""
     assert Path("t.jwk").read_bytes() == OLD_TRACE and os.listdir() == ["t.jwk"]

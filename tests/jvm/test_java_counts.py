@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from java_support import ClassWriter, agent, dumped, is_java_8, server
+from java_support import UNLOCK, ClassWriter, agent, dumped, is_java_8, server
 from support import (
     BUILD,
     calls,
@@ -45,7 +45,7 @@ NATIVE = {"shop.Counts.neverBound()": None}
 @pytest.mark.parametrize("option", ["-Xmixed", "-XX:TieredStopAtLevel=1", None])
 def test_counts_are_exact_and_the_program_is_the_same(java, classes, option):
     concurrent = "-XX:+UseConcMarkSweepGC" if is_java_8(java) else "-XX:+UseZGC"
-    command = [java, option or concurrent, "-cp", classes, "shop.Counts", "7"]
+    command = [java, UNLOCK, option or concurrent, "-cp", classes, "shop.Counts", "7"]
     alone = run(*command, status=7)
     recorded = record("counts", *command, flags=["-q"], status=7)
     assert (recorded.stdout, recorded.stderr) == (alone.stdout, "")

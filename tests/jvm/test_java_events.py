@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from java_support import events_of, is_java_8, server
+from java_support import UNLOCK, events_of, is_java_8, server
 from support import SAMPLES, calls, jitwick, record, record_command, report, rows, run, said
 
 ALL = "jit,counts,samples,alloc-stacks,gc,heap"
@@ -38,7 +38,7 @@ def test_the_default_events_on_a_real_program(java):
     assert not any(name.startswith("_Z") for name in found)
     failed = found.get("(stack that could not be walked)", {"total": 0})["total"]
     assert failed <= 1 + 0.02 * found["com.sun.tools.javac.Main.main(java.lang.String[])"]["total"]
-    compiled = rows("jit")["java.lang.String.hashCode()"]
+    compiled = rows("jit")["com.sun.tools.javac.util.List.nonEmpty()"]
     assert compiled["compiles"] >= 1 and compiled["code_bytes"] > 0
     assert compiled["self_ns"] is None and compiled["total_ns"] is None
 
@@ -97,7 +97,7 @@ def test_without_the_vms_counters_a_pause_has_no_generation(system_java, classes
 @pytest.mark.parametrize("collector", ["G1", "Z"])
 def test_a_leak_is_found_with_its_path(java, classes, collector):
     collector = "ConcMarkSweep" if collector == "Z" and is_java_8(java) else collector
-    command = [java, f"-XX:+Use{collector}GC", "-cp", classes]
+    command = [java, UNLOCK, f"-XX:+Use{collector}GC", "-cp", classes]
     with server(*record_command("heap", *command, flags=["--snapshots", "ondemand"])) as process:
         for _ in range(4):
             process.do("leak 5")
@@ -112,10 +112,10 @@ def test_a_leak_is_found_with_its_path(java, classes, collector):
         "Server$Session",
     ]
     sessions = rows("heap", "--snapshot", "4", key="type")["Server$Session"]
-    assert (sessions["count"], sessions["retained_bytes"] - sessions["bytes"]) == (
-        20000,
-        20000 * 128,
-    )
+    # Java 11's ZGC has no compressed class pointers, so an array's header is larger.
+    array_size = 136 if collector == "Z" and "jdk-11" in str(java) else 128
+    assert sessions["count"] == 20000
+    assert sessions["retained_bytes"] - sessions["bytes"] == 20000 * array_size
 
 
 @pytest.mark.parametrize("when, counts", [("major", [1000]), ("exit", [1000]), ("ondemand", [])])

@@ -1,6 +1,7 @@
 """Every event at once, on a program that does everything at once. STRESS_RUNS repeats it."""
 
 import os
+import re
 
 import pytest
 from runtimes import bare, rows_of
@@ -51,8 +52,12 @@ def test_everything_at_once(runtime, setting, flags, calls, run_number):
     assert result.stdout == "done\n"
     summary = report("summary")
     assert summary["complete"], summary["warnings"]
-    # A run may end before the clock asks for its first snapshot.
-    assert [text for text in summary["warnings"] if "has no heap snapshot" not in text] == []
+    # A run may end before the clock asks for its first snapshot, and .NET lets no profiler count
+    # the program's DynamicMethod.
+    expected = (
+        "has no heap snapshot|: 1 dynamic" if runtime.column == ".NET" else "no heap snapshot"
+    )
+    assert [text for text in summary["warnings"] if not re.search(expected, text)] == []
     if follows_calls:
         assert rows_of("Stress", "calls")["Make"]["calls"] == 2000 * WORKERS
     if runtime.claim("Allocations") == "exact":

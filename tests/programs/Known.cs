@@ -166,6 +166,10 @@ static class Known
         case "twins": Shop.Twins.Run(amount); break;
         case "churn": Churn(); break;
         case "collect": GC.Collect(amount); break;
+        case "collected":
+            for (int before = GC.CollectionCount(2); GC.CollectionCount(2) < before + 2;)
+                Thread.Sleep(10);
+            break;
         case "sleep": Thread.Sleep(amount); break;
         case "child": RunChild(parts[1]); break;
         case "exit": Environment.Exit(amount); break;

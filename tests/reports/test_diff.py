@@ -205,7 +205,7 @@ def test_every_view_of_two_real_runs(real_runs):
     tree = diff("tree", "--measure", "calls", "--thread", "other")["rows"]
     path = [row["method"] for row in tree]
     assert path.index("Allocs:MakeSmall (int)") + 1 == path.index("Small:.ctor ()")
-    listed = jitwick("diff", "--help").stdout.split("Views:\n")[1].splitlines()
+    listed = jitwick("diff", "--help").stdout.split("Views:\n")[1].split("\n\n")[0].splitlines()
     for view in (line.split()[0] for line in listed[1:]):
         assert diff(view, files=("new", "new"))["rows"] == []
         text = jitwick("diff", "old", "new", "--view", view, "--format", "tsv").stdout

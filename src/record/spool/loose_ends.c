@@ -31,6 +31,11 @@ void loose_ends_free(LooseEnds *ends)
     g_free(ends);
 }
 
+static gboolean names_method(guint64 tag)
+{
+    return tag == RECORD_METHOD || tag == RECORD_JVM_METHOD || tag == RECORD_SAME_METHOD;
+}
+
 void loose_ends_note_names(LooseEnds *ends, RecordCursor records)
 {
     guint64 tag;
@@ -42,7 +47,7 @@ void loose_ends_note_names(LooseEnds *ends, RecordCursor records)
             record_number(&fields); /* the events */
             ends->names_come_late =
                 (process_flags_decode(record_number(&fields)) & PROCESS_NAMES_COME_LATE) != 0;
-        } else if (ends->names_come_late && (tag == RECORD_METHOD || tag == RECORD_JVM_METHOD)) {
+        } else if (ends->names_come_late && names_method(tag)) {
             g_hash_table_add(ends->named, number);
             g_hash_table_remove(ends->awaited, number);
         }
@@ -62,14 +67,16 @@ static void skip_numbers(RecordCursor *cursor, guint64 count)
         count -= *cursor->next < 0x80;
 }
 
-static void note_samples(LooseEnds *ends, RecordCursor records)
+static void note_stacks(LooseEnds *ends, RecordCursor records)
 {
     guint64 tag;
     RecordCursor fields;
     while (record_next(&records, &tag, &fields)) {
         stack_details_unwrap(&tag, &fields);
         skip_numbers(&fields, 4); /* all that precedes the frames */
-        while (tag == RECORD_SAMPLE && fields.next < fields.end) {
+        gboolean has_stack =
+            tag == RECORD_SAMPLE || tag == RECORD_ALLOCATION || tag == RECORD_THROW;
+        while (has_stack && fields.next < fields.end) {
             guint64 frame = record_number(&fields);
             if (!(frame & FRAME_IS_ADDRESS))
                 note_method(ends, frame >> 1);
@@ -121,8 +128,9 @@ GArray *loose_ends_frames_after(const LooseEnds *ends, const ChunkHeader *chunk)
 void loose_ends_note_chunk(LooseEnds *ends, const ChunkHeader *chunk)
 {
     RecordCursor bytes = {chunk_lane(chunk, 0), chunk_lane(chunk, 0) + chunk->length[0]};
-    if (chunk->label.kind == CHUNK_SAMPLES && ends->names_come_late) {
-        note_samples(ends, bytes);
+    gboolean has_stacks = chunk->label.kind == CHUNK_SAMPLES || chunk->label.kind == CHUNK_RECORDS;
+    if (has_stacks && ends->names_come_late) {
+        note_stacks(ends, bytes);
     } else if (chunk->label.kind == CHUNK_HEAP) {
         ends->snapshots += chunk->label.position == 0;
         ends->has_half_a_snapshot = !ends_snapshot(bytes);

@@ -148,8 +148,9 @@ char **dotnet_add_tracing(char **environment, const DotnetPlan *plan, const Reco
     if (lost)
         fail(obstacle, ".NET gives no %s: %s, so it loads no agent", event_list(lost).text,
              no_agent->message);
+    /* With no agent to look at the program's input and output, those that it inherits count. */
     DotnetHandover handover = {.run = recorder_run(recorder),
-                               .settings = plan->settings,
+                               .settings = nettrace_settings_with_streams(plan->settings, "self"),
                                .folder = recorder_folder(recorder)};
     return use_file_session(set_rate(environment, plan->settings), &handover);
 }

@@ -80,7 +80,8 @@ static Choice choice_in_core(Metadata *metadata, uint32_t token, const MethodFac
         return (Choice){0};
     /* The runtime's own dispatch of exceptions, which jumps to the handler and never returns. */
     if (is_in_family(name, "System.Runtime.EH", "/") ||
-        is_in_family(name, "System.Runtime.StackFrameIterator", "/"))
+        is_in_family(name, "System.Runtime.StackFrameIterator", "/") ||
+        is_in_family(name, "System.Runtime.ExceptionServices.InternalCalls", "/"))
         return (Choice){0};
     bool is_intrinsic = metadata_has_attribute(
         metadata, token, u"System.Runtime.CompilerServices.IntrinsicAttribute");
