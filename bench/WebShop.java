@@ -60,6 +60,8 @@ public class WebShop extends HttpServlet {
                 "create table if not exists item(id int primary key, shelf int, name varchar, price int, sold int) as "
                 + "select x, mod(x, 50), 'item ' || mod(x, 97), mod(x, 1000), 1 from system_range(1, 5000)");
         }
+        // A JVM takes only one such factory, and the soak loads Tomcat again and again.
+        org.apache.catalina.webresources.TomcatURLStreamHandlerFactory.disable();
         Tomcat tomcat = new Tomcat(); // which opens no port for shutting down
         tomcat.setBaseDir(Files.createDirectories(Path.of("tomcat")).toAbsolutePath().toString());
         tomcat.setPort(0);

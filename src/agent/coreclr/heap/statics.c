@@ -50,9 +50,10 @@ static ClrClass any_class_in(ClrModule module, Metadata *metadata)
     for (uint32_t row = 1, rows = metadata_count_methods(metadata); !class && row <= rows; row++) {
         ClrFunction function = 0;
         if (CLR_INFO(INFO_FIND_FUNCTION, ClrModule, uint32_t,
-                     ClrFunction *)(clr.info, module, TOKEN_METHOD | row, &function) == COM_OK)
-            CLR_INFO(INFO_GET_FUNCTION, ClrFunction, ClrClass *, void *, void *)
-            (clr.info, function, &class, NULL, NULL);
+                     ClrFunction *)(clr.info, module, TOKEN_METHOD | row, &function) != COM_OK)
+            continue;
+        CLR_INFO(INFO_GET_FUNCTION, ClrFunction, ClrClass *, void *, void *)
+        (clr.info, function, &class, NULL, NULL);
     }
     return class;
 }

@@ -91,7 +91,7 @@ static bool find_run(const Method *method, uintptr_t address, ManagedCode *code)
 
 bool compiled_code_find(uintptr_t address, ManagedCode *code)
 {
-    uint64_t block[BLOCK_WORDS];
+    uint64_t block[BLOCK_WORDS] = {0};
     uintptr_t block_start = UINTPTR_MAX;
     unsigned words_of_data = 0;
     for (uintptr_t at = address - address % METHOD_ALIGNMENT - WORD;
