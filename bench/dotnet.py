@@ -183,7 +183,8 @@ def soak_commands(tools: Path, seconds: int) -> dict[str, Command]:
     (project / "Service.csproj").write_text(
         '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework>'
         "<EnableTargetingPackDownload>false</EnableTargetingPackDownload>"
-        "<DisableTransitiveFrameworkReferenceDownloads>true</DisableTransitiveFrameworkReferenceDownloads>"
+        "<DisableTransitiveFrameworkReferenceDownloads>true"
+        "</DisableTransitiveFrameworkReferenceDownloads>"
         "</PropertyGroup></Project>"
     )
     script = "1..500 | % { try { [int]'x' } catch { $_.Exception.Message } } | ConvertTo-Json"

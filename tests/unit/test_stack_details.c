@@ -118,7 +118,7 @@ TEST(spans)
                       field_text("a.jar")};
     record_stream_add(NULL, RECORD_SPAN, fields, FIELD_COUNT(fields));
     SpanEvent span = {0};
-    g_autoptr(Profile) profile = read_back((EventSink){BATCH_SPAN, keep_span, &span});
+    G_GNUC_UNUSED g_autoptr(Profile) profile = read_back((EventSink){BATCH_SPAN, keep_span, &span});
     assert_int_equal(span.kind, SPAN_INITIALIZER);
     assert_int_equal(span.total_ns, 300);
     assert_int_equal(span.self_ns, 200);

@@ -59,7 +59,7 @@ static void skip_values(ByteCursor *in, const JfrType *type, guint64 count, guin
     }
     for (; count > 0 && !in->malformed; count--) {
         if (type->encoding != JFR_AS_FIELDS)
-            skip_field(in, &(JfrField){.encoding = type->encoding}, depth);
+            skip_field(in, &(JfrField){.type = type, .encoding = type->encoding}, depth);
         else if (bytes_require(in, type->field_count > 0))
             for (guint i = 0; i < type->field_count && !in->malformed; i++)
                 skip_field(in, &type->fields[i], depth + 1);
