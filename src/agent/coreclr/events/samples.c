@@ -3,6 +3,7 @@
 #include "agent/core/sampling/adoption.h"
 #include "agent/core/sampling/switch.h"
 #include "agent/core/threads.h"
+#include "agent/coreclr/events/fault_shield.h"
 #include "agent/coreclr/feature.h"
 #include "agent/coreclr/stacks/walk.h"
 
@@ -99,10 +100,12 @@ static void look_around(void)
 static void start_sampling(void)
 {
     int signal = choose_signal();
-    if (signal)
-        sampler_use_signal(signal);
-    else
+    if (!signal) {
         agent_say("no signal is free, so no samples are taken");
+        return;
+    }
+    fault_shield_raise(signal);
+    sampler_use_signal(signal);
 }
 
 static void begin(const AgentOptions *options)

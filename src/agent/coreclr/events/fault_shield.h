@@ -1,0 +1,6 @@
+/* Keeps samples out of the runtime's handler of SIGSEGV, by which it throws NullReferenceException.
+ * That starts on an alternate stack with no room for a second signal. */
+#pragma once
+
+/* Before `signal` is first sent. It stays up after a recording, like the handler of samples. */
+void fault_shield_raise(int signal);
