@@ -48,7 +48,9 @@ static bool study_site(const NativeFrame *frame, Site *site)
     ManagedCode code;
     uint8_t info[FRAME_SHAPE_INFO_BYTES];
     uint8_t instructions[FRAME_SHAPE_CODE_BYTES] = {0};
-    if (!find_code(unwind_address_in(frame), &code) ||
+    /* For a fault, the runtime makes up a return address, which may be a method's first byte. No
+     * real one is past its method's end, since the compiler pads a last call. */
+    if (!find_code(frame->pc, &code) ||
         (frame->is_interrupted && !peek_some(frame->pc, instructions, sizeof instructions)) ||
         !frame_shape_at(&code, frame->pc, info, peek_some(code.unwind_info, info, sizeof info),
                         frame->is_interrupted ? instructions : NULL, &site->shape))
@@ -122,14 +124,17 @@ WalkFacts walk_stack(NativeFrame frame, bool keeps_native_frames, StackRecord *r
     WalkFacts facts = {.knows_compiler = compiler_end != 0};
     size_t up_to_managed = 0; /* the frames as far as the outermost managed one */
     UnwindStep step = UNWIND_BY_TABLE;
+    /* Below the runtime's handler of a fault, a stub that faulted looks like a caller. */
+    bool may_be_stub = frame.is_interrupted;
     while (step < UNWIND_AT_END) {
         Site site;
+        bool is_native = false;
         if (find_site(&frame, &site)) {
             if (!stack_record_add_method(record, site.number))
                 return facts;
             up_to_managed = record->count;
             step = leave_method(&frame, site.shape, stack) ? UNWIND_BY_TABLE : UNWIND_FAILED;
-        } else if (!frame.is_interrupted || unwind_is_native(frame.pc) ||
+        } else if ((is_native = unwind_is_native(frame.pc)) || !may_be_stub ||
                    !leave_stub(&frame, stack)) {
             facts.starts_in_native_code |= !up_to_managed;
             facts.is_in_compiler |=
@@ -138,6 +143,7 @@ WalkFacts walk_stack(NativeFrame frame, bool keeps_native_frames, StackRecord *r
                 stack_record_add_address(record, (void *)unwind_address_in(&frame));
             step = unwind_step(&frame, stack);
         }
+        may_be_stub = is_native && step == UNWIND_BY_TABLE;
     }
     if (step == UNWIND_FAILED) {
         stack_record_add_address(record, NULL);
