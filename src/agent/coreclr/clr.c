@@ -15,6 +15,7 @@ Clr clr;
 
 static pthread_mutex_t changing_flags = PTHREAD_MUTEX_INITIALIZER;
 static ClrFlags current_flags;
+static pthread_mutex_t visiting = PTHREAD_MUTEX_INITIALIZER;
 
 ComObject *clr_info_of(ComObject *offered)
 {
@@ -52,7 +53,7 @@ bool clr_set_flags(ClrFlags flags)
     return clr_change_flags(flags, ~(ClrFlags)0);
 }
 
-void clr_visit_modules(void (*visit)(ClrModule module))
+static void visit_modules(void (*visit)(ClrModule module))
 {
     ComObject *list = NULL;
     if (CLR_INFO(INFO_ENUMERATE_MODULES, ComObject **)(clr.info, &list) < 0)
@@ -63,6 +64,19 @@ void clr_visit_modules(void (*visit)(ClrModule module))
                                                                                 &count) == COM_OK)
         visit(module);
     com_release(list);
+}
+
+void clr_visit_modules(void (*visit)(ClrModule module))
+{
+    pthread_mutex_lock(&visiting);
+    visit_modules(visit);
+    pthread_mutex_unlock(&visiting);
+}
+
+void clr_wait_for_visit(void)
+{
+    pthread_mutex_lock(&visiting);
+    pthread_mutex_unlock(&visiting);
 }
 
 ClrFunction clr_function_at(uintptr_t address)

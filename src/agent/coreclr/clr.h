@@ -54,6 +54,8 @@ bool clr_change_flags(ClrFlags added, ClrFlags removed);
 
 /* Calls `visit` for each that exists now. */
 void clr_visit_modules(void (*visit)(ClrModule module));
+/* As a module begins to unload. The runtime's list keeps none alive. */
+void clr_wait_for_visit(void);
 /* 0 unless the address is in managed code. */
 ClrFunction clr_function_at(uintptr_t address);
 

@@ -44,6 +44,11 @@ uint32_t naming_module(ClrModule module)
     return number;
 }
 
+bool naming_has_module(ClrModule module)
+{
+    return module && key_map_get(&known, module).id;
+}
+
 static uint32_t describe_class(ClrClass class, unsigned nesting);
 
 /* Returns the number of fields that it has filled. */
@@ -211,7 +216,8 @@ static void forget_all(void)
 
 const Feature naming_feature = {
     .flags = CLR_WATCH_MODULES,
-    .listeners = (const Listener[]){LISTEN(ON_MODULE_UNLOADING, forget_all),
+    .listeners = (const Listener[]){LISTEN(ON_MODULE_UNLOADING, clr_wait_for_visit),
+                                    LISTEN(ON_MODULE_UNLOADING, forget_all),
                                     LISTEN(ON_MODULE_UNLOADED, forget_all),
                                     {0}},
     .release = forget_all,
