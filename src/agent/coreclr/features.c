@@ -11,6 +11,7 @@ extern const Feature walking_feature;
 extern const Feature samples_feature;
 extern const Feature exceptions_feature;
 extern const Feature compiles_feature;
+extern const Feature multicore_feature;
 extern const Feature collections_feature;
 
 const Feature *const features[] = {
@@ -24,6 +25,7 @@ const Feature *const features[] = {
     &samples_feature,
     &exceptions_feature,
     &compiles_feature,
+    &multicore_feature,
     &collections_feature,
     &naming_feature, /* last, so that the others can still name what is being unloaded */
     NULL,

@@ -172,6 +172,12 @@ static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
     process->samples.unsampled_errno = (int)record_number(fields);
 }
 
+static void learn_no_multicore_jit(TraceProcess *process, RecordCursor *fields)
+{
+    (void)fields;
+    process->lacked_multicore_jit = TRUE;
+}
+
 static void learn_allocation_settings(TraceProcess *process, RecordCursor *fields)
 {
     process->input->profile->bytes_per_stack = process->bytes_per_stack = record_number(fields);
@@ -256,6 +262,7 @@ gboolean trace_names_learn(TraceProcess *process, guint64 tag, RecordCursor *fie
         [RECORD_CALL_SETTINGS] = learn_call_settings,
         [RECORD_UNCOUNTED] = learn_uncounted,
         [RECORD_UNSEEN_THROWS] = learn_unseen_throws,
+        [RECORD_NO_MULTICORE_JIT] = learn_no_multicore_jit,
         [RECORD_TROUBLE] = learn_trouble,
         [RECORD_END] = learn_end,
         [RECORD_CONTINUED] = learn_continued,

@@ -80,6 +80,7 @@ typedef struct {
     guint64 bytes_per_stack;
     gboolean has_cut_stacks;
     gboolean has_unknown_types;
+    gboolean lacked_multicore_jit;
     EventSet events;
     const char *runtime_name; /* NULL if the record of the process is lost */
     ProcessFlags flags;
@@ -94,7 +95,7 @@ typedef struct {
     guint unnamed_count;
     const char *trouble;
     gboolean has_lost_data;
-    guint64 series_key;    /* its key, if the trace is a part; else 0 */
+    guint64 series_key;    /* shared by its parts or its visits; else 0 */
     gboolean is_continued; /* from the part before */
     gboolean goes_on;      /* in the next part */
     gint64 start_unix_ns;

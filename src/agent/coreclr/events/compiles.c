@@ -134,6 +134,8 @@ const Feature compiles_feature = {
     .traits = PROCESS_COMPILES_IN_TIERS,
     .listeners = (const Listener[]){LISTEN(ON_COMPILE_START, on_start),
                                     LISTEN(ON_COMPILE_END, on_end),
+                                    LISTEN(ON_RECOMPILE_START, on_start),
+                                    LISTEN(ON_RECOMPILE_END, on_end),
                                     LISTEN(ON_DYNAMIC_COMPILE_START, on_start),
                                     LISTEN(ON_DYNAMIC_COMPILE_END, on_end),
                                     {0}},

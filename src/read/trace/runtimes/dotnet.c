@@ -2,7 +2,12 @@
 
 static void remark_on_compiles(const TraceProcess *process, const char *who)
 {
-    (void)who;
+    if (process->lacked_multicore_jit)
+        profile_remark(
+            process->input->profile, REMARK_WARNING, TOPIC_ALL,
+            "%s asked for multicore JIT, which .NET turns off while compiles are recorded, so it "
+            "may have started more slowly; to keep that on, leave jit out of -e",
+            who);
     if (process->events & EVENT_JIT)
         profile_remark(
             process->input->profile, REMARK_NOTE, EVENT_JIT,
@@ -29,7 +34,9 @@ static void remark_on_calls(const TraceProcess *process, const char *who)
     if (trace_process_has(process, PROCESS_WAS_ATTACHED))
         profile_remark(profile, REMARK_NOTE, TOPIC_CALLS,
                        "A call that was under way at the attach went on in its old code, so it is "
-                       "not counted, and nor are the methods that were inlined in it.");
+                       "not counted, and nor are the methods that were inlined in it. Also missed "
+                       "are calls that dynamic or collectible code had inlined before, and those "
+                       "of generic methods over collectible types.");
 }
 
 const TraceRuntime dotnet_in_traces = {
@@ -38,6 +45,7 @@ const TraceRuntime dotnet_in_traces = {
                           "that are not the runtime's.",
     .throw_helpers =
         (const char *const[]){"System.Runtime.EH:", "System.Runtime.CompilerServices.CastHelpers:",
+                              "System.Runtime.CompilerServices.InitHelpers:",
                               "Internal.Runtime.CompilerHelpers.ThrowHelpers:", NULL},
     .remark_on_stacks = remark_on_stacks,
     .remark_on_calls = remark_on_calls,
