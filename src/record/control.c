@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "format/handover/control.h"
 #include "record/local_socket.h"
+#include "record/process_status.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -14,9 +15,10 @@ static char *endpoint_of(pid_t pid)
     g_autofree char *process = g_strdup_printf("/proc/%d", (int)pid);
     struct stat status;
     /* Through its own root, because a service may have a private /tmp. */
-    return stat(process, &status) == 0 ? g_strdup_printf("%s/root" CONTROL_FOLDER_FORMAT "/%d",
-                                                         process, (unsigned)status.st_uid, (int)pid)
-                                       : NULL;
+    return stat(process, &status) == 0
+               ? g_strdup_printf("%s/root" CONTROL_FOLDER_FORMAT "/%d", process,
+                                 (unsigned)status.st_uid, (int)process_own_id(pid))
+               : NULL;
 }
 
 gboolean control_has_endpoint(pid_t pid)

@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from dotnet_support import finish, has_sampled, obeying
+from dotnet_support import finish, has_sampled, hiding_the_agent, obeying
 from support import (
-    AGENTS,
     JITWICK,
     isolated,
     jitwick,
@@ -165,10 +164,20 @@ def test_allocations_on_attach_come_from_eventpipe_beside_the_agent(app):
 
 
 def test_attach_falls_back_where_the_agent_is_out_of_sight(app):
-    hiding = ["sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', AGENTS]
-    with obeying(*isolated("-m"), *hiding, *app) as (process, pid, _):
+    with obeying(*hiding_the_agent(*app)) as (process, pid, _):
         assert "did not load" in jitwick("attach", pid, "--paused", status=1).stderr
         stderr = jitwick("attach", pid, "-o", "t.jwk", "--duration", "200ms").stderr
         assert "recording by EventPipe instead" in stderr
         finish(process)
     assert said(report("samples", "--waiting"), "These samples are EventPipe's")
+
+
+def test_steering_a_process_in_another_pid_namespace(app):
+    sandbox = isolated("-pf", "--mount-proc")
+    with obeying(*record_command("exceptions", *sandbox, *app)) as (recorder, _, do):
+        jitwick("ctl", recorder.pid, "stop")
+        do("throw=5")
+        jitwick("ctl", recorder.pid, "start")
+        do("throw=3")
+        finish(recorder)
+    assert rows("exceptions")["Known:Fail ()"]["count"] == 3

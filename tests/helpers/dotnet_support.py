@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import support
-from support import BUILD, ROOT, jitwick, run, start, unavailable
+from support import AGENTS, BUILD, ROOT, isolated, jitwick, run, start, unavailable
 
 VERSIONS = [6, 8, 9, 10]
 # The runtime then loads no agent, so `record` falls back on EventPipe.
@@ -99,6 +99,11 @@ def obeying(*command, **options):
             assert process.stdout.readline() == "done\n"
 
         yield process, int(process.stdout.readline()), do
+
+
+def hiding_the_agent(*command):
+    """As in a container."""
+    return [*isolated("-m"), "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', AGENTS, *command]
 
 
 def finish(process):
