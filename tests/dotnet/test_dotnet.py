@@ -6,7 +6,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from dotnet_support import NO_DIAGNOSTICS, finish, framework, has_sampled, home, obeying, version_of
+from dotnet_support import NO_DIAGNOSTICS, finish, framework, has_sampled, hiding_the_agent, home
+from dotnet_support import obeying, version_of
 from support import (
     JITWICK,
     chunks,
@@ -159,18 +160,38 @@ def test_ctl_heap_under_record_finds_the_leak(any_app):
     assert not Path("t.jwk.d").exists()
 
 
-def test_ctl_heap_with_no_recording(app):
-    with obeying(*app) as (process, pid, do):
+@pytest.mark.parametrize("kind", ["jwk", "nettrace"])
+def test_ctl_heap_with_no_recording(app, kind):
+    with obeying(*(app if kind == "jwk" else hiding_the_agent(*app))) as (process, pid, do):
+        file = f"heap-{pid}.{kind}"
         for _ in range(3):
             do("leak")
-            assert f"heap-{pid}.nettrace" in jitwick("ctl", pid, "heap").stderr
+            assert file in jitwick("ctl", pid, "heap").stderr
         assert "only the request `heap`" in jitwick("ctl", pid, "stop", status=1).stderr
         finish(process)
-    check_leak(f"heap-{pid}.nettrace", 3)
+    assert os.listdir() == [file]
+    check_leak(file, 3, PATH_WITH_FIELDS if kind == "jwk" else LEAK_PATH)
+    assert {row["snapshot"] for row in report("heap", trace=file)["rows"]} == {1, 2, 3}
+
+
+def test_a_file_of_snapshots_keeps_processes_apart_and_outlives_a_cut(app):
+    for snapshots in 2, 3:
+        with obeying(*app) as (process, pid, do):
+            if snapshots == 3:
+                # As if the id were used again, after a `ctl` that was killed while it wrote.
+                Path(f"heap-{pid}.jwk").write_bytes(Path("t.jwk").read_bytes() + b"cut")
+            for _ in range(snapshots):
+                do("leak")
+                jitwick("ctl", pid, "heap")
+            finish(process)
+        os.rename(f"heap-{pid}.jwk", "t.jwk")
+    result = report("leaks", "-m", r"^Shop\.Entry$")
+    assert result["complete"]
+    assert {row["snapshots"]: row["growth_count"] for row in result["rows"]} == {2: 1000, 3: 2000}
 
 
 def test_leaks_of_nested_types_with_one_name(any_app):
-    with obeying(*any_app) as (process, pid, do):
+    with obeying(*hiding_the_agent(*any_app)) as (process, pid, do):
         for _ in range(2):
             do("twins=1000")
             jitwick("ctl", pid, "heap")
@@ -344,8 +365,12 @@ def test_a_self_contained_program(app, kind):
         Path(file.name).symlink_to(file)
     shutil.copy(app[1], ".")
     assert "freed cannot be recorded on .NET" in record("freed", "./Known", status=2).stderr
-    record("jit", "./Known", "spell", env={"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"})
+    env = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+    record("jit,samples,counts", "./Known", "spell", "split=200", "throw=7", env=env)
     assert "Shop.Cart:Add (int,string)" in rows("jit")
+    assert rows("calls")["Known:Fail ()"]["calls"] == 7
+    sampled = rows("samples")
+    assert sampled["Known:Main (string[])"]["total"] >= sampled["Known:Burn (int)"]["total"] > 0
     assert " on .NET 10.0" in jitwick("report", "t.jwk").stdout
 
 

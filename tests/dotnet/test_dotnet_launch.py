@@ -247,9 +247,9 @@ def test_spools_are_private(app):
 
 def test_a_file_of_snapshots_is_private_and_spoils_no_other(app):
     with obeying(*app) as (process, pid, _):
-        file = Path(f"heap-{pid}.nettrace")
+        file = Path(f"heap-{pid}.jwk")
         file.write_text("my notes")
-        assert "is not a .nettrace" in jitwick("ctl", pid, "heap", status=1).stderr
+        assert "is not a jitwick trace" in jitwick("ctl", pid, "heap", status=1).stderr
         assert file.read_text() == "my notes"
         file.unlink()
         run(*script('umask 0; exec "$@"', JITWICK, "ctl", pid, "heap"))

@@ -143,6 +143,12 @@ bool chunk_label_is_intact(const ChunkHeader *chunk);
 /* Reads the whole chunk. */
 bool chunk_seal_is_intact(const ChunkHeader *chunk);
 
+/* Keys that differ only in their low 20 bits are visits to one process, in order. */
+static inline uint64_t process_key_of_visits(uint64_t key)
+{
+    return key >> 20 << 20;
+}
+
 static inline size_t chunk_align(size_t size)
 {
     return (size + CHUNK_ALIGNMENT - 1) & ~(size_t)(CHUNK_ALIGNMENT - 1);

@@ -87,3 +87,26 @@ gboolean nettrace_read(const Input *input, GError **error)
     input->profile->duration_ns += clr_process_finish(process);
     return TRUE;
 }
+
+static void look_for_collectible(void *is_found, ClrEvent *event)
+{
+    enum {
+        AT_FLAGS = 24,
+        ASSEMBLY_IS_COLLECTIBLE = 0x8,
+    };
+    if (event->kind == CLR_ASSEMBLY_AT_END)
+        *(gboolean *)is_found |=
+            (peek_le(event->payload, AT_FLAGS, 4) & ASSEMBLY_IS_COLLECTIBLE) != 0;
+}
+
+gboolean nettrace_lists_collectible_assembly(int fd)
+{
+    g_autoptr(Profile) profile = profile_new();
+    Input input = {.name = "", .fd = fd, .profile = profile};
+    NettraceSource source = {"", (guint64)MAX(lseek(fd, 0, SEEK_END), 0), read_file, &input};
+    NettraceStream stream;
+    gboolean is_found = FALSE;
+    if (open_first(&source, &stream, NULL))
+        nettrace_walk(&input, &stream, (ClrVisitor){look_for_collectible, &is_found});
+    return is_found;
+}

@@ -72,10 +72,10 @@ static void take_end(TraceProcess *process, RecordCursor *entries)
     if (flags & SNAPSHOT_HAS_DEAD)
         heap_snapshot_bury_unreached(snapshot);
     if (flags & SNAPSHOT_HAS_ONLY_STATICS)
-        profile_remark(
-            process->input->profile, REMARK_NOTE, EVENT_HEAP,
-            "The runtime did not say what its stacks and GC handles hold. An object that "
-            "no static field leads to is under \"unknown root\".");
+        profile_remark(process->input->profile, REMARK_NOTE, EVENT_HEAP,
+                       "The runtime did not say what its stacks and GC handles hold. What only "
+                       "they lead to is under \"unknown root\", and so is what only a "
+                       "thread-static field or a static field of a generic type does.");
     process->heap.finished++;
     sink_send(process->input->sink, (Batch){BATCH_SNAPSHOT, trace_process_any_thread(process), 1,
                                             .snapshot = snapshot, .time_ns = snapshot->time_ns});

@@ -29,6 +29,7 @@ typedef struct {
     gboolean file_is_damaged;
     TracePart *part;
     GByteArray *earlier_counters; /* of the last chunk, if that is marked CHUNK_EARLIER */
+    guint earlier_snapshots;      /* of the process that was read last */
 } Reader;
 
 gboolean trace_recognises(const guint8 *head, size_t size)
@@ -227,6 +228,13 @@ static guint end_of_kinds_below(const Reader *reader, unsigned kind, guint first
     return first;
 }
 
+static gboolean is_visit(const Reader *reader, guint entry, guint64 key)
+{
+    return entry < reader->entry_count && process_key_of_visits(key) &&
+           process_key_of_visits(reader->entries[entry].label.process) ==
+               process_key_of_visits(key);
+}
+
 /* A process may have an agent's chunks, the runtime's own streams, or both. Returns when it ended.
  */
 static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, guint end)
@@ -237,8 +245,15 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
     guint streams = end_of_kinds_below(reader, CHUNK_NETTRACE, first, end);
     guint streams_end = end_of_kinds_below(reader, CHUNK_NETTRACE + 1, streams, end);
     guint64 key = reader->entries[first].label.process;
-    TraceProcess *process = trace_process_new(reader->input, reader->origin_ns,
-                                              reader->part->number ? key : 0, reader->native_names);
+    gboolean is_later_visit = first > 0 && is_visit(reader, first - 1, key);
+    guint64 lasting_key = reader->part->number ? key
+                          : is_later_visit || is_visit(reader, end, key)
+                              ? process_key_of_visits(key)
+                              : 0;
+    TraceProcess *process =
+        trace_process_new(reader->input, reader->origin_ns, lasting_key, reader->native_names);
+    if (is_later_visit)
+        process->heap.started = process->heap.finished = reader->earlier_snapshots;
     Process *facts = process->process;
     Process in_earlier_parts = *facts;
     facts->end_ns = 0;
@@ -265,13 +280,14 @@ static gint64 read_process(Reader *reader, TraceRemarks *remarks, guint first, g
     profile_note_start(profile,
                        reader->part->number ? reader->part->start_unix_ns : process->start_unix_ns);
     profile->events |= facts->events = process->events;
+    reader->earlier_snapshots = process->heap.started;
     trace_process_free(process);
     if (streams < streams_end)
         read_streams(reader, facts, streams, streams_end);
     gint64 end_ns = facts->end_ns;
     if (in_earlier_parts.end_ns) {
         facts->start_ns = in_earlier_parts.start_ns;
-        facts->end_ns = cell_sum(end_ns, in_earlier_parts.end_ns);
+        facts->end_ns = is_later_visit ? end_ns : cell_sum(end_ns, in_earlier_parts.end_ns);
         facts->events |= in_earlier_parts.events;
     }
     return end_ns;

@@ -8,8 +8,10 @@
 #include "runtime/doctor_line.h"
 #include "runtime/dotnet/attach.h"
 #include "runtime/dotnet/launch.h"
-#include "runtime/dotnet/snapshots.h"
+#include "runtime/dotnet/session.h"
+#include "runtime/dotnet/spool.h"
 #include "runtime/dotnet/stream_drain.h"
+#include "runtime/dotnet/visit.h"
 #include "runtime/runtime.h"
 
 #include <string.h>
@@ -71,7 +73,7 @@ static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
 static char *control(pid_t pid, const char *request, GError **error)
 {
     if (g_str_equal(request, "heap"))
-        return dotnet_take_snapshot(pid, error);
+        return dotnet_visit_for_snapshot(pid, error);
     fail(error,
          "process %d is not being recorded by the agent, so it takes only the request `heap`",
          (int)pid);

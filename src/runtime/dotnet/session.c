@@ -28,15 +28,19 @@ static int open_socket_folder(pid_t pid)
     return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-/* The time at which the process started tells it from an earlier one with its id. */
-static char *socket_name(pid_t pid)
+guint64 dotnet_start_time(pid_t pid)
 {
     g_autofree char *stat = process_read(pid, "stat", NULL);
     const char *at = stat ? strrchr(stat, ')') : NULL;
     for (int field = 2; at && field < START_TIME_FIELD; field++)
         at = strchr(at + 1, ' ');
+    return at ? g_ascii_strtoull(at, NULL, 10) : 0;
+}
+
+static char *socket_name(pid_t pid)
+{
     return g_strdup_printf("dotnet-diagnostic-%d-%" G_GUINT64_FORMAT "-socket",
-                           (int)process_own_id(pid), at ? g_ascii_strtoull(at, NULL, 10) : 0);
+                           (int)process_own_id(pid), dotnet_start_time(pid));
 }
 
 gboolean dotnet_has_socket(pid_t pid)

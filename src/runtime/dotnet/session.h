@@ -14,6 +14,8 @@ typedef struct {
 } DotnetSession;
 
 gboolean dotnet_has_socket(pid_t pid);
+/* It tells the process from an earlier one with its id. */
+guint64 dotnet_start_time(pid_t pid);
 /* Whether it has loaded the runtime, with a socket or without. */
 gboolean dotnet_runs_in(pid_t pid);
 

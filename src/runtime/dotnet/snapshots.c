@@ -2,11 +2,13 @@
 
 #include "base/error.h"
 #include "format/handover/inbox.h"
+#include "read/nettrace/reader.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static gboolean run_briefly(pid_t pid, EventPipeConfig config, int fd, const char *path,
@@ -20,9 +22,29 @@ static gboolean run_briefly(pid_t pid, EventPipeConfig config, int fd, const cha
            fail(error, "process %d ended before it had answered in full", (int)pid);
 }
 
+/* .NET 6 to 10 crash if EventPipe lists static fields while an assembly is being unloaded. */
+static gboolean check_snapshot_is_safe(pid_t pid, GError **error)
+{
+    const char *name = "the list of assemblies";
+    int fd = memfd_create(name, MFD_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(error, name);
+    gboolean is_safe =
+        run_briefly(pid, eventpipe_names_config(), fd, name, error) &&
+        (!nettrace_lists_collectible_assembly(fd) ||
+         fail(error,
+              "process %d has collectible assemblies, so a snapshot by EventPipe could crash it; "
+              "let it read jitwick's agent, or start it with `jitwick record`",
+              (int)pid));
+    close(fd);
+    return is_safe;
+}
+
 gboolean dotnet_add_extra_stream(const RecordedProcess *process, EventSet events,
                                  EventPipeConfig config, GError **error)
 {
+    if ((events & EVENT_HEAP) && !check_snapshot_is_safe(process->pid, error))
+        return FALSE;
     g_autofree char *path = NULL;
     int fd = dotnet_spool_create(process, events | NETTRACE_IS_EXTRA, &path, error);
     if (fd < 0)
@@ -37,19 +59,39 @@ gboolean dotnet_add_extra_stream(const RecordedProcess *process, EventSet events
 }
 
 /* The name is easy to guess, so in a shared folder it may be anybody's file. */
-static gboolean may_append_to(int fd, const char *path, GError **error)
+static gboolean may_append_to(int fd, const char *path, const char *magic, const char *kind,
+                              GError **error)
 {
     struct stat status;
-    char magic[sizeof NETTRACE_MAGIC] = "";
+    char start[16] = "";
     if (fstat(fd, &status) != 0)
         return fail_errno(error, path);
     gboolean is_of_its_kind = S_ISREG(status.st_mode) &&
-                              (status.st_size == 0 || (pread(fd, magic, sizeof magic - 1, 0) > 0 &&
-                                                       g_str_equal(magic, NETTRACE_MAGIC)));
+                              (status.st_size == 0 || (pread(fd, start, sizeof start - 1, 0) > 0 &&
+                                                       g_str_has_prefix(start, magic)));
     if (!is_of_its_kind || status.st_uid != geteuid())
-        return fail(error, "%s is in the way: it is %s; move it, or run this in another folder",
-                    path, is_of_its_kind ? "another user's" : "not a .nettrace");
+        return fail(error, "%s is in the way: it is %s%s; move it, or run this in another folder",
+                    path, is_of_its_kind ? "another user's" : "not ", is_of_its_kind ? "" : kind);
     return TRUE;
+}
+
+int snapshot_file_open(const char *path, const char *magic, const char *kind, GError **error)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, TRACE_FILE_MODE);
+    if (fd < 0) {
+        fail_errno(error, path);
+        return -1;
+    }
+    flock(fd, LOCK_EX);
+    if (may_append_to(fd, path, magic, kind, error))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+char *snapshot_file_tell(const char *path)
+{
+    return g_strdup_printf("added a snapshot to %s; see `jitwick report %s`", path, path);
 }
 
 static gboolean append_snapshot(pid_t pid, int fd, const char *path, GError **error)
@@ -57,6 +99,7 @@ static gboolean append_snapshot(pid_t pid, int fd, const char *path, GError **er
     off_t size = lseek(fd, 0, SEEK_END);
     /* The first session also makes the runtime build tables that would else look like a leak. */
     gboolean succeeded = run_briefly(pid, eventpipe_names_config(), fd, path, error) &&
+                         check_snapshot_is_safe(pid, error) &&
                          run_briefly(pid, eventpipe_snapshot_config(), fd, path, error);
     if (!succeeded && ftruncate(fd, size) == 0 && size == 0)
         g_unlink(path);
@@ -65,11 +108,10 @@ static gboolean append_snapshot(pid_t pid, int fd, const char *path, GError **er
 
 static gboolean add_to_file(pid_t pid, const char *path, GError **error)
 {
-    int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    int fd = snapshot_file_open(path, NETTRACE_MAGIC, "a .nettrace", error);
     if (fd < 0)
-        return fail_errno(error, path);
-    flock(fd, LOCK_EX);
-    gboolean succeeded = may_append_to(fd, path, error) && append_snapshot(pid, fd, path, error);
+        return FALSE;
+    gboolean succeeded = append_snapshot(pid, fd, path, error);
     close(fd);
     return succeeded;
 }
@@ -83,9 +125,7 @@ char *dotnet_take_snapshot(pid_t pid, GError **error)
                    ? g_strdup("took a snapshot")
                    : NULL;
     g_autofree char *path = g_strdup_printf("heap-%d" NETTRACE_SUFFIX, (int)pid);
-    return add_to_file(pid, path, error)
-               ? g_strdup_printf("added a snapshot to %s; see `jitwick report %s`", path, path)
-               : NULL;
+    return add_to_file(pid, path, error) ? snapshot_file_tell(path) : NULL;
 }
 
 struct SnapshotTimer {

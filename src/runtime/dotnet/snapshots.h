@@ -12,6 +12,12 @@ gboolean dotnet_add_extra_stream(const RecordedProcess *process, EventSet events
 /* Into its recording, or else onto heap-PID.nettrace. Returns what to tell the user. */
 char *dotnet_take_snapshot(pid_t pid, GError **error);
 
+/* Opens and locks a private file that gathers snapshots, unless it is another user's or does not
+ * start with `magic`. Returns -1 on failure. */
+int snapshot_file_open(const char *path, const char *magic, const char *kind, GError **error);
+/* What to tell the user once one is added. */
+char *snapshot_file_tell(const char *path);
+
 typedef struct SnapshotTimer SnapshotTimer;
 
 /* A thread that takes one after each `interval_ms`. It inherits the signals that are blocked. */
