@@ -23,6 +23,9 @@ IN_EACH_ROUND = {
     ("IllegalArgumentException", "java.util.ArrayList.<init>"): 1,
 }
 AT_THE_END = {
+    ("UnknownError", "Throws.cleansUp"): 1,
+    ("Throws$Quiet", "Throws.cleansUp"): 1,
+    ("InternalError", "Throws.failsInside"): 1,
     ("StackOverflowError", "Throws.overflows"): 1,
     ("OutOfMemoryError", "Throws.exhausts"): 1,
     ("OutOfMemoryError", "Throws.pretends"): 1,
@@ -86,6 +89,42 @@ def test_an_attach_sees_what_was_compiled_to_throw_fast(java, classes):
         flags = run(java.with_name("jcmd"), process.pid, "VM.flags", "-all").stdout
         assert re.search(r"OmitStackTraceInFastThrow +:?= true", flags)
         assert "jitwick:" not in process.finish()
+
+
+def test_a_constructor_or_super_method_that_cannot_be_linked(java):
+    Path("Client.java").write_text(
+        """public class Client extends Library {
+            Client() {}
+            Client(int unused) { super(1); }
+            static void missing() { new Library(1); }
+            static void hidden() { new Library(""); }
+            void inherited() { super.gone(); }
+            static void byHand() { throw new NoSuchMethodError(); }
+            static void onlyMade() { new NoSuchMethodError("unused"); }
+            public static void main(String[] arguments) {
+                Runnable[] jobs = {() -> missing(), () -> hidden(), () -> new Client(1),
+                    () -> new Client().inherited(), () -> byHand(), () -> onlyMade()};
+                for (int i = 0; i < 3 * jobs.length; i++)
+                    try { jobs[i % jobs.length].run(); } catch (LinkageError e) {}
+            }
+        }"""
+    )
+    versions = {
+        "Client.java": "Library(int n) {} Library(String s) {} void gone() {}",
+        "Library.java": "private Library(String s) {}",
+    }
+    for source, members in versions.items():
+        Path("Library.java").write_text("class Library { Library() {} " + members + " }")
+        run(java.with_name("javac"), source)
+    record("exceptions", java, "Client")
+    found = {(row["type"], row["method"]): row["count"] for row in report("exceptions")["rows"]}
+    assert {site: count for site, count in found.items() if site[1].startswith("Client")} == {
+        ("java.lang.NoSuchMethodError", "Client.missing()"): 3,
+        ("java.lang.IllegalAccessError", "Client.hidden()"): 3,
+        ("java.lang.NoSuchMethodError", "Client.<init>(int)"): 3,
+        ("java.lang.NoSuchMethodError", "Client.inherited()"): 3,
+        ("java.lang.NoSuchMethodError", "Client.byHand()"): 3,
+    }
 
 
 def test_a_pause_leaves_throws_out(system_java, classes):

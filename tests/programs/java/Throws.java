@@ -40,6 +40,8 @@ public class Throws {
     static void onlyMakes() throws Throwable {
         sink = new Planted();
         sink = Planted.class.getConstructor().newInstance();
+        // Up to Java 17, reflection soon does this in a class that it generates.
+        sink = NullPointerException.class.getConstructor().newInstance();
         sink = (Planted) maker.invokeExact();
     }
 
@@ -69,6 +71,9 @@ public class Throws {
     static void exhausts() { try { sink = new long[1 << 30]; } catch (OutOfMemoryError e) { zero = 0; } }
     static void pretends() { try { throw new OutOfMemoryError(); } catch (Error e) { zero = 0; } }
 
+    static void failsInside() { try { throw new InternalError(); } catch (InternalError e) { zero = 0; } }
+    static void cleansUp() { try { throw new UnknownError(); } finally { try { throw READY; } catch (Quiet e) {} } }
+
     static Map<String, Integer> rounds(int count) throws Exception {
         Map<String, Integer> caught = new TreeMap<>();
         for (int round = 0; round < count; round++) {
@@ -76,6 +81,8 @@ public class Throws {
                 try { one(way); } catch (Throwable e) { caught.merge(e.getClass().getName(), 1, Integer::sum); }
             }
         }
+        try { cleansUp(); } catch (Error e) { zero = 0; }
+        failsInside();
         overflows();
         exhausts();
         pretends();

@@ -16,13 +16,22 @@ uint32_t class_file_take_constant(ByteCursor *in)
     return tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE ? 2 : 1;
 }
 
-static void take_constants(ClassFile *file, ByteCursor *in)
+static bool take_constants(ClassFile *file, ByteCursor *in)
 {
+    if (!(file->constants = calloc(file->constant_count + 1, sizeof *file->constants)))
+        return false;
     for (uint32_t index = 1; index < file->constant_count && !in->malformed;) {
         file->constants[index] = in->next;
         index += class_file_take_constant(in);
     }
     file->constants_end = in->next;
+    return !in->malformed;
+}
+
+bool class_file_parse_constants(ClassFile *file, uint32_t count, ByteCursor pool)
+{
+    *file = (ClassFile){.whole = pool, .constant_count = count};
+    return take_constants(file, &pool);
 }
 
 ByteCursor class_file_constant(const ClassFile *file, uint32_t index, ConstantTag tag)
@@ -126,10 +135,7 @@ bool class_file_parse(ClassFile *file, const uint8_t *bytes, size_t size)
     take_bytes(&in, 2); /* the minor version */
     file->version = take_be(&in, 2);
     file->constant_count = take_be(&in, 2);
-    if (!(file->constants = calloc(file->constant_count + 1, sizeof *file->constants)))
-        return false;
-    take_constants(file, &in);
-    if (in.malformed)
+    if (!take_constants(file, &in))
         return false;
     take_bytes(&in, 2); /* the access flags */
     file->self = take_be(&in, 2);

@@ -63,6 +63,8 @@ typedef struct {
 
 /* False if it is malformed, or memory is short. The result needs clearing either way. */
 bool class_file_parse(ClassFile *file, const uint8_t *bytes, size_t size);
+/* Likewise for a constant pool alone, as JVMTI gives it. */
+bool class_file_parse_constants(ClassFile *file, uint32_t count, ByteCursor pool);
 void class_file_clear(ClassFile *file);
 
 /* What follows the tag. It is malformed if there is no such constant. */

@@ -1,5 +1,6 @@
 #include "agent/jvmti/probes/exception_origin.h"
 
+#include "agent/jvmti/classes/class_file.h"
 #include "agent/jvmti/classes/opcodes.h"
 #include "agent/jvmti/probes/probe_stack.h"
 
@@ -16,6 +17,16 @@ typedef enum {
     BY_A_SUBCLASS, /* as super() or this(), so the next frame has the answer */
 } Maker;
 
+static jclass linkage_error;
+
+bool exception_origin_begin(JNIEnv *jni)
+{
+    jclass found = linkage_error ? NULL : JNI(FindClass, "java/lang/LinkageError");
+    if (found)
+        linkage_error = JNI(NewGlobalRef, found);
+    return !vm_has_thrown(jni) && linkage_error;
+}
+
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -27,16 +38,47 @@ static bool is_method(const JvmMethod *method, const char *class, const char *de
            (!descriptor || strcmp(method->descriptor, descriptor) == 0);
 }
 
-/* Up to Java 10 a private method is called by invokespecial too, and the VM answers a null receiver
- * with the constructor that takes nothing. Java code that calls that one has a dup just before. */
-static bool calls_constructor(jvmtiFrameInfo frame, const JvmMethod *constructor, bool may_be_super)
+/* Whether a constant of `caller` is a constructor of that class. This copies the whole pool. */
+static bool names_constructor(jclass caller, uint32_t constant, const char *signature)
+{
+    jint count = 0;
+    jint size = 0;
+    unsigned char *bytes = NULL;
+    ClassFile pool = {0};
+    bool names_it = true;
+    if (JVMTI(GetConstantPool, caller, &count, &size, &bytes) &&
+        class_file_parse_constants(&pool, (uint32_t)count, bytes_of(bytes, (size_t)size))) {
+        MethodReference callee = class_file_method_reference(&pool, constant);
+        size_t length = strlen(signature) - strlen("L;");
+        names_it = bytes_equal(callee.name, "<init>") && bytes_left(callee.owner) == length &&
+                   memcmp(callee.owner.next, signature + 1, length) == 0;
+    }
+    class_file_clear(&pool);
+    vm_free(bytes);
+    return names_it;
+}
+
+/* The VM has two reasons of its own to construct an exception at an invokespecial. It may fail to
+ * link the callee. And in code for Java 10 or earlier, the callee may be a private method of null.
+ */
+static bool may_be_of_vm(JNIEnv *jni, jthrowable exception, const JvmMethod *constructor)
+{
+    return is_method(constructor, "Ljava/lang/NullPointerException;", "()V") ||
+           (starts_with(constructor->class_signature, "Ljava/lang/") &&
+            JNI(IsInstanceOf, exception, linkage_error));
+}
+
+static bool calls_constructor(jvmtiFrameInfo frame, jclass caller, const JvmMethod *constructor,
+                              bool is_in_doubt)
 {
     jint size = 0;
     unsigned char *code = NULL;
     bool calls = JVMTI(GetBytecodes, frame.method, &size, &code) && frame.location > 0 &&
-                 frame.location < size && code[frame.location] == OP_INVOKESPECIAL;
-    if (calls && !may_be_super && is_method(constructor, "Ljava/lang/NullPointerException;", "()V"))
-        calls = code[frame.location - 1] == OP_DUP;
+                 frame.location + 2 < size && code[frame.location] == OP_INVOKESPECIAL;
+    if (calls && is_in_doubt)
+        calls = names_constructor(
+            caller, (uint32_t)code[frame.location + 1] << 8 | code[frame.location + 2],
+            constructor->class_signature);
     vm_free(code);
     return calls;
 }
@@ -58,7 +100,8 @@ static Maker find_maker(JNIEnv *jni, jthrowable exception, jvmtiFrameInfo frame,
         return BY_JAVA;
     bool may_be_super =
         strcmp(method->names.name, "<init>") == 0 && JNI(IsInstanceOf, exception, method->owner);
-    if (!calls_constructor(frame, constructor, may_be_super))
+    bool is_in_doubt = !may_be_super && may_be_of_vm(jni, exception, constructor);
+    if (!calls_constructor(frame, method->owner, constructor, is_in_doubt))
         return BY_THE_VM;
     return may_be_super ? BY_A_SUBCLASS : BY_JAVA;
 }

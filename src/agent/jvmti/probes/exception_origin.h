@@ -8,6 +8,7 @@ enum {
     NOT_THROWN = -1
 };
 
+bool exception_origin_begin(JNIEnv *jni);
 /* From the probe in Throwable's constructor. Returns the depth of the frame in which the exception
  * is about to be thrown, or NOT_THROWN. */
 jint exception_origin_find(JNIEnv *jni, jthrowable exception);

@@ -13,12 +13,15 @@ static const AgentOptions *_Atomic settings; /* NULL unless throws are recorded 
 static jclass machine_error;
 /* The flag that was turned off, to be turned on again. */
 static bool *omits_traces;
-/* The VirtualMachineError that is on its way to a handler has been recorded. */
-static AGENT_THREAD_LOCAL bool is_error_recorded;
+/* Its tags mark each VirtualMachineError that has been recorded, and is on its way to a handler. */
+static jvmtiEnv *tagger;
 
 bool throws_prepare(void)
 {
-    return vm_add(&(jvmtiCapabilities){.can_get_bytecodes = 1});
+    const jvmtiCapabilities tags = {.can_tag_objects = 1};
+    return (tagger || (tagger = vm_new_environment())) &&
+           jvmti_succeeded((*tagger)->AddCapabilities(tagger, &tags)) &&
+           vm_add(&(jvmtiCapabilities){.can_get_bytecodes = 1, .can_get_constant_pool = 1});
 }
 
 void throws_begin(JNIEnv *jni, const AgentOptions *options)
@@ -28,7 +31,7 @@ void throws_begin(JNIEnv *jni, const AgentOptions *options)
         machine_error = JNI(NewGlobalRef, found);
     /* With this on, compiled code that often fails a check throws one ready-made object. */
     bool *flag = vm_structs_flag("OmitStackTraceInFastThrow").value;
-    if (!flag || vm_has_thrown(jni)) {
+    if (vm_has_thrown(jni) || !flag || !exception_origin_begin(jni)) {
         status_fail("this VM cannot be made to show the exceptions of compiled code", 0);
         return;
     }
@@ -65,13 +68,15 @@ static void write_throw(JNIEnv *jni, AgentThread *thread, jthrowable exception, 
 static jint find_thrower(JNIEnv *jni, jthrowable exception, Probe probe)
 {
     if (probe == PROBE_CAUGHT) {
-        bool was_recorded = is_error_recorded;
-        is_error_recorded = false;
-        return was_recorded ? NOT_THROWN : PROBE_FRAMES;
+        /* The VM throws the same few OutOfMemoryErrors again and again, so the tag must go. */
+        jlong is_recorded = false;
+        (*tagger)->GetTag(tagger, exception, &is_recorded);
+        (*tagger)->SetTag(tagger, exception, false);
+        return is_recorded ? NOT_THROWN : PROBE_FRAMES;
     }
     jint depth = probe == PROBE_MADE ? exception_origin_find(jni, exception) : PROBE_FRAMES;
-    if (depth != NOT_THROWN)
-        is_error_recorded = JNI(IsInstanceOf, exception, machine_error);
+    if (depth != NOT_THROWN && JNI(IsInstanceOf, exception, machine_error))
+        (*tagger)->SetTag(tagger, exception, true);
     return depth;
 }
 

@@ -21,7 +21,8 @@ static void remark_on_throws(const TraceProcess *process, const char *who)
     Profile *profile = process->input->profile;
     profile_remark(profile, REMARK_NOTE, EVENT_EXCEPTIONS,
                    "A StackOverflowError or OutOfMemoryError that the VM raises is shown where it "
-                   "was caught, and is missed if the stack was still full there.");
+                   "was caught, and is missed if the stack was still full there, or native code "
+                   "caught it.");
     const char *first = NULL;
     GHashTableIter methods;
     g_hash_table_iter_init(&methods, process->unseen_throwers);
