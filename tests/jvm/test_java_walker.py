@@ -173,6 +173,14 @@ def test_an_attach_has_whole_thread_names_and_tells_of_older_code(java, classes)
         process.finish()
 
 
+@pytest.mark.parametrize("events", ["samples", "calls"])
+def test_a_thread_has_its_last_name(java, classes, events):
+    record(events, java, "-cp", classes, "Renamed", flags=FAST if events == "samples" else [])
+    names = set(rows("threads", key="thread"))
+    assert {"the first thread", "a worker that ends"} <= names
+    assert events == "calls" or "a worker that stays" in names
+
+
 def test_parallel_collectors_threads_are_known_on_java_8(java_8, classes):
     options = ["-XX:+UseParallelGC", "-XX:ParallelGCThreads=2", "-cp", classes]
     record("samples", java_8, *options, "Fleeting", "30", flags=FAST)

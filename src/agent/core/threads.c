@@ -4,6 +4,7 @@
 #include "agent/core/status.h"
 #include "agent/core/trace/names.h"
 #include "agent/core/trace/spool.h"
+#include "format/hash.h"
 
 #include <errno.h>
 #include <string.h>
@@ -131,6 +132,7 @@ static void announce(AgentThread *thread)
     names_add(RECORD_THREAD, fields, FIELD_COUNT(fields));
     agent_lock();
     thread->number = number;
+    thread->name_hash = 0;
     agent_unlock();
     sampler_update_thread(&thread->sampler, thread->id);
 }
@@ -216,6 +218,20 @@ bool thread_is_known(pid_t id)
     return number_of(THREADS_BY_ID, (uint64_t)id) != 0;
 }
 
+void thread_rename(pid_t id, const char *name)
+{
+    uint64_t hash = hash_bytes(name, strlen(name), 0) | 1;
+    agent_lock();
+    AgentThread *thread = find(THREADS_BY_ID, (uint64_t)id);
+    uint32_t number = thread && thread->name_hash != hash ? thread->number : 0;
+    if (number)
+        thread->name_hash = hash;
+    agent_unlock();
+    Field fields[] = {field_number(number), field_text(name)};
+    if (number)
+        names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
+}
+
 void thread_adopt(pid_t id, const char *name)
 {
     spool_lock();
@@ -226,8 +242,7 @@ void thread_adopt(pid_t id, const char *name)
     agent_unlock();
     if (thread && !thread->number) {
         announce(thread);
-        Field fields[] = {field_number(thread->number), field_text(name)};
-        names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
+        thread_rename(id, name);
     }
     spool_unlock();
 }

@@ -32,7 +32,8 @@ typedef struct AgentThread {
     bool is_walking;
     volatile bool is_collecting;
 
-    uint32_t number; /* 0 until it takes part in this recording */
+    uint32_t number;    /* 0 until it takes part in this recording */
+    uint64_t name_hash; /* of the last name that thread_rename gave it in this recording */
     pid_t id;
     pthread_t handle;
     bool is_adopted; /* made by another thread, which must also let it go */
@@ -62,6 +63,8 @@ AgentThread *thread_recognise(void);
 void threads_reap(void);
 /* After a recording, while no thread writes but on a per-event path: resets every writer. */
 void threads_release(void);
+/* Writes nothing for a thread that is not known, or has that name already. */
+void thread_rename(pid_t id, const char *name);
 void thread_set_name(pthread_t handle, const char *name);
 /* 0 if it is not a thread that we know. */
 uint32_t thread_number_of(pthread_t handle);

@@ -41,6 +41,15 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
     recording_end_with_vm(jni);
 }
 
+static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti;
+    if (options->counts_json)
+        simple_profile_note_thread_end();
+    else
+        thread_events_note_end(jni, thread);
+}
+
 static void JNICALL on_class_ready(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
 {
     if (options->events & EVENT_SAMPLES)

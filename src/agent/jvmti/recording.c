@@ -82,6 +82,8 @@ static const char *catch_up(JNIEnv *jni)
         gathering_list_inexact();
     if (records(EVENT_SAMPLES))
         sample_events_look_around();
+    if (jni && records(EVENT_SAMPLES))
+        thread_events_follow_names(jni, false);
     naming_catch_up(jni);
     const char *failure = jni && recording.wants_snapshot ? take_snapshot(jni) : NULL;
     if (failure)
@@ -92,6 +94,8 @@ static const char *catch_up(JNIEnv *jni)
 static void finish(JNIEnv *jni, Ending ending)
 {
     sampler_use_signal(0);
+    if (jni && records(EVENT_SAMPLES))
+        thread_events_follow_names(jni, true);
     catch_up(jni);
     if (jni && recording.options->snapshots.at_shutdown)
         heap_walk_take_snapshot(jni, SNAPSHOT_AT_SHUTDOWN);

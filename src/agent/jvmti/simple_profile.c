@@ -94,14 +94,12 @@ void JNICALL on_dump_request(jvmtiEnv *jvmti)
     pthread_mutex_unlock(&dumping);
 }
 
-void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+void simple_profile_note_thread_end(void)
 {
-    (void)jni;
-    (void)thread;
     if (!pthread_equal(pthread_self(), starter))
         return;
     vm_listen(JVMTI_EVENT_THREAD_END, false);
-    on_dump_request(jvmti);
+    on_dump_request(vm.jvmti);
 }
 
 void simple_profile_end_with_vm(void)

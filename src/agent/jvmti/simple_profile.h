@@ -15,4 +15,4 @@ bool simple_profile_is_on(void);
 void simple_profile_end_with_vm(void);
 
 void JNICALL on_dump_request(jvmtiEnv *jvmti);
-void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void simple_profile_note_thread_end(void);

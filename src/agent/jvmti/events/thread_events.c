@@ -15,6 +15,8 @@ enum {
     /* A stack of up to this many frames is taken without allocating. */
     USUAL_FRAMES = 256,
     SPARE_REFERENCES = 16,
+    /* However many threads there are, reading their names takes a thousandth of the time. */
+    REST_PER_LOOK = 1000,
 };
 
 static const AgentOptions *settings;
@@ -36,15 +38,19 @@ static bool is_ours(const char *name)
     return strncmp(name, HELPER_THREAD_PREFIX, strlen(HELPER_THREAD_PREFIX)) == 0;
 }
 
+static void give_name(pid_t id, const char *name)
+{
+    /* The main thread comes back under this name to shut the VM down. */
+    if (strcmp(name, "DestroyJavaVM") != 0)
+        thread_rename(id, name);
+}
+
 AgentThread *thread_events_attach(JNIEnv *jni, jthread thread)
 {
     char *name = name_of(jni, thread);
     AgentThread *state = name && is_ours(name) ? NULL : thread_attach();
-    /* The main thread comes back under this name to shut the VM down. */
-    if (state && name && strcmp(name, "DestroyJavaVM") != 0) {
-        Field fields[] = {field_number(state->number), field_text(name)};
-        names_add(RECORD_THREAD_NAME, fields, FIELD_COUNT(fields));
-    }
+    if (state && name)
+        give_name(state->id, name);
     vm_free(name);
     return state;
 }
@@ -61,7 +67,16 @@ void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     vm_leave_callback();
 }
 
-void thread_events_adopt_running(JNIEnv *jni)
+void thread_events_note_end(JNIEnv *jni, jthread thread)
+{
+    if (!vm_enter_callback())
+        return;
+    if (current_thread->number)
+        thread_events_attach(jni, thread);
+    vm_leave_callback();
+}
+
+static void visit_running(JNIEnv *jni, void (*visit)(pid_t id, const char *name))
 {
     jint count = 0;
     jthread *threads = NULL;
@@ -72,11 +87,26 @@ void thread_events_adopt_running(JNIEnv *jni)
         char *name = name_of(jni, threads[i]);
         pid_t id = java_thread_id(jni, threads[i]);
         if (id > 0 && name && !is_ours(name))
-            thread_adopt(id, name);
+            visit(id, name);
         vm_free(name);
     }
     vm_free(threads);
     JNI(PopLocalFrame, NULL);
+}
+
+void thread_events_adopt_running(JNIEnv *jni)
+{
+    visit_running(jni, thread_adopt);
+}
+
+void thread_events_follow_names(JNIEnv *jni, bool is_urgent)
+{
+    static uint64_t rest_until_ns;
+    if (!is_urgent && clock_ns() < rest_until_ns)
+        return;
+    uint64_t start_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    visit_running(jni, give_name);
+    rest_until_ns = clock_ns() + REST_PER_LOOK * (clock_read(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 }
 
 /* Returns false if there may be more than `room` frames. */
@@ -143,6 +173,8 @@ void JNICALL on_compiled(jvmtiEnv *jvmti, jmethodID method, jint code_size, cons
 void thread_events_begin(JNIEnv *jni, const AgentOptions *options)
 {
     settings = options;
+    if (options->events & (EVENT_SAMPLES | EVENT_ALLOC | EVENT_CALLS | EVENT_EXCEPTIONS))
+        vm_listen(JVMTI_EVENT_THREAD_END, true);
     if (options->events & (EVENT_SAMPLES | EVENT_ALLOC)) {
         vm_listen(JVMTI_EVENT_THREAD_START, true);
         thread_events_attach(jni, NULL);

@@ -10,6 +10,10 @@ void thread_events_begin(JNIEnv *jni, const AgentOptions *options);
 /* Enlists the threads that are running already, by their names in Java: the system has only their
  * first 15 bytes. */
 void thread_events_adopt_running(JNIEnv *jni);
+/* JVMTI does not tell when a thread is renamed, so names are read again: at a thread's end, and now
+ * and then for all that run. The latter needs java_threads_begin. */
+void thread_events_note_end(JNIEnv *jni, jthread thread);
+void thread_events_follow_names(JNIEnv *jni, bool is_urgent);
 /* As thread_attach, and names the calling thread after `thread`, which is NULL for itself. */
 AgentThread *thread_events_attach(JNIEnv *jni, jthread thread);
 

@@ -55,9 +55,9 @@ static bool replace_with_id(void *data)
 
 pid_t java_thread_id(JNIEnv *jni, jthread thread)
 {
-    uintptr_t found = address_of(jni, thread);
+    uintptr_t found = knows_ids && address_field ? address_of(jni, thread) : 0;
     /* A thread clears its address before its structure is freed. */
-    bool is_read = knows_ids && found && peek_try_with_own_mask(replace_with_id, &found) &&
-                   address_of(jni, thread);
+    bool is_read =
+        found && peek_try_with_own_mask(replace_with_id, &found) && address_of(jni, thread);
     return is_read ? (pid_t)found : 0;
 }
