@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from java_support import AGENT, agent, attached, dumped, events_of, hiding, server
+from java_support import AGENT, agent, attached, dumped, events_of, hiding, is_java_8, server
 from support import (
     AGENTS,
     BUILD,
@@ -40,6 +40,24 @@ def test_each_attach_counts_its_own_time(java, classes):
             assert any(name.startswith("java.") for name in calls()) == bool(flags)
         assert os.listdir() == ["t.jwk"]
         assert "jitwick:" not in process.finish()
+
+
+@pytest.mark.parametrize("events", ["counts", "calls"])
+def test_a_class_that_is_left_out_is_not_defined_again(java, classes, events):
+    """HotSpot would interpret its running loops for good."""
+    log = "-XX:TraceRedefineClasses=1" if is_java_8(java) else "-Xlog:redefine+class+load"
+    with server(java, log, "-cp", classes) as process:
+        process.do("leak 1")
+        for flags, name in [
+            (["--include", "Server.always"], "Server"),
+            (["--include", "Session"], "Server$Session"),
+            (["--exclude", "Server.*,Cache,Base,Limits"], "Server$Session"),
+        ]:
+            with attached(process, events, *flags):
+                print("always 1", file=process.stdin, flush=True)
+                output = "".join(iter(process.stdout.readline, "done\n"))
+            assert set(re.findall(r"redefined name=(Server[\w$]*)", output)) == {name}
+            process.do("always 1")
 
 
 def test_the_original_code_comes_back(java, classes):

@@ -86,6 +86,7 @@ def test_an_attach_sees_what_was_compiled_to_throw_fast(java, classes):
             with attached(process, events):
                 process.do("rounds 300")
             assert thrown() == expected(300)
+        assert said(report("exceptions"), "under way at the attach")
         flags = run(java.with_name("jcmd"), process.pid, "VM.flags", "-all").stdout
         assert re.search(r"OmitStackTraceInFastThrow +:?= true", flags)
         assert "jitwick:" not in process.finish()

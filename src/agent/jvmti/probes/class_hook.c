@@ -104,9 +104,39 @@ static bool wants_calls_of(bool is_of_jdk)
     return (recorded_events & (EVENT_COUNTS | EVENT_CALLS)) && counted_may_want_class(is_of_jdk);
 }
 
-bool class_hook_may_want(bool is_of_jdk)
+static bool may_want(bool is_of_jdk)
 {
     return (recorded_events & EVENT_EXCEPTIONS) || wants_calls_of(is_of_jdk);
+}
+
+static JvmMethod whole_class(const char *signature)
+{
+    return (JvmMethod){.class_signature = signature, .name = "*", .descriptor = "()V"};
+}
+
+static bool wants_a_method_of(JNIEnv *jni, jclass class)
+{
+    jint count = 0;
+    jmethodID *ids = NULL;
+    /* A class that is not linked yet cannot be asked, and has no code running. */
+    bool wants = !JVMTI(GetClassMethods, class, &count, &ids);
+    for (jint i = 0; i < count && !wants; i++) {
+        VmMethod method;
+        wants = !vm_describe_method(ids[i], &method) || counted_wants(&method.names);
+        vm_method_clear(jni, &method);
+    }
+    vm_free(ids);
+    return wants;
+}
+
+bool class_hook_wants_loaded(JNIEnv *jni, jclass class, const char *signature)
+{
+    /* Even with no `throw`, its compiled code may be throwing ready-made exceptions. */
+    if (recorded_events & EVENT_EXCEPTIONS)
+        return true;
+    JvmMethod all = whole_class(signature);
+    return wants_calls_of(vm_class_is_of_jdk(jni, class, signature)) &&
+           (counted_wants(&all) || wants_a_method_of(jni, class));
 }
 
 static JvmMethod names_of(const char *signature, const ClassMethod *method)
@@ -225,7 +255,7 @@ void class_hook_note_refusal(JNIEnv *jni, jclass refused)
 static void note_unreadable(const char *name, bool is_of_jdk)
 {
     char *signature = signature_of(name, strlen(name));
-    JvmMethod all = {.class_signature = signature, .name = "*", .descriptor = "()V"};
+    JvmMethod all = whole_class(signature);
     if (signature && wants_calls_of(is_of_jdk) && counted_wants(&all))
         counted_mark_inexact(counted_add(&all, false), INEXACT_REFUSED);
     if (signature && (recorded_events & EVENT_EXCEPTIONS))
@@ -240,7 +270,7 @@ void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobje
     (void)jvmti;
     (void)domain;
     bool is_of_jdk = vm_loader_is_of_jdk(jni, loader, name ? name : "");
-    if (!class_hook_may_want(is_of_jdk) || !vm_enter_callback())
+    if (!may_want(is_of_jdk) || !vm_enter_callback())
         return;
     uint64_t aside = timing_begin_aside();
     ClassFile file;

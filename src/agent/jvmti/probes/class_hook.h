@@ -13,7 +13,9 @@ typedef enum {
 bool class_hook_is_ours(const char *signature);
 /* Before the hook is set. It forgets the classes of an earlier recording. */
 bool class_hook_begin(JNIEnv *jni, EventSet events);
-bool class_hook_may_want(bool is_of_jdk);
+/* Whether a loaded class must be defined again. That is not free, even if nothing changes: HotSpot
+ * never again compiles a call that is under way in it. */
+bool class_hook_wants_loaded(JNIEnv *jni, jclass class, const char *signature);
 /* Lists what is missed because the VM would not take a class back with its probes. */
 void class_hook_note_refusal(JNIEnv *jni, jclass refused);
 ClassFate class_hook_fate(const char *signature);

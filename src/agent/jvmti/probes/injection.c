@@ -154,7 +154,7 @@ static bool is_chosen(JNIEnv *jni, jclass class, const char *signature, Choice c
     if (choice == THOSE_REWRITTEN)
         return fate == CLASS_REWRITTEN;
     return (choice == ALL_WANTED || fate == CLASS_UNSEEN) &&
-           class_hook_may_want(vm_class_is_of_jdk(jni, class, signature));
+           class_hook_wants_loaded(jni, class, signature);
 }
 
 static void retransform_loaded(JNIEnv *jni, Choice choice)

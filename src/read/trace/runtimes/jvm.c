@@ -23,6 +23,10 @@ static void remark_on_throws(const TraceProcess *process, const char *who)
                    "A StackOverflowError or OutOfMemoryError that the VM raises is shown where it "
                    "was caught, and is missed if the stack was still full there, or native code "
                    "caught it.");
+    if (trace_process_has(process, PROCESS_WAS_ATTACHED))
+        profile_remark(profile, REMARK_NOTE, EVENT_EXCEPTIONS,
+                       "A call that was under way at the attach keeps its old code, so its own "
+                       "`throw` statements are not recorded.");
     const char *first = NULL;
     GHashTableIter methods;
     g_hash_table_iter_init(&methods, process->unseen_throwers);
