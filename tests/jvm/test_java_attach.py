@@ -60,6 +60,19 @@ def test_a_class_that_is_left_out_is_not_defined_again(java, classes, events):
             process.do("always 1")
 
 
+def test_java_8_is_stopped_for_a_few_classes_at_a_time(java_8, classes):
+    log = ["-XX:+PrintSafepointStatistics", "-XX:PrintSafepointStatisticsCount=1"]
+    to_file = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-DisplayVMOutput", "-XX:+LogVMOutput"]
+    options = [*log, *to_file, "-XX:LogFile=vm.log", "-XX:TraceRedefineClasses=1"]
+    with server(java_8, *options, "-cp", classes) as process:
+        with attached(process, "exceptions"):
+            process.do("always 1")
+        process.finish()
+    stops = re.split(r"\d: RedefineClasses ", Path("vm.log").read_text())
+    sizes = [stop.count("redefined name=") for stop in stops]
+    assert sum(sizes) > 300 and max(sizes) == 16
+
+
 def test_the_original_code_comes_back(java, classes):
     # Each method is compiled before it first runs, and the log names what it calls.
     log = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=compiled.log"]

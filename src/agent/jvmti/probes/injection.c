@@ -15,6 +15,9 @@
 enum {
     OLDEST_JAVA = 8, /* ART, which takes no class files, says 1 */
     FIRST_WITH_MODULES = 9,
+    /* Java 8 goes through all loaded classes for each one that it defines again, with the program
+     * stopped. Thousands at once would stop it for many seconds. */
+    CLASSES_IN_A_STEP = 16,
 };
 
 bool injection_is_possible(void)
@@ -157,7 +160,7 @@ static bool is_chosen(JNIEnv *jni, jclass class, const char *signature, Choice c
            class_hook_wants_loaded(jni, class, signature);
 }
 
-static void retransform_loaded(JNIEnv *jni, Choice choice)
+static void retransform_loaded(JNIEnv *jni, Choice choice, bool may_take_steps)
 {
     VmClasses loaded = vm_loaded_classes(jni);
     jint chosen = 0;
@@ -174,8 +177,10 @@ static void retransform_loaded(JNIEnv *jni, Choice choice)
         }
         vm_free(signature);
     }
-    retransform(jni, loaded.classes, chosen,
-                choice == THOSE_REWRITTEN ? say_not_restored : class_hook_note_refusal);
+    jint step = may_take_steps && vm.java_version == OLDEST_JAVA ? CLASSES_IN_A_STEP : chosen;
+    for (jint done = 0; done < chosen; done += step)
+        retransform(jni, loaded.classes + done, step < chosen - done ? step : chosen - done,
+                    choice == THOSE_REWRITTEN ? say_not_restored : class_hook_note_refusal);
     vm_classes_clear(jni, &loaded);
 }
 
@@ -196,10 +201,12 @@ void injection_begin(JNIEnv *jni, EventSet events)
         status_fail("the VM does not allow rewriting classes", 0);
         return;
     }
-    retransform_loaded(jni, ALL_WANTED);
+    /* Calls are recorded from the first probe on, so all must get theirs at the same moment. */
+    bool has_calls = events & (EVENT_COUNTS | EVENT_CALLS);
+    retransform_loaded(jni, ALL_WANTED, !has_calls);
     /* A second pass catches the classes that were being loaded as the hook was set. */
-    retransform_loaded(jni, THOSE_MISSED);
-    if (events & (EVENT_COUNTS | EVENT_CALLS))
+    retransform_loaded(jni, THOSE_MISSED, !has_calls);
+    if (has_calls)
         old_intrinsics_begin(jni);
 }
 
@@ -207,5 +214,5 @@ void injection_end(JNIEnv *jni)
 {
     old_intrinsics_end();
     vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
-    retransform_loaded(jni, THOSE_REWRITTEN);
+    retransform_loaded(jni, THOSE_REWRITTEN, true);
 }

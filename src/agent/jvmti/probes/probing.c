@@ -64,8 +64,10 @@ void probing_begin(JNIEnv *jni, const AgentOptions *options, bool is_attach)
     if (by_probes & EVENT_CALLS)
         timing_begin(is_attach);
     if (by_probes & EVENT_EXCEPTIONS)
-        throws_begin(jni, options);
+        throws_begin(jni);
     injection_begin(jni, by_probes);
+    if (by_probes & EVENT_EXCEPTIONS)
+        throws_record(options);
     callers_note_all_rewritten();
 }
 

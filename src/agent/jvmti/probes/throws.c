@@ -24,7 +24,7 @@ bool throws_prepare(void)
            vm_add(&(jvmtiCapabilities){.can_get_bytecodes = 1, .can_get_constant_pool = 1});
 }
 
-void throws_begin(JNIEnv *jni, const AgentOptions *options)
+void throws_begin(JNIEnv *jni)
 {
     jclass found = JNI(FindClass, "java/lang/VirtualMachineError");
     if (found && !machine_error)
@@ -37,6 +37,10 @@ void throws_begin(JNIEnv *jni, const AgentOptions *options)
     }
     omits_traces = *flag ? flag : NULL;
     *flag = false;
+}
+
+void throws_record(const AgentOptions *options)
+{
     settings = options;
 }
 

@@ -11,8 +11,10 @@
 
 /* Asks the VM for what is needed. */
 bool throws_prepare(void);
-/* Before any class is rewritten. `options` must last. */
-void throws_begin(JNIEnv *jni, const AgentOptions *options);
+/* Before any class is rewritten. */
+void throws_begin(JNIEnv *jni);
+/* Once all are, so that each throw is recorded from the same moment. `options` must last. */
+void throws_record(const AgentOptions *options);
 void throws_end(void);
 
 void JNICALL on_thrown(JNIEnv *jni, jclass owner, jthread carrier, jthrowable exception);
