@@ -79,6 +79,18 @@ def test_every_kind_of_throw_is_recorded_in_hot_code_too(java, classes):
     assert "Jitwick" not in stacks and "jitwick" not in stacks
 
 
+def test_a_lambda_has_the_same_name_in_every_run(java):
+    Path("Empty.java").write_text(
+        """class Empty { public static void main(String[] arguments) {
+            java.util.stream.Stream.of((String) null).forEach(String::length);
+        } }"""
+    )
+    run(java.with_name("javac"), "Empty.java")
+    record("exceptions", java, "Empty", status=1)
+    methods = [row["method"] for row in report("exceptions")["rows"] if "Null" in row["type"]]
+    assert len(methods) == 1 and re.match(r"Empty\$\$Lambda(\$\d+)?\.accept\(", methods[0])
+
+
 def test_an_attach_sees_what_was_compiled_to_throw_fast(java, classes):
     with server(*throws(java, classes), program="Throws") as process:
         for events in ["exceptions", "exceptions,calls"]:

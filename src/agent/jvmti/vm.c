@@ -10,6 +10,7 @@ enum {
     /* All that ART offers an app that was not started as fully debuggable. */
     ART_LIMITED_VERSION = 0x70010200,
     SPARE_LOCAL_REFERENCES = 64,
+    LAST_WITH_NUMBERED_CLASSES = 14,
 };
 
 Vm vm;
@@ -116,11 +117,23 @@ void vm_free(void *memory)
         JVMTI(Deallocate, memory);
 }
 
+/* Up to Java 14, a hidden class ends in a slash and a number that differs between runs. Reports
+ * drop what follows a dot, which later versions have. An obfuscator's a/1 is left as it is. */
+static void mark_hidden_suffix(char *signature)
+{
+    char *slash = strrchr(signature, '/');
+    size_t digits = slash ? strspn(slash + 1, "0123456789") : 0;
+    if (vm.java_version <= LAST_WITH_NUMBERED_CLASSES && digits > 4 && slash[1 + digits] == ';')
+        *slash = '.';
+}
+
 char *vm_class_signature(jclass class)
 {
     char *signature = NULL;
-    if (JVMTI(GetClassSignature, class, &signature, NULL))
-        jvm_text_to_utf8(signature);
+    if (!JVMTI(GetClassSignature, class, &signature, NULL))
+        return NULL;
+    jvm_text_to_utf8(signature);
+    mark_hidden_suffix(signature);
     return signature;
 }
 
