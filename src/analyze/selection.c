@@ -77,7 +77,7 @@ static gboolean names_thread(const Selection *selection, guint index, const Thre
 {
     const char *typed = selection->criteria.threads[index];
     NameMatch *pattern = selection->thread_patterns->pdata[index];
-    return g_str_equal(typed, thread->name) || is_number(typed, thread->tid) ||
+    return g_str_equal(typed, thread_shown_name(thread)) || is_number(typed, thread->tid) ||
            (pattern && name_match_accepts(pattern, thread->name));
 }
 

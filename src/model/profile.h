@@ -28,6 +28,12 @@ typedef struct {
     const char *name;
 } Thread;
 
+/* As the threads view lists it, and so as --thread takes it. */
+static inline const char *thread_shown_name(const Thread *thread)
+{
+    return *thread->name ? thread->name : "(unnamed)";
+}
+
 typedef enum {
     /* Data is missing: the report is not complete. */
     REMARK_LOSS,

@@ -134,12 +134,17 @@ def test_files_as_people_save_them(data):
 
 
 @pytest.mark.parametrize(
-    "line", ["main;cut off", "main;add -3", "main;add 1,000", f"main;add {2**53}"]
+    "line", ["main;cut off", "main;add -3", "main;add 1,000", ";; 5", f"main;add {2**53}"]
 )
 def test_a_line_that_is_left_out_is_named(line):
     save(CLEAN + CLEAN + line + "\n")
     found = report("samples")
     assert selves()["add"] == 10 and not found["complete"] and said(found, "line 7 is not a stack")
+
+
+def test_a_thread_with_no_name_can_be_chosen():
+    save("[tid=5];main;add 2\n[worker tid=6];main;add 3\n")
+    assert rows("samples", "--thread", "(unnamed)")["add"]["self"] == 2
 
 
 def test_utf_16():

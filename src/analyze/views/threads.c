@@ -54,7 +54,7 @@ static void consume(void *state, Batch *batch)
 {
     ThreadTotals *totals = state;
     Cell *row = dense_at(totals->rows, Row, batch->thread)->cells;
-    row[THREAD].text = "(unnamed)";
+    row[THREAD].text = ""; /* marks the thread as seen */
     if (batch->kind == BATCH_CALLS) {
         row[CALLS].number += batch->calls.weight ? count_enters(batch) : 0;
     } else if (batch->kind == BATCH_COUNTS) {
@@ -77,8 +77,7 @@ static void finish(void *state, Table *table)
         const Thread *thread = profile_thread(totals->profile, id);
         if (!row[THREAD].text)
             continue;
-        if (*thread->name)
-            row[THREAD].text = profile_public_text(totals->profile, thread->name);
+        row[THREAD].text = profile_public_text(totals->profile, thread_shown_name(thread));
         row[PID].number = thread->process->pid ? thread->process->pid : CELL_NULL;
         row[TID].number = thread->tid ? thread->tid : CELL_NULL;
         row[COMMAND].text = thread->process->command;

@@ -54,7 +54,9 @@ static FoldedLine parse(const char *start, const char *end)
     memcpy(digits, number, MIN((gsize)(end - number), LONGEST_NUMBER));
     end = without_blanks(start, number);
     FoldedLine line = {FOLDED_STACK, start, (gsize)(end - start), g_ascii_strtod(digits, NULL)};
-    if (line.amount >= LARGEST_NUMBER)
+    if (strspn(start, ";") >= line.length)
+        line.kind = FOLDED_NO_STACK;
+    else if (line.amount >= LARGEST_NUMBER)
         line.kind = FOLDED_TOO_LARGE;
     else if (find_last_number(start, end))
         line.kind = FOLDED_TWO_NUMBERS;
