@@ -73,6 +73,20 @@ def test_java_8_is_stopped_for_a_few_classes_at_a_time(java_8, classes):
     assert sum(sizes) > 300 and max(sizes) == 16
 
 
+@pytest.mark.parametrize("jdk", ["system_java", "java_25"])
+def test_constant_pools_do_not_double_at_each_attach(request, jdk, classes):
+    """Double has a NaN and no `throw`, and Math has both."""
+    log = "-Xlog:redefine+class+constantpool:file=pools.log"
+    totals = []
+    with server(request.getfixturevalue(jdk), log, "-cp", classes) as process:
+        for _ in range(5):
+            with attached(process, "exceptions"):
+                pass
+            lengths = re.findall(r"merge_cp_len=(\d+)", Path("pools.log").read_text())
+            totals.append(sum(map(int, lengths)) - sum(totals))
+    assert totals[4] - totals[3] == totals[3] - totals[2] > 0
+
+
 def test_the_original_code_comes_back(java, classes):
     # Each method is compiled before it first runs, and the log names what it calls.
     log = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=compiled.log"]

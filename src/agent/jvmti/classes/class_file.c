@@ -63,6 +63,21 @@ MethodReference class_file_method_reference(const ClassFile *file, uint32_t inde
     return reference;
 }
 
+bool class_file_has_nan(const ClassFile *file)
+{
+    /* Without its sign, a NaN has greater bits than infinity. */
+    const uint32_t float_infinity = 0x7f800000;
+    const uint64_t double_infinity = UINT64_C(0x7ff) << 52;
+    for (uint32_t index = 1; index < file->constant_count; index++) {
+        ByteCursor as_float = class_file_constant(file, index, CONSTANT_FLOAT);
+        ByteCursor as_double = class_file_constant(file, index, CONSTANT_DOUBLE);
+        if ((take_be(&as_float, 4) & INT32_MAX) > float_infinity ||
+            (take_wide_be(&as_double, 8) & INT64_MAX) > double_infinity)
+            return true;
+    }
+    return false;
+}
+
 static uint32_t take_annotation(ByteCursor *in, int depth);
 
 static void take_element_value(ByteCursor *in, int depth)

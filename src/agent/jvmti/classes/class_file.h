@@ -6,6 +6,7 @@
 typedef enum {
     CONSTANT_UTF8 = 1,
     CONSTANT_INTEGER = 3,
+    CONSTANT_FLOAT = 4,
     CONSTANT_LONG = 5,
     CONSTANT_DOUBLE = 6,
     CONSTANT_CLASS = 7,
@@ -71,6 +72,7 @@ void class_file_clear(ClassFile *file);
 ByteCursor class_file_constant(const ClassFile *file, uint32_t index, ConstantTag tag);
 ByteCursor class_file_text(const ClassFile *file, uint32_t index);
 ByteCursor class_file_class_name(const ClassFile *file, uint32_t index);
+bool class_file_has_nan(const ClassFile *file);
 /* Passes over an annotation, and returns the index of its type. */
 uint32_t class_file_take_annotation(ByteCursor *in);
 /* Passes over a constant, and returns how many indices it takes. */

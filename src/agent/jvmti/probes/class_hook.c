@@ -212,17 +212,27 @@ static void note_outcome(const char *signature, const ClassMethod *method, bool 
     }
 }
 
+static bool hand_back(ByteCursor bytes, jint *new_size, unsigned char **new_bytes)
+{
+    if (!JVMTI(Allocate, (jlong)bytes_left(bytes), new_bytes))
+        return false;
+    memcpy(*new_bytes, bytes.next, bytes_left(bytes));
+    *new_size = (jint)bytes_left(bytes);
+    return true;
+}
+
 static void rewrite(ClassFile *file, const char *signature, Definition where, jint *new_size,
                     unsigned char **new_bytes)
 {
     Buffer out = {0};
     bool has_changed = rewrite_class(file, &out);
-    bool is_taken =
-        has_changed && sees_counter_class(where) && JVMTI(Allocate, (jlong)out.size, new_bytes);
-    if (is_taken) {
-        memcpy(*new_bytes, out.bytes, out.size);
-        *new_size = (jint)out.size;
-    }
+    bool is_taken = has_changed && sees_counter_class(where) &&
+                    hand_back(buffer_contents(&out), new_size, new_bytes);
+    /* HotSpot merges the old constants with the new, and finds no NaN equal to any. Unless it has
+     * kept the first bytes, it starts each time from the merged ones, so NaNs double until the pool
+     * overflows. It keeps them for a class that a hook has replaced. */
+    if (!is_taken && where.redefined && class_file_has_nan(file))
+        hand_back(file->whole, new_size, new_bytes);
     free(out.bytes);
     for (uint32_t i = 0; i < file->method_count; i++)
         note_outcome(signature, &file->methods[i], is_taken || !has_changed);

@@ -213,6 +213,8 @@ void injection_begin(JNIEnv *jni, EventSet events)
 void injection_end(JNIEnv *jni)
 {
     old_intrinsics_end();
-    vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
+    /* The hook changes nothing now. But without one, Java 21 forgets the first bytes of a class,
+     * which class_hook.c needs it to keep. */
     retransform_loaded(jni, THOSE_REWRITTEN, true);
+    vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, false);
 }
