@@ -113,6 +113,16 @@ def test_every_finally_runs_through_stack_overflows(java, classes):
     assert found["lambda$overflow/descend"] == found["lambda$overflow/caught"] == 60
 
 
+@pytest.mark.parametrize("store", ["_putByte", "_putLong", "_putLongRelease,_putLongVolatile"])
+def test_an_overflow_in_the_middle_of_a_probe(java_25, classes, store):
+    """Each store is a call that can overflow, as it is while a probe is interpreted."""
+    options = ["-XX:+UnlockDiagnosticVMOptions", f"-XX:DisableIntrinsic={store}"]
+    result = record("calls", java_25, *options, "-cp", classes, "Timed", "busy-overflow", "10")
+    assert calls()["Timed.descend()"] == int(result.stdout.split()[0])
+    found = stacks("--thread", "diver", "--depth", "2")
+    assert found["lambda$overflow/descend"] == found["lambda$overflow/caught"] == 10
+
+
 def test_methods_with_monitors_are_still_compiled(oldest_or_newest_java, classes):
     options = ["-Xcomp", "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,Timed*::*"]
     for tiers in ["-XX:-TieredCompilation", "-XX:TieredStopAtLevel=1"]:

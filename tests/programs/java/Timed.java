@@ -73,9 +73,12 @@ public class Timed {
     static int entered, finished;
     static void descend() { entered++; try { descend(); } finally { finished++; } }
 
-    static void overflow(int rounds) throws Exception {
+    // A thread that has just made many calls has its steps written by Java code.
+    static void overflow(int rounds, int busyness) throws Exception {
         Thread thread = new Thread(null, () -> {
             for (int i = 0; i < rounds; i++) {
+                if (busyness > 0)
+                    fibonacci(busyness);
                 try { descend(); } catch (StackOverflowError e) { caught(); }
             }
         }, "diver", 256 << 10);
@@ -132,7 +135,8 @@ public class Timed {
         switch (name) {
         case "exceptions": exceptions(size); break;
         case "constructors": constructors(size); break;
-        case "overflow": overflow(size); break;
+        case "overflow": overflow(size, 0); break;
+        case "busy-overflow": overflow(size, 30); break;
         case "threads": threads(size); break;
         case "naps": naps(size); break;
         case "virtual": virtual(size); break;

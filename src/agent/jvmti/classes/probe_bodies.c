@@ -12,6 +12,7 @@ enum {
     LENGTHS = 9,
     KEY = 11,
     NUMBER = 13,
+    CHUNK = THREAD_ID, /* once that is done with */
 };
 
 static void emit_thread(Assembler *code, const CounterPlaces *places)
@@ -137,30 +138,34 @@ static void emit_check_room(Assembler *code, const CounterPlaces *places)
     emit_unless(code, OP_IF_ICMPGE);
 }
 
-/* As calls_commit_step, and moves writer.top, which ADDRESS holds. */
+/* As calls_commit_step, and moves writer.top, which ADDRESS holds.
+ *
+ * In the interpreter each store is a call, which can overflow the stack. So the writer changes
+ * last, by two calls that are alike: neither is made, or both. Until then the next step replaces
+ * this. */
 static void emit_commit_step(Assembler *code, bool is_enter)
 {
-    emit_address(code, WRITER, offsetof(CallWriter, top));
-    EMIT(code, OP_LLOAD, ADDRESS);
-    emit_long(code, is_enter ? sizeof(CallKey) : -sizeof(CallKey));
-    EMIT(code, OP_LADD);
-    emit_store(code, OF_LONG);
-
     emit_get(code, OF_LONG, WRITER, offsetof(CallWriter, chunk));
-    EMIT(code, OP_LSTORE, ADDRESS);
-    emit_address(code, ADDRESS, sizeof(ChunkHeader));
+    EMIT(code, OP_LSTORE, CHUNK);
+    emit_address(code, CHUNK, sizeof(ChunkHeader));
     EMIT(code, OP_LLOAD, LENGTHS, OP_L2I, OP_I2L, OP_LADD, OP_BIPUSH, step_make(0, is_enter));
     emit_store(code, OF_BYTE);
 
     EMIT(code, OP_LLOAD, LENGTHS);
     emit_long(code, (is_enter ? (uint64_t)sizeof(uint16_t) << 32 : 0) | 1);
     EMIT(code, OP_LADD, OP_LSTORE, LENGTHS);
+    emit_address(code, CHUNK, offsetof(ChunkHeader, lengths));
+    EMIT(code, OP_LLOAD, LENGTHS);
+    emit_store(code, OF_LONG_RELEASE);
+
     emit_address(code, WRITER, offsetof(CallWriter, lengths));
     EMIT(code, OP_LLOAD, LENGTHS);
     emit_store(code, OF_LONG);
-    emit_address(code, ADDRESS, offsetof(ChunkHeader, lengths));
-    EMIT(code, OP_LLOAD, LENGTHS);
-    emit_store(code, OF_LONG_RELEASE);
+    emit_address(code, WRITER, offsetof(CallWriter, top));
+    EMIT(code, OP_LLOAD, ADDRESS);
+    emit_long(code, is_enter ? sizeof(CallKey) : -sizeof(CallKey));
+    EMIT(code, OP_LADD);
+    emit_store(code, OF_LONG);
 }
 
 /*  static long enter(int counter, int mark) {
