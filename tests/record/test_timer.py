@@ -109,6 +109,12 @@ def test_a_thread_has_no_event_while_it_waits_very_often(play, perf_events):
     assert int(during) < int(before) <= int(after) and said(report("samples"), "would slow threads")
 
 
+def test_a_thread_that_gave_its_event_up_loses_no_samples(play, perf_events):
+    # At this rate, most samples fall due between ticks.
+    play("await-perf", *["hand-off"] * 5, flags=["--rate", 4000])
+    assert said(report("samples"), "would slow threads") and tally().lost < 0.25 * tally().taken
+
+
 def test_events_outlive_the_closing_of_all_descriptors(play, perf_events):
     _, before, _, after = play("await-perf", "count-events", "close-descriptors", "count-events")
     assert int(after) >= int(before) > 0

@@ -234,13 +234,23 @@ static DueSamples take_at_tick_beside_event(CpuTimer *timer)
     return (DueSamples){(uint64_t)count, (uint64_t)lost, SAMPLE_IN_KERNEL};
 }
 
+static int64_t most_unplaced(const CpuTimer *timer)
+{
+    return MOST_UNPLACED * longer_of_interval_and_tick(timer) / timer->interval_ns;
+}
+
 static DueSamples take_at_tick_alone(CpuTimer *timer)
 {
     long overruns = syscall(SYS_timer_getoverrun, timer->posix_timer);
+    int64_t missed = overruns > 0 ? overruns : 0;
+    /* A thread that gave its event up runs mostly between ticks. Unless a tick stands for those
+     * runs too, it would seem cheaper than the threads that kept their events. */
+    int64_t placed =
+        timer->waits_often && perf_is_allowed ? smaller(missed, most_unplaced(timer)) : 0;
     timer->last_due_ns = read_cpu_clock(timer);
     if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed && !timer->waits_often)
         start_periodic_event(timer);
-    return (DueSamples){1, overruns > 0 ? (uint64_t)overruns : 0, SAMPLE_BY_TICK};
+    return (DueSamples){(uint64_t)(1 + placed), (uint64_t)(missed - placed), SAMPLE_BY_TICK};
 }
 
 /* A thread gives its event up for as long as it waits so often that the event would slow it. */
@@ -271,7 +281,7 @@ DueSamples cpu_timer_take(CpuTimer *timer)
     DueSamples due = is_by_tick      ? take_at_tick_alone(timer)
                      : is_perf_event ? take_at_perf_event(timer)
                                      : take_at_tick_beside_event(timer);
-    int64_t most = MOST_UNPLACED * longer_of_interval_and_tick(timer) / timer->interval_ns;
+    int64_t most = most_unplaced(timer);
     if (timer->unplaced > most) {
         due.lost += (uint64_t)(timer->unplaced - most);
         timer->unplaced = most;

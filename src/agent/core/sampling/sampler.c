@@ -117,11 +117,11 @@ static void end_cpu_sample(ThreadSampler *sampler, ThreadActivity activity)
     DueSamples due = sampler->due;
     /* The one number that the record has is for lost samples, or else for more in the kernel. */
     bool is_in_kernel = due.source == SAMPLE_IN_KERNEL;
-    if (!write_sample(sampler, is_in_kernel ? due.count - 1 : sampler->missed,
-                      (unsigned)activity | due.source))
+    unsigned marks = (unsigned)activity | due.source;
+    if (is_in_kernel && !write_sample(sampler, due.count - 1, marks))
         sampler->missed += due.count;
-    else if (!is_in_kernel)
-        sampler->missed = 0;
+    for (uint64_t i = 0; !is_in_kernel && i < due.count; i++)
+        sampler->missed = write_sample(sampler, sampler->missed, marks) ? 0 : sampler->missed + 1;
     /* The CPU clock costs a system call, so it is read only after a walk that may have been long.
      */
     const CpuTimer *timer = &sampler->timer;

@@ -37,7 +37,7 @@ static void on_module_loaded(ClrModule module)
 /* 0 if it has been trimmed away. */
 static uint32_t find_token(const ComChar *type_name, const ComChar *name)
 {
-    Metadata *metadata = metadata_of(core_library);
+    Metadata *metadata = metadata_having(core_library, TOKEN_GLOBAL_TYPE);
     uint32_t type = 0;
     uint32_t token = 0;
     bool is_found =

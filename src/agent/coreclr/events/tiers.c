@@ -90,7 +90,7 @@ static bool is_debug_build(Metadata *metadata)
 static CompileTier tier_outside_tiering(ClrFunction function)
 {
     MethodDefinition method = definition_of(function);
-    Metadata *metadata = method.module ? metadata_of(method.module) : NULL;
+    Metadata *metadata = method.module ? metadata_having(method.module, method.token) : NULL;
     MethodFacts facts;
     bool is_plain =
         metadata && metadata_method(metadata, method.token, &facts, NULL) &&

@@ -1,12 +1,14 @@
 #include "agent/coreclr/names/metadata.h"
 
+#include "agent/coreclr/names/image_metadata.h"
+#include "agent/coreclr/names/module_flags.h"
+
 #include <stdio.h>
 
 enum {
     INFO_GET_DEFINITION = 15,
     INFO_GET_METADATA = 21,
     INFO_GET_ASSEMBLY = 26,
-    INFO_GET_MODULE = 70,
 
     IMPORT_CLOSE_LIST = 3,
     IMPORT_GET_SCOPE = 10,
@@ -23,10 +25,6 @@ enum {
 
     OPEN_TO_READ = 0,
     OPEN_TO_WRITE = 1,
-    MODULE_IS_ON_DISK = 0x1,
-    MODULE_IS_DYNAMIC = 0x4,
-    MODULE_IS_COLLECTIBLE = 0x8,
-    MODULE_IS_FLAT = 0x20,
     DEEPEST_NESTING = 64,
 };
 
@@ -58,12 +56,21 @@ static ComObject *open_metadata(ClrModule module, uint32_t mode, const Guid *int
 
 Metadata *metadata_of(ClrModule module)
 {
-    static const Guid import_2 = {
-        0xFCE5EFA0, 0x8BBA, 0x4F8E, {0xA0, 0x36, 0x8F, 0x20, 0x22, 0xB0, 0x84, 0x66}};
-    Metadata *metadata = open_metadata(module, OPEN_TO_READ, &import_2);
+    Metadata *metadata = open_metadata(module, OPEN_TO_READ, &metadata_import_id);
     /* The module has a reference of its own. */
     com_release(metadata);
     return metadata;
+}
+
+static bool is_valid(Metadata *metadata, uint32_t token)
+{
+    return COM_METHOD(metadata, IMPORT_IS_VALID, uint32_t)(metadata, token) != 0;
+}
+
+Metadata *metadata_having(ClrModule module, uint32_t token)
+{
+    Metadata *own = image_metadata_of(module);
+    return own && is_valid(own, token) ? own : metadata_of(module);
 }
 
 uint32_t metadata_add_signature(ClrModule module, ByteCursor signature)
@@ -81,7 +88,7 @@ uint32_t metadata_add_signature(ClrModule module, ByteCursor signature)
 
 static void read_mvid(ClrModule module, ModuleFacts *facts)
 {
-    Metadata *metadata = metadata_of(module);
+    Metadata *metadata = metadata_having(module, TOKEN_GLOBAL_TYPE);
     Guid id;
     if (!metadata || COM_METHOD(metadata, IMPORT_GET_SCOPE, void *, uint32_t, void *,
                                 Guid *)(metadata, NULL, 0, NULL, &id) < 0)
@@ -122,11 +129,6 @@ void module_facts_free(ModuleFacts *facts)
 {
     text_free(&facts->assembly);
     text_free(&facts->path);
-}
-
-static bool is_valid(Metadata *metadata, uint32_t token)
-{
-    return COM_METHOD(metadata, IMPORT_IS_VALID, uint32_t)(metadata, token) != 0;
 }
 
 /* 0 if it is not nested. */
@@ -188,7 +190,7 @@ bool metadata_method(Metadata *metadata, uint32_t token, MethodFacts *facts, Tex
             &facts->attributes, &signature, &size, NULL, &facts->implementation) < 0)
         return false;
     /* A global method is said to have no type, where the metadata gives it the first. */
-    facts->type = facts->type & TOKEN_ROW ? facts->type : TOKEN_TYPE | 1;
+    facts->type = facts->type & TOKEN_ROW ? facts->type : TOKEN_GLOBAL_TYPE;
     facts->signature = bytes_of(signature, size);
     if (name)
         text_add_clr_name(name, given);

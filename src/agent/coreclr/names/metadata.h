@@ -11,6 +11,7 @@
 enum {
     TOKEN_TYPE_REFERENCE = 0x01000000,
     TOKEN_TYPE = 0x02000000,
+    TOKEN_GLOBAL_TYPE = TOKEN_TYPE | 1, /* every module has it */
     TOKEN_METHOD = 0x06000000,
     TOKEN_ROW = 0x00ffffff,
 };
@@ -41,8 +42,11 @@ typedef struct {
 
 /* All zero if it has none, like a dynamic method. */
 MethodDefinition definition_of(ClrFunction function);
-/* NULL if it has none. It lasts as long as the module. */
+/* The runtime's own, which slows it; see image_metadata.h. NULL if the module has none. It lasts as
+ * long as the module. */
 Metadata *metadata_of(ClrModule module);
+/* That of the module's image, unless hot reload or another profiler has added the token since. */
+Metadata *metadata_having(ClrModule module, uint32_t token);
 /* Call module_facts_free, whatever it returns. */
 bool module_facts(ClrModule module, ModuleFacts *facts);
 void module_facts_free(ModuleFacts *facts);

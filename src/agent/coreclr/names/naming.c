@@ -185,7 +185,7 @@ static uint32_t describe_defined(ClrFunction function, MethodSpelling *spelling)
     class = class ? class : class_of_shared_code(function);
     ClassFacts owner;
     class_facts(class, &owner);
-    Metadata *metadata = metadata_of(module);
+    Metadata *metadata = metadata_having(module, place.token);
     if (!metadata || !spell_method(metadata, place.token, &owner.arguments, &arguments, spelling))
         return 0;
     place.image = naming_module(module);

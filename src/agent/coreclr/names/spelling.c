@@ -28,7 +28,7 @@ bool class_facts(ClrClass class, ClassFacts *facts)
                              MOST_GENERIC_ARGUMENTS, &arguments->count, arguments->classes) < 0)
         return false;
     arguments->count = arguments->count <= MOST_GENERIC_ARGUMENTS ? arguments->count : 0;
-    facts->metadata = metadata_of(facts->module);
+    facts->metadata = metadata_having(facts->module, facts->token);
     return facts->metadata != NULL;
 }
 
@@ -159,7 +159,8 @@ bool spell_dynamic_method(ClrFunction function, ClrModule *module, MethodSpellin
     out->origin = is_stub ? METHOD_STUB : METHOD_DYNAMIC;
     text_add(&out->full_name, is_stub ? "dynamicClass" : "(wrapper dynamic-method) object");
     add_method_name(out);
-    SignatureScope scope = {.add_type_name = add_type_name, .module = metadata_of(*module)};
+    SignatureScope scope = {.add_type_name = add_type_name,
+                            .module = metadata_having(*module, TOKEN_GLOBAL_TYPE)};
     add_signature(bytes_of(signature, size), &scope, out);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "agent/coreclr/stacks/precompiled_code.h"
 
 #include "agent/core/os/descriptor.h"
+#include "agent/coreclr/names/module_flags.h"
 #include "agent/coreclr/stacks/peek.h"
 
 #include <pthread.h>
@@ -9,10 +10,6 @@
 #include <stdlib.h>
 
 enum {
-    INFO_GET_MODULE = 70,
-    MODULE_IS_COLLECTIBLE = 0x8,
-    MODULE_IS_FLAT = 0x20,
-
     /* Places in a PE file for 64 bits. */
     DOS_MAGIC = 0x5a4d,
     AT_PE_HEADER = 0x3c,
@@ -170,11 +167,12 @@ static void add_owner(uintptr_t base, uintptr_t header)
 
 void precompiled_code_add(ClrModule module)
 {
-    uintptr_t base = 0;
+    const uint8_t *image = NULL;
     uint32_t flags = 0;
-    if (CLR_INFO(INFO_GET_MODULE, ClrModule, uintptr_t *, uint32_t, void *, void *, void *,
-                 uint32_t *)(clr.info, module, &base, 0, NULL, NULL, NULL, &flags) < 0 ||
-        (flags & MODULE_IS_COLLECTIBLE) || !pe_header_of(base) || (flags & MODULE_IS_FLAT))
+    if (!module_image(module, &image, &flags) || (flags & (MODULE_IS_COLLECTIBLE | MODULE_IS_FLAT)))
+        return;
+    uintptr_t base = (uintptr_t)image;
+    if (!pe_header_of(base))
         return;
     uintptr_t clr_header = base + number_at(pe_header_of(base) + AT_CLR_HEADER);
     uintptr_t header = base + number_at(clr_header + AT_NATIVE_HEADER);
