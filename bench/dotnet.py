@@ -8,6 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import large_source
 from harness import (
     BUILD,
     JITWICK,
@@ -58,20 +59,6 @@ def dotnet_record() -> None:
     commands = {"alone": brief, "default events": record("jit,samples,gc", "dotnet.jwk", brief)}
     alone, recorded = interleave(commands, rounds=5).values()
     result("record: the wall time that it adds", 1000 * (recorded.wall - alone.wall), " ms")
-    print(".NET 10, Roslyn on a small file, which is mostly start-up")
-    compiling = [*compiler(), "-out:Scratch.dll", str(ROOT / "bench" / "Busy.cs")]
-    commands = {
-        "alone": compiling,
-        "default events": record("jit,samples,gc", "dotnet.jwk", compiling),
-    }
-    alone, recorded = interleave(commands, rounds=5).values()
-    result("record: its wall time against none", recorded.wall / alone.wall)
-    others = {"default events": commands["default events"]}
-    if tracer := shutil.which("dotnet-trace"):
-        others["dotnet-trace"] = [tracer, "collect", "-o", "theirs.nettrace", "--", *compiling]
-    for name, ratio in slowdowns(compiling, others, rounds=5).items():
-        targets = (1.05, 1.02) if name == "default events" else (0, 0)
-        result(f"{name}: CPU time against none", ratio, "x", *targets)
     for threads in sorted({1, min(len(os.sched_getaffinity(0)), 4)}):
         print(f".NET 10, CPU-bound, threads: {threads}")
         work = [*program, "work", str(threads), "1200"]
@@ -79,6 +66,28 @@ def dotnet_record() -> None:
         alone, recorded = interleave(commands, rounds=3).values()
         result("record: its wall time against none", recorded.wall / alone.wall, "x", 1.15, 1.05)
         result("record: its CPU time against none", recorded.cpu / alone.cpu)
+
+
+def dotnet_compiler() -> None:
+    if not build("Busy"):
+        return
+    large_source.write(WORK / "large1000.cs", 1000)
+    sources = {
+        "a small file, which is mostly start-up": str(ROOT / "bench" / "Busy.cs"),
+        "28,000 lines": "large1000.cs",
+    }
+    for title, source in sources.items():
+        print(f".NET 10, Roslyn on {title}")
+        alone, usual, by_tick, traced = ([*compiler(), f"-out:{n}.dll", source] for n in "abcd")
+        others = {
+            "default events": record(DEFAULT, "dotnet.jwk", usual),
+            "with --tick-timer": record(DEFAULT, "tick.jwk", by_tick, "--tick-timer"),
+        }
+        if tracer := shutil.which("dotnet-trace"):
+            others["dotnet-trace"] = [tracer, "collect", "-o", "theirs.nettrace", "--", *traced]
+        for name, ratio in slowdowns(alone, others, rounds=3).items():
+            targets = (1.05, 1.02) if name == "default events" else (0, 0)
+            result(f"{name}: CPU time against none", ratio, "x", *targets)
 
 
 def output_of(command: Command) -> str:
@@ -142,7 +151,7 @@ def throughput(command: Command, attaches: bool = False) -> float:
             return int(service.stdout.readline()), time.monotonic()
 
         count()
-        time.sleep(3)
+        time.sleep(9)  # until its methods have their last tier
         attach = [JITWICK, "attach", "-q", str(service.pid), "-o", "dotnet.jwk", "--duration", "4s"]
         with subprocess.Popen(limited + (attach if attaches else ["true"]), cwd=WORK) as other:
             time.sleep(0.3)
@@ -272,4 +281,4 @@ def nettrace() -> None:
         (WORK / name).unlink()
 
 
-BENCHMARKS = [dotnet_record, dotnet_samples, dotnet_service, nettrace, dotnet_soak]
+BENCHMARKS = [dotnet_record, dotnet_compiler, dotnet_samples, dotnet_service, nettrace, dotnet_soak]

@@ -1,5 +1,6 @@
 """What the agent costs on the JVM, beside MethodEntry and the JDK's Flight Recorder."""
 
+import os
 from pathlib import Path
 
 import large_java
@@ -49,22 +50,37 @@ def javac(tools: Path, output: str, *vm_options: str) -> Command:
 
 def java_compiler() -> None:
     large_java.write(WORK / "Large.java", 200)
-    recorder = "-XX:StartFlightRecording:settings=profile,filename=javac.jfr"
     for name, tools in jdks().items():
         print(f"javac on 5,000 lines, {name}")
         others = {
             "counts": record("counts", "app.jwk", javac(tools, "app")),
             "with the JDK": record("counts", "all.jwk", javac(tools, "all"), "--include", "*"),
-            "default events": record("jit,samples,gc", "usual.jwk", javac(tools, "usual")),
-            "JFR": javac(tools, "jfr", recorder),
         }
-        counts, with_jdk, usual, jfr = slowdowns(javac(tools, "alone"), others, rounds=5).values()
+        counts, with_jdk = slowdowns(javac(tools, "alone"), others, rounds=5).values()
         result("counts: slowdown, application classes", counts, "x", 1.25, 1.05)
         result("the same with the JDK's classes", with_jdk, "x", 1.6, 1.2)
-        result("default events: slowdown", usual, "x", 1.05, 1.02)
-        result("the same for JFR", jfr)
         alone = run(javac(tools, "alone")).cpu
         result("MethodEntry", run(javac(tools, "entry", BY_METHOD_ENTRY)).cpu / alone)
 
 
-BENCHMARKS = [java_counts, java_compiler]
+def java_default_events() -> None:
+    large_java.write(WORK / "Large.java", 200)
+    events = "jit,samples,gc"
+    peer, option = "JFR", "-XX:StartFlightRecording:settings=profile,filename=javac.jfr"
+    if library := os.environ.get("ASYNC_PROFILER"):
+        peer = "async-profiler"
+        option = f"-agentpath:{library}=start,event=cpu,interval=4ms,quiet,file=theirs.jfr"
+    for name, tools in jdks().items():
+        print(f"The default events: javac on 5,000 lines, {name}")
+        others = {
+            "default events": record(events, "usual.jwk", javac(tools, "usual")),
+            "with --tick-timer": record(events, "tick.jwk", javac(tools, "tick"), "--tick-timer"),
+            peer: javac(tools, "peer", option),
+        }
+        usual, by_tick, theirs = slowdowns(javac(tools, "alone"), others, rounds=3).values()
+        result("slowdown", usual, "x", 1.05, 1.02)
+        result("the same with --tick-timer", by_tick)
+        result(f"the same for {peer}", theirs)
+
+
+BENCHMARKS = [java_counts, java_compiler, java_default_events]

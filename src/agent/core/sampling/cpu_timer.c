@@ -16,9 +16,6 @@ enum {
     MOST_SILENCE = 16,
     /* About how many threads count as having ended lately. */
     REMEMBERED_LIVES = 64,
-    /* An event adds up to 5 us to each wait, in a virtual machine. */
-    SHORTEST_RUN_BETWEEN_WAITS_NS = 50000,
-    WAITS_COUNTED_EVERY_NS = 16000000,
 };
 
 /* In place of the event of a timer that was stopped, so that a handler gives it no new one. */
@@ -246,9 +243,9 @@ static DueSamples take_at_tick_alone(CpuTimer *timer)
     /* A thread that gave its event up runs mostly between ticks. Unless a tick stands for those
      * runs too, it would seem cheaper than the threads that kept their events. */
     int64_t placed =
-        timer->waits_often && perf_is_allowed ? smaller(missed, most_unplaced(timer)) : 0;
+        timer->wait_rate.is_high && perf_is_allowed ? smaller(missed, most_unplaced(timer)) : 0;
     timer->last_due_ns = read_cpu_clock(timer);
-    if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed && !timer->waits_often)
+    if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed && !timer->wait_rate.is_high)
         start_periodic_event(timer);
     return (DueSamples){(uint64_t)(1 + placed), (uint64_t)(missed - placed), SAMPLE_BY_TICK};
 }
@@ -256,17 +253,10 @@ static DueSamples take_at_tick_alone(CpuTimer *timer)
 /* A thread gives its event up for as long as it waits so often that the event would slow it. */
 static void follow_waits(CpuTimer *timer)
 {
-    int64_t ran_ns = timer->read_ns - timer->waits_counted_ns;
-    if (ran_ns < WAITS_COUNTED_EVERY_NS || timer->mode == TIMER_BY_TICK)
+    if (timer->mode == TIMER_BY_TICK || !perf_is_allowed ||
+        !wait_rate_update(&timer->wait_rate, timer->read_ns) || !timer->wait_rate.is_high)
         return;
-    long waits = clock_thread_absence().waits;
-    int64_t shortest_ns = SHORTEST_RUN_BETWEEN_WAITS_NS * (timer->waits_often ? 2 : 1);
-    timer->waits_often = ran_ns < (waits - timer->waits) * shortest_ns;
-    timer->waits = waits;
-    timer->waits_counted_ns = timer->read_ns;
-    if (!timer->waits_often || !perf_is_allowed)
-        return;
-    perf_events_note_refusal("they would slow threads that wait 20,000 times a second");
+    perf_events_note_refusal("they would slow threads that wait very often");
     if (timer->mode != TIMER_BY_TICK_FOR_NOW)
         replace_event(timer, NULL);
     timer->mode = TIMER_BY_TICK_FOR_NOW;

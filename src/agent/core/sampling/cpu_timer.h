@@ -9,6 +9,7 @@
 #pragma once
 
 #include "agent/core/sampling/perf_event.h"
+#include "agent/core/sampling/wait_rate.h"
 #include "format/trace/records.h"
 
 typedef enum {
@@ -38,9 +39,7 @@ typedef struct {
     int64_t kernel_ns;
     int64_t user_ns_without_event;
 
-    bool waits_often;
-    int64_t waits_counted_ns;
-    long waits;
+    WaitRate wait_rate;
 } CpuTimer;
 
 typedef struct {
