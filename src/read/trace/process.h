@@ -35,7 +35,9 @@ typedef struct {
     gboolean has_native_callers; /* and not just the innermost native function */
     gint64 taken;
     gint64 missed;
-    gint64 by_perf_event; /* of those taken, as are those in the kernel */
+    /* Each that was taken is in at most one of these three. A worker's timer does not matter. */
+    gint64 of_workers;
+    gint64 by_perf_event;
     gint64 in_kernel;
     const char *perf_refusal; /* from symbols_text, or NULL */
     gint64 unresolved;

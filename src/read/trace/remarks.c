@@ -107,6 +107,7 @@ static void add_samples(TraceSamples *sum, const TraceSamples *samples)
     sum->taken += samples->taken;
     sum->missed += samples->missed;
     sum->by_perf_event += samples->by_perf_event;
+    sum->of_workers += samples->of_workers;
     sum->in_kernel += samples->in_kernel;
     sum->unresolved += samples->unresolved;
     sum->unwalked += samples->unwalked;
@@ -157,18 +158,20 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
 static void remark_on_timer(Profile *profile, const TraceSamples *samples)
 {
     gint64 by_perf = samples->by_perf_event + samples->in_kernel;
+    gint64 all = samples->taken - samples->of_workers;
+    const char *which = samples->of_workers ? " outside the compiler and the collector" : "";
     if (by_perf)
-        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
-                       "Perf events timed %s of the samples; %s fell in the kernel, and count for "
-                       "the code that entered it.",
-                       phrase_share(by_perf, samples->taken).text,
-                       phrase_share(samples->in_kernel, samples->taken).text);
-    if (samples->perf_refusal && by_perf < samples->taken)
-        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
-                       "The kernel's tick timed %s of the samples, and can miss work that comes in "
-                       "short bursts. Perf events were not used, as %s.",
-                       phrase_share(samples->taken - by_perf, samples->taken).text,
-                       samples->perf_refusal);
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_SAMPLES,
+            "Perf events timed %s of the samples%s; %s fell in the kernel, and count for "
+            "the code that entered it.",
+            phrase_share(by_perf, all).text, which, phrase_share(samples->in_kernel, all).text);
+    if (samples->perf_refusal && by_perf < all)
+        profile_remark(
+            profile, REMARK_NOTE, EVENT_SAMPLES,
+            "The kernel's tick timed %s of the samples%s, and can miss work that comes in "
+            "short bursts. Perf events were not used, as %s.",
+            phrase_share(all - by_perf, all).text, which, samples->perf_refusal);
 }
 
 static void remark_on_samples(const TraceRemarks *remarks)

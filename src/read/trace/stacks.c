@@ -112,14 +112,18 @@ static gboolean has_managed_frame(const TraceProcess *process)
 
 /* `more` is how many more samples this one stands for, or else how many were lost before it. */
 static void weigh_sample(TraceSamples *samples, StackEvent *event, guint64 more,
-                         SampleSource source, gboolean is_repeat)
+                         SampleSource source, gboolean is_repeat, gboolean is_of_worker)
 {
     more = MIN(more, G_MAXINT32);
     gboolean stands_for_more = is_repeat || source == SAMPLE_IN_KERNEL;
     samples->taken++;
     *(stands_for_more ? &samples->taken : &samples->missed) += (gint64)more;
-    samples->by_perf_event += source == SAMPLE_BY_PERF_EVENT;
-    samples->in_kernel += source == SAMPLE_IN_KERNEL ? 1 + (gint64)more : 0;
+    if (is_of_worker)
+        samples->of_workers += 1 + (stands_for_more ? (gint64)more : 0);
+    else if (source == SAMPLE_IN_KERNEL)
+        samples->in_kernel += 1 + (gint64)more;
+    else
+        samples->by_perf_event += source == SAMPLE_BY_PERF_EVENT;
     /* The wall clock runs on while a thread cannot, and its stack stays as it is. */
     if (samples->by_wall_clock || stands_for_more)
         event->count += (double)more;
@@ -174,7 +178,8 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
     if (kind == BATCH_SAMPLE) {
         activity = (ThreadActivity)(second & ~(guint64)SAMPLE_SOURCE_BITS);
         gboolean is_repeat = activity == ACTIVITY_WAITING;
-        weigh_sample(&process->samples, &event, first, second & SAMPLE_SOURCE_BITS, is_repeat);
+        weigh_sample(&process->samples, &event, first, second & SAMPLE_SOURCE_BITS, is_repeat,
+                     is_worker(process, activity));
         /* A repeat has the stack of the sample before it, or likewise none. */
         if (is_repeat && process->has_unwalked_last && process->last_sampled == thread)
             activity = ACTIVITY_UNWALKED;

@@ -100,6 +100,7 @@ bool cpu_timer_start(CpuTimer *timer, pid_t thread, int signal, uint32_t rate)
     /* One by one, since a handler from before a pause may still be dividing by the interval. */
     timer->thread = thread;
     timer->interval_ns = 1000000000 / rate;
+    timer->needs_only_total = false;
     timer->drift_ns = timer->unplaced = timer->user_ns_without_event = 0;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
     event._sigev_un._tid = thread;
@@ -236,30 +237,47 @@ static int64_t most_unplaced(const CpuTimer *timer)
     return MOST_UNPLACED * longer_of_interval_and_tick(timer) / timer->interval_ns;
 }
 
+static bool does_without_event(const CpuTimer *timer)
+{
+    return timer->wait_rate.is_high || timer->needs_only_total;
+}
+
 static DueSamples take_at_tick_alone(CpuTimer *timer)
 {
     long overruns = syscall(SYS_timer_getoverrun, timer->posix_timer);
     int64_t missed = overruns > 0 ? overruns : 0;
-    /* A thread that gave its event up runs mostly between ticks. Unless a tick stands for those
+    /* A thread that gave its event up may run mostly between ticks. Unless a tick stands for those
      * runs too, it would seem cheaper than the threads that kept their events. */
     int64_t placed =
-        timer->wait_rate.is_high && perf_is_allowed ? smaller(missed, most_unplaced(timer)) : 0;
+        does_without_event(timer) && perf_is_allowed ? smaller(missed, most_unplaced(timer)) : 0;
     timer->last_due_ns = read_cpu_clock(timer);
-    if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed && !timer->wait_rate.is_high)
+    if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed && !does_without_event(timer))
         start_periodic_event(timer);
     return (DueSamples){(uint64_t)(1 + placed), (uint64_t)(missed - placed), SAMPLE_BY_TICK};
+}
+
+static void give_event_up(CpuTimer *timer)
+{
+    if (timer->mode != TIMER_BY_TICK_FOR_NOW)
+        replace_event(timer, NULL);
+    timer->mode = TIMER_BY_TICK_FOR_NOW;
+}
+
+void cpu_timer_want_only_total(CpuTimer *timer)
+{
+    timer->needs_only_total = true;
+    if (timer->mode != TIMER_BY_TICK)
+        give_event_up(timer);
 }
 
 /* A thread gives its event up for as long as it waits so often that the event would slow it. */
 static void follow_waits(CpuTimer *timer)
 {
-    if (timer->mode == TIMER_BY_TICK || !perf_is_allowed ||
+    if (timer->mode == TIMER_BY_TICK || !perf_is_allowed || timer->needs_only_total ||
         !wait_rate_update(&timer->wait_rate, timer->read_ns) || !timer->wait_rate.is_high)
         return;
     perf_events_note_refusal("they would slow threads that wait very often");
-    if (timer->mode != TIMER_BY_TICK_FOR_NOW)
-        replace_event(timer, NULL);
-    timer->mode = TIMER_BY_TICK_FOR_NOW;
+    give_event_up(timer);
 }
 
 DueSamples cpu_timer_take(CpuTimer *timer)

@@ -40,6 +40,7 @@ typedef struct {
     int64_t user_ns_without_event;
 
     WaitRate wait_rate;
+    bool needs_only_total;
 } CpuTimer;
 
 typedef struct {
@@ -50,6 +51,9 @@ typedef struct {
 
 /* In the signal handler. If any are due, `read_ns` is now. */
 DueSamples cpu_timer_take(CpuTimer *timer);
+/* In the signal handler, for a thread whose samples all make one row. The tick gets their number
+ * right at less cost. */
+void cpu_timer_want_only_total(CpuTimer *timer);
 
 /* The rest are called under the spool's lock, from any thread. */
 void cpu_timers_allow_perf(bool is_allowed);

@@ -136,6 +136,12 @@ void sampler_write(ThreadSampler *sampler, ThreadActivity activity)
     (settings->wall_clock ? end_wall_sample : end_cpu_sample)(sampler, activity);
 }
 
+void sampler_note_worker(ThreadSampler *sampler)
+{
+    if (!settings->wall_clock)
+        cpu_timer_want_only_total(&sampler->timer);
+}
+
 bool sampler_repeat(ThreadSampler *sampler, uint64_t samples)
 {
     return write_sample(sampler, samples - 1, ACTIVITY_WAITING);

@@ -40,6 +40,8 @@ void sampler_close_thread(ThreadSampler *sampler);
  * calls the second. About every other signal is not for a sample. */
 bool sampler_begin(ThreadSampler *sampler, const void *interrupted);
 void sampler_write(ThreadSampler *sampler, ThreadActivity activity);
+/* After sampler_write, on a thread that only ever compiles or collects. */
+void sampler_note_worker(ThreadSampler *sampler);
 /* Writes the last sample again, to stand for so many. Not while the handler may run. False
  * if no chunk was ready. */
 bool sampler_repeat(ThreadSampler *sampler, uint64_t samples);

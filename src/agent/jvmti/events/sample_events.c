@@ -89,8 +89,12 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         return;
     int saved_errno = errno;
     AgentThread *thread = thread_recognise();
-    if (thread && sampler_begin(&thread->sampler, (void *)unwind_frame_of(context).pc))
-        sampler_write(&thread->sampler, walk(thread, context));
+    if (thread && sampler_begin(&thread->sampler, (void *)unwind_frame_of(context).pc)) {
+        ThreadActivity activity = walk(thread, context);
+        sampler_write(&thread->sampler, activity);
+        if (activity == ACTIVITY_COMPILING || activity == ACTIVITY_COLLECTING)
+            sampler_note_worker(&thread->sampler);
+    }
     errno = saved_errno;
     vm_leave_callback();
 }
