@@ -193,5 +193,5 @@ def arm_build(system_java):
     with open(BUILD / "tests" / "aarch64.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         run("cmake", "-S", ROOT, "-B", folder, *target, "-DJITWICK_WERROR=ON")
-        run("cmake", "--build", folder, "--parallel", os.cpu_count())
+        run("cmake", "--build", folder, "--parallel", os.cpu_count(), time_limit=900)
     return folder

@@ -45,9 +45,8 @@ def stacks():
 
 
 def own_frames(stack):
-    own = (
-        r"(?:Chains|Chains/Slow|Square|Circle|Wedge|.* object|System\.Linq\.Enumerable):(?=\w)(\w+)"
-    )
+    types = r"Chains|Chains/Slow|Square|Circle|Wedge|.* object|System\.Linq\.Enumerable(?=:Sum)"
+    own = rf"(?:{types}):(?=\w)(\w+)"
     names = [match[1] for frame in stack if (match := re.match(own, frame))]
     return "/".join(name for name in names if name not in ("GoesOn", "CpuMicros"))
 

@@ -156,8 +156,9 @@ def test_field_recordings(java_25):
 def test_native_samples_are_told_apart(system_java, java_25, recording):
     path = recording(system_java)
     events = printed(java_25, path, *SAMPLES)
-    assert "Flight.listen()" not in rows("samples", trace=path)
-    assert "Flight.listen()" in rows("samples", "--waiting", trace=path)
+    # It runs for a moment, to open its socket.
+    running = rows("samples", trace=path).get("Flight.listen()", {"total": 0})["total"]
+    assert rows("samples", "--waiting", trace=path)["Flight.listen()"]["total"] > 2 * running
     # They are taken half as often, so each counts twice.
     expected = len(events["ExecutionSample"]) + 2 * len(events["NativeMethodSample"])
     assert total("samples", "self", "--waiting", trace=path) == expected

@@ -41,7 +41,7 @@ def field_folder(name):
 
 
 @contextlib.contextmanager
-def start(*command, env=None, **options):
+def start(*command, env=None, time_limit=TIME_LIMIT, **options):
     """The process leads a group of its own, and all of the group is killed afterwards."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     process = subprocess.Popen(
@@ -57,7 +57,7 @@ def start(*command, env=None, **options):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
 
-    watchdog = threading.Timer(TIME_LIMIT, kill_group)
+    watchdog = threading.Timer(time_limit, kill_group)
     watchdog.start()
     try:
         with process:

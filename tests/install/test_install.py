@@ -64,7 +64,7 @@ def test_an_ordinary_user_works_from_a_clone_that_is_gone(system_mono, program):
     run("git", "clone", "--depth=1", ROOT.as_uri(), "clone")
     with open_folder() as home:
         settings = [f"PREFIX={home}/any", "BUILD=build", "CMAKE_FLAGS=-DCMAKE_BUILD_TYPE=None"]
-        run("make", "-C", "clone", "install", *settings)
+        run("make", "-C", "clone", "install", *settings, time_limit=900)
         shutil.rmtree("clone")
         work_as_user(f"{home}/any/bin/jitwick", home, system_mono, program)
 

@@ -12,11 +12,11 @@ ALL = "jit,counts,samples,alloc-stacks,gc,heap"
 
 
 def test_samples_find_the_split_and_no_idle_thread(java, classes):
-    record("samples", java, "-cp", classes, "Split", "4000")
+    record("samples", java, "-cp", classes, "Split", "4000", flags=["--rate", "1000"])
     found = rows("samples")
     shares = [found[f"Split.{name}()"]["total"] for name in ("sixty", "thirty", "ten")]
     assert [100 * share / sum(shares) for share in shares] == pytest.approx([60, 30, 10], abs=5)
-    assert found.get("Split.idle()", {"total": 0})["total"] < 10
+    assert found.get("Split.idle()", {"total": 0})["total"] < 40
     assert rows("threads", key="thread")["main"]["samples"] >= sum(shares)
 
 

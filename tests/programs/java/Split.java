@@ -1,9 +1,11 @@
 // Spends its CPU 60/30/10 in three methods, beside 20 idle threads.
 public class Split {
     static long state = 1;
+    // It varies, so that the turns cannot keep in step with the samples.
+    static int size;
 
     static void spin(int rounds) {
-        for (int i = 0; i < rounds * 100_000; i++)
+        for (int i = 0; i < rounds * size; i++)
             state = state * 6364136223846793005L + (state >>> 7);
     }
 
@@ -27,6 +29,7 @@ public class Split {
         }
         long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1_000_000;
         while (System.nanoTime() < end) {
+            size = 50_000 + (int) ((state >>> 1) % 100_000);
             sixty();
             thirty();
             ten();

@@ -276,7 +276,9 @@ static void follow_waits(CpuTimer *timer)
     if (timer->mode == TIMER_BY_TICK || !perf_is_allowed || timer->needs_only_total ||
         !wait_rate_update(&timer->wait_rate, timer->read_ns) || !timer->wait_rate.is_high)
         return;
-    perf_events_note_refusal("they would slow threads that wait very often");
+    /* Only one reason is reported, and any other is one that the user can mend. */
+    if (!perf_events_refusal())
+        perf_events_note_refusal("they would slow threads that wait very often");
     give_event_up(timer);
 }
 
