@@ -17,6 +17,7 @@ from harness import (
     Command,
     interleave,
     offline,
+    output_of,
     record,
     result,
     run,
@@ -90,14 +91,10 @@ def dotnet_compiler() -> None:
             result(f"{name}: CPU time against none", ratio, "x", *targets)
 
 
-def output_of(command: Command) -> str:
-    return subprocess.run(
-        command, cwd=WORK, check=True, capture_output=True, text=True, timeout=300
-    ).stdout
-
-
 def folded_stacks() -> list[tuple[str, int]]:
-    lines = output_of([JITWICK, "export", "dotnet.jwk", "--to", "folded", "-o", "-"]).splitlines()
+    lines = output_of(
+        [JITWICK, "export", "dotnet.jwk", "--to", "folded", "-o", "-"], 300
+    ).splitlines()
     return [(stack, int(count)) for stack, count in (line.rsplit(" ", 1) for line in lines)]
 
 
@@ -124,7 +121,7 @@ def dotnet_samples() -> None:
     for version in 8, 9, 10:
         host = BUILD / "runtimes" / f"dotnet-{version}" / "lib" / "dotnet" / "dotnet"
         work = [str(host), "Chains.dll", "Split=5000"]
-        printed = output_of(record("samples", "dotnet.jwk", work, "--rate", "1000"))
+        printed = output_of(record("samples", "dotnet.jwk", work, "--rate", "1000"), 300)
         truth = {name: int(micros) for name, micros in map(str.split, printed.splitlines())}
         stacks = folded_stacks()
         found = {name: sum(n for stack, n in stacks if f":{name} (" in stack) for name in truth}

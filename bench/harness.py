@@ -51,6 +51,13 @@ def run(command: Command) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, wall, int(peak.read_text()) / 1000)
 
 
+def output_of(command: Command, seconds: float = TIME_LIMIT_SECONDS) -> str:
+    done = subprocess.run(command, cwd=WORK, capture_output=True, text=True, timeout=seconds)
+    if done.returncode != 0:
+        raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
 def interleave(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
     """The least cost of each command, since a busy machine only ever adds to it. Every round runs
     them all, so that they share the quiet spells."""

@@ -13,7 +13,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 import large_java
-from harness import BUILD, JITWICK, ROOT, TIME_LIMIT_SECONDS, WORK, Command, jdks, record, result
+from harness import (
+    BUILD,
+    JITWICK,
+    ROOT,
+    TIME_LIMIT_SECONDS,
+    WORK,
+    Command,
+    jdks,
+    output_of,
+    record,
+    result,
+)
 
 # The samples of each stack: its frames, outermost first, with semicolons between.
 Stacks = Counter[str]
@@ -27,13 +38,6 @@ CLOJURE = [JARS / f"{name}.jar" for name in ("clojure", "spec.alpha", "core.spec
 JAVAC = "com.sun.tools.javac.Main"
 FAILED = re.compile(r"\(stack that could not|\[?(break_|unknown_|not_walkable)\w+\]?(;|$)")
 JAVA_FRAME = re.compile(r"(^|;)[\w$./]+\.[\w$<>]+(\(|_\[[ij01]\])")
-
-
-def output_of(command: Command, seconds: float = TIME_LIMIT_SECONDS) -> str:
-    done = subprocess.run(command, cwd=WORK, capture_output=True, text=True, timeout=seconds)
-    if done.returncode != 0:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
 
 
 def read_folded() -> Stacks:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from typing import Any
 
 import large_java
@@ -13,6 +12,7 @@ from harness import (
     Command,
     jdks,
     compile_program,
+    output_of,
     record,
     result,
     run,
@@ -22,10 +22,6 @@ from harness import (
 PROGRAMS = ROOT / "tests" / "programs"
 TIMERS: dict[str, list[str]] = {"perf events": [], "the tick": ["--tick-timer"]}
 SECONDS = "8"
-
-
-def output_of(command: Command) -> str:
-    return subprocess.check_output(command, cwd=WORK, text=True, timeout=600)
 
 
 def read_samples() -> Any:

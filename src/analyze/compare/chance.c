@@ -8,7 +8,7 @@ static const double false_alarm_rate = 0.001;
 
 enum {
     /* With fewer units, the rest of a run says nothing about the machine's speed. */
-    LEAST_STEPS_OF_A_YARDSTICK = 20,
+    LEAST_UNITS_OF_A_YARDSTICK = 20,
 };
 
 double chance_standard_errors(guint tested_rows)
@@ -46,7 +46,7 @@ static Expectation pace_of_rest(const Chance *chance, int later, const double re
 {
     Expectation pace = {0};
     for (int run = RUN_OLD; run <= RUN_NEW; run++) {
-        if (rest[run] <= LEAST_STEPS_OF_A_YARDSTICK * chance->units[run])
+        if (rest[run] <= LEAST_UNITS_OF_A_YARDSTICK * chance->units[run])
             return (Expectation){INFINITY};
         pace.relative_variance += chance->units[run] / rest[run];
     }

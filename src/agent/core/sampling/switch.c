@@ -56,6 +56,17 @@ void sampler_configure(const AgentOptions *options)
         helper_thread_start(HELPER_THREAD_PREFIX "perf", prepare_perf);
 }
 
+bool sampler_take_signal(int signal, void (*handler)(int, siginfo_t *, void *), int held)
+{
+    struct sigaction old;
+    struct sigaction ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+    if (held)
+        sigaddset(&ours.sa_mask, held);
+    return sigaction(signal, NULL, &old) == 0 &&
+           (old.sa_handler == SIG_DFL || old.sa_sigaction == handler) &&
+           sigaction(signal, &ours, NULL) == 0;
+}
+
 void sampler_use_signal(int signal)
 {
     wall_sampler_stop();

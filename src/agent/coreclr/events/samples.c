@@ -50,25 +50,14 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     callbacks_leave();
 }
 
-/* The handler stays after a recording, because a signal may still be on its way. The runtime's own
- * signal, which stops a thread for a collection, waits until it returns. */
-static bool take_signal(int signal)
-{
-    struct sigaction old;
-    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigaddset(&ours.sa_mask, SIGRTMIN);
-    return sigaction(signal, NULL, &old) == 0 &&
-           (old.sa_handler == SIG_DFL || old.sa_sigaction == on_signal) &&
-           sigaction(signal, &ours, NULL) == 0;
-}
-
-/* Linux itself never sends the first. The runtime takes the lowest real-time signal. */
+/* Linux itself never sends the first. The runtime takes the lowest real-time signal, by which it
+ * stops a thread for a collection. That must wait until a sample is taken. */
 static int choose_signal(void)
 {
-    if (take_signal(SIGSTKFLT))
+    if (sampler_take_signal(SIGSTKFLT, on_signal, SIGRTMIN))
         return SIGSTKFLT;
     for (int signal = SIGRTMAX - 2; signal > SIGRTMIN; signal--) {
-        if (take_signal(signal))
+        if (sampler_take_signal(signal, on_signal, SIGRTMIN))
             return signal;
     }
     return 0;

@@ -99,26 +99,16 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     vm_leave_callback();
 }
 
-/* The handler stays after a recording, because a signal may still be on its way. */
-static bool take_signal(int signal)
-{
-    struct sigaction old;
-    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    return sigaction(signal, NULL, &old) == 0 &&
-           (old.sa_handler == SIG_DFL || old.sa_sigaction == on_signal) &&
-           sigaction(signal, &ours, NULL) == 0;
-}
-
 /* Never SIGPROF or SIGVTALRM: the JDK's flight recorder and other profilers may want them later,
  * and the former takes no samples if it finds a handler there. Linux itself never sends SIGSTKFLT.
  * It comes before the real-time signals because those queue up while a thread blocks them. */
 static int choose_signal(void)
 {
-    if (take_signal(SIGSTKFLT))
+    if (sampler_take_signal(SIGSTKFLT, on_signal, 0))
         return SIGSTKFLT;
     /* The JDK takes the highest ones when it needs them. */
     for (int signal = SIGRTMIN; signal < SIGRTMAX - 2; signal++) {
-        if (take_signal(signal))
+        if (sampler_take_signal(signal, on_signal, 0))
             return signal;
     }
     return 0;
