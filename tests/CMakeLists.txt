@@ -38,7 +38,7 @@ if(MONO_FOUND)
   endforeach()
 endif()
 
-foreach(name spin tricks)
+foreach(name signals spin tricks)
   add_library(${name} MODULE programs/${name}.c)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()

@@ -22,7 +22,7 @@ from support import BUILD, EMULATOR, ROOT, record, run, unavailable
 from view_support import page_of
 
 PROGRAMS_FOR_JAVA_8 = """Allocs Answers Contended Counts Descent Fleeting Hazards Ladder LinkAll
-    Loaders Renamed Server Split Stress Threads Throws Timed Uneven""".split()
+    Loaders Renamed Server Signals Split Stress Threads Throws Timed Uneven""".split()
 
 
 def pytest_configure():

@@ -143,21 +143,6 @@ static long fork_child(void)
     return status;
 }
 
-static volatile long urgent_signals;
-
-static void count_signal(int signal)
-{
-    (void)signal;
-    urgent_signals++;
-}
-
-static long take_signal(void)
-{
-    signal(SIGURG, count_signal);
-    burn(1000);
-    return urgent_signals;
-}
-
 static long enter_sandbox(void)
 {
     return !filter_perf_event_open(SECCOMP_RET_KILL_PROCESS);
@@ -178,7 +163,6 @@ long play(const char *trick)
         {"block-signals", block_signals},
         {"exec", exec_with_signal_pending},
         {"fork", fork_child},
-        {"take-signal", take_signal},
         {"enter-sandbox", enter_sandbox},
     };
     for (size_t i = 0; i < sizeof tricks / sizeof *tricks; i++) {

@@ -134,12 +134,6 @@ def test_samples_that_fall_due_while_signals_are_blocked_are_lost(play, perf_eve
     assert 110 < tally().lost < 140
 
 
-def test_a_program_that_takes_the_signal_soon_has_it_to_itself(play, perf_events):
-    _, signals, events = play("await-perf", "take-signal", "count-events")
-    assert 0 < int(signals) < 100 and said(report("samples"), "taken or blocked their signal")
-    assert tally().taken + tally().lost >= 245
-
-
 def test_native_callers_are_shown_up_to_the_managed_one(mono, program):
     record("samples", mono, program("Tricks"), "sort", env=NATIVE, flags=["--rate", 1000])
     found = {path: row["self"] for path, row in paths().items()}

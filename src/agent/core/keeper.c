@@ -1,5 +1,6 @@
 #include "agent/core/keeper.h"
 
+#include "agent/core/os/clock.h"
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/os/lock.h"
 
@@ -7,10 +8,16 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <time.h>
+
+enum {
+    REGULAR_WAKING_NS = 100000000
+};
 
 static struct {
     void (*chores)(void);
     atomic_bool is_wanted;
+    atomic_bool is_regular;
     sem_t woken;
     sem_t ended;
 } keeper;
@@ -21,11 +28,21 @@ static void wait_for(sem_t *event)
         continue;
 }
 
+static void wait_for_waking(void)
+{
+    uint64_t due_ns = clock_read(CLOCK_REALTIME) + REGULAR_WAKING_NS;
+    struct timespec due = {(time_t)(due_ns / 1000000000), (long)(due_ns % 1000000000)};
+    if (keeper.is_regular)
+        sem_timedwait(&keeper.woken, &due);
+    else
+        wait_for(&keeper.woken);
+}
+
 static void *keep(void *unused)
 {
     locks_note_signals_blocked();
     for (bool goes_on = true; goes_on;) {
-        wait_for(&keeper.woken);
+        wait_for_waking();
         goes_on = keeper.is_wanted;
         keeper.chores();
     }
@@ -54,6 +71,12 @@ void keeper_wake(void)
     if (keeper.is_wanted)
         sem_post(&keeper.woken);
     errno = saved_errno;
+}
+
+void keeper_wake_regularly(bool is_regular)
+{
+    keeper.is_regular = is_regular;
+    keeper_wake();
 }
 
 void keeper_stop(void)

@@ -37,6 +37,7 @@ static void do_chores(void)
 {
     spares_restock();
     modules_look_if_asked();
+    sampler_keep_signal();
     FailureReason reason;
     if (!status_take_failure(&reason))
         return;
@@ -118,7 +119,7 @@ void session_finish(Ending ending)
     if (!atomic_exchange(&needs_finishing, false))
         return;
     control_stop();
-    sampler_use_signal(0);
+    sampler_stop();
     /* With both locks, so that no chunk is opened afterwards. */
     spool_lock();
     agent_lock();

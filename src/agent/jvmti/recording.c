@@ -93,7 +93,7 @@ static const char *catch_up(JNIEnv *jni)
 
 static void finish(JNIEnv *jni, Ending ending)
 {
-    sampler_use_signal(0);
+    sampler_stop();
     if (jni && records(EVENT_SAMPLES))
         thread_events_follow_names(jni, true);
     catch_up(jni);

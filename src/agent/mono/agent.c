@@ -58,7 +58,7 @@ static void on_shutdown_begin(MonoProfiler *profiler)
     if (options.snapshots.at_shutdown)
         gc_events_take_snapshot();
     /* What a stack walk reads is about to be freed. */
-    sampler_use_signal(0);
+    sampler_stop();
     if (options.events & EVENT_SAMPLES)
         modules_note_new();
 }

@@ -174,11 +174,11 @@ void sample_events_begin(void)
 {
     modules_note_new();
     int signal = find_signal();
-    if (signal) {
-        wait_for_monos_sampler();
-        signal_guard_install(signal);
-    } else {
+    if (!signal) {
         agent_say("this Mono has no handler for samples, so none are taken");
+        return;
     }
-    sampler_use_signal(signal);
+    wait_for_monos_sampler();
+    SampleHandler handler = signal_guard_wrap(signal);
+    sampler_start(&handler);
 }

@@ -18,7 +18,9 @@ typedef struct {
 
 static ThreadRecord *volatile being_observed;
 static size_t record_size;
+static bool has_mark;
 static size_t mark;
+static int monos_signal;
 static struct sigaction monos_action;
 
 static void copy_record(ThreadRecord *copy)
@@ -57,18 +59,17 @@ static bool find_mark(int signal)
 
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
-    const int *record = mono_thread_info_current_unchecked();
+    (void)signal;
+    const int *record = has_mark ? mono_thread_info_current_unchecked() : NULL;
     if (!record || !record[mark])
-        monos_action.sa_sigaction(signal, info, context);
+        monos_action.sa_sigaction(monos_signal, info, context);
 }
 
-void signal_guard_install(int signal)
+SampleHandler signal_guard_wrap(int signal)
 {
-    if (!mono_thread_info_current_unchecked || !mono_thread_info_current_unchecked() ||
-        sigaction(signal, NULL, &monos_action) != 0 || !(monos_action.sa_flags & SA_SIGINFO) ||
-        !find_mark(signal))
-        return;
-    struct sigaction guarded = monos_action;
-    guarded.sa_sigaction = on_signal;
-    sigaction(signal, &guarded, NULL);
+    monos_signal = signal;
+    sigaction(signal, NULL, &monos_action);
+    has_mark = mono_thread_info_current_unchecked && mono_thread_info_current_unchecked() &&
+               find_mark(signal);
+    return (SampleHandler){on_signal, monos_action.sa_mask};
 }

@@ -3,10 +3,12 @@
  * program if the mark is there already. This puts a handler in front, which drops such a sample.
  *
  * Mono does not export the mark. It is found by raising one sample and seeing which word of the
- * thread's record is set during it only. If no one word is, Mono's handler is left as it was. */
+ * thread's record is set during it only. If no one word is, no sample is dropped. */
 #pragma once
 
-/* On a thread that is attached. */
-void signal_guard_install(int signal);
+#include "agent/core/sampling/signals.h"
+
+/* Gives a handler that calls the one that Mono has for `signal`. On a thread that is attached. */
+SampleHandler signal_guard_wrap(int signal);
 /* From the callback for samples. */
 void signal_guard_observe(void);

@@ -172,6 +172,12 @@ static void learn_unsampled(TraceProcess *process, RecordCursor *fields)
     process->samples.unsampled_errno = (int)record_number(fields);
 }
 
+static void learn_lost_signal(TraceProcess *process, RecordCursor *fields)
+{
+    process->samples.lost_signal = TRUE;
+    process->samples.lacked_signal |= !record_number(fields);
+}
+
 static void learn_no_multicore_jit(TraceProcess *process, RecordCursor *fields)
 {
     (void)fields;
@@ -273,6 +279,7 @@ gboolean trace_names_learn(TraceProcess *process, guint64 tag, RecordCursor *fie
         [RECORD_SAMPLE_SETTINGS] = learn_sample_settings,
         [RECORD_JVM_WALK] = learn_jvm_walk,
         [RECORD_SAMPLE_TIMER] = learn_sample_timer,
+        [RECORD_LOST_SIGNAL] = learn_lost_signal,
         [RECORD_UNSAMPLED] = learn_unsampled,
         [RECORD_ALLOCATION_SETTINGS] = learn_allocation_settings,
     };

@@ -45,6 +45,8 @@ typedef struct {
     gint64 in_program; /* those that have a managed frame, or should have */
     guint unsampled_threads;
     int unsampled_errno;
+    gboolean lost_signal;
+    gboolean lacked_signal; /* no other was free */
 } TraceSamples;
 
 typedef struct {

@@ -138,6 +138,14 @@ static void remark_on_stacks(TraceRemarks *remarks, const TraceProcess *process,
         profile_loss(profile, "%s could not sample %s: %s", who,
                      phrase_counted(samples->unsampled_threads, "thread").text,
                      g_strerror(samples->unsampled_errno));
+    if (samples->lacked_signal)
+        profile_loss(
+            profile,
+            "%s was not sampled while it had its own handlers for both SIGURG and SIGWINCH", who);
+    else if (samples->lost_signal)
+        profile_remark(profile, REMARK_NOTE, EVENT_SAMPLES,
+                       "Sampling stopped for a moment when %s reset or took the sampling signal.",
+                       who);
     if (process->has_cut_stacks)
         profile_remark(profile, REMARK_NOTE, stacks,
                        "Some stacks lack their outer frames; `record --max-frames` keeps more.");

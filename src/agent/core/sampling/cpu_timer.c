@@ -1,6 +1,7 @@
 #include "agent/core/sampling/cpu_timer.h"
 
 #include "agent/core/os/clock.h"
+#include "agent/core/sampling/signals.h"
 
 #include <stdatomic.h>
 #include <sys/syscall.h>
@@ -11,9 +12,8 @@ enum {
     /* A timer that is due while it is being set fires then, and not at a tick. */
     SOONEST_EXPIRY_NS = 20000,
     EVERY_TICK_NS = 1000,
-    /* In intervals or ticks, whichever are longer. Chance alone reaches neither. */
+    /* In intervals or ticks, whichever are longer. Chance alone does not reach it. */
     MOST_UNPLACED = 16,
-    MOST_SILENCE = 16,
     /* About how many threads count as having ended lately. */
     REMEMBERED_LIVES = 64,
 };
@@ -99,9 +99,10 @@ bool cpu_timer_start(CpuTimer *timer, pid_t thread, int signal, uint32_t rate)
     }
     /* One by one, since a handler from before a pause may still be dividing by the interval. */
     timer->thread = thread;
+    timer->signal = signal;
     timer->interval_ns = 1000000000 / rate;
     timer->needs_only_total = false;
-    timer->drift_ns = timer->unplaced = timer->user_ns_without_event = 0;
+    timer->drift_ns = timer->unplaced = 0;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
     event._sigev_un._tid = thread;
     /* By system call, because older C libraries allocate for a timer. */
@@ -114,8 +115,9 @@ bool cpu_timer_start(CpuTimer *timer, pid_t thread, int signal, uint32_t rate)
     /* An event costs more than a very short thread does. While only such threads come and go, it
      * is opened just for those that may live until their first sample. */
     bool may_live_to_it = first_ns < longest_life_ns + longest_life_ns / 4;
-    timer->event =
-        tries_perf && may_live_to_it ? perf_event_open_once(thread, (uint64_t)perf_ns) : NULL;
+    timer->event = tries_perf && may_live_to_it
+                       ? perf_event_open_once(thread, signal, (uint64_t)perf_ns)
+                       : NULL;
     timer->accounted_ns = read_cpu_clock(timer);
     if (!timer->event) {
         timer->mode = TIMER_BY_TICK_FOR_NOW;
@@ -157,7 +159,8 @@ static void replace_event(CpuTimer *timer, PerfEvent *event)
 
 static void start_periodic_event(CpuTimer *timer)
 {
-    PerfEvent *event = perf_event_open_periodic(timer->thread, (uint64_t)timer->interval_ns);
+    PerfEvent *event =
+        perf_event_open_periodic(timer->thread, timer->signal, (uint64_t)timer->interval_ns);
     int64_t start_ns = read_cpu_clock(timer);
     timer->drift_ns += start_ns - timer->last_due_ns;
     timer->last_due_ns = start_ns;
@@ -181,7 +184,6 @@ static DueSamples take_at_perf_event(CpuTimer *timer)
     note_skipped(timer, now_ns - interval_ns / 2);
     timer->drift_ns += now_ns - timer->last_due_ns - interval_ns;
     timer->last_due_ns = now_ns;
-    timer->user_ns_without_event = 0;
     DueSamples due = {.count = 1, .source = SAMPLE_BY_PERF_EVENT};
     /* The event's clock also counts the time that a hypervisor takes away. */
     if (timer->drift_ns <= -interval_ns) {
@@ -221,14 +223,8 @@ static DueSamples take_at_tick_beside_event(CpuTimer *timer)
         user_ns > 2 * tick_ns ? smaller(user_ns / timer->interval_ns, timer->unplaced) : 0;
     lost = lost > 0 ? lost : 0;
     timer->unplaced -= lost;
-    timer->user_ns_without_event += smaller(user_ns, tick_ns);
-    /* The program has taken the event's signal, or blocks it. */
-    if (timer->user_ns_without_event > MOST_SILENCE * longer_of_interval_and_tick(timer)) {
-        perf_events_note_refusal("the program has taken or blocked their signal, SIGURG");
-        replace_event(timer, NULL);
-    } else if (timer->mode == TIMER_IN_FIRST_INTERVAL && timer->unplaced + count + lost > 0) {
+    if (timer->mode == TIMER_IN_FIRST_INTERVAL && timer->unplaced + count + lost > 0)
         start_periodic_event(timer);
-    }
     return (DueSamples){(uint64_t)count, (uint64_t)lost, SAMPLE_IN_KERNEL};
 }
 
@@ -284,7 +280,7 @@ static void follow_waits(CpuTimer *timer)
 
 DueSamples cpu_timer_take(CpuTimer *timer)
 {
-    bool is_perf_event = perf_signal_is_being_handled();
+    bool is_perf_event = sampling_signal_is_from_perf();
     bool is_by_tick = timer->mode == TIMER_BY_TICK_FOR_NOW || timer->mode == TIMER_BY_TICK;
     if (is_by_tick && is_perf_event)
         return (DueSamples){0};

@@ -25,6 +25,7 @@ typedef enum {
 typedef struct {
     TimerMode mode;
     pid_t thread;
+    int signal;
     int posix_timer;
     PerfEvent *_Atomic event;
     int64_t interval_ns;
@@ -37,7 +38,6 @@ typedef struct {
     /* As the ticks have counted them. */
     int64_t user_ns;
     int64_t kernel_ns;
-    int64_t user_ns_without_event;
 
     WaitRate wait_rate;
     bool needs_only_total;

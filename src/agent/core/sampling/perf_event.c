@@ -1,7 +1,6 @@
 #include "agent/core/sampling/perf_event.h"
 
 #include "agent/core/os/descriptor.h"
-#include "agent/core/os/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,9 +25,6 @@ enum {
 static const char *_Atomic refusal;
 static atomic_bool filter_is_harmless;
 static _Atomic size_t page_size;
-static atomic_int forwarded_signal;
-static void (*_Atomic forwarded_handler)(int signal, siginfo_t *info, void *context);
-static AGENT_THREAD_LOCAL bool is_handling;
 
 static PerfEvent *refuse(const char *reason)
 {
@@ -104,10 +100,10 @@ static const char *explain(int error)
     }
 }
 
-static PerfEvent *start(int fd, pid_t thread, bool is_once)
+static PerfEvent *start(int fd, pid_t thread, int signal, bool is_once)
 {
     struct f_owner_ex owner = {F_OWNER_TID, thread};
-    if (fcntl(fd, F_SETOWN_EX, &owner) != 0 || fcntl(fd, F_SETSIG, PERF_SIGNAL) != 0 ||
+    if (fcntl(fd, F_SETOWN_EX, &owner) != 0 || fcntl(fd, F_SETSIG, signal) != 0 ||
         fcntl(fd, F_SETFL, O_ASYNC) != 0)
         return refuse(explain(errno));
     void *page = mmap(NULL, page_size, PROT_READ, MAP_SHARED, fd, 0);
@@ -143,7 +139,7 @@ static bool may_open(void)
     return false;
 }
 
-static PerfEvent *open_event(pid_t thread, uint64_t period_ns, bool is_once)
+static PerfEvent *open_event(pid_t thread, int signal, uint64_t period_ns, bool is_once)
 {
     if (!may_open())
         return NULL;
@@ -151,19 +147,19 @@ static PerfEvent *open_event(pid_t thread, uint64_t period_ns, bool is_once)
     int fd = open_descriptor(&wanted, thread);
     if (fd < 0)
         return refuse(explain(errno));
-    PerfEvent *event = start(fd, thread, is_once);
+    PerfEvent *event = start(fd, thread, signal, is_once);
     syscall(SYS_close, fd);
     return event;
 }
 
-PerfEvent *perf_event_open_once(pid_t thread, uint64_t after_ns)
+PerfEvent *perf_event_open_once(pid_t thread, int signal, uint64_t after_ns)
 {
-    return open_event(thread, after_ns, true);
+    return open_event(thread, signal, after_ns, true);
 }
 
-PerfEvent *perf_event_open_periodic(pid_t thread, uint64_t interval_ns)
+PerfEvent *perf_event_open_periodic(pid_t thread, int signal, uint64_t interval_ns)
 {
-    return open_event(thread, interval_ns, false);
+    return open_event(thread, signal, interval_ns, false);
 }
 
 void perf_event_close(PerfEvent *event)
@@ -194,39 +190,4 @@ bool perf_events_prepare(void)
     if (!refusal && may_open() && pthread_create(&opener, NULL, open_first_event, NULL) == 0)
         pthread_join(opener, NULL);
     return !refusal;
-}
-
-static void on_perf_signal(int signal, siginfo_t *info, void *context)
-{
-    (void)signal;
-    if (info->si_code != POLL_IN && info->si_code != POLL_HUP)
-        return;
-    is_handling = true;
-    forwarded_handler(forwarded_signal, info, context);
-    is_handling = false;
-}
-
-bool perf_signal_is_being_handled(void)
-{
-    return is_handling;
-}
-
-/* The handler stays after a recording, because a signal may still be on its way. */
-bool perf_signal_forward_to(int signal)
-{
-    struct sigaction action;
-    struct sigaction old;
-    if (sigaction(signal, NULL, &action) != 0 || !(action.sa_flags & SA_SIGINFO) ||
-        sigaction(PERF_SIGNAL, NULL, &old) != 0 ||
-        (old.sa_handler != SIG_DFL && old.sa_sigaction != on_perf_signal)) {
-        refuse("the program has its own use for SIGURG");
-        return false;
-    }
-    forwarded_signal = signal;
-    forwarded_handler = action.sa_sigaction;
-    sigaddset(&action.sa_mask, signal);
-    sigaddset(&action.sa_mask, PERF_SIGNAL);
-    sigaction(signal, &action, NULL);
-    action.sa_sigaction = on_perf_signal;
-    return sigaction(PERF_SIGNAL, &action, NULL) == 0;
 }

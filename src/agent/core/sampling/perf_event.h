@@ -8,14 +8,9 @@
  * neither to a child nor through exec. */
 #pragma once
 
-#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-/* It is ignored by default, so one that is pending at an exec kills nothing. Nor does it queue:
- * when the queue for a real-time signal is full, the kernel sends the deadly SIGIO instead. */
-#define PERF_SIGNAL SIGURG
 
 typedef struct PerfEvent PerfEvent;
 
@@ -26,14 +21,8 @@ bool perf_events_prepare(void);
 const char *perf_events_refusal(void);
 
 /* The rest are safe in a signal handler. NULL if the event is refused. */
-PerfEvent *perf_event_open_once(pid_t thread, uint64_t after_ns);
-PerfEvent *perf_event_open_periodic(pid_t thread, uint64_t interval_ns);
+PerfEvent *perf_event_open_once(pid_t thread, int signal, uint64_t after_ns);
+PerfEvent *perf_event_open_periodic(pid_t thread, int signal, uint64_t interval_ns);
 void perf_event_close(PerfEvent *event);
 /* For a thread that gives up its event. The text must be static. */
 void perf_events_note_refusal(const char *reason);
-
-/* Makes PERF_SIGNAL call the handler that `signal` has now, and keeps each from interrupting the
- * other. False if the program has a use for PERF_SIGNAL. */
-bool perf_signal_forward_to(int signal);
-/* In that handler: whether it was called for a perf event. */
-bool perf_signal_is_being_handled(void);

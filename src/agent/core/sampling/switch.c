@@ -1,5 +1,6 @@
 #include "agent/core/sampling/switch.h"
 
+#include "agent/core/keeper.h"
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
@@ -7,7 +8,8 @@
 /* Under the spool's lock. Threads go by the tick until both the signal and perf events are ready.
  */
 static const AgentOptions *settings;
-static int sampling_signal;
+static bool is_on;
+static int sampling_signal; /* 0 also while the program handles all that could be used */
 static bool perf_is_prepared;
 static const char *recorded_refusal;
 
@@ -23,7 +25,7 @@ static void record_timer(uint64_t unrecorded_samples)
 static void offer_perf(void)
 {
     cpu_timers_allow_perf(sampling_signal && perf_is_prepared && !settings->wall_clock &&
-                          !settings->tick_timer && perf_signal_forward_to(sampling_signal));
+                          !settings->tick_timer);
 }
 
 static void *prepare_perf(void *unused)
@@ -56,21 +58,8 @@ void sampler_configure(const AgentOptions *options)
         helper_thread_start(HELPER_THREAD_PREFIX "perf", prepare_perf);
 }
 
-bool sampler_take_signal(int signal, void (*handler)(int, siginfo_t *, void *), int held)
+static void use_signal(int signal)
 {
-    struct sigaction old;
-    struct sigaction ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
-    if (held)
-        sigaddset(&ours.sa_mask, held);
-    return sigaction(signal, NULL, &old) == 0 &&
-           (old.sa_handler == SIG_DFL || old.sa_sigaction == handler) &&
-           sigaction(signal, &ours, NULL) == 0;
-}
-
-void sampler_use_signal(int signal)
-{
-    wall_sampler_stop();
-    spool_lock();
     bool is_change = signal != sampling_signal;
     sampling_signal = signal;
     offer_perf();
@@ -78,7 +67,57 @@ void sampler_use_signal(int signal)
     threads_follow_settings();
     if (is_change && !settings->wall_clock)
         record_timer(sampler_take_unrecorded());
+}
+
+static void record_lost_signal(bool has_another)
+{
+    names_add(RECORD_LOST_SIGNAL, &(Field){.number = has_another}, 1);
+}
+
+void sampler_start(const SampleHandler *handler)
+{
+    wall_sampler_stop();
+    spool_lock();
+    is_on = true;
+    sampling_signal_set_handler(handler);
+    use_signal(sampling_signal_take());
+    if (!sampling_signal)
+        record_lost_signal(false);
     spool_unlock();
-    if (signal && settings->wall_clock)
+    keeper_wake_regularly(true);
+    if (settings->wall_clock)
         wall_sampler_start(settings->sample_rate);
+}
+
+static bool has_lost_signal(void)
+{
+    return sampling_signal && !sampling_signal_is_ours(sampling_signal);
+}
+
+void sampler_keep_signal(void)
+{
+    spool_lock();
+    bool is_lost = has_lost_signal();
+    /* Even the same signal needs new timers: one whose pending signal was discarded stays silent.
+     */
+    if (is_lost)
+        use_signal(0);
+    int signal = is_on && !sampling_signal ? sampling_signal_take() : 0;
+    if (signal)
+        use_signal(signal);
+    if (is_lost)
+        record_lost_signal(signal != 0);
+    spool_unlock();
+}
+
+void sampler_stop(void)
+{
+    keeper_wake_regularly(false);
+    wall_sampler_stop();
+    spool_lock();
+    is_on = false;
+    if (has_lost_signal())
+        record_lost_signal(true);
+    use_signal(0);
+    spool_unlock();
 }

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "agent/core/options/options.h"
-
-#include <signal.h>
+#include "agent/core/sampling/signals.h"
 
 /* Once in a recording, and as early as can be. The options must outlive it. */
 void sampler_configure(const AgentOptions *options);
-/* Installs the handler unless the program has its own use for the signal. It stays after a
- * recording, because a signal may still be on its way. `held`, unless 0, waits while it runs. */
-bool sampler_take_signal(int signal, void (*handler)(int, siginfo_t *, void *), int held);
-/* Starts sampling every thread, those to come too; 0 stops it. The signal has its handler already,
- * with SA_SIGINFO, and perf events will call that too. Under no lock. */
-void sampler_use_signal(int signal);
+/* Starts sampling every thread, those to come too. Both are called under no lock. */
+void sampler_start(const SampleHandler *handler);
+void sampler_stop(void);
+/* For the keeper's chores: finds a signal again, if the program has reset or taken this one. */
+void sampler_keep_signal(void);

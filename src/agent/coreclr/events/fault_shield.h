@@ -2,5 +2,5 @@
  * That starts on an alternate stack with no room for a second signal. */
 #pragma once
 
-/* Before `signal` is first sent. It stays up after a recording, like the handler of samples. */
-void fault_shield_raise(int signal);
+/* Before the first sample. It stays up after a recording, like the handler of samples. */
+void fault_shield_raise(void);

@@ -1,5 +1,4 @@
 /* Samples, each taken by a signal handler on its own thread. The runtime is never suspended. */
-#include "agent/core/os/message.h"
 #include "agent/core/sampling/adoption.h"
 #include "agent/core/sampling/switch.h"
 #include "agent/core/threads.h"
@@ -50,19 +49,6 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     callbacks_leave();
 }
 
-/* Linux itself never sends the first. The runtime takes the lowest real-time signal, by which it
- * stops a thread for a collection. That must wait until a sample is taken. */
-static int choose_signal(void)
-{
-    if (sampler_take_signal(SIGSTKFLT, on_signal, SIGRTMIN))
-        return SIGSTKFLT;
-    for (int signal = SIGRTMAX - 2; signal > SIGRTMIN; signal--) {
-        if (sampler_take_signal(signal, on_signal, SIGRTMIN))
-            return signal;
-    }
-    return 0;
-}
-
 /* By the wall clock, the runtime's idle workers would bury the program. */
 static bool wants_thread(const char *name)
 {
@@ -88,13 +74,11 @@ static void look_around(void)
 
 static void start_sampling(void)
 {
-    int signal = choose_signal();
-    if (!signal) {
-        agent_say("no signal is free, so no samples are taken");
-        return;
-    }
-    fault_shield_raise(signal);
-    sampler_use_signal(signal);
+    SampleHandler handler = {.take_sample = on_signal};
+    /* By this the runtime stops a thread for a collection, which must wait for the sample. */
+    sigaddset(&handler.held, SIGRTMIN);
+    fault_shield_raise();
+    sampler_start(&handler);
 }
 
 static void begin(const AgentOptions *options)
@@ -113,7 +97,7 @@ static void catch_up(void)
 
 static void end(void)
 {
-    sampler_use_signal(0);
+    sampler_stop();
 }
 
 const Feature samples_feature = {

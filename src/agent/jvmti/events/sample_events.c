@@ -99,21 +99,6 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     vm_leave_callback();
 }
 
-/* Never SIGPROF or SIGVTALRM: the JDK's flight recorder and other profilers may want them later,
- * and the former takes no samples if it finds a handler there. Linux itself never sends SIGSTKFLT.
- * It comes before the real-time signals because those queue up while a thread blocks them. */
-static int choose_signal(void)
-{
-    if (sampler_take_signal(SIGSTKFLT, on_signal, 0))
-        return SIGSTKFLT;
-    /* The JDK takes the highest ones when it needs them. */
-    for (int signal = SIGRTMIN; signal < SIGRTMAX - 2; signal++) {
-        if (sampler_take_signal(signal, on_signal, 0))
-            return signal;
-    }
-    return 0;
-}
-
 /* By the wall clock, the VM's idle workers would bury the program. */
 static bool wants_thread(const char *name)
 {
@@ -150,12 +135,9 @@ void sample_events_begin(JNIEnv *jni, const AgentOptions *options, bool is_attac
     settings = *options;
     sampler_configure(&settings);
     const char *obstacle = methods_begin(jni);
-    bool knows_threads = java_threads_begin(jni);
-    int signal = knows_threads ? choose_signal() : 0;
-    if (!signal) {
-        agent_say("no samples are taken: %s",
-                  knows_threads ? "no signal is free"
-                                : "this VM keeps its threads in a way that jitwick does not know");
+    if (!java_threads_begin(jni)) {
+        agent_say("no samples are taken: this VM keeps its threads in a way that jitwick does not "
+                  "know");
         return;
     }
     obstacle = obstacle ? obstacle : walker_begin();
@@ -169,5 +151,5 @@ void sample_events_begin(JNIEnv *jni, const AgentOptions *options, bool is_attac
     thread_events_adopt_running(jni);
     sample_events_look_around();
     parked_threads_begin(jni, options);
-    sampler_use_signal(signal);
+    sampler_start(&(SampleHandler){.take_sample = on_signal});
 }

@@ -23,6 +23,7 @@ typedef struct PeekCopies {
 AGENT_THREAD_LOCAL PeekCopies *peek_copies;
 static AGENT_THREAD_LOCAL sigjmp_buf *way_out;
 
+static int (*set_action)(int signal, const struct sigaction *action, struct sigaction *old);
 static bool handles_faults;
 static struct sigaction next_for_segv;
 static struct sigaction next_for_bus;
@@ -41,7 +42,6 @@ static void on_fault(int signal, siginfo_t *info, void *context)
 static bool go_in_front(int signal, struct sigaction *next)
 {
     void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
-    int (*set_action)(int, const struct sigaction *, struct sigaction *);
     *(void **)&set_action = libc ? dlsym(libc, "sigaction") : NULL;
     if (libc)
         dlclose(libc);
@@ -115,9 +115,17 @@ OFF_THE_HOT_PATH static bool run_with_copies(bool (*job)(void *data), void *data
     return is_done;
 }
 
+/* The program may have reset the signal, or taken it. */
+static bool is_in_front(void)
+{
+    struct sigaction action;
+    return handles_faults && set_action(SIGSEGV, NULL, &action) == 0 &&
+           action.sa_sigaction == on_fault;
+}
+
 bool peek_try(bool (*job)(void *data), void *data, const sigset_t *blocked)
 {
-    bool needs_kernel = blocked && (!handles_faults || sigismember(blocked, SIGSEGV) ||
+    bool needs_kernel = blocked && (!is_in_front() || sigismember(blocked, SIGSEGV) ||
                                     sigismember(blocked, SIGBUS));
     return needs_kernel ? run_with_copies(job, data) : run(job, data);
 }

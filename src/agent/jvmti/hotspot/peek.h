@@ -2,7 +2,8 @@
  * abandons the job that made it, and the VM never hears of it.
  *
  * As a rule, a handler in front of HotSpot's catches the fault. Where there can be none, because
- * -Xcheck:jni would complain of it or a thread blocks the signal, the kernel does the reading. */
+ * -Xcheck:jni would complain of it, a thread blocks the signal or the program has taken it, the
+ * kernel does the reading. */
 #pragma once
 
 #include "agent/core/os/lock.h"
