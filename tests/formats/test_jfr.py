@@ -39,7 +39,8 @@ def flight(tmp_path_factory, system_java):
 @pytest.fixture(scope="session")
 def fly(flight):
     def run_flight(java, *options):
-        run(java, "-Xmx128m", "-cp", flight, *options, *SECRETS)
+        # Java 8's recorder drops nearly every sample in a loop that has no safepoint.
+        run(java, "-Xmx128m", "-XX:+UseCountedLoopSafepoints", "-cp", flight, *options, *SECRETS)
 
     return run_flight
 
