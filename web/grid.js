@@ -16,7 +16,7 @@ const OTHER_TITLES = {
   renamed_from: "Taken to be the old",
   command: "Command",
   outcome: "Kind",
-  lane: "Lane",
+  track: "Track",
 };
 
 /** @param {Column} column */

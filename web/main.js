@@ -9,7 +9,7 @@ import { heapSources, heapTab } from "./heap_tab.js";
 import { addressOf, allSettings, followSettings, go, setting } from "./state.js";
 import { summaryTab } from "./summary_tab.js";
 import { tablesTab } from "./tables_tab.js";
-import { hasTimeline } from "./timeline_lanes.js";
+import { hasTimeline } from "./timeline_tracks.js";
 import { timelineTab } from "./timeline_tab.js";
 import { learnLooks } from "./wording.js";
 

@@ -1,5 +1,5 @@
-// Draws lanes of spans under a time axis, and zooms and pans by mouse and keyboard.
-/** @import { Lane, Span } from "./timeline_lanes.js" */
+// Draws tracks of spans under a time axis, and zooms and pans by mouse and keyboard.
+/** @import { Track, Span } from "./timeline_tracks.js" */
 import { groupColour, themeColour } from "./colours.js";
 import { element, nameElement, onKeys } from "./dom.js";
 import { formatDuration, printable, roundStep } from "./format.js";
@@ -7,8 +7,8 @@ import { adjust, go, setting } from "./state.js";
 import { Surface } from "./surface.js";
 
 const AXIS_HEIGHT = 24;
-const LANE_TITLE_HEIGHT = 24;
-const LANE_GAP = 8;
+const TRACK_TITLE_HEIGHT = 24;
+const TRACK_GAP = 8;
 const SPAN_HEIGHT = 20;
 const TICK_WIDTH = 110;
 const SHORTEST_RANGE_NS = 1000;
@@ -31,17 +31,17 @@ export class TimelineChart {
   #drag;
 
   /**
-   * @param {Lane[]} lanes
+   * @param {Track[]} tracks
    * @param {(span: Span) => void} onOpen
    */
-  constructor(lanes, onOpen) {
+  constructor(tracks, onOpen) {
     let bottom = AXIS_HEIGHT;
-    this.lanes = lanes.map((lane) => {
+    this.tracks = tracks.map((track) => {
       const top = bottom;
-      bottom += LANE_TITLE_HEIGHT + lane.depth * SPAN_HEIGHT + LANE_GAP;
-      return { ...lane, top, bottom };
+      bottom += TRACK_TITLE_HEIGHT + track.depth * SPAN_HEIGHT + TRACK_GAP;
+      return { ...track, top, bottom };
     });
-    const spans = lanes.flatMap((lane) => lane.spans);
+    const spans = tracks.flatMap((track) => track.spans);
     this.start = spans.reduce((first, span) => Math.min(first, span.start), Infinity);
     this.end = spans.reduce(
       (last, span) => Math.max(last, span.end),
@@ -159,13 +159,13 @@ export class TimelineChart {
    * @param {number} y
    */
   #spanAt(x, y) {
-    const lane = this.lanes.find(({ top, bottom }) => y >= top && y < bottom);
-    if (!lane) return undefined;
-    const depth = Math.floor((y - lane.top - LANE_TITLE_HEIGHT) / SPAN_HEIGHT);
+    const track = this.tracks.find(({ top, bottom }) => y >= top && y < bottom);
+    if (!track) return undefined;
+    const depth = Math.floor((y - track.top - TRACK_TITLE_HEIGHT) / SPAN_HEIGHT);
     /** @param {number} slack */
     const within = (slack) => {
       const [from, to] = [this.#timeAt(x - slack), this.#timeAt(x + slack)];
-      return lane.spans.find(
+      return track.spans.find(
         (span) => span.depth === depth && span.start <= to && span.end >= from,
       );
     };
@@ -191,24 +191,24 @@ export class TimelineChart {
     return [nameElement(span.name), element("p", {}, facts.filter(Boolean).join(" · "))];
   }
 
-  /** @param {(typeof this.lanes)[number]} lane */
-  #paintLane(lane) {
+  /** @param {(typeof this.tracks)[number]} track */
+  #paintTrack(track) {
     const { surface } = this;
     const { pen, width } = surface;
     const [ink, pause, walk, failure] = ["ink", "pause", "profiler", "match"].map(themeColour);
     pen.fillStyle = themeColour("line");
-    pen.fillRect(0, lane.bottom - 1, width, 1);
+    pen.fillRect(0, track.bottom - 1, width, 1);
     pen.fillStyle = ink;
-    pen.fillText(printable(lane.name), 6, lane.top + LANE_TITLE_HEIGHT / 2);
+    pen.fillText(printable(track.name), 6, track.top + TRACK_TITLE_HEIGHT / 2);
     /** @type {number[]} by depth: many spans can share a pixel, and one of them is enough */
     const paintedTo = [];
-    for (const span of lane.spans) {
+    for (const span of track.spans) {
       if (span.end < this.from || span.start > this.to) continue;
       const left = Math.max(this.#xOf(span.start), 0);
       const right = Math.min(this.#xOf(span.end), width);
       if (right <= paintedTo[span.depth] && span !== this.#selected) continue;
       const shown = right - left > 3 ? right - left - 1 : Math.max(right - left, 1);
-      const y = lane.top + LANE_TITLE_HEIGHT + span.depth * SPAN_HEIGHT;
+      const y = track.top + TRACK_TITLE_HEIGHT + span.depth * SPAN_HEIGHT;
       paintedTo[span.depth] = left + shown;
       pen.fillStyle = { pause, failed: failure }[span.kind] ?? groupColour(span.group);
       pen.fillRect(left, y, shown, SPAN_HEIGHT - 1);
@@ -230,8 +230,8 @@ export class TimelineChart {
     for (let i = Math.ceil(this.from / step); i * step <= this.to; i++) ticks.push(i * step);
     pen.fillStyle = themeColour("hover");
     for (const tick of ticks) pen.fillRect(Math.round(this.#xOf(tick)), top, 1, height);
-    for (const lane of this.lanes)
-      if (lane.bottom > top && lane.top < top + height) this.#paintLane(lane);
+    for (const track of this.tracks)
+      if (track.bottom > top && track.top < top + height) this.#paintTrack(track);
 
     pen.fillStyle = themeColour("hover");
     pen.fillRect(0, top, width, AXIS_HEIGHT);

@@ -1,6 +1,6 @@
 // The Timeline tab: the chart, above a table of what is in it.
 /** @import { Column, Page, Table } from "./data.js" */
-/** @import { Span } from "./timeline_lanes.js" */
+/** @import { Span } from "./timeline_tracks.js" */
 import { groupLegend, themeColour } from "./colours.js";
 import { button, currentSearch, searchBox } from "./controls.js";
 import { findTable, rowsOf } from "./data.js";
@@ -9,7 +9,7 @@ import { formatCount, formatDuration } from "./format.js";
 import { Grid } from "./grid.js";
 import { adjust, go, placeSetting } from "./state.js";
 import { TimelineChart } from "./timeline_chart.js";
-import { partsWithin, timelineLanes } from "./timeline_lanes.js";
+import { partsWithin, timelineTracks } from "./timeline_tracks.js";
 
 const MOMENT_MARGIN_NS = 5e6;
 
@@ -64,7 +64,7 @@ function spanTable(like, spans, amounts) {
       cells: spans.map(({ start, end, self }) => (self === null ? null : end - start)),
     },
     { key: "outcome", title: null, type: "text", cells: spans.map(({ kind }) => kind) },
-    { key: "lane", title: null, type: "text", cells: spans.map(({ lane }) => lane) },
+    { key: "track", title: null, type: "text", cells: spans.map(({ track }) => track) },
   ];
   return { ...like, length: spans.length, columns, sort_key: "total", whole: 0 };
 }
@@ -73,8 +73,8 @@ function spanTable(like, spans, amounts) {
 export function timelineTab(page) {
   const compiles = /** @type {Table} */ (findTable(page.figures, "timeline"));
   const pauses = /** @type {Table} */ (findTable(page.figures, "pauses"));
-  const lanes = timelineLanes(page);
-  const spans = lanes.flatMap((lane) => lane.spans);
+  const tracks = timelineTracks(page);
+  const spans = tracks.flatMap((track) => track.spans);
   const legend = element(
     "div.legend",
     {},
@@ -90,7 +90,7 @@ export function timelineTab(page) {
     const margin = (end - start) / 4 || MOMENT_MARGIN_NS;
     go({ row, ...chart.bounded(start - margin, end + margin) });
   }
-  const chart = new TimelineChart(lanes, (span) => zoomToSpan(spans.indexOf(span)));
+  const chart = new TimelineChart(tracks, (span) => zoomToSpan(spans.indexOf(span)));
   const amounts = rangeColumns(spans, -Infinity, Infinity);
   const table = spanTable(compiles, spans, amounts);
   const grid = new Grid(table, {

@@ -20,7 +20,9 @@ static int run(const void *parsed, char **operands, GError **error)
     const Runtime *runtime = runtime_to_attach_to((pid_t)number, error);
     if (!runtime || !runtime_check_options(runtime, arguments, error))
         return 0;
-    return runtime->attach(arguments, (pid_t)number, duration_ns, runtime_spool_kinds(), error);
+    gboolean is_done =
+        runtime->attach(arguments, (pid_t)number, duration_ns, runtime_spool_kinds(), error);
+    return is_done ? 0 : ERROR_FAILED;
 }
 
 const Command attach_command = {

@@ -48,10 +48,10 @@ typedef struct {
 
     /* For `attach` and `ctl`. */
     gboolean (*runs_in)(pid_t pid);
-    /* Records until the time is over; 0 is no limit. Returns the exit status. NULL if the runtime
-     * cannot be attached to. */
-    int (*attach)(const RecordOptions *options, pid_t pid, gint64 duration_ns, SpoolKinds own_kinds,
-                  GError **error);
+    /* Records until the time is over; 0 is no limit. It fails without an error if the user has
+     * been told why. NULL if the runtime cannot be attached to. */
+    gboolean (*attach)(const RecordOptions *options, pid_t pid, gint64 duration_ns,
+                       SpoolKinds own_kinds, GError **error);
     /* These two are NULL if its agent serves `ctl`. `control` returns what to tell the user. */
     gboolean (*is_recorded)(pid_t pid);
     char *(*control)(pid_t pid, const char *request, GError **error);

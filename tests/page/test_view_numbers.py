@@ -238,7 +238,7 @@ def test_the_timeline_adds_up_what_lies_in_its_range(browser, system_mono, progr
     )
     browser.do("fill", "#find", next(row["method"] for row in compiles if not row["compiles"]))
     load = named_cells(browser, "#spans", ".body .row")[0]
-    assert (load["Kind"], load["Self ms"]) == ("precompiled", "") and load["Lane"] in (
+    assert (load["Kind"], load["Self ms"]) == ("precompiled", "") and load["Track"] in (
         "Main",
         "other",
         "Finalizer",

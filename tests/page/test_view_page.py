@@ -208,8 +208,8 @@ def test_the_parts_of_a_series_make_one_timeline_and_one_heap_chart(browser, sys
 
     compiles = [r for r in table_rows(data, "figures", "timeline") if r["outcome"] == "compiled"]
     for span in compiles:
-        lane = [other for other in compiles if other["thread"] == span["thread"]]
-        inside = [other for other in lane if span["start_ns"] <= other["start_ns"] < end(span)]
+        track = [other for other in compiles if other["thread"] == span["thread"]]
+        inside = [other for other in track if span["start_ns"] <= other["start_ns"] < end(span)]
         assert all(end(other) <= end(span) for other in inside)
         assert sum(other["self_ns"] for other in inside) <= span["total_ns"]
 

@@ -52,22 +52,22 @@ static char *explain_no_agent(const Launch *launch)
                : NULL;
 }
 
-static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
-                  SpoolKinds own_kinds, GError **error)
+static gboolean attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
+                       SpoolKinds own_kinds, GError **error)
 {
     DotnetPlan plan;
     Rotation rotation;
     if (!dotnet_plan_make(arguments, &plan, error) ||
         !record_options_rotation(arguments, &rotation, error))
-        return 0;
+        return FALSE;
     g_autoptr(Recorder) recorder =
         recording_start(record_options_output(arguments), rotation, own_kinds, error);
     if (!recorder)
-        return 0;
+        return FALSE;
     DotnetRequest request = {pid, arguments, plan, duration_ns, recorder};
-    dotnet_record_running(&request, error);
+    gboolean has_recorded = dotnet_record_running(&request, error);
     RecorderResult result;
-    return recording_finish(recorder, &(ChildEnd){0}, arguments->quiet, &result) ? 0 : ERROR_FAILED;
+    return recording_finish(recorder, &(ChildEnd){0}, arguments->quiet, &result) && has_recorded;
 }
 
 static char *control(pid_t pid, const char *request, GError **error)

@@ -58,31 +58,31 @@ static gboolean record_for(Recorder *recorder, pid_t pid, gint64 duration_ns, gb
     return recorder_has_running_agent(recorder);
 }
 
-static int attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
-                  SpoolKinds own_kinds, GError **error)
+static gboolean attach(const RecordOptions *arguments, pid_t pid, gint64 duration_ns,
+                       SpoolKinds own_kinds, GError **error)
 {
     Rotation rotation;
     g_autoptr(GString) agent_options = g_string_new(NULL);
     if (!record_options_for_agent(arguments, agent_options, error) ||
         !record_options_rotation(arguments, &rotation, error) || !jvm_check_agent(error) ||
         !jvm_attach_check(pid, error))
-        return 0;
+        return FALSE;
     g_autoptr(Recorder) recorder =
         recording_start(record_options_output(arguments), rotation, own_kinds, error);
     if (!recorder)
-        return 0;
+        return FALSE;
     recorder_add_agent_options(recorder, agent_options);
     RecorderResult result;
     if (!jvm_attach(pid, agent_options->str, error)) {
         recorder_finish(recorder, &(ChildEnd){0}, &result, NULL);
-        return 0;
+        return FALSE;
     }
     g_autoptr(GError) cause = NULL;
     if (record_for(recorder, pid, duration_ns, arguments->quiet))
         g_free(control_send(pid, "detach", &cause));
     if (cause && recorder_has_running_agent(recorder))
         say("%s; its agent will detach by itself within a second", cause->message);
-    return recording_finish(recorder, &(ChildEnd){0}, arguments->quiet, &result) ? 0 : ERROR_FAILED;
+    return recording_finish(recorder, &(ChildEnd){0}, arguments->quiet, &result);
 }
 
 static void examine(const char *path)

@@ -5,37 +5,37 @@
 
 enum {
     SPAN_AT_UNKNOWN_RATE_NS = 1000 * 1000,
-    MOST_LANES_OF_COMPILES = 256,
+    MOST_TRACKS_OF_COMPILES = 256,
 };
 
 /* One kind of event on one thread. */
-typedef struct Lane {
+typedef struct TrackState {
     ChromeTrack *track; /* NULL before the first event */
     GArray *open;       /* Slice, outermost first */
     gint64 sampled_until_ns;
     GArray *outermost_compiles; /* Slice, in order */
-    struct Lane *beside;        /* for compiles that cross those */
-} Lane;
+    struct TrackState *beside;  /* for compiles that cross those */
+} TrackState;
 
 struct ChromeTimeline {
     Profile *profile;
     const TimelineKind *kinds;
     guint kind_count;
     ChromeFile *out;
-    GArray *lanes; /* by thread, then kind */
+    GArray *states; /* by thread, then kind */
     gint64 offset_ns;
     gint64 latest_sample_ns;
     gint64 earlier_inputs_ns;
 };
 
-static void clear_lane(void *data)
+static void clear_state(void *data)
 {
-    Lane *lane = data;
-    g_clear_pointer(&lane->open, g_array_unref);
-    g_clear_pointer(&lane->outermost_compiles, g_array_unref);
-    if (lane->beside)
-        clear_lane(lane->beside);
-    g_free(lane->beside);
+    TrackState *state = data;
+    g_clear_pointer(&state->open, g_array_unref);
+    g_clear_pointer(&state->outermost_compiles, g_array_unref);
+    if (state->beside)
+        clear_state(state->beside);
+    g_free(state->beside);
 }
 
 ChromeTimeline *chrome_timeline_new(Profile *profile, const TimelineKind *kinds, guint kind_count,
@@ -47,16 +47,16 @@ ChromeTimeline *chrome_timeline_new(Profile *profile, const TimelineKind *kinds,
         .kinds = kinds,
         .kind_count = kind_count,
         .out = chrome_file_new(file),
-        .lanes = dense_new(Lane),
+        .states = dense_new(TrackState),
     };
-    g_array_set_clear_func(timeline->lanes, clear_lane);
+    g_array_set_clear_func(timeline->states, clear_state);
     return timeline;
 }
 
 void chrome_timeline_free(ChromeTimeline *timeline)
 {
     chrome_file_free(timeline->out);
-    g_array_unref(timeline->lanes);
+    g_array_unref(timeline->states);
     g_free(timeline);
 }
 
@@ -67,7 +67,8 @@ static const char *join(const ChromeTimeline *timeline, const char *first, const
     return symbols_text(timeline->profile->symbols, text, -1);
 }
 
-static Lane *start_lane(ChromeTimeline *timeline, Lane *lane, ThreadId thread, guint kind)
+static TrackState *start_track(ChromeTimeline *timeline, TrackState *state, ThreadId thread,
+                               guint kind)
 {
     const char *category = timeline->kinds[kind].name;
     TrackShape shape = timeline->kinds[kind].look->shape;
@@ -76,16 +77,17 @@ static Lane *start_lane(ChromeTimeline *timeline, Lane *lane, ThreadId thread, g
             ? "Collections"
             : join(timeline, profile_thread_label(timeline->profile, thread), ": ", category);
     const Process *process = profile_thread(timeline->profile, thread)->process;
-    *lane = (Lane){.track = chrome_file_add_track(timeline->out, process, name, category),
-                   .open = dense_new(Slice),
-                   .outermost_compiles = dense_new(Slice)};
-    return lane;
+    *state = (TrackState){.track = chrome_file_add_track(timeline->out, process, name, category),
+                          .open = dense_new(Slice),
+                          .outermost_compiles = dense_new(Slice)};
+    return state;
 }
 
-static Lane *find_lane(ChromeTimeline *timeline, ThreadId thread, guint kind)
+static TrackState *find_state(ChromeTimeline *timeline, ThreadId thread, guint kind)
 {
-    Lane *lane = dense_at(timeline->lanes, Lane, thread * timeline->kind_count + kind);
-    return lane->track ? lane : start_lane(timeline, lane, thread, kind);
+    TrackState *state =
+        dense_at(timeline->states, TrackState, thread * timeline->kind_count + kind);
+    return state->track ? state : start_track(timeline, state, thread, kind);
 }
 
 static const char *method_name(const ChromeTimeline *timeline, MethodId method)
@@ -93,23 +95,23 @@ static const char *method_name(const ChromeTimeline *timeline, MethodId method)
     return symbols_method(timeline->profile->symbols, method)->name;
 }
 
-static void close_down_to(ChromeTimeline *timeline, Lane *lane, guint depth, gint64 end_ns)
+static void close_down_to(ChromeTimeline *timeline, TrackState *state, guint depth, gint64 end_ns)
 {
-    for (guint i = lane->open->len; i-- > depth;) {
-        Slice slice = g_array_index(lane->open, Slice, i);
+    for (guint i = state->open->len; i-- > depth;) {
+        Slice slice = g_array_index(state->open, Slice, i);
         slice.end_ns = end_ns;
-        chrome_file_add_slice(timeline->out, lane->track, slice);
+        chrome_file_add_slice(timeline->out, state->track, slice);
     }
-    g_array_set_size(lane->open, depth);
+    g_array_set_size(state->open, depth);
 }
 
 static void add_calls(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
-    Lane *lane = find_lane(timeline, batch->thread, kind);
+    TrackState *state = find_state(timeline, batch->thread, kind);
     const CallEvents *calls = &batch->calls;
     for (size_t i = 0; i < batch->count; i++) {
         if (calls->methods[i] == METHOD_NONE) {
-            close_down_to(timeline, lane, lane->open->len - 1, calls->times_ns[i]);
+            close_down_to(timeline, state, state->open->len - 1, calls->times_ns[i]);
             continue;
         }
         Slice slice = {
@@ -118,7 +120,7 @@ static void add_calls(ChromeTimeline *timeline, guint kind, const Batch *batch)
             .detail_key = calls->weight ? NULL : "entered_earlier",
             .detail = 1,
         };
-        g_array_append_val(lane->open, slice);
+        g_array_append_val(state->open, slice);
     }
 }
 
@@ -132,35 +134,36 @@ static const char *sampled_frame(const ChromeTimeline *timeline, const StackEven
 /* A sample covers the time before it. Frames that the one before it has too are drawn as one. */
 static void add_sample(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
-    Lane *lane = find_lane(timeline, batch->thread, kind);
+    TrackState *state = find_state(timeline, batch->thread, kind);
     const StackEvent *sample = batch->stack;
     gint64 span_ns = whole_amount(sample_span_ns(sample, timeline->profile->sample_rate));
     if (span_ns == 0)
         span_ns = whole_amount(sample->count * SPAN_AT_UNKNOWN_RATE_NS);
     /* Timers are not punctual, so a gap of less than a sample is no gap. */
-    gboolean follows = batch->time_ns - 2 * span_ns < lane->sampled_until_ns;
+    gboolean follows = batch->time_ns - 2 * span_ns < state->sampled_until_ns;
     guint depth = (guint)MAX(sample->depth, 1);
     guint shared = 0;
-    while (follows && shared < MIN(depth, lane->open->len) &&
-           g_array_index(lane->open, Slice, shared).name == sampled_frame(timeline, sample, shared))
+    while (follows && shared < MIN(depth, state->open->len) &&
+           g_array_index(state->open, Slice, shared).name ==
+               sampled_frame(timeline, sample, shared))
         shared++;
-    close_down_to(timeline, lane, shared, lane->sampled_until_ns);
-    gint64 start_ns = follows ? lane->sampled_until_ns : batch->time_ns - span_ns;
+    close_down_to(timeline, state, shared, state->sampled_until_ns);
+    gint64 start_ns = follows ? state->sampled_until_ns : batch->time_ns - span_ns;
     for (guint i = 0; i < depth; i++) {
         if (i >= shared)
-            g_array_append_val(lane->open, ((Slice){
-                                               .name = sampled_frame(timeline, sample, i),
-                                               .start_ns = start_ns,
-                                               .detail_key = "samples",
-                                           }));
-        Slice *slice = &g_array_index(lane->open, Slice, i);
+            g_array_append_val(state->open, ((Slice){
+                                                .name = sampled_frame(timeline, sample, i),
+                                                .start_ns = start_ns,
+                                                .detail_key = "samples",
+                                            }));
+        Slice *slice = &g_array_index(state->open, Slice, i);
         slice->detail = cell_sum(slice->detail, whole_amount(sample->count));
     }
-    lane->sampled_until_ns = MIN(start_ns + span_ns, LARGEST_AMOUNT);
-    timeline->latest_sample_ns = MAX(timeline->latest_sample_ns, lane->sampled_until_ns);
+    state->sampled_until_ns = MIN(start_ns + span_ns, LARGEST_AMOUNT);
+    timeline->latest_sample_ns = MAX(timeline->latest_sample_ns, state->sampled_until_ns);
 }
 
-/* Adds a compile to a lane's outermost ones. Returns false if it would cross one of them, as in a
+/* Adds a compile to a track's outermost ones. Returns false if it would cross one of them, as in a
  * log that has all threads as one. */
 static gboolean nest_compile(GArray *outermost, const Slice *slice)
 {
@@ -192,15 +195,15 @@ static void add_compile(ChromeTimeline *timeline, guint kind, const Batch *batch
         .detail_key = compile->code_bytes == CELL_NULL ? NULL : "code_bytes",
         .detail = compile->code_bytes,
     };
-    Lane *lane = find_lane(timeline, batch->thread, kind);
+    TrackState *state = find_state(timeline, batch->thread, kind);
     for (guint tries = 1;
-         tries < MOST_LANES_OF_COMPILES && !nest_compile(lane->outermost_compiles, &slice);
+         tries < MOST_TRACKS_OF_COMPILES && !nest_compile(state->outermost_compiles, &slice);
          tries++) {
-        if (!lane->beside)
-            lane->beside = start_lane(timeline, g_new(Lane, 1), batch->thread, kind);
-        lane = lane->beside;
+        if (!state->beside)
+            state->beside = start_track(timeline, g_new(TrackState, 1), batch->thread, kind);
+        state = state->beside;
     }
-    chrome_file_add_slice(timeline->out, lane->track, slice);
+    chrome_file_add_slice(timeline->out, state->track, slice);
 }
 
 /* Whichever thread ran it, a pause is the whole process's. */
@@ -216,7 +219,7 @@ static void add_pause(ChromeTimeline *timeline, guint kind, const Batch *batch)
 {
     const PauseEvent *pause = batch->pause;
     ThreadId owner = first_thread_of_process(timeline->profile, batch->thread);
-    ChromeTrack *track = find_lane(timeline, owner, kind)->track;
+    ChromeTrack *track = find_state(timeline, owner, kind)->track;
     gboolean is_minor = pause->kind == PAUSE_MINOR || pause->kind == PAUSE_CONCURRENT_START;
     const char *name = pause->kind == PAUSE_UNKNOWN ? "collection"
                        : is_minor                   ? "minor collection"
@@ -246,7 +249,7 @@ static void add_stack_event(ChromeTimeline *timeline, guint kind, const Batch *b
     const StackEvent *event = batch->stack;
     const Type *type = symbols_type(timeline->profile->symbols, event->type);
     const char *name = join(timeline, timeline->kinds[kind].look->verb, " ", type->name);
-    ChromeTrack *track = find_lane(timeline, batch->thread, kind)->track;
+    ChromeTrack *track = find_state(timeline, batch->thread, kind)->track;
     if (event->duration_ns == 0) {
         chrome_file_add_instant(timeline->out, track, name, batch->time_ns);
         return;
@@ -283,12 +286,12 @@ EventSink chrome_timeline_sink(ChromeTimeline *timeline)
 
 void chrome_timeline_end_input(ChromeTimeline *timeline)
 {
-    for (guint i = 0; i < timeline->lanes->len; i++) {
-        Lane *lane = &g_array_index(timeline->lanes, Lane, i);
-        if (lane->track)
-            close_down_to(timeline, lane, 0, lane->sampled_until_ns);
+    for (guint i = 0; i < timeline->states->len; i++) {
+        TrackState *state = &g_array_index(timeline->states, TrackState, i);
+        if (state->track)
+            close_down_to(timeline, state, 0, state->sampled_until_ns);
     }
-    g_array_set_size(timeline->lanes, 0);
+    g_array_set_size(timeline->states, 0);
     gint64 input_ns = timeline->profile->duration_ns - timeline->earlier_inputs_ns;
     timeline->earlier_inputs_ns = timeline->profile->duration_ns;
     /* The last sample can be drawn a little past the end. */

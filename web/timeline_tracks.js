@@ -1,4 +1,4 @@
-// Compiles and pauses as spans of time: a lane for each thread, and for each process's collector.
+// Compiles and pauses as spans of time: a track for each thread, and for each process's collector.
 /** @import { Page, Table } from "./data.js" */
 import { groupsOf } from "./colours.js";
 import {
@@ -15,7 +15,7 @@ import {
 /**
  * @typedef {object} Span
  * @property {string} name
- * @property {string} lane
+ * @property {string} track
  * @property {string} kind "pause", or how a compile ended
  * @property {string} group
  * @property {number} start
@@ -25,7 +25,7 @@ import {
  * @property {number} depth
  * @property {Span[]} inner those directly under it
  *
- * @typedef {{name: string, spans: Span[], depth: number}} Lane
+ * @typedef {{name: string, spans: Span[], depth: number}} Track
  */
 
 /** @param {Page} page */
@@ -37,17 +37,17 @@ export function hasTimeline(page) {
 /**
  * Puts each span under those that it lies within.
  * @param {string} name
- * @param {Omit<Span, "lane" | "depth" | "inner">[]} given
- * @returns {Lane}
+ * @param {Omit<Span, "track" | "depth" | "inner">[]} given
+ * @returns {Track}
  */
-function makeLane(name, given) {
+function makeTrack(name, given) {
   /** @type {Span[]} */
   const open = [];
   const spans = given
     .sort((a, b) => a.start - b.start || b.end - a.end)
     .map((facts) => {
       while (open.length && open[open.length - 1].end <= facts.start) open.pop();
-      const span = { ...facts, lane: name, depth: open.length, inner: [] };
+      const span = { ...facts, track: name, depth: open.length, inner: [] };
       open[open.length - 1]?.inner.push(span);
       open.push(span);
       return span;
@@ -56,7 +56,7 @@ function makeLane(name, given) {
 }
 
 /** @param {Page} page */
-function pauseLanes(page) {
+function pauseTracks(page) {
   const table = findTable(page.figures, "pauses");
   if (!table) return [];
   const keys = ["pid", "collection", "start_ns", "pause_ns", "profiler_pause_ns"];
@@ -64,7 +64,7 @@ function pauseLanes(page) {
   const kinds = textsOf(table, "kind");
   const byProcess = groupRows(rowsOf(table), (row) => pids[row]);
   return [...byProcess].map(([pid, rows]) =>
-    makeLane(
+    makeTrack(
       `GC pauses${page.runs[0].processes.length > 1 ? ` (process ${pid})` : ""}`,
       rows.map((row) => ({
         name: `Collection ${numbers[row]}: ${kinds[row]}`,
@@ -80,7 +80,7 @@ function pauseLanes(page) {
 }
 
 /** @param {Page} page */
-function compileLanes(page) {
+function compileTracks(page) {
   const table = findTable(page.figures, "timeline");
   if (!table) return [];
   const keys = ["thread", "start_ns", "total_ns", "self_ns"];
@@ -93,7 +93,7 @@ function compileLanes(page) {
     isTimed[row] || outcomes[row] === "precompiled" ? threads[row] : -1,
   );
   return [...byThread].map(([thread, rows]) =>
-    makeLane(
+    makeTrack(
       thread < 0 ? "Compiles, of unknown length" : threadName(page.runs[0], thread),
       rows.map((row) => ({
         name: names[row],
@@ -125,6 +125,6 @@ export function partsWithin(span, from, to) {
 }
 
 /** @param {Page} page */
-export function timelineLanes(page) {
-  return [...pauseLanes(page), ...compileLanes(page)];
+export function timelineTracks(page) {
+  return [...pauseTracks(page), ...compileTracks(page)];
 }
