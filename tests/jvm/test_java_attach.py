@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,28 @@ def agent_threads(process):
         with contextlib.suppress(OSError):
             names.append((task / "comm").read_text())
     return [name for name in names if name.startswith("jitwick")]
+
+
+def sockets_of(process):
+    links = []
+    for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+        with contextlib.suppress(OSError):
+            links.append(os.readlink(descriptor))
+    return {link for link in links if link.startswith("socket:")}
+
+
+def test_ctrl_c_just_as_the_time_is_over_does_not_cost_the_trace(system_java, classes):
+    with server(system_java, "-cp", classes) as process:
+        with attached(process, "counts", "--duration", "1s") as tool:
+            # While the JVM is stopped, the tool waits for its agent to detach.
+            process.send_signal(signal.SIGSTOP)
+            before = sockets_of(tool)
+            wait_until(lambda: tool.poll() is not None or sockets_of(tool) - before)
+            tool.send_signal(signal.SIGINT)
+            process.send_signal(signal.SIGCONT)
+            tool.wait()
+        assert tool.returncode == 0 and report("summary")["complete"]
+        process.finish()
 
 
 def test_each_attach_counts_its_own_time(java, classes):

@@ -97,7 +97,7 @@ static gboolean record_until_end(Attachment *attachment, GError **error)
             ? snapshot_timer_start(&attachment->process, request->plan.snapshot_ms)
             : NULL;
     gboolean succeeded = gather(attachment, error);
-    endings_unblock();
+    endings_unblock_second();
     g_autoptr(GError) cause = NULL;
     if (timer && !snapshot_timer_stop(timer, &cause))
         say("heap snapshots are missing: %s", cause->message);

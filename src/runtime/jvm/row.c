@@ -54,7 +54,7 @@ static gboolean record_for(Recorder *recorder, pid_t pid, gint64 duration_ns, gb
         wait_us = MIN(wait_us, end_us - g_get_monotonic_time());
         goes_on = wait_us > 0 && recorder_has_running_agent(recorder) && !endings_wait(wait_us);
     }
-    endings_unblock();
+    endings_unblock_second();
     return recorder_has_running_agent(recorder);
 }
 
