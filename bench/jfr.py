@@ -29,9 +29,11 @@ def compare(tools: Path) -> None:
         "report of one copy": [JITWICK, "report", "one.jfr"],
     }
     theirs, summary, samples, small = interleave(commands, rounds=3).values()
-    result("report: its speed against jfr's, in CPU time", theirs.cpu / summary.cpu, "x", 3, 10)
-    result("the same by the wall clock", theirs.wall / summary.wall, "x", 3, 10)
-    result("the same for only the samples, as jfr shows", theirs.wall / samples.wall, "x", 3, 10)
+    for what, ours in ("report", summary), ("report --view samples", samples):
+        result(
+            f"{what}: speed against jfr's, by the wall clock", theirs.wall / ours.wall, "x", 3, 10
+        )
+        result("the same in CPU time", theirs.cpu / ours.cpu, "x", 3, 10)
     result(
         "report: its memory against that for one copy",
         summary.peak_mb / small.peak_mb,

@@ -164,6 +164,7 @@ typedef struct {
     gboolean wants_every_time;   /* else allocations at different times may be added up */
     gboolean wants_waiting;   /* samples of waiting threads, where a recording tells them apart */
     gboolean picks_processes; /* else those of a file are added up */
+    gboolean wants_places;    /* of frames; else a reader may leave them out */
 } EventSink;
 
 static inline void sink_send(const EventSink *sink, Batch batch)

@@ -13,8 +13,9 @@ typedef struct {
 
 typedef struct {
     SiteKey key;
-    gsize capacity;
-    double count; /* 0 if it is new */
+    gsize capacity;     /* of the frames, if they have memory of their own; else 0 */
+    guint64 only_frame; /* which saves that memory */
+    double count;       /* 0 if it is new */
     double bytes;
     gboolean mark; /* for the caller to keep what it found out about a new site */
 } Site;

@@ -49,6 +49,18 @@ def test_keys_and_types_are_each_chunks_own():
     assert said(report("samples"), "no period in time")
 
 
+def test_a_method_is_known_again_by_its_names_and_not_by_its_key():
+    orders = [("first", "second"), ("second", "first"), ("third", "first")]
+    save(
+        *(
+            sampled(*frames, count=10**i, chunk=Chunk(start_ns=10**18 + i * SECOND))
+            for i, frames in enumerate(orders)
+        )
+    )
+    assert selves() == {"Shop.first()": 1, "Shop.second()": 10, "Shop.third()": 100}
+    assert rows("samples")["Shop.first()"]["total"] == 111
+
+
 def test_gzip_and_pipes():
     Path("t.jwk").write_bytes(gzip.compress(bytes(sampled("work"))))
     assert selves() == {"Shop.work()": 1}

@@ -77,12 +77,21 @@ static void parse_recording(const guint8 *bytes, size_t size)
     report_on(path, views[size % g_strv_length((char **)views)]->name);
 }
 
-/* For a reader that takes other paths when times or waiting threads are wanted. */
+static void ignore_batch(void *state, Batch *batch)
+{
+    (void)state;
+    (void)batch;
+}
+
+/* For a reader that takes other paths when times, waiting threads or places are wanted. */
 static void parse_timed_recording(const guint8 *bytes, size_t size)
 {
     parse_recording(bytes, size);
     report_from(as_file(bytes, size), SUMMARY_VIEW,
                 (Criteria){.from_ns = 1, .to_ns = G_MAXINT64, .waiting = size % 2});
+    g_autoptr(Profile) profile = profile_new();
+    EventSink sink = {BATCH_SAMPLE, ignore_batch, .wants_places = TRUE};
+    input_read(as_file(bytes, size), profile, &sink, (Progress){0}, NULL);
 }
 
 /* Whoever forges a file can make its checksums too. */

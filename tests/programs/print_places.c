@@ -22,6 +22,7 @@ static void print_event(void *unused, Batch *batch)
 int main(int count, char **arguments)
 {
     g_autoptr(Profile) profile = profile_new();
-    EventSink sink = {BATCH_SAMPLE | BATCH_SPAN, print_event, .wants_every_time = TRUE};
+    EventSink sink = {BATCH_SAMPLE | BATCH_SPAN, print_event, .wants_every_time = TRUE,
+                      .wants_places = TRUE};
     return count != 2 || !input_read(arguments[1], profile, &sink, (Progress){0}, NULL);
 }

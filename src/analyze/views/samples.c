@@ -49,11 +49,19 @@ static void consume(void *state, Batch *batch)
     samples->sample++;
     if (samples->hot_spots)
         hot_spots_add(samples->hot_spots, stack);
-    for (size_t i = 0; i < stack->depth; i++) {
-        MethodSamples *method = dense_at(samples->methods, MethodSamples, stack->frames[i]);
-        method->self += i == 0 ? stack->count : 0;
-        method->total += method->last_sample == samples->sample ? 0 : stack->count;
-        method->last_sample = samples->sample;
+    if (stack->depth == 0)
+        return;
+    MethodSamples *methods =
+        dense_reserve(samples->methods, symbols_method_count(samples->symbols));
+    /* Copies, since a store to a method might otherwise have changed them. */
+    const guint64 sample = samples->sample;
+    const double amounts[] = {0, stack->count};
+    methods[stack->frames[0]].self += stack->count;
+    for (const MethodId *frame = stack->frames, *end = frame + stack->depth; frame < end; frame++) {
+        MethodSamples *method = &methods[*frame];
+        /* No branch could foresee which frames repeat. */
+        method->total += amounts[method->last_sample != sample];
+        method->last_sample = sample;
     }
 }
 

@@ -8,6 +8,7 @@
 
 enum {
     WINDOW_SIZE = 128 << 10,
+    SMALLEST_WINDOW = 2 << 10,
     LONGEST_NUMBER = 9,
     LONGEST_RECORD_HEAD = 2 * LONGEST_NUMBER,
     /* No event that is read comes near it, so a larger size is damage. */
@@ -44,17 +45,24 @@ static gsize read_at(JfrFile *file, guint8 *bytes, gsize size, guint64 offset)
 
 static void move_window(JfrFile *file, guint64 offset, gsize size)
 {
-    size = MAX(size, WINDOW_SIZE);
+    guint64 wanted =
+        offset <= file->wanted_end ? file->wanted_end - offset + SMALLEST_WINDOW : WINDOW_SIZE;
+    size = MAX(size, MIN(wanted, WINDOW_SIZE));
     if (size > file->capacity)
         file->window = g_realloc(file->window, file->capacity = size);
     file->window_start = offset;
     file->window_size = read_at(file, file->window, size, offset);
 }
 
+static inline gboolean is_in_window(const JfrFile *file, guint64 offset, gsize size)
+{
+    return offset >= file->window_start && offset + size <= file->window_start + file->window_size;
+}
+
 /* Fewer than `size` where the file ends. */
 static inline ByteCursor bytes_at(JfrFile *file, guint64 offset, gsize size)
 {
-    if (offset < file->window_start || offset + size > file->window_start + file->window_size)
+    if (!is_in_window(file, offset, size))
         move_window(file, offset, size);
     gsize skipped = (gsize)(offset - file->window_start);
     return bytes_of(file->window + skipped, MIN(size, file->window_size - skipped));
@@ -207,6 +215,8 @@ gboolean jfr_walk_next(JfrWalk *walk, JfrRecord *record)
             walk->limit = walk->limits_left ? g_array_index(walk->chunk->constants_at, guint64,
                                                             --walk->limits_left)
                                             : walk->chunk->end;
+            /* Constants are most of a file, and are copied or passed over. */
+            walk->file->wanted_end = walk->limit;
             continue;
         }
         ByteCursor head = bytes_at(walk->file, walk->at, LONGEST_RECORD_HEAD);
@@ -227,6 +237,8 @@ ByteCursor jfr_record_fields(JfrFile *file, const JfrRecord *record)
 GBytes *jfr_record_copy(JfrFile *file, const JfrRecord *record)
 {
     gsize size = (gsize)(record->end - record->fields_at);
+    if (size > 0 && is_in_window(file, record->fields_at, size))
+        return g_bytes_new(bytes_at(file, record->fields_at, size).next, size);
     guint8 *bytes = g_try_malloc(size);
     if (!bytes && size && !file->read_errno)
         file->read_errno = ENOMEM;

@@ -29,6 +29,7 @@ typedef struct {
     guint64 window_start;
     gsize window_size;
     gsize capacity;
+    guint64 wanted_end; /* the window reads little past this, unless it is asked to */
 } JfrFile;
 
 typedef enum {

@@ -8,21 +8,22 @@ enum {
 };
 
 enum {
-    FIRST_POOL_BITS = 4
+    FIRST_POOL_CAPACITY = 16
 };
 
-/* The constants of one type. Every frame and every event is looked up here, which in a GHashTable
- * took a fifth of the time. So they lie in the slots themselves, which are at most half full. */
+/* The constants of one type, in the order of the file. Most types are never looked into, so the
+ * index is made when one is, and then at its full size. A GHashTable took a fifth of the time. */
 typedef struct {
-    JfrConstant *slots; /* a free one has no start */
+    JfrConstant *all;
+    guint32 count;
+    guint32 capacity;
+    guint32 *slots; /* 1 + a place in `all`, or 0; at most half are in use */
     guint bits;
-    gsize count;
 } Pool;
 
 struct JfrConstants {
     const JfrMetadata *metadata;
     Symbols *symbols;
-    const char *empty_text;
     GPtrArray *records;
     Pool *pools; /* by the index of a type */
 };
@@ -33,7 +34,6 @@ JfrConstants *jfr_constants_new(const JfrMetadata *metadata, Symbols *symbols)
     *constants =
         (JfrConstants){.metadata = metadata,
                        .symbols = symbols,
-                       .empty_text = symbols_text(symbols, "", 0),
                        .records = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
                        .pools = g_new0(Pool, metadata->type_count)};
     return constants;
@@ -41,45 +41,41 @@ JfrConstants *jfr_constants_new(const JfrMetadata *metadata, Symbols *symbols)
 
 void jfr_constants_free(JfrConstants *constants)
 {
-    for (guint i = 0; i < constants->metadata->type_count; i++)
+    for (guint i = 0; i < constants->metadata->type_count; i++) {
+        g_free(constants->pools[i].all);
         g_free(constants->pools[i].slots);
+    }
     g_free(constants->pools);
     g_ptr_array_unref(constants->records);
     g_free(constants);
 }
 
 /* The one with that key, or else the free one where it belongs. */
-static inline JfrConstant *slot_for(const Pool *pool, guint64 key)
+static inline guint32 *slot_for(const Pool *pool, guint64 key)
 {
     gsize mask = ((gsize)1 << pool->bits) - 1;
     gsize at = (key ^ key >> 16) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> (64 - pool->bits);
-    while (pool->slots[at].start && pool->slots[at].key != key)
+    while (pool->slots[at] && pool->all[pool->slots[at] - 1].key != key)
         at = (at + 1) & mask;
     return &pool->slots[at];
 }
 
-static void grow(Pool *pool)
+G_GNUC_NO_INLINE static void make_index(Pool *pool)
 {
-    Pool old = *pool;
-    pool->bits = old.slots ? old.bits + 1 : FIRST_POOL_BITS;
-    pool->slots = g_new0(JfrConstant, (gsize)1 << pool->bits);
-    for (gsize i = 0; old.slots && i < (gsize)1 << old.bits; i++) {
-        if (old.slots[i].start)
-            *slot_for(pool, old.slots[i].key) = old.slots[i];
-    }
-    g_free(old.slots);
+    pool->bits = g_bit_storage(pool->count) + 1;
+    pool->slots = g_new0(guint32, (gsize)1 << pool->bits);
+    /* Of two with one key, the JDK's own reader takes the first. */
+    for (guint32 i = pool->count; i > 0; i--)
+        *slot_for(pool, pool->all[i - 1].key) = i;
 }
 
-/* Of two with one key, the JDK's own reader takes the first. */
-static void add_unless_known(Pool *pool, const JfrConstant *constant)
+static JfrConstant *append(Pool *pool)
 {
-    if (2 * (pool->count + 1) > (gsize)1 << pool->bits)
-        grow(pool);
-    JfrConstant *slot = slot_for(pool, constant->key);
-    if (!slot->start) {
-        *slot = *constant;
-        pool->count++;
+    if (pool->count == pool->capacity) {
+        pool->capacity = MAX(2 * pool->capacity, FIRST_POOL_CAPACITY);
+        pool->all = g_renew(JfrConstant, pool->all, pool->capacity);
     }
+    return &pool->all[pool->count++];
 }
 
 static void take_pool(JfrConstants *constants, ByteCursor *in)
@@ -87,14 +83,17 @@ static void take_pool(JfrConstants *constants, ByteCursor *in)
     const JfrType *type = jfr_metadata_type(constants->metadata, jfr_take_number(in));
     if (!bytes_require(in, type != NULL))
         return;
+    Pool *pool = &constants->pools[type->index];
+    g_clear_pointer(&pool->slots, g_free);
     for (guint64 left = jfr_take_number(in); left > 0; left--) {
-        JfrConstant constant = {.key = jfr_take_number(in)};
-        constant.start = in->next;
+        guint64 key = jfr_take_varied_number(in);
+        const guint8 *start = in->next;
         jfr_skip_value(in, type);
-        if (!bytes_require(in, !in->malformed && in->next - constant.start <= G_MAXINT32))
+        if (!bytes_require(in, !in->malformed && in->next - start <= G_MAXINT32 &&
+                                   pool->count < G_MAXINT32))
             return;
-        constant.size = (guint32)(in->next - constant.start);
-        add_unless_known(&constants->pools[type->index], &constant);
+        JfrConstant *constant = append(pool);
+        *constant = (JfrConstant){.key = key, .start = start, .size = (guint32)(in->next - start)};
     }
 }
 
@@ -111,11 +110,15 @@ gboolean jfr_constants_add(JfrConstants *constants, GBytes *record)
     return !in.malformed && bytes_left(in) == 0;
 }
 
-static JfrConstant *find(const JfrConstants *constants, const JfrType *type, guint64 key)
+static inline JfrConstant *find(const JfrConstants *constants, const JfrType *type, guint64 key)
 {
-    const Pool *pool = type ? &constants->pools[type->index] : NULL;
-    JfrConstant *slot = pool && pool->slots ? slot_for(pool, key) : NULL;
-    return slot && slot->start ? slot : NULL;
+    if (!type)
+        return NULL;
+    Pool *pool = &constants->pools[type->index];
+    if (G_UNLIKELY(!pool->slots))
+        make_index(pool);
+    guint32 place = *slot_for(pool, key);
+    return place ? &pool->all[place - 1] : NULL;
 }
 
 static ByteCursor bytes_of_constant(const JfrConstant *constant)
@@ -128,50 +131,83 @@ JfrConstant *jfr_constant(const JfrConstants *constants, JfrKind kind, guint64 k
     return find(constants, constants->metadata->by_kind[kind], key);
 }
 
+JfrConstant *jfr_constants_of(const JfrConstants *constants, JfrKind kind, gsize *count)
+{
+    const JfrType *type = constants->metadata->by_kind[kind];
+    *count = type ? constants->pools[type->index].count : 0;
+    return type ? constants->pools[type->index].all : NULL;
+}
+
 void jfr_constant_values(const JfrConstants *constants, JfrKind kind, const JfrConstant *constant,
                          JfrValues *values)
 {
-    ByteCursor in = bytes_of_constant(constant);
-    jfr_take_values(&in, constants->metadata->by_kind[kind], values);
+    jfr_peek_values(constant->start, constant->size, constants->metadata->by_kind[kind], values);
 }
 
-static const char *text_of_constant(const JfrConstants *constants, const JfrType *type, guint64 key,
-                                    guint depth);
+static JfrString name_of(const JfrConstants *constants, const JfrType *type,
+                         const JfrConstant *constant, guint depth);
 
-static const char *text_of_string(const JfrConstants *constants, ByteCursor in, guint depth)
+static JfrString name_with_key(const JfrConstants *constants, const JfrType *type, guint64 key,
+                               guint depth)
+{
+    const JfrConstant *constant = depth < LONGEST_CHAIN ? find(constants, type, key) : NULL;
+    return constant ? name_of(constants, type, constant, depth + 1) : (JfrString){0};
+}
+
+static inline JfrString string_at(const JfrConstants *constants, ByteCursor in, guint depth)
 {
     JfrString string = jfr_take_string(&in);
-    if (string.form == JFR_STRING_CONSTANT)
-        return text_of_constant(constants, constants->metadata->by_kind[JFR_STRING], string.key,
-                                depth);
-    g_autofree char *text = jfr_string_text(string);
-    return symbols_text(constants->symbols, text, -1);
+    return string.form == JFR_STRING_CONSTANT
+               ? name_with_key(constants, constants->metadata->by_kind[JFR_STRING], string.key,
+                               depth)
+               : string;
 }
 
-static const char *text_of_field(const JfrConstants *constants, const JfrValues *values,
-                                 JfrRole role, guint depth)
+static inline JfrString string_of_field(const JfrConstants *constants, const JfrValues *values,
+                                        JfrRole role, guint depth)
 {
     const JfrField *field = values->type->by_role[role];
     return field && field->is_constant
-               ? text_of_constant(constants, field->type, values->cells[role], depth)
-               : text_of_string(constants, jfr_field_bytes(values, role, JFR_AS_STRING), depth);
+               ? name_with_key(constants, field->type, values->cells[role], depth)
+               : string_at(constants, jfr_field_bytes(values, role, JFR_AS_STRING), depth);
 }
 
-static const char *text_of_constant(const JfrConstants *constants, const JfrType *type, guint64 key,
-                                    guint depth)
+static JfrString name_of(const JfrConstants *constants, const JfrType *type,
+                         const JfrConstant *constant, guint depth)
 {
-    JfrConstant *constant = depth < LONGEST_CHAIN ? find(constants, type, key) : NULL;
-    if (!constant || constant->text)
-        return constant ? constant->text : constants->empty_text;
-    ByteCursor in = bytes_of_constant(constant);
     if (type->encoding == JFR_AS_STRING)
-        return constant->text = text_of_string(constants, in, depth + 1);
+        return string_at(constants, bytes_of_constant(constant), depth);
     JfrValues values;
-    jfr_take_values(&in, type, &values);
-    return constant->text = text_of_field(constants, &values, JFR_NAME, depth + 1);
+    jfr_peek_values(constant->start, constant->size, type, &values);
+    return string_of_field(constants, &values, JFR_NAME, depth);
+}
+
+static inline JfrConstant *constant_in(const JfrConstants *constants, const JfrValues *values,
+                                       JfrRole role)
+{
+    const JfrField *field = values->type->by_role[role];
+    return field && field->is_constant ? find(constants, field->type, values->cells[role]) : NULL;
 }
 
 const char *jfr_text(const JfrConstants *constants, const JfrValues *values, JfrRole role)
 {
-    return text_of_field(constants, values, role, 0);
+    JfrConstant *constant = constant_in(constants, values, role);
+    if (constant && constant->text)
+        return constant->text;
+    const char *text =
+        jfr_string_intern(string_of_field(constants, values, role, 0), constants->symbols);
+    if (constant)
+        constant->text = text;
+    return text;
+}
+
+guint64 jfr_text_hash(const JfrConstants *constants, const JfrValues *values, JfrRole role)
+{
+    JfrConstant *constant = constant_in(constants, values, role);
+    if (!constant)
+        return jfr_string_hash(string_of_field(constants, values, role, 0));
+    if (!constant->hash)
+        constant->hash =
+            jfr_string_hash(name_of(constants, values->type->by_role[role]->type, constant, 1));
+    return constant->hash;
 }

@@ -187,6 +187,8 @@ static JfrType *add_type(Parser *parser, const Element *element)
             metadata->by_kind[type->kind = kind] = type;
     }
     g_hash_table_insert(metadata->by_id, GSIZE_TO_POINTER(element->id), type);
+    if (element->id < JFR_LOW_TYPE_IDS)
+        metadata->by_low_id[element->id] = type;
     return type;
 }
 
@@ -232,16 +234,31 @@ static void free_type(void *type)
     g_free(type);
 }
 
-JfrMetadata *jfr_metadata_parse(ByteCursor in)
+static ByteCursor description_in(ByteCursor in)
 {
     jfr_take_number(&in); /* its time */
     jfr_take_number(&in); /* duration */
     jfr_take_number(&in); /* and number */
+    return in;
+}
+
+gboolean jfr_metadata_is_from(const JfrMetadata *metadata, ByteCursor in)
+{
+    in = description_in(in);
+    gsize size;
+    const void *known = g_bytes_get_data(metadata->description, &size);
+    return bytes_left(in) == size && memcmp(in.next, known, size) == 0;
+}
+
+JfrMetadata *jfr_metadata_parse(ByteCursor in)
+{
+    in = description_in(in);
+    JfrMetadata *metadata = g_new0(JfrMetadata, 1);
+    metadata->description = g_bytes_new(in.next, bytes_left(in));
     g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
     for (guint64 left = jfr_take_number(&in); left > 0 && !in.malformed; left--)
         g_ptr_array_add(strings, jfr_string_text(jfr_take_string(&in)));
 
-    JfrMetadata *metadata = g_new0(JfrMetadata, 1);
     metadata->by_id = g_hash_table_new_full(NULL, NULL, NULL, free_type);
     g_autoptr(GArray) fields = dense_new(PendingField);
     Parser parser = {in, strings, fields, metadata};
@@ -258,6 +275,7 @@ JfrMetadata *jfr_metadata_parse(ByteCursor in)
 
 void jfr_metadata_free(JfrMetadata *metadata)
 {
+    g_bytes_unref(metadata->description);
     g_hash_table_unref(metadata->by_id);
     g_free(metadata);
 }

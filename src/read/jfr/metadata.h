@@ -115,17 +115,27 @@ struct JfrType {
     const JfrField *by_role[JFR_ROLE_COUNT];
 };
 
+/* The JDK numbers its own types from 0, and those of a program after them. */
+enum {
+    JFR_LOW_TYPE_IDS = 4096
+};
+
 typedef struct {
+    GBytes *description; /* what it was made from */
     GHashTable *by_id;
+    const JfrType *by_low_id[JFR_LOW_TYPE_IDS];
     guint type_count;
     const JfrType *by_kind[JFR_KIND_COUNT];
 } JfrMetadata;
 
 /* From the fields of the record. NULL if they are damaged. */
 JfrMetadata *jfr_metadata_parse(ByteCursor in);
+/* Whether those fields would give the same again, as they do in most chunks of a recording. */
+gboolean jfr_metadata_is_from(const JfrMetadata *metadata, ByteCursor in);
 void jfr_metadata_free(JfrMetadata *metadata);
 
 static inline const JfrType *jfr_metadata_type(const JfrMetadata *metadata, guint64 id)
 {
-    return g_hash_table_lookup(metadata->by_id, GSIZE_TO_POINTER(id));
+    return id < JFR_LOW_TYPE_IDS ? metadata->by_low_id[id]
+                                 : g_hash_table_lookup(metadata->by_id, GSIZE_TO_POINTER(id));
 }

@@ -10,8 +10,13 @@ enum {
     MOST_KEPT_FRAMES = 1 << 19,
     /* The JDK numbers the ways in which a frame can run from 0, and has four. */
     KEPT_FRAME_KINDS = 8,
-    RECENT_METHOD_BITS = 12,
+    RECENT_METHOD_BITS = 13,
+    FRAMES_AT_ONCE = 128,
+    CACHE_LINE_SIZE = 64,
+    MOST_PREFETCHED_BYTES = 1024,
 };
+
+#define SCATTERING G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)
 
 /* Java's ids of threads are positive, which leaves the rest for threads that have none. */
 #define ID_OF_NO_THREAD G_MAXUINT64
@@ -25,53 +30,51 @@ typedef struct {
     guint depth;
 } Stack;
 
-/* All that a frame needs of its method, so that it takes one look into a small table. */
+/* A stack as it is in the file. */
+typedef struct {
+    ByteCursor bytes;
+    const JfrType *type; /* of a frame */
+    guint count;
+    gboolean is_cut;
+} Frames;
+
+/* So that a frame takes one look into a small table. */
 typedef struct {
     guint64 key;
     MethodId id; /* METHOD_NONE if the place is free */
-    bool is_java;
-    bool is_native;
 } RecentMethod;
 
 struct JfrNames {
     Profile *profile;
     const Process *process;
     GHashTable *threads; /* by id: 1 + a ThreadId */
-    GHashTable *methods; /* a JvmMethod as JFR names it -> MethodId, since spelling is slow */
+    /* Every chunk names the same methods and classes again, and spelling is slow. These know them
+     * by 64-bit hashes of their names, which spares interning those. */
+    GHashTable *methods; /* MethodId */
+    GHashTable *types;   /* 1 + a TypeId */
     const JfrConstants *constants;
     const char *frame_kinds[KEPT_FRAME_KINDS];
     const char *inlined_kind;
     const char *native_kind;
     GArray *stacks;
     GArray *frames;
-    GArray *places;
+    GArray *places; /* NULL unless they are wanted */
     RecentMethod recent[1 << RECENT_METHOD_BITS];
 };
 
-static guint hash_method(const void *key)
-{
-    const JvmMethod *method = key;
-    return (g_direct_hash(method->class_signature) * 31 + g_direct_hash(method->name)) * 31 +
-           g_direct_hash(method->descriptor);
-}
-
-static gboolean methods_are_equal(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(JvmMethod)) == 0;
-}
-
-JfrNames *jfr_names_new(Profile *profile)
+JfrNames *jfr_names_new(Profile *profile, gboolean wants_places)
 {
     JfrNames *names = g_new(JfrNames, 1);
     *names =
         (JfrNames){.profile = profile,
                    .threads = g_hash_table_new(NULL, NULL),
-                   .methods = g_hash_table_new_full(hash_method, methods_are_equal, g_free, NULL),
+                   .methods = g_hash_table_new(NULL, NULL),
+                   .types = g_hash_table_new(NULL, NULL),
                    .inlined_kind = symbols_text(profile->symbols, "Inlined", -1),
                    .native_kind = symbols_text(profile->symbols, "Native", -1),
                    .stacks = dense_new(Stack),
                    .frames = g_array_new(FALSE, FALSE, sizeof(MethodId)),
-                   .places = g_array_new(FALSE, FALSE, sizeof(FramePlace))};
+                   .places = wants_places ? g_array_new(FALSE, FALSE, sizeof(FramePlace)) : NULL};
     return names;
 }
 
@@ -79,9 +82,10 @@ void jfr_names_free(JfrNames *names)
 {
     g_hash_table_unref(names->threads);
     g_hash_table_unref(names->methods);
+    g_hash_table_unref(names->types);
     g_array_unref(names->stacks);
     g_array_unref(names->frames);
-    g_array_unref(names->places);
+    g_clear_pointer(&names->places, g_array_unref);
     g_free(names);
 }
 
@@ -89,7 +93,6 @@ static void forget_stacks(JfrNames *names)
 {
     g_array_set_size(names->stacks, 0);
     g_array_set_size(names->frames, 0);
-    g_array_set_size(names->places, 0);
 }
 
 void jfr_names_start_process(JfrNames *names, const Process *process)
@@ -98,12 +101,44 @@ void jfr_names_start_process(JfrNames *names, const Process *process)
     g_hash_table_remove_all(names->threads);
 }
 
+static void *hash_of_method(const JfrNames *names, const JfrValues *method)
+{
+    guint64 parts[] = {jfr_text_hash(names->constants, method, JFR_TYPE),
+                       jfr_text_hash(names->constants, method, JFR_NAME),
+                       jfr_text_hash(names->constants, method, JFR_DESCRIPTOR)};
+    /* Each is a good hash already, and only their order must count. */
+    return GSIZE_TO_POINTER((parts[0] * SCATTERING + parts[1]) * SCATTERING + parts[2]);
+}
+
+static inline RecentMethod *recent_place(JfrNames *names, guint64 key)
+{
+    return &names->recent[key * SCATTERING >> (64 - RECENT_METHOD_BITS)];
+}
+
+/* In one sweep their names come from memory far faster than one by one, as frames ask for them. */
+static void recognise_earlier_methods(JfrNames *names)
+{
+    gsize count;
+    JfrConstant *methods = jfr_constants_of(names->constants, JFR_METHOD, &count);
+    /* Backwards, since of two with one key the first counts. */
+    for (gsize i = count; i-- > 0;) {
+        JfrValues values;
+        jfr_constant_values(names->constants, JFR_METHOD, &methods[i], &values);
+        MethodId id =
+            GPOINTER_TO_UINT(g_hash_table_lookup(names->methods, hash_of_method(names, &values)));
+        methods[i].meaning = id ? id + 1 : 0;
+        *recent_place(names, methods[i].key) = (RecentMethod){methods[i].key, id};
+    }
+}
+
 void jfr_names_start_chunk(JfrNames *names, const JfrConstants *constants)
 {
     names->constants = constants;
     memset(names->frame_kinds, 0, sizeof names->frame_kinds);
     memset(names->recent, 0, sizeof names->recent);
     forget_stacks(names);
+    if (g_hash_table_size(names->methods) > 0)
+        recognise_earlier_methods(names);
 }
 
 static ThreadId thread_with_id(JfrNames *names, guint64 id, const char *name, gint64 tid)
@@ -136,17 +171,7 @@ static guint32 add_thread(JfrNames *names, const JfrValues *thread)
                           *name ? name : jfr_text(names->constants, thread, JFR_OS_NAME), tid);
 }
 
-static const char *class_name_of(const JfrNames *names, guint64 key)
-{
-    const JfrConstant *class = jfr_constant(names->constants, JFR_CLASS, key);
-    if (!class)
-        return "";
-    JfrValues values;
-    jfr_constant_values(names->constants, JFR_CLASS, class, &values);
-    return jfr_text(names->constants, &values, JFR_NAME);
-}
-
-static guint32 add_type(JfrNames *names, const JfrValues *class)
+static TypeId spell_type(JfrNames *names, const JfrValues *class)
 {
     const char *class_name = jfr_text(names->constants, class, JFR_NAME);
     g_autofree char *name =
@@ -157,6 +182,17 @@ static guint32 add_type(JfrNames *names, const JfrValues *class)
                                                    .assembly = "",
                                                    .is_array = *class_name == '['})
                 : TYPE_UNKNOWN;
+}
+
+static guint32 add_type(JfrNames *names, const JfrValues *class)
+{
+    void *hash = GSIZE_TO_POINTER(jfr_text_hash(names->constants, class, JFR_NAME));
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(names->types, hash));
+    if (!known) {
+        known = spell_type(names, class) + 1;
+        g_hash_table_insert(names->types, hash, GUINT_TO_POINTER(known));
+    }
+    return known - 1;
 }
 
 /* What async-profiler puts in the place of frames that it could not get. */
@@ -214,15 +250,15 @@ static MethodId spell_method(JfrNames *names, JvmMethod method, gboolean is_brid
 
 static guint32 add_method(JfrNames *names, const JfrValues *values)
 {
-    JvmMethod method = {.class_signature = class_name_of(names, jfr_number(values, JFR_TYPE)),
+    void *hash = hash_of_method(names, values);
+    MethodId id = GPOINTER_TO_UINT(g_hash_table_lookup(names->methods, hash));
+    if (id)
+        return id;
+    JvmMethod method = {.class_signature = jfr_text(names->constants, values, JFR_TYPE),
                         .name = jfr_text(names->constants, values, JFR_NAME),
                         .descriptor = jfr_text(names->constants, values, JFR_DESCRIPTOR)};
-    MethodId id = GPOINTER_TO_UINT(g_hash_table_lookup(names->methods, &method));
-    if (!id) {
-        id = spell_method(names, method, (jfr_number(values, JFR_MODIFIERS) & ACC_BRIDGE) != 0);
-        g_hash_table_insert(names->methods, g_memdup2(&method, sizeof method),
-                            GUINT_TO_POINTER(id));
-    }
+    id = spell_method(names, method, (jfr_number(values, JFR_MODIFIERS) & ACC_BRIDGE) != 0);
+    g_hash_table_insert(names->methods, hash, GUINT_TO_POINTER(id));
     return id;
 }
 
@@ -269,52 +305,75 @@ static const char *kind_of_frame(JfrNames *names, const JfrValues *frame)
     return names->frame_kinds[key];
 }
 
-static const RecentMethod *method_of_frame(JfrNames *names, const JfrValues *frame)
+static inline MethodId method_with_key(JfrNames *names, guint64 key)
 {
-    guint64 key = jfr_number(frame, JFR_ITS_METHOD);
-    RecentMethod *recent =
-        &names->recent[key * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> (64 - RECENT_METHOD_BITS)];
-    if (recent->key != key || !recent->id) {
-        MethodId id = jfr_names_method(names, key);
-        const Method *method = symbols_method(names->profile->symbols, id);
-        *recent = (RecentMethod){key, id, method->jvm != NULL, method->origin == METHOD_NATIVE};
-    }
-    return recent;
+    RecentMethod *recent = recent_place(names, key);
+    if (G_UNLIKELY(recent->key != key || !recent->id))
+        *recent = (RecentMethod){key, jfr_names_method(names, key)};
+    return recent->id;
 }
 
-static FramePlace place_of(JfrNames *names, const JfrValues *frame, const RecentMethod *method)
+static FramePlace place_of(JfrNames *names, const JfrValues *frame)
 {
+    const Method *method = symbols_method(
+        names->profile->symbols, method_with_key(names, jfr_number(frame, JFR_ITS_METHOD)));
     const char *kind = kind_of_frame(names, frame);
     guint64 offset = jfr_number(frame, JFR_OFFSET);
-    gboolean has_offset = method->is_java && kind != names->native_kind && offset < LONGEST_CODE &&
+    gboolean has_offset = method->jvm && kind != names->native_kind && offset < LONGEST_CODE &&
                           frame->type->by_role[JFR_OFFSET];
     return (FramePlace){.offset = has_offset ? (guint32)offset : 0,
                         .has_offset = has_offset,
                         .is_inlined = kind == names->inlined_kind,
-                        .is_native = method->is_native};
+                        .is_native = method->origin == METHOD_NATIVE};
+}
+
+static Frames frames_of(const JfrNames *names, const JfrConstant *stack)
+{
+    JfrValues values;
+    jfr_constant_values(names->constants, JFR_STACK, stack, &values);
+    ByteCursor in = jfr_field_bytes(&values, JFR_FRAMES, JFR_AS_ARRAY);
+    guint64 count = jfr_take_number(&in);
+    count = MIN(count, MIN(bytes_left(in), MOST_KEPT_FRAMES));
+    return (Frames){.bytes = in,
+                    .type = count ? values.type->by_role[JFR_FRAMES]->type : NULL,
+                    .count = (guint)count,
+                    .is_cut = jfr_number(&values, JFR_TRUNCATED) || count == MOST_KEPT_FRAMES};
+}
+
+static void decode_methods(JfrNames *names, Frames frames, MethodId *methods)
+{
+    while (frames.count > 0) {
+        guint64 keys[FRAMES_AT_ONCE];
+        guint count = MIN(frames.count, FRAMES_AT_ONCE);
+        jfr_take_column(&frames.bytes, frames.type, JFR_ITS_METHOD, keys, count);
+        for (guint i = 0; i < count; i++)
+            *methods++ = method_with_key(names, keys[i]);
+        frames.count -= count;
+    }
+    /* It is past the stack's depth unless that is cut. */
+    *methods = METHOD_CUT;
+}
+
+static void decode_places(JfrNames *names, Frames frames, FramePlace *places)
+{
+    for (JfrValues frame; frames.count > 0; frames.count--) {
+        jfr_take_values(&frames.bytes, frames.type, &frame);
+        *places++ = place_of(names, &frame);
+    }
+    *places = (FramePlace){0};
 }
 
 static Stack decode_stack(JfrNames *names, const JfrConstant *constant)
 {
-    JfrValues values;
-    jfr_constant_values(names->constants, JFR_STACK, constant, &values);
-    ByteCursor in = jfr_field_bytes(&values, JFR_FRAMES, JFR_AS_ARRAY);
-    guint64 count = jfr_take_number(&in);
-    count = MIN(count, MIN(bytes_left(in), MOST_KEPT_FRAMES));
-    gboolean is_cut = jfr_number(&values, JFR_TRUNCATED) || count == MOST_KEPT_FRAMES;
-    Stack stack = {constant, names->frames->len, (guint)count + (is_cut ? 1 : 0)};
-    MethodId *frames = dense_reserve(names->frames, stack.first + stack.depth + 1);
-    FramePlace *places = dense_reserve(names->places, stack.first + stack.depth + 1);
-    guint at = stack.first;
-    for (JfrValues frame; count > 0; count--, at++) {
-        jfr_take_values(&in, values.type->by_role[JFR_FRAMES]->type, &frame);
-        const RecentMethod *method = method_of_frame(names, &frame);
-        frames[at] = method->id;
-        places[at] = place_of(names, &frame, method);
-    }
-    /* It is past the stack's depth unless that is cut. */
-    frames[at] = METHOD_CUT;
-    places[at] = (FramePlace){0};
+    /* Its bytes have left the cache since the survey, and so all come back at once. */
+    for (gsize at = 0; at < MIN(constant->size, MOST_PREFETCHED_BYTES); at += CACHE_LINE_SIZE)
+        __builtin_prefetch(constant->start + at, 0, 0);
+    Frames frames = frames_of(names, constant);
+    Stack stack = {constant, names->frames->len, frames.count + (frames.is_cut ? 1 : 0)};
+    guint end = stack.first + frames.count + 1;
+    decode_methods(names, frames, (MethodId *)dense_reserve(names->frames, end) + stack.first);
+    if (names->places)
+        decode_places(names, frames, (FramePlace *)dense_reserve(names->places, end) + stack.first);
     return stack;
 }
 
@@ -334,7 +393,7 @@ gboolean jfr_names_stack(JfrNames *names, guint64 key, StackEvent *event)
     }
     const Stack *stack = &g_array_index(names->stacks, Stack, place);
     event->frames = &g_array_index(names->frames, MethodId, stack->first);
-    event->places = &g_array_index(names->places, FramePlace, stack->first);
+    event->places = names->places ? &g_array_index(names->places, FramePlace, stack->first) : NULL;
     event->depth = stack->depth;
     return TRUE;
 }

@@ -188,8 +188,9 @@ static void take_events(JfrProcess *process, JfrFile *file, JfrDamage *damage)
                                   : NULL;
         if (!type || !takers[type->kind])
             continue;
+        ByteCursor fields = jfr_record_fields(file, &record);
         JfrValues event;
-        if (!jfr_decode_event(jfr_record_fields(file, &record), type, &event)) {
+        if (!jfr_decode_event(&fields, type, &event)) {
             jfr_damage_add(damage, record.start, record.end);
             continue;
         }

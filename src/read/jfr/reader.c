@@ -27,13 +27,16 @@ static JfrMetadata *parse_metadata(JfrFile *file, const JfrRecord *record)
                                                : NULL;
 }
 
-/* The header leads to the last. If that is cut off or was never written, an earlier one will do. */
-static JfrMetadata *find_metadata(JfrFile *file, const JfrChunk *chunk)
+/* The header leads to the last. If that is cut off or was never written, an earlier one will do.
+ * Returns `latest` itself if the chunk has the same. */
+static JfrMetadata *find_metadata(JfrFile *file, const JfrChunk *chunk, JfrMetadata *latest)
 {
     JfrRecord record;
-    JfrMetadata *found = jfr_record_at(file, chunk, chunk->metadata_at, &record)
-                             ? parse_metadata(file, &record)
-                             : NULL;
+    gboolean is_there = jfr_record_at(file, chunk, chunk->metadata_at, &record) &&
+                        record.type == JFR_METADATA_RECORD;
+    if (is_there && latest && jfr_metadata_is_from(latest, jfr_record_fields(file, &record)))
+        return latest;
+    JfrMetadata *found = is_there ? parse_metadata(file, &record) : NULL;
     if (found)
         return found;
     JfrWalk walk = jfr_walk_start(file, chunk, &(JfrDamage){0});
@@ -67,9 +70,10 @@ static gboolean may_borrow_metadata(const Reader *reader, const JfrChunk *chunk)
 static gboolean read_chunk(Reader *reader, const JfrChunk *chunk)
 {
     const Input *input = reader->input;
-    JfrMetadata *own = find_metadata(&reader->file, chunk);
+    JfrMetadata *own = find_metadata(&reader->file, chunk, reader->metadata);
     if (own) {
-        g_clear_pointer(&reader->metadata, jfr_metadata_free);
+        if (own != reader->metadata)
+            g_clear_pointer(&reader->metadata, jfr_metadata_free);
         reader->metadata = own;
     } else if (!may_borrow_metadata(reader, chunk)) {
         return FALSE;
@@ -120,7 +124,7 @@ gboolean jfr_read(const Input *input, GError **error)
     Reader reader = {.input = input, .file = {.fd = input->fd, .size = (guint64)status.st_size}};
     if (!check_first_header(input, reader.file.size, error))
         return FALSE;
-    reader.names = jfr_names_new(input->profile);
+    reader.names = jfr_names_new(input->profile, input->sink->wants_places);
     guint64 at = jfr_find_chunk(&reader.file, 0);
     if (at > 0)
         jfr_damage_add(&reader.damage, 0, at);

@@ -18,7 +18,7 @@ static void keep_fact(JfrSurvey *survey, const JfrValues *values)
 void jfr_survey_fact(const JfrSurvey *survey, guint index, JfrValues *values)
 {
     const Fact *fact = survey->facts->pdata[index];
-    jfr_decode_event(bytes_of(fact->bytes, fact->size), fact->type, values);
+    jfr_peek_values(fact->bytes, fact->size, fact->type, values);
 }
 
 static void add_weight(JfrSurvey *survey, const JfrValues *sample)
@@ -53,9 +53,10 @@ static gboolean survey_event(JfrSurvey *survey, JfrFile *file, const JfrRecord *
     if (!is_fact(kind) && kind != JFR_ALLOCATION_SAMPLE && kind != JFR_CPU_TIME_SAMPLE &&
         kind != JFR_ERROR)
         return TRUE;
+    ByteCursor fields = jfr_record_fields(file, record);
     JfrValues values;
     /* The second pass reports those that it decodes itself. */
-    if (!jfr_decode_event(jfr_record_fields(file, record), type, &values))
+    if (!jfr_decode_event(&fields, type, &values))
         return !is_fact(kind);
     if (kind == JFR_ALLOCATION_SAMPLE)
         add_weight(survey, &values);

@@ -25,8 +25,8 @@ void jfr_survey_clear(JfrSurvey *survey);
 void jfr_survey_fact(const JfrSurvey *survey, guint index, JfrValues *values);
 
 /* False if the event does not fit its type. */
-static inline gboolean jfr_decode_event(ByteCursor fields, const JfrType *type, JfrValues *values)
+static inline gboolean jfr_decode_event(ByteCursor *fields, const JfrType *type, JfrValues *values)
 {
-    jfr_take_values(&fields, type, values);
-    return !fields.malformed && bytes_left(fields) == 0;
+    jfr_take_values(fields, type, values);
+    return !fields->malformed && bytes_left(*fields) == 0;
 }

@@ -11,6 +11,11 @@ typedef struct {
 } JfrValues;
 
 void jfr_take_values(ByteCursor *in, const JfrType *type, JfrValues *values);
+/* The same where the end is not needed, which spares passing over the frames of a stack. */
+void jfr_peek_values(const guint8 *start, gsize size, const JfrType *type, JfrValues *values);
+/* Takes `count` values, and keeps jfr_number of each. */
+void jfr_take_column(ByteCursor *in, const JfrType *type, JfrRole role, guint64 *numbers,
+                     gsize count);
 void jfr_skip_value(ByteCursor *in, const JfrType *type);
 
 /* 0 if the type has no such field. */
