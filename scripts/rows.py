@@ -29,6 +29,18 @@ KNOWS_EVENTS = {
 # These only keep the name of a process's runtime.
 NAMES_RUNTIMES = ["src/read/trace/names.c", "src/read/trace/process.h"]
 
+# Code that every runtime shares, and that may still use one's own types or names, and why.
+KNOWS_RUNTIMES = {
+    "src/read/trace/runtimes/": "these are the rows",
+    "src/read/trace/names.c": "it reads the records in which the JVM's agent names methods",
+    "src/read/trace/nettrace.c": "it hands .NET's own streams to their reader",
+    "src/analyze/owner.c": "a table of platforms' namespaces, for files that name no runtime too",
+    "src/analyze/views/method_list.c": "it lists methods in the spelling of Mono's compiler",
+    "src/aot/": "AOT profiles are Mono's",
+    "src/write/export/counts_json.c": "a format for Java's methods",
+    "src/write/export/baseline_profile.c": "a format for Java's methods",
+}
+
 COMPARISON = r"(?:g_str_equal|g_strcmp0|strcmp|g_strv_contains)\s*\([^;{]*?\{?[^;{]*?"
 # On the page, a column, a tab, an element or a figure may happen to be called like a view.
 OTHER_USES_ON_PAGE = (
@@ -92,6 +104,15 @@ def runtime_rules(code: dict[str, str]) -> Iterator[Rule]:
     yield Rule("a runtime", rf'(?:{COMPARISON}|[!=]= *|startsWith\()"{names}"', files, [home])
     yield Rule("a runtime", r"\b\w+_in_traces\b", code, [home])
     yield Rule("a runtime", r"\bruntime_name\b", files, [home, *NAMES_RUNTIMES])
+
+    # A runtime is also known by the constants and functions that start with its folder's name, by
+    # the pointer that only its methods have, and by the names of its library's classes.
+    folders = any_of(r"src/runtime/(\w+)/row\.c", " ".join(code))
+    table = "".join(re.findall(r"platforms\[\] = \{(.*?)\}", code["src/analyze/owner.c"], re.S))
+    platforms = any_of(r'"(\w+)"', table)
+    in_c = [path for path in files if path.startswith("src/")]
+    own_words = rf'(?<![\w/])(?i:{folders}|clr)_\w+|->{folders}\b|"{platforms}\.\w[\w.]*'
+    yield Rule("a runtime", own_words, in_c, KNOWS_RUNTIMES)
 
 
 def rules(code: dict[str, str]) -> Iterator[Rule]:

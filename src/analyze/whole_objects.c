@@ -39,18 +39,16 @@ void whole_objects_free(WholeObjects *stage)
     g_free(stage);
 }
 
-/* The runtime's native code allocates for its caller, and these helpers throw for theirs. */
-static gboolean acts_for_caller(const Method *method, BatchKind kind)
+/* The runtime's native code allocates for its caller, and its helpers throw for theirs. */
+static gboolean acts_for_caller(const Profile *profile, const Batch *batch, MethodId id)
 {
-    static const char *const helpers[] = {
-        "System.ThrowHelper:", "System.Runtime.ExceptionServices.",
-        "System.Runtime.CompilerServices.TaskAwaiter",
-        "System.Runtime.CompilerServices.ConfiguredTaskAwaitable"};
-    for (size_t i = 0; kind == BATCH_THROW && i < G_N_ELEMENTS(helpers); i++) {
-        if (g_str_has_prefix(method->name, helpers[i]))
-            return TRUE;
-    }
-    return kind == BATCH_ALLOCATION_STACK && method->origin == METHOD_NATIVE;
+    const Method *method = symbols_method(profile->symbols, id);
+    if (batch->kind != BATCH_THROW)
+        return batch->kind == BATCH_ALLOCATION_STACK && method->origin == METHOD_NATIVE;
+    const char *const *helper = profile_thread(profile, batch->thread)->process->throw_helpers;
+    while (helper && *helper && !g_str_has_prefix(method->name, *helper))
+        helper++;
+    return helper && *helper;
 }
 
 /* An event gets what it adds to its row's rounded sum, so no rounding error builds up. */
@@ -106,9 +104,7 @@ static void consume(void *state, Batch *batch)
     StackEvent event;
     if (batch->kind & (BATCH_ALLOCATIONS | BATCH_ALLOCATION_STACK | BATCH_THROW)) {
         event = *batch->stack;
-        const Symbols *symbols = stage->profile->symbols;
-        while (event.depth > 1 &&
-               acts_for_caller(symbols_method(symbols, event.frames[0]), batch->kind))
+        while (event.depth > 1 && acts_for_caller(stage->profile, batch, event.frames[0]))
             stack_event_drop_innermost(&event);
         round_amounts(stage->sums[batch->kind == BATCH_THROW         ? THROWS
                                   : batch->kind == BATCH_ALLOCATIONS ? ALLOCATIONS

@@ -20,6 +20,9 @@ typedef struct {
     EventSet threadless; /* those that all come from one thread that stands in */
     gint64 paused_ns;
     gint64 startup_end_ns; /* as the user marked it; else 0 */
+    /* How the names start of its library's methods that throw for their callers, up to a NULL; or
+     * NULL. */
+    const char *const *throw_helpers;
 } Process;
 
 typedef struct {

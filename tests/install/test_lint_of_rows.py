@@ -16,6 +16,9 @@ OFFENCES = {
     "src/read/input.c": "int f(void) { return format->read == refuse; }",
     "src/read/trace/stacks.c": 'int f(void) { return g_str_equal(name, "Java"); }',
     "src/read/trace/remarks.c": "int f(void) { return runtime == &mono_in_traces; }",
+    "src/analyze/whole_objects.c": 'static const char *const helpers[] = {"System.ThrowHelper:"};',
+    "src/agent/core/session.c": 'void f(void) { command_line_drop(&command, "/" JVM_AGENT); }',
+    "src/analyze/views/samples.c": "int f(void) { return method->jvm != NULL; }",
     "web/tables_tab.js": 'const addsUp = !["live", "other"].includes(table.view);',
     "web/wording.js": '  samples: "Samples",',
 }

@@ -16,7 +16,6 @@
 #include "agent/core/trace/spool.h"
 #include "agent/core/trace/spool_file.h"
 #include "agent/core/trace/target.h"
-#include "format/handover/variables.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,7 +58,8 @@ static void on_fork_in_child(void)
 static void describe_process(const AgentOptions *options, const RuntimeFacts *runtime)
 {
     CommandLine command = command_line_read();
-    command_line_drop(&command, "/" JVM_AGENT); /* `record` put it there */
+    if (runtime->added_argument)
+        command_line_drop(&command, runtime->added_argument);
     char lengths[1024];
     command_line_list_lengths(&command, lengths, sizeof lengths);
     command_line_join(&command);

@@ -9,6 +9,8 @@ typedef struct {
     const char *name;
     const char *version;
     ProcessFlags flags;
+    /* How an argument ends that `record` adds, and that the trace is to leave out; or NULL. */
+    const char *added_argument;
 } RuntimeFacts;
 
 /* False if nothing can be recorded; the user has then been told. `options` must last. */

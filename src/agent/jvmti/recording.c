@@ -18,6 +18,7 @@
 #include "agent/jvmti/naming.h"
 #include "agent/jvmti/probes/probing.h"
 #include "agent/jvmti/vm_facts.h"
+#include "format/handover/variables.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -222,7 +223,8 @@ static bool start_session(JNIEnv *jni, const AgentOptions *options, bool is_atta
     RuntimeFacts runtime = {vm_is_art() ? "ART" : "Java", version.text,
                             traits | (rewrites ? PROCESS_REWRITES_CLASSES : 0) |
                                 (is_attach ? PROCESS_WAS_ATTACHED : 0) |
-                                (vm.is_limited ? PROCESS_KEEPS_PRECOMPILED : 0)};
+                                (vm.is_limited ? PROCESS_KEEPS_PRECOMPILED : 0),
+                            .added_argument = "/" JVM_AGENT};
     return session_start(options, &runtime);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/dense.h"
 #include "base/phrase.h"
+#include "clr/throw_helpers.h"
 #include "read/mlpd/state.h"
 
 gboolean mlpd_recognises(const guint8 *bytes, size_t size)
@@ -203,6 +204,7 @@ static void start_process(MlpdReader *reader)
     reader->process->runtime = symbols_text(profile->symbols, runtime, -1);
     profile_set_command(profile, reader->process, (CommandText){command, ""});
     reader->process->threadless = EVENT_JIT;
+    reader->process->throw_helpers = clr_throw_helpers;
     reader->options = mlpd_options_parse(&reader->header);
     reader->events = reader->options.events;
     if (reader->events & EVENT_SAMPLES) {

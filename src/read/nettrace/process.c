@@ -1,6 +1,7 @@
 #include "read/nettrace/process.h"
 
 #include "base/phrase.h"
+#include "clr/throw_helpers.h"
 #include "read/nettrace/version.h"
 
 static void free_thread(void *thread)
@@ -32,6 +33,7 @@ ClrProcess *clr_process_new(const Input *input, gint64 pid)
     Process *facts = profile_add_process(input->profile);
     facts->pid = pid;
     facts->runtime = ".NET";
+    facts->throw_helpers = clr_throw_helpers;
     return new_process(input, facts);
 }
 

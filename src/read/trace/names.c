@@ -1,6 +1,7 @@
 #include "read/trace/names.h"
 
 #include "read/jvm_methods.h"
+#include "read/trace/runtimes/row.h"
 
 static Symbols *symbols_of(const TraceProcess *process)
 {
@@ -19,6 +20,7 @@ static void learn_process(TraceProcess *process, RecordCursor *fields)
     process->input->profile->precision.has_tiered_compiles |=
         trace_process_has(process, PROCESS_COMPILES_IN_TIERS);
     process->runtime_name = trace_process_text(process, fields);
+    process->process->throw_helpers = trace_runtime_of(process)->throw_helpers;
     g_autofree char *described =
         g_strjoin(" ", process->runtime_name, trace_process_text(process, fields), NULL);
     process->process->runtime = symbols_text(symbols_of(process), described, -1);

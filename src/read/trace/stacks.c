@@ -132,9 +132,9 @@ static void weigh_sample(TraceSamples *samples, StackEvent *event, guint64 more,
 }
 
 /* What a failed cast or a bad index throws belongs to the method that has it. */
-static void drop_throw_helpers(TraceProcess *process)
+static void drop_throw_machinery(TraceProcess *process)
 {
-    const char *const *helpers = trace_runtime_of(process)->throw_helpers;
+    const char *const *helpers = trace_runtime_of(process)->throw_machinery;
     for (const char *const *helper = helpers; helper && *helper && process->frames->len > 1;) {
         MethodId innermost = g_array_index(process->frames, MethodId, 0);
         if (g_str_has_prefix(symbols_method(process->input->profile->symbols, innermost)->name,
@@ -202,7 +202,7 @@ void trace_stacks_take(TraceProcess *process, ThreadId thread, RecordTag tag, Re
     if (kind == BATCH_SAMPLE && has_managed_frame(process))
         process->samples.in_program += (gint64)event.count;
     if (kind == BATCH_THROW)
-        drop_throw_helpers(process);
+        drop_throw_machinery(process);
     if (is_cut)
         add_frame(process, (Frame){METHOD_CUT});
     process->has_cut_stacks |= is_cut;

@@ -1,3 +1,4 @@
+#include "clr/throw_helpers.h"
 #include "read/trace/runtimes/row.h"
 
 static void remark_on_compiles(const TraceProcess *process, const char *who)
@@ -43,7 +44,8 @@ const TraceRuntime dotnet_in_traces = {
     .names = {".NET"},
     .why_time_is_unseen = "The host's start is not sampled, nor are the first moments of threads "
                           "that are not the runtime's.",
-    .throw_helpers =
+    .throw_helpers = clr_throw_helpers,
+    .throw_machinery =
         (const char *const[]){"System.Runtime.EH:", "System.Runtime.CompilerServices.CastHelpers:",
                               "System.Runtime.CompilerServices.InitHelpers:",
                               "Internal.Runtime.CompilerHelpers.ThrowHelpers:", NULL},

@@ -1,4 +1,5 @@
 #include "base/phrase.h"
+#include "clr/throw_helpers.h"
 #include "read/trace/runtimes/row.h"
 
 static void remark_on_stacks(const TraceProcess *process, const char *who)
@@ -58,6 +59,7 @@ const TraceRuntime mono_in_traces = {
     .effect_of_filters = "a method left out is part of its caller",
     .why_time_is_unseen = "Threads that are not Mono's, such as a host's or the collector's "
                           "workers, are not sampled.",
+    .throw_helpers = clr_throw_helpers,
     .remark_on_stacks = remark_on_stacks,
     .remark_on_calls = remark_on_calls,
     .remark_on_compiles = remark_on_compiles,

@@ -10,7 +10,9 @@ typedef struct {
     const char *lost_when_killed;   /* as a clause; NULL if nothing is */
     const char *effect_of_filters;  /* as a clause: what becomes of a method that is left out */
     const char *why_time_is_unseen; /* sentences, for when samples cover less than the CPU time */
-    /* How the names of the methods start that throw on behalf of others; up to a NULL. */
+    /* Each has the starts of names, up to a NULL. The runtime's own frames above a throw are
+     * dropped as the stack is read. Its library's helpers stay in it, and go to the Process. */
+    const char *const *throw_machinery;
     const char *const *throw_helpers;
     /* Each adds the remarks on one subject. `who` is as "process 812". */
     void (*remark_on_stacks)(const TraceProcess *process, const char *who);
