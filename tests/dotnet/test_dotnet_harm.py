@@ -76,6 +76,24 @@ def test_attaching_while_contexts_come_and_go(socket_folder, dotnet_program):
         finish(process)
 
 
+def test_eventpipe_lists_no_code_while_contexts_come_and_go(faults):
+    with obeying(*hiding_the_agent(*faults)) as (process, pid, do):
+        attach = ["attach", pid, "-o", "t.jwk", "--duration", "1ms"]
+        assert "collectible" not in jitwick(*attach).stderr
+        do("churn")
+        said_by_all = "".join(jitwick(*attach).stderr for _ in range(8))
+        assert "so a list of its methods by EventPipe could crash it" in said_by_all
+        finish(process)
+
+
+def test_eventpipe_lists_no_code_of_a_process_that_could_unload(dotnet, dotnet_program):
+    with obeying(*hiding_the_agent(dotnet, dotnet_program("Faults"))) as (process, pid, do):
+        do("unload")
+        attach = jitwick("attach", pid, "-o", "t.jwk", "--duration", "1ms")
+        assert "so a list of its methods by EventPipe could crash it" in attach.stderr
+        finish(process)
+
+
 def test_a_method_that_is_given_probes_on_attach_counts_as_compiled(dotnet, dotnet_program):
     with obeying(dotnet, dotnet_program("Faults")) as (process, pid, do):
         do("ten")

@@ -15,6 +15,7 @@
 #define KEYWORD_GC UINT64_C(0x1)
 #define KEYWORD_LOADER UINT64_C(0x8)
 #define KEYWORD_JIT UINT64_C(0x10)
+#define KEYWORD_LIST_AT_END UINT64_C(0x100) /* of the rundown's provider */
 #define KEYWORD_CONTENTION UINT64_C(0x4000)
 #define KEYWORD_EXCEPTIONS UINT64_C(0x8000)
 #define KEYWORD_CODE_MAPS UINT64_C(0x20000)
@@ -60,7 +61,8 @@ EventPipeConfig eventpipe_config(uint32_t settings)
         /* With compiles alone, names for their stacks would only tell which compiles tracing
            caused. The events that give those names would slow the start-up that is being measured,
            so a rundown at the end gives them. */
-        .wants_rundown = (settings & EVENT_JIT) && !(settings & EVENTS_WITH_STACKS),
+        .rundown = (settings & EVENT_JIT) && !(settings & EVENTS_WITH_STACKS) ? RUNDOWN_OF_ALL
+                                                                              : RUNDOWN_NONE,
     };
     EventPipeProvider *runtime = &config.providers[0];
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
@@ -75,14 +77,14 @@ EventPipeConfig eventpipe_config(uint32_t settings)
 EventPipeConfig eventpipe_late_config(uint32_t settings)
 {
     EventPipeConfig config = eventpipe_config(settings);
-    config.wants_rundown = (settings & (EVENT_JIT | EVENTS_WITH_STACKS)) != 0;
+    config.rundown = RUNDOWN_NONE;
     return config;
 }
 
-EventPipeConfig eventpipe_names_config(void)
+EventPipeConfig eventpipe_names_config(Rundown rundown)
 {
     EventPipeConfig config = eventpipe_config(0);
-    config.wants_rundown = true;
+    config.rundown = rundown;
     return config;
 }
 
@@ -95,6 +97,7 @@ EventPipeConfig eventpipe_snapshot_config(void)
 }
 
 #define IPC_MAGIC "DOTNET_IPC_V1"
+#define UNKNOWN_COMMAND UINT64_C(0x80131385)
 
 enum {
     SET_EVENTPIPE = 0x02,
@@ -103,6 +106,7 @@ enum {
     NO_COMMAND = 0x00,
     STOP_TRACING = 0x01,
     COLLECT_TRACING_2 = 0x03,
+    COLLECT_TRACING_4 = 0x05,
     FORMAT_NETTRACE = 1,
     /* The runtime takes this memory only as it needs it, and a whole heap snapshot has to fit. */
     BUFFER_MB = 1024,
@@ -134,10 +138,16 @@ static void add_number(Request *request, uint64_t number, uint16_t width)
 
 static Request request_to_start(const EventPipeConfig *config)
 {
-    Request request = request_of(COLLECT_TRACING_2);
+    bool chooses = config->rundown == RUNDOWN_OF_ASSEMBLIES;
+    Request request = request_of(chooses ? COLLECT_TRACING_4 : COLLECT_TRACING_2);
     add_number(&request, BUFFER_MB, 4);
     add_number(&request, FORMAT_NETTRACE, 4);
-    add_number(&request, config->wants_rundown, 1);
+    if (chooses) {
+        add_number(&request, KEYWORD_LOADER | KEYWORD_LIST_AT_END, 8);
+        add_number(&request, false, 1); /* no stacks */
+    } else {
+        add_number(&request, config->rundown == RUNDOWN_OF_ALL, 1);
+    }
     add_number(&request, config->provider_count, 4);
     for (uint32_t i = 0; i < config->provider_count; i++) {
         const EventPipeProvider *provider = &config->providers[i];
@@ -205,6 +215,15 @@ int eventpipe_request_stop(EventPipeServer server, const EventPipeSession *sessi
     Request request = request_of(STOP_TRACING);
     add_number(&request, session->id, 8);
     return submit(server, request);
+}
+
+/* A runtime that knows the request finds fault with its lack of providers, and not its command. */
+bool eventpipe_can_choose_rundown(EventPipeServer server)
+{
+    EventPipeSession refused;
+    Request request = request_to_start(&(EventPipeConfig){.rundown = RUNDOWN_OF_ASSEMBLIES});
+    return start_by(server, request, &refused) == EVENTPIPE_REFUSED &&
+           refused.id != UNKNOWN_COMMAND;
 }
 
 /* The server has one thread, so its refusal of this request comes after all earlier work. */

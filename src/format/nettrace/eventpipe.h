@@ -10,20 +10,27 @@ typedef struct {
     uint32_t level;
 } EventPipeProvider;
 
+/* What the runtime lists as a session ends. */
+typedef enum {
+    RUNDOWN_NONE,
+    RUNDOWN_OF_ASSEMBLIES, /* only if eventpipe_can_choose_rundown */
+    RUNDOWN_OF_ALL,        /* and the names of all methods */
+} Rundown;
+
 typedef struct {
     EventPipeProvider providers[2];
     uint32_t provider_count;
-    bool wants_rundown; /* the names of all methods, at the end */
+    Rundown rundown;
 } EventPipeConfig;
 
 /* Just what the events in these settings of format/nettrace/stream.h need, in a session that starts
  * before any managed code runs. Each method on a stack is named before it first runs, so a killed
  * run has its names. */
 EventPipeConfig eventpipe_config(uint32_t settings);
-/* The same for a process that is already running, whose earlier methods need a rundown. */
+/* The same for a process that is already running, whose earlier methods are listed apart. */
 EventPipeConfig eventpipe_late_config(uint32_t settings);
-/* A session with this ends by naming every assembly and method so far. */
-EventPipeConfig eventpipe_names_config(void);
+/* A session with this follows the loading of assemblies, and ends with that rundown. */
+EventPipeConfig eventpipe_names_config(Rundown rundown);
 /* A session with this runs a collection that reports the whole heap. */
 EventPipeConfig eventpipe_snapshot_config(void);
 
@@ -57,6 +64,8 @@ EventPipeOutcome eventpipe_start(EventPipeServer server, EventPipeConfig config,
 /* Returns the connection, or -1. The answer comes on it once the stream has been read to its end,
  * and until then the runtime must not find it closed. */
 int eventpipe_request_stop(EventPipeServer server, const EventPipeSession *session);
+/* From .NET 9 on. */
+bool eventpipe_can_choose_rundown(EventPipeServer server);
 /* Returns once the server has dealt in full with every earlier request. */
 void eventpipe_await_idle(EventPipeServer server);
 /* As poll(2) for input, but a signal does not cut it short. */

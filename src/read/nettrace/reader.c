@@ -94,19 +94,20 @@ static void look_for_collectible(void *is_found, ClrEvent *event)
         AT_FLAGS = 24,
         ASSEMBLY_IS_COLLECTIBLE = 0x8,
     };
-    if (event->kind == CLR_ASSEMBLY_AT_END)
+    if (event->kind == CLR_ASSEMBLY_AT_END || event->kind == CLR_ASSEMBLY_LOAD ||
+        event->kind == CLR_ASSEMBLY_UNLOAD)
         *(gboolean *)is_found |=
             (peek_le(event->payload, AT_FLAGS, 4) & ASSEMBLY_IS_COLLECTIBLE) != 0;
 }
 
-gboolean nettrace_lists_collectible_assembly(int fd)
+gboolean nettrace_has_collectible_assembly(int fd, guint64 offset)
 {
     g_autoptr(Profile) profile = profile_new();
     Input input = {.name = "", .fd = fd, .profile = profile};
     NettraceSource source = {"", (guint64)MAX(lseek(fd, 0, SEEK_END), 0), read_file, &input};
     NettraceStream stream;
     gboolean is_found = FALSE;
-    if (open_first(&source, &stream, NULL))
+    if (nettrace_stream_open(&source, offset, &stream) == NETTRACE_HEADER_INTACT)
         nettrace_walk(&input, &stream, (ClrVisitor){look_for_collectible, &is_found});
     return is_found;
 }

@@ -5,5 +5,5 @@
 
 gboolean nettrace_recognises(const guint8 *bytes, size_t size);
 gboolean nettrace_read(const Input *input, GError **error);
-/* Whether the rundown of the first stream lists an assembly that can be unloaded. */
-gboolean nettrace_lists_collectible_assembly(int fd);
+/* Whether the stream at that offset mentions an assembly that can be unloaded. */
+gboolean nettrace_has_collectible_assembly(int fd, guint64 offset);

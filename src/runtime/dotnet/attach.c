@@ -49,18 +49,16 @@ static void take_snapshot_by_plan(const Attachment *attachment)
     if (attachment->agent_events & EVENT_HEAP)
         tell_agent(attachment, "heap", trouble);
     else if (session_gives(attachment, EVENT_HEAP) &&
-             !dotnet_add_extra_stream(&attachment->process, EVENT_HEAP, eventpipe_snapshot_config(),
-                                      &cause))
+             !dotnet_add_snapshot(&attachment->process, &cause))
         say("%s: %s", trouble, cause->message);
 }
 
-/* The session has missed the assemblies that are loaded already, and the names that end it never
- * come if either process is killed. */
+/* The session names only what is loaded from now on. */
 static void add_names(const Attachment *attachment)
 {
     g_autoptr(GError) cause = NULL;
     if (session_gives(attachment, EVENTPIPE_EVENTS & ~(EventSet)EVENT_GC) &&
-        !dotnet_add_extra_stream(&attachment->process, 0, eventpipe_names_config(), &cause))
+        !dotnet_add_names(&attachment->process, &cause))
         say("some names may be missing: %s", cause->message);
 }
 

@@ -96,7 +96,7 @@ static char **use_file_session(char **environment, const DotnetHandover *handove
         {"EventPipeConfig", providers->str},
         {"EventPipeOutputPath", path},
         {"EventPipeOutputStreaming", "1"},
-        {"EventPipeRundown", config.wants_rundown ? "1" : "0"},
+        {"EventPipeRundown", config.rundown == RUNDOWN_OF_ALL ? "1" : "0"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         environment = set_setting(environment, settings[i][0], settings[i][1]);

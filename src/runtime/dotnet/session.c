@@ -1,6 +1,7 @@
 #include "runtime/dotnet/session.h"
 
 #include "base/error.h"
+#include "format/nettrace/spool_name.h"
 #include "record/local_socket.h"
 #include "record/process_status.h"
 
@@ -115,6 +116,11 @@ gboolean dotnet_session_start(DotnetSession *session, pid_t pid, EventPipeConfig
     }
 }
 
+gboolean dotnet_can_choose_rundown(pid_t pid)
+{
+    return eventpipe_can_choose_rundown((EventPipeServer){connect_to_target, &(Target){pid}});
+}
+
 static gboolean append_all(int fd, const char *bytes, gsize size)
 {
     for (ssize_t written; size > 0; bytes += written, size -= (gsize)written) {
@@ -160,4 +166,16 @@ gboolean dotnet_session_finish(DotnetSession *session, int to, const char *path,
         close(request);
     close(session->link.stream);
     return succeeded;
+}
+
+gboolean dotnet_session_run(pid_t pid, EventPipeConfig config, guint duration_ms, int to,
+                            const char *path, GError **error)
+{
+    DotnetSession session;
+    if (!dotnet_session_start(&session, pid, config, error))
+        return FALSE;
+    g_usleep(duration_ms * G_TIME_SPAN_MILLISECOND);
+    return dotnet_session_finish(&session, to, path, error) &&
+           (nettrace_file_is_whole(to) ||
+            fail(error, "process %d ended before it had answered in full", (int)pid));
 }

@@ -24,8 +24,13 @@ int dotnet_connect(pid_t pid, GError **error);
 
 gboolean dotnet_session_start(DotnetSession *session, pid_t pid, EventPipeConfig config,
                               GError **error);
+/* See eventpipe_can_choose_rundown. */
+gboolean dotnet_can_choose_rundown(pid_t pid);
 /* Appends what has come, after waiting up to `wait_ms` for it. `path` is for messages. */
 gboolean dotnet_session_copy(DotnetSession *session, int to, const char *path, guint wait_ms,
                              GError **error);
 /* Stops it, appends the rest, and closes it. With `to` negative, the rest is dropped. */
 gboolean dotnet_session_finish(DotnetSession *session, int to, const char *path, GError **error);
+/* Runs a whole session of that length. Fails unless its stream came whole. */
+gboolean dotnet_session_run(pid_t pid, EventPipeConfig config, guint duration_ms, int to,
+                            const char *path, GError **error);

@@ -2,60 +2,48 @@
 
 #include "base/error.h"
 #include "format/handover/inbox.h"
-#include "read/nettrace/reader.h"
+#include "runtime/dotnet/listing.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-static gboolean run_briefly(pid_t pid, EventPipeConfig config, int fd, const char *path,
-                            GError **error)
+#define SNAPSHOT "a snapshot"
+
+typedef gboolean (*StreamWriter)(pid_t pid, int fd, const char *path, GError **error);
+
+static gboolean write_snapshot(pid_t pid, int fd, const char *path, GError **error)
 {
-    DotnetSession session;
-    if (!dotnet_session_start(&session, pid, config, error) ||
-        !dotnet_session_finish(&session, fd, path, error))
-        return FALSE;
-    return nettrace_file_is_whole(fd) ||
-           fail(error, "process %d ended before it had answered in full", (int)pid);
+    return dotnet_session_run(pid, eventpipe_snapshot_config(), 0, fd, path, error);
 }
 
-/* .NET 6 to 10 crash if EventPipe lists static fields while an assembly is being unloaded. */
-static gboolean check_snapshot_is_safe(pid_t pid, GError **error)
+static gboolean add_extra_stream(const RecordedProcess *process, EventSet events,
+                                 StreamWriter write_stream, GError **error)
 {
-    const char *name = "the list of assemblies";
-    int fd = memfd_create(name, MFD_CLOEXEC);
-    if (fd < 0)
-        return fail_errno(error, name);
-    gboolean is_safe =
-        run_briefly(pid, eventpipe_names_config(), fd, name, error) &&
-        (!nettrace_lists_collectible_assembly(fd) ||
-         fail(error,
-              "process %d has collectible assemblies, so a snapshot by EventPipe could crash it; "
-              "let it read jitwick's agent, or start it with `jitwick record`",
-              (int)pid));
-    close(fd);
-    return is_safe;
-}
-
-gboolean dotnet_add_extra_stream(const RecordedProcess *process, EventSet events,
-                                 EventPipeConfig config, GError **error)
-{
-    if ((events & EVENT_HEAP) && !check_snapshot_is_safe(process->pid, error))
-        return FALSE;
     g_autofree char *path = NULL;
     int fd = dotnet_spool_create(process, events | NETTRACE_IS_EXTRA, &path, error);
     if (fd < 0)
         return FALSE;
-    gboolean succeeded = run_briefly(process->pid, config, fd, path, error);
+    gboolean succeeded = write_stream(process->pid, fd, path, error);
     if (succeeded)
         inbox_send(process->name.run, path, fd);
     else
         g_unlink(path);
     close(fd);
     return succeeded;
+}
+
+gboolean dotnet_add_snapshot(const RecordedProcess *process, GError **error)
+{
+    return dotnet_check_assemblies_last(process->pid, SNAPSHOT, error) &&
+           add_extra_stream(process, EVENT_HEAP, write_snapshot, error);
+}
+
+gboolean dotnet_add_names(const RecordedProcess *process, GError **error)
+{
+    return add_extra_stream(process, 0, dotnet_list_code, error);
 }
 
 /* The name is easy to guess, so in a shared folder it may be anybody's file. */
@@ -98,9 +86,8 @@ static gboolean append_snapshot(pid_t pid, int fd, const char *path, GError **er
 {
     off_t size = lseek(fd, 0, SEEK_END);
     /* The first session also makes the runtime build tables that would else look like a leak. */
-    gboolean succeeded = run_briefly(pid, eventpipe_names_config(), fd, path, error) &&
-                         check_snapshot_is_safe(pid, error) &&
-                         run_briefly(pid, eventpipe_snapshot_config(), fd, path, error);
+    gboolean succeeded = dotnet_list_lasting_assemblies(pid, fd, path, SNAPSHOT, error) &&
+                         write_snapshot(pid, fd, path, error);
     if (!succeeded && ftruncate(fd, size) == 0 && size == 0)
         g_unlink(path);
     return succeeded;
@@ -121,9 +108,7 @@ char *dotnet_take_snapshot(pid_t pid, GError **error)
     RecordedProcess process;
     g_autofree char *folder = dotnet_find_recording(pid, &process) ? process.folder : NULL;
     if (folder)
-        return dotnet_add_extra_stream(&process, EVENT_HEAP, eventpipe_snapshot_config(), error)
-                   ? g_strdup("took a snapshot")
-                   : NULL;
+        return dotnet_add_snapshot(&process, error) ? g_strdup("took a snapshot") : NULL;
     g_autofree char *path = g_strdup_printf("heap-%d" NETTRACE_SUFFIX, (int)pid);
     return add_to_file(pid, path, error) ? snapshot_file_tell(path) : NULL;
 }
@@ -156,9 +141,8 @@ static void *run_timer(void *data)
     SnapshotTimer *timer = data;
     while (!g_async_queue_timeout_pop(timer->stop, timer->interval_ms * (guint64)1000)) {
         g_autoptr(GError) cause = NULL;
-        if (!dotnet_add_extra_stream(timer->process, EVENT_HEAP, eventpipe_snapshot_config(),
-                                     &cause) &&
-            !timer->error && !ends_soon(timer->process->pid))
+        if (!dotnet_add_snapshot(timer->process, &cause) && !timer->error &&
+            !ends_soon(timer->process->pid))
             timer->error = g_steal_pointer(&cause);
     }
     return NULL;

@@ -5,9 +5,9 @@
 #include "runtime/dotnet/session.h"
 #include "runtime/dotnet/spool.h"
 
-/* Runs a session for a moment, and adds its stream to the recording, if it came whole. */
-gboolean dotnet_add_extra_stream(const RecordedProcess *process, EventSet events,
-                                 EventPipeConfig config, GError **error);
+/* Each runs a session for a moment, and adds its stream to the recording, if it came whole. */
+gboolean dotnet_add_snapshot(const RecordedProcess *process, GError **error);
+gboolean dotnet_add_names(const RecordedProcess *process, GError **error);
 
 /* Into its recording, or else onto heap-PID.nettrace. Returns what to tell the user. */
 char *dotnet_take_snapshot(pid_t pid, GError **error);
