@@ -147,18 +147,20 @@ def thread_names(tasks):
             pass
 
 
-def test_allocations_on_attach_come_from_eventpipe_beside_the_agent(app):
-    with obeying(*app) as (process, pid, do):
-        with start(JITWICK, "attach", pid, "-o", "t.jwk", "-e", "alloc,exceptions") as attach:
-            attach.stderr.readline()
-            do("alloc=1000000")
-            do("throw=3")
-            attach.terminate()
-            assert "recorded 1 process" in finish(attach)
-        refusal = jitwick("attach", pid, "-e", "alloc", "--rotate", "1s", status=2).stderr
-        assert "--rotate does not work on .NET with alloc" in refusal
+def test_allocations_on_attach_are_sampled_by_the_agent(any_app):
+    with obeying(*any_app) as (process, pid, do):
+        for events in "alloc", "alloc-stacks,exceptions":
+            with start(JITWICK, "attach", pid, "-o", "t.jwk", "-e", events) as attach:
+                attach.stderr.readline()
+                do("alloc=2000000")
+                do("throw=3")
+                attach.terminate()
+                assert "recorded 1 process" in finish(attach)
+            assert rows("alloc", key="type")["Shop.Wide"]["count"] == pytest.approx(2e6, rel=0.2)
+        refusal = jitwick("attach", pid, "-e", "alloc-stacks", "--exact-stacks", status=2).stderr
+        assert "--exact-stacks does not work on .NET with attach" in refusal
         finish(process)
-    assert rows("alloc", key="type")["Shop.Wide"]["count"] == pytest.approx(1e6, rel=0.2)
+    assert rows("alloc-sites")["Known:MakeWide (int)"]["type"] == "Shop.Wide"
     assert rows("exceptions")["Known:Fail ()"]["count"] == 3
 
 

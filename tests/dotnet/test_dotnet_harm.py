@@ -39,15 +39,31 @@ def test_a_null_reference_is_charged_to_the_method_that_faulted(faults):
     assert version_of(faults) == 6 or found["Faults:Store (Square)"] == 10
 
 
-def test_multicore_jit_stays_on_or_the_report_says_why_not(faults):
-    env = {"DOTNET_MultiCoreJitMinNumCpus": "1"}
-    for events, is_on in ("jit,gc", False), ("samples,gc", True):
-        record(events, *faults, "multicore", env=env)
-        assert Path("own.profile").exists() == is_on
-        is_said = said(report("summary"), "asked for multicore JIT")
-        assert version_of(faults) == 6 or is_said != is_on
-    record("jit", *faults, env=env)
-    assert not said(report("summary"), "multicore")
+ON_ONE_PROCESSOR_TOO = {"DOTNET_MultiCoreJitMinNumCpus": "1"}
+
+
+@pytest.mark.parametrize("setting", ["TieredCompilation=1", "TieredCompilation=0", "ReadyToRun=0"])
+def test_multicore_jit_stays_on_while_compiles_are_recorded(faults, setting):
+    env = {**ON_ONE_PROCESSOR_TOO, **dict([f"DOTNET_{setting}".split("=")])}
+    record("jit", *faults, "multicore", "ten", env=env)
+    found = rows("jit")
+    assert Path("own.profile").exists() and not said(report("summary"), "multicore")
+    for method in "Faults:Do (string)", "Faults:Ahead ()", "Faults:Load (Square)":
+        assert found[method]["compiles"] == 1 and found[method]["code_bytes"] > 0
+    assert found["Faults:Load (Square)"]["tiers"] == "full"
+    assert not any("ManifestBuilder" in method for method in found)
+
+
+def test_code_that_multicore_jit_compiles_ahead_is_used(faults):
+    for mode in "multicore", "multicore-again":
+        record("jit", *faults, mode, env={**ON_ONE_PROCESSOR_TOO, "DOTNET_TieredCompilation": "0"})
+    assert rows("jit")["Faults:Ahead ()"]["compiles"] == 1
+    assert "Faults:Ahead ()" not in rows("jit", "--thread", "Main")
+
+
+def test_the_report_says_that_probes_keep_multicore_jit_off(faults):
+    record("counts", *faults, "multicore", env=ON_ONE_PROCESSOR_TOO)
+    assert not Path("own.profile").exists() and said(report("summary"), "asked for multicore JIT")
 
 
 def test_a_snapshot_after_an_unload(faults):
@@ -74,6 +90,20 @@ def test_attaching_while_contexts_come_and_go(socket_folder, dotnet_program):
         for _ in range(20):
             jitwick("attach", pid, "-o", "t.jwk", "-e", "counts", "--duration", "1ms")
         finish(process)
+
+
+def test_allocations_have_names_while_contexts_come_and_go(faults):
+    with obeying(*faults) as (process, pid, do):
+        do("churn")
+        for _ in range(15):
+            jitwick("attach", pid, "-o", "t.jwk", "-e", "alloc", "--duration", "1ms")
+        with start(JITWICK, "attach", pid, "-o", "t.jwk", "-e", "alloc-stacks") as attach:
+            assert "recording process" in attach.stderr.readline()
+            do("allocate")
+            attach.terminate()
+            finish(attach)
+        finish(process)
+    assert "Faults:Allocate ()" in rows("alloc-sites")
 
 
 def test_eventpipe_lists_no_code_while_contexts_come_and_go(faults):

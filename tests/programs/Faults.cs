@@ -57,6 +57,18 @@ public static class Faults
         context.Unload();
     }
 
+    [MethodImpl(Apart)]
+    static void Allocate()
+    {
+        for (int i = 0; i < 3000; i++)
+            kept = new byte[1000];
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Ahead() => kept = "ahead";
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Last() => kept = "last";
+
+    static long CompilesElsewhere() => JitInfo.GetCompiledMethodCount() - JitInfo.GetCompiledMethodCount(true);
+
     static void Do(string mode)
     {
         switch (mode) {
@@ -70,9 +82,18 @@ public static class Faults
             Spin(100);
             break;
         case "multicore":
+        case "multicore-again":
             ProfileOptimization.SetProfileRoot(".");
+            long before = CompilesElsewhere();
             ProfileOptimization.StartProfile("own.profile");
-            kept = new System.Collections.Generic.List<(byte, double)>();
+            // Without tiers, other threads compile nothing but the profile's two methods.
+            while (mode == "multicore-again" && CompilesElsewhere() < before + 2)
+                Thread.Yield();
+            Ahead();
+            Last();
+            break;
+        case "allocate":
+            Allocate();
             break;
         case "unload":
             Unload();

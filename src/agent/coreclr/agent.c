@@ -6,6 +6,7 @@
  * EventPipe session, for which the agent need not be a profiler at all. */
 #include "agent/core/os/message.h"
 #include "agent/coreclr/callbacks.h"
+#include "agent/coreclr/eventpipe/live_events.h"
 #include "agent/coreclr/eventpipe/stream.h"
 #include "agent/coreclr/recording.h"
 #include "format/handover/dotnet.h"
@@ -199,6 +200,7 @@ static ComObject *factory_of(Role *role)
         [ON_SHUTDOWN] = (ComFunction)shut_down,
         [ON_INITIALIZE_FOR_ATTACH] = (ComFunction)initialize_for_attach,
         [ON_ATTACH_COMPLETE] = (ComFunction)complete_attach,
+        [ON_EVENT] = (ComFunction)live_events_deliver,
         [ON_ASKING_IF_NOTIFIED_ONLY] = (ComFunction)say_if_notified_only,
     };
     callbacks_fill(profiler_table);

@@ -44,6 +44,7 @@ typedef enum {
     ON_DYNAMIC_COMPILE_START = 92,   /* ClrFunction */
     ON_DYNAMIC_COMPILE_END = 93,     /* ClrFunction, HResult */
     ON_DYNAMIC_METHOD_UNLOADED = 94, /* ClrFunction */
+    ON_EVENT = 95,
     ON_ASKING_IF_NOTIFIED_ONLY = 97,
     CALLBACK_SLOT_COUNT,
 } CallbackSlot;

@@ -3,6 +3,7 @@
 extern const Feature calls_feature;
 extern const Feature naming_feature;
 extern const Feature allocations_feature;
+extern const Feature allocation_samples_feature;
 extern const Feature snapshots_feature;
 extern const Feature snapshot_clock_feature;
 extern const Feature snapshot_roots_feature;
@@ -17,6 +18,7 @@ extern const Feature collections_feature;
 const Feature *const features[] = {
     &thread_names_feature,
     &allocations_feature,
+    &allocation_samples_feature,
     &snapshots_feature,
     &snapshot_clock_feature,
     &snapshot_roots_feature,

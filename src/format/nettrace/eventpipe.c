@@ -1,6 +1,7 @@
 #include "format/nettrace/eventpipe.h"
 
 #include "format/bytes.h"
+#include "format/nettrace/runtime_events.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,22 +11,6 @@
 
 #define RUNTIME_PROVIDER "Microsoft-Windows-DotNETRuntime"
 #define SAMPLE_PROVIDER "Microsoft-DotNETCore-SampleProfiler"
-
-/* From ClrEtwAll.man in dotnet/runtime. */
-#define KEYWORD_GC UINT64_C(0x1)
-#define KEYWORD_LOADER UINT64_C(0x8)
-#define KEYWORD_JIT UINT64_C(0x10)
-#define KEYWORD_LIST_AT_END UINT64_C(0x100) /* of the rundown's provider */
-#define KEYWORD_CONTENTION UINT64_C(0x4000)
-#define KEYWORD_EXCEPTIONS UINT64_C(0x8000)
-#define KEYWORD_CODE_MAPS UINT64_C(0x20000)
-#define KEYWORD_TYPES UINT64_C(0x80000)
-#define KEYWORD_HEAP_DUMP UINT64_C(0x100000)
-#define KEYWORD_COLLECT UINT64_C(0x800000)
-#define KEYWORD_TYPE_NAMES UINT64_C(0x1000000)
-#define KEYWORD_PRECOMPILED_ENTRIES UINT64_C(0x2000000000)
-#define KEYWORD_METHOD_DETAILS UINT64_C(0x4000000000)
-#define KEYWORD_ALLOCATION_SAMPLES UINT64_C(0x80000000000)
 
 enum {
     LEVEL_INFORMATIONAL = 4,

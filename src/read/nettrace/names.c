@@ -3,12 +3,12 @@
 #include "clr/dotnet_spelling.h"
 #include "clr/mono_spelling.h"
 #include "format/hash.h"
+#include "format/nettrace/runtime_events.h"
 #include "read/address_tree.h"
 
 enum {
     METHOD_IS_DYNAMIC = 0x1,
     METHOD_IS_JITTED = 0x8,
-    TIER_SHIFT = 7,
     /* The runtime walks no further. */
     MOST_FRAMES = 100,
     MOST_GENERIC_ARGUMENTS = 64,
@@ -106,8 +106,6 @@ static KnownMethod *take_method(ClrNames *names, const KnownMethod *head, ByteCu
 
 static CodeRange take_code(ClrNames *names, ByteCursor *payload, ClrCode *code)
 {
-    static const CompileTier tiers[] = {TIER_UNKNOWN, TIER_MINIMAL, TIER_FULL,      TIER_0,
-                                        TIER_1,       TIER_1_OSR,   TIER_0_COUNTED, TIER_1_COUNTED};
     KnownMethod known = {.handle = take_wide_le(payload, 8)};
     known.module = take_wide_le(payload, 8);
     CodeRange range = {take_wide_le(payload, 8)};
@@ -119,7 +117,7 @@ static CodeRange take_code(ClrNames *names, ByteCursor *payload, ClrCode *code)
                       .method = METHOD_UNRESOLVED,
                       .size = (guint32)range.size,
                       .is_jitted = (flags & METHOD_IS_JITTED) != 0,
-                      .tier = tiers[flags >> TIER_SHIFT & 7]};
+                      .tier = clr_tier_of(flags)};
     range.tier = code->tier;
     range.method = take_method(names, &known, payload);
     /* The method may first have been seen in an entry's event, which lacks these two. */

@@ -2,6 +2,7 @@
  * all are walked again at the finish, when every name is known. */
 #pragma once
 
+#include "format/nettrace/runtime_events.h"
 #include "read/nettrace/call_sites.h"
 #include "read/nettrace/history.h"
 
@@ -140,8 +141,3 @@ void clr_collector_free(ClrCollector *collector);
 void clr_collector_take(ClrCollector *collector, const ClrEvent *event);
 /* No event that is earlier will come. G_MAXINT64 ends a stream. */
 void clr_collector_advance(ClrCollector *collector, gint64 time_ns);
-
-enum {
-    /* On average between two samples, or exactly between two ticks. */
-    CLR_BYTES_PER_ALLOCATION_EVENT = 100 << 10,
-};

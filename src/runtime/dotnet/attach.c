@@ -153,8 +153,10 @@ gboolean dotnet_record_running(const DotnetRequest *request, GError **error)
                           .key = nettrace_spool_new_key()};
     Attachment attachment = {request, .process = {request->pid, folder, name}, .fd = -1};
     EventSet events = request->plan.settings & NETTRACE_EVENTS_MASK;
-    /* A runtime that is running has chosen how it allocates. */
-    EventSet for_agent = events & ~(request->plan.stream_events | EVENT_ALLOC | EVENT_ALLOC_STACKS);
+    if (request->options->exact_stacks && (events & EVENT_ALLOC_STACKS))
+        return fail_usage(error, "--exact-stacks does not work on .NET with attach: a runtime that "
+                                 "is running only samples allocations");
+    EventSet for_agent = events & ~request->plan.stream_events;
     if (!dotnet_check_for_stream(request->options, events & ~for_agent, error) ||
         (for_agent && !start_agent(&attachment, for_agent, error)))
         return FALSE;

@@ -1,11 +1,14 @@
-/* Each compile, with its time, its size and its tier. */
+#include "agent/coreclr/events/compiles.h"
+
 #include "agent/core/pause.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"
+#include "agent/coreclr/eventpipe/live_events.h"
 #include "agent/coreclr/events/tiers.h"
 #include "agent/coreclr/feature.h"
 #include "agent/coreclr/names/naming.h"
 #include "format/handover/dotnet.h"
+#include "format/nettrace/runtime_events.h"
 
 #include <errno.h>
 #include <sys/prctl.h>
@@ -16,6 +19,8 @@ enum {
     INFO_GET_CODE_PARTS = 92,
     DEEPEST_NESTING = 32,
     MOST_VERSIONS = 8,
+    EVENT_METHOD_LOAD = 143,
+    EVENT_COMPILE_START = 145,
 };
 
 typedef struct {
@@ -26,6 +31,7 @@ typedef struct {
 /* Beside each of the thread's open compiles. */
 typedef struct {
     const CompileRequest *request; /* may be NULL */
+    ClrFunction function;
     uint32_t method;
 } OpenCompile;
 
@@ -86,38 +92,91 @@ static bool is_abandoned(const CompileStack *stack, const CompileRequest *newer)
 static void on_start(ClrFunction function)
 {
     int saved_errno = errno;
-    AgentThread *thread = thread_attach();
+    AgentThread *thread = live_events_is_setting_up() ? NULL : thread_attach();
     if (thread) {
         const CompileRequest *request = tiers_find_request(function);
         while (thread->compiles.depth && is_abandoned(&thread->compiles, request))
             close_as_failed(thread);
-        open_compiles[thread->compiles.depth] = (OpenCompile){request, naming_function(function)};
+        open_compiles[thread->compiles.depth] =
+            (OpenCompile){request, function, naming_function(function)};
         compiles_begin(&thread->compiles, (void *)function);
     }
     errno = saved_errno;
 }
 
-static void write_compile(AgentThread *thread, ClrFunction function, CompileTimes *times)
+static bool is_open(const CompileStack *compiles, ClrFunction function)
 {
-    const OpenCompile *open = &open_compiles[times->depth];
-    CompileResult result = open->request ? tiers_result_of(open->request) : (CompileResult){0};
-    times->tier = result.tier;
+    for (size_t i = 0; i < compiles->depth; i++) {
+        if (open_compiles[i].function == function)
+            return true;
+    }
+    return false;
+}
+
+/* Returns the thread, if the compile is to be written. */
+static AgentThread *close_compile(ClrFunction function, CompileTimes *times)
+{
+    AgentThread *thread = live_events_is_setting_up() ? NULL : thread_attach();
+    if (!thread || !is_open(&thread->compiles, function))
+        return NULL;
+    while (compiles_innermost(&thread->compiles) != (void *)function)
+        close_as_failed(thread);
+    if (!compiles_end(&thread->compiles, (void *)function, times) || pause_is_on())
+        return NULL;
     times->is_in_background = is_background_compiler(thread);
-    compiles_write(&thread->records, open->method, times, COMPILE_DONE,
-                   size_of_code(result.code ? result.code : only_code_of(function)));
+    return thread;
 }
 
 static void on_end(ClrFunction function)
 {
     int saved_errno = errno;
-    AgentThread *thread = thread_attach();
-    while (thread && thread->compiles.depth &&
-           compiles_innermost(&thread->compiles) != (void *)function)
-        close_as_failed(thread);
     CompileTimes times;
-    if (thread && compiles_end(&thread->compiles, (void *)function, &times) && !pause_is_on())
-        write_compile(thread, function, &times);
+    AgentThread *thread = close_compile(function, &times);
+    if (thread) {
+        const OpenCompile *open = &open_compiles[times.depth];
+        CompileResult result = open->request ? tiers_result_of(open->request) : (CompileResult){0};
+        times.tier = result.tier;
+        compiles_write(&thread->records, open->method, &times, COMPILE_DONE,
+                       size_of_code(result.code ? result.code : only_code_of(function)));
+    }
     errno = saved_errno;
+}
+
+static void on_load_event(ClrFunction function, ByteCursor payload)
+{
+    CompileTimes times;
+    AgentThread *thread = close_compile(function, &times);
+    if (!thread)
+        return;
+    take_bytes(&payload, 16); /* the module, and the address */
+    uint32_t size = take_le(&payload, 4);
+    take_bytes(&payload, 4); /* the token */
+    times.tier = clr_tier_of(take_le(&payload, 4));
+    const OpenCompile *open = &open_compiles[times.depth];
+    /* Before .NET 9, the event says the same of a method that is optimised from the start. */
+    if (times.tier == TIER_1 && open->request)
+        times.tier = tiers_result_of(open->request).tier;
+    compiles_write(&thread->records, open->method, &times, COMPILE_DONE, size);
+}
+
+static bool is_innermost(const CompileStack *compiles, ClrFunction function)
+{
+    return compiles->depth && compiles_innermost(compiles) == (void *)function;
+}
+
+/* For a moment a compile is told of in both ways. The profiler's callbacks are the outer pair. */
+static void on_event(uint32_t event, ByteCursor payload)
+{
+    ClrFunction function = take_wide_le(&payload, 8);
+    if (event == EVENT_METHOD_LOAD)
+        on_load_event(function, payload);
+    else if (event == EVENT_COMPILE_START && !is_innermost(&current_thread->compiles, function))
+        on_start(function);
+}
+
+bool compiles_stop_watching(void)
+{
+    return live_events_start(KEYWORD_JIT, on_event) && clr_change_flags(0, CLR_WATCH_COMPILES);
 }
 
 static const char *obstacle(const AgentOptions *options)

@@ -1,47 +1,45 @@
-/* Notices a program that has asked for multicore JIT, so that the report can say why it had none.
- * The runtime neither starts it nor keeps its code while a profiler watches compiles. */
+/* Keeps multicore JIT working for a program that asks for it. While a profiler watches compiles,
+ * the runtime ignores SetProfileRoot and StartProfile, and throws the code away that it compiled
+ * ahead. So the agent stops watching just before the program's first such call. */
+#include "agent/core/os/lock.h"
 #include "agent/core/trace/names.h"
+#include "agent/coreclr/events/compiles.h"
 #include "agent/coreclr/feature.h"
-#include "agent/coreclr/names/naming.h"
+#include "agent/coreclr/names/metadata.h"
 #include "format/handover/dotnet.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
 enum {
-    INFO_FIND_FUNCTION = 8,
-    INFO_GET_CODE_STARTS = 90,
     IMPORT_FIND_TYPE = 9,
     IMPORT_FIND_METHOD = 27,
 };
 
-/* Either of the first two may be inlined in the program. */
+/* Each way to ask leads through these, though precompiled code may have inlined some. */
 static struct {
     const ComChar *type;
     const ComChar *method;
     uint32_t token;
 } starters[] = {
-    {u"System.Runtime.ProfileOptimization", u"StartProfile"},
-    {u"System.Runtime.Loader.AssemblyLoadContext", u"StartProfileOptimization"},
-    {u"System.Runtime.Loader.AssemblyLoadContext", u"InternalStartProfile"},
+    {u"System.Runtime.ProfileOptimization", u"SetProfileRoot"},
+    {u"System.Runtime.Loader.AssemblyLoadContext", u"SetProfileOptimizationRoot"},
+    {u"System.Runtime.Loader.AssemblyLoadContext", u"InternalSetProfileRoot"},
 };
 
+static bool has_probes;
+static bool records_compiles;
 static _Atomic ClrModule core_library;
-
-static void on_module_loaded(ClrModule module)
-{
-    if (!core_library)
-        core_library = module;
-}
+/* A compile on this thread has met one of the starters. */
+static AGENT_THREAD_LOCAL bool compiles_a_request;
 
 /* 0 if it has been trimmed away. */
-static uint32_t find_token(const ComChar *type_name, const ComChar *name)
+static uint32_t find_token(Metadata *metadata, const ComChar *type_name, const ComChar *name)
 {
-    Metadata *metadata = metadata_having(core_library, TOKEN_GLOBAL_TYPE);
     uint32_t type = 0;
     uint32_t token = 0;
     bool is_found =
-        metadata &&
         COM_METHOD(metadata, IMPORT_FIND_TYPE, const ComChar *, uint32_t,
                    uint32_t *)(metadata, type_name, 0, &type) == COM_OK &&
         COM_METHOD(metadata, IMPORT_FIND_METHOD, uint32_t, const ComChar *, void *, uint32_t,
@@ -49,34 +47,55 @@ static uint32_t find_token(const ComChar *type_name, const ComChar *name)
     return is_found ? token : 0;
 }
 
-static bool has_run(uint32_t token)
+static void on_module_loaded(ClrModule module)
 {
-    ClrFunction function = 0;
-    uintptr_t start = 0;
-    uint32_t count = 0;
-    if (token && CLR_INFO(INFO_FIND_FUNCTION, ClrModule, uint32_t,
-                          ClrFunction *)(clr.info, core_library, token, &function) == COM_OK)
-        CLR_INFO(INFO_GET_CODE_STARTS, ClrFunction, uintptr_t, uint32_t, uint32_t *, uintptr_t *)
-    (clr.info, function, 0, 1, &count, &start);
-    return count > 0;
+    if (core_library)
+        return;
+    Metadata *metadata = metadata_having(module, TOKEN_GLOBAL_TYPE);
+    for (size_t i = 0; metadata && i < sizeof starters / sizeof *starters; i++)
+        starters[i].token = find_token(metadata, starters[i].type, starters[i].method);
+    core_library = module;
 }
 
-static void look_for_request(void)
+static bool is_starter(ClrFunction function)
 {
-    static bool has_tokens;
-    static bool has_told;
-    /* Opening the core library's metadata takes 5 ms. All but trivial programs have had it opened.
-     */
-    if (has_told || !(has_tokens || naming_has_module(core_library)))
-        return;
-    for (size_t i = 0; i < sizeof starters / sizeof *starters; i++) {
-        if (!has_tokens)
-            starters[i].token = find_token(starters[i].type, starters[i].method);
-        has_told |= has_run(starters[i].token);
+    MethodDefinition method = definition_of(function);
+    for (size_t i = 0; method.token && i < sizeof starters / sizeof *starters; i++) {
+        if (method.module == core_library && method.token == starters[i].token)
+            return true;
     }
-    has_tokens = true;
-    if (has_told)
+    return false;
+}
+
+static void make_way(void)
+{
+    if (has_probes || (records_compiles && !compiles_stop_watching()))
         names_add(RECORD_NO_MULTICORE_JIT, NULL, 0);
+}
+
+static void make_way_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_way);
+}
+
+static void on_precompiled_search(ClrFunction function)
+{
+    if (is_starter(function))
+        make_way_once();
+}
+
+static void on_inlining(ClrFunction caller, ClrFunction callee)
+{
+    (void)caller;
+    if (is_starter(callee))
+        compiles_a_request = true;
+}
+
+static void on_compile_end(ClrFunction function)
+{
+    if (compiles_a_request || is_starter(function))
+        make_way_once();
 }
 
 static const char *obstacle(const AgentOptions *options)
@@ -87,10 +106,22 @@ static const char *obstacle(const AgentOptions *options)
                : NULL;
 }
 
+static void begin(const AgentOptions *options)
+{
+    records_compiles = options->events & EVENT_JIT;
+    /* Probes are put in as methods are compiled, which no event allows. */
+    has_probes = (options->events & (EVENT_COUNTS | EVENT_CALLS)) && clr.is_main_profiler;
+}
+
 const Feature multicore_feature = {
-    .serves = EVENT_JIT,
-    .flags = CLR_WATCH_MODULES,
-    .listeners = (const Listener[]){LISTEN(ON_MODULE_LOADED, on_module_loaded), {0}},
+    .serves = EVENT_JIT | EVENT_COUNTS | EVENT_CALLS,
+    .flags = CLR_WATCH_MODULES | CLR_WATCH_PRECOMPILED,
+    .listeners = (const Listener[]){LISTEN(ON_MODULE_LOADED, on_module_loaded),
+                                    LISTEN(ON_PRECOMPILED_SEARCH, on_precompiled_search),
+                                    LISTEN(ON_INLINING, on_inlining),
+                                    LISTEN(ON_COMPILE_END, on_compile_end),
+                                    LISTEN(ON_DYNAMIC_COMPILE_END, on_compile_end),
+                                    {0}},
     .obstacle = obstacle,
-    .do_round = look_for_request,
+    .begin = begin,
 };

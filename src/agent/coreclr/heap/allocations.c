@@ -1,5 +1,5 @@
 /* Counts every allocation by type, and takes the stacks of some. The runtime then allocates by its
- * slow path, and must be told so before it starts; a running process gives EventPipe's samples. */
+ * slow path, and must be told so before it starts; see also allocation_samples.c. */
 #include "agent/core/pause.h"
 #include "agent/core/threads.h"
 #include "agent/core/trace/names.h"

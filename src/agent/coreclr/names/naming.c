@@ -44,11 +44,6 @@ uint32_t naming_module(ClrModule module)
     return number;
 }
 
-bool naming_has_module(ClrModule module)
-{
-    return module && key_map_get(&known, module).id;
-}
-
 static uint32_t describe_class(ClrClass class, unsigned nesting);
 
 /* Returns the number of fields that it has filled. */

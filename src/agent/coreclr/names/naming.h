@@ -8,8 +8,6 @@
 #include "agent/coreclr/names/metadata.h"
 
 uint32_t naming_module(ClrModule module);
-/* Whether it has been asked for since the last unload. */
-bool naming_has_module(ClrModule module);
 uint32_t naming_class(ClrClass class);
 /* Dynamic methods and stubs too. Their ids are used again with no notice, so each is read afresh.
  */

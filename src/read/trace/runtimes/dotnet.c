@@ -6,8 +6,9 @@ static void remark_on_compiles(const TraceProcess *process, const char *who)
     if (process->lacked_multicore_jit)
         profile_remark(
             process->input->profile, REMARK_WARNING, TOPIC_ALL,
-            "%s asked for multicore JIT, which .NET turns off while compiles are recorded, so it "
-            "may have started more slowly; to keep that on, leave jit out of -e",
+            "%s asked for multicore JIT, which .NET turns off while a profiler watches compiles, "
+            "so it "
+            "may have started more slowly; to keep that on, leave counts and calls out of -e",
             who);
     if (process->events & EVENT_JIT)
         profile_remark(
@@ -19,6 +20,10 @@ static void remark_on_compiles(const TraceProcess *process, const char *who)
 static void remark_on_stacks(const TraceProcess *process, const char *who)
 {
     (void)who;
+    if (trace_process_has(process, PROCESS_SAMPLES_ALLOCATIONS))
+        profile_remark(process->input->profile, REMARK_NOTE, EVENT_ALLOC | EVENT_ALLOC_STACKS,
+                       "Before .NET 10, every 100 KiB is charged to the object that completed it, "
+                       "so types that take turns in a fixed pattern can be far off.");
     if (process->samples.rate)
         profile_remark(process->input->profile, REMARK_NOTE, EVENT_SAMPLES,
                        "On .NET, the time of an inlined method counts for the one that it is in.");
