@@ -3,7 +3,7 @@
 #include "agent/core/key_map.h"
 #include "agent/core/os/lock.h"
 #include "agent/coreclr/names/module_flags.h"
-#include "format/bytes.h"
+#include "agent/coreclr/pe_image.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -11,20 +11,7 @@
 enum {
     DISPENSER_OPEN_IN_MEMORY = 5,
     OPEN_READ_ONLY = 0x10,
-
-    /* Places in a PE file. */
-    AT_PE_HEADER = 0x3c,
-    AT_SECTION_COUNT = 6,
-    AT_OPTIONAL_SIZE = 20,
-    AT_OPTIONAL_HEADER = 24,
-    MAGIC_OF_32_BITS = 0x10b,
-    AT_CLR_HEADER_32 = 208,
-    AT_CLR_HEADER_64 = 224,
-    AT_METADATA = 8,
-    SECTION_SIZE = 40,
-    AT_SECTION_ADDRESS = 12,
-    AT_SECTION_FILE_SIZE = 16,
-    AT_SECTION_FILE_OFFSET = 20,
+    AT_METADATA = 8, /* in the CLR header */
 };
 
 const Guid metadata_import_id = {
@@ -51,45 +38,24 @@ static void find_dispenser(void)
 }
 
 /* The runtime has checked the image, so its headers are trusted. */
-static uint32_t number_at(const uint8_t *place, size_t width)
+static uint32_t number_at(uintptr_t address)
 {
-    return peek_le(bytes_of(place, width), 0, width);
+    uint32_t number;
+    memcpy(&number, (const void *)address, sizeof number);
+    return number;
 }
 
-static const uint8_t *pe_header_of(const uint8_t *image)
+static ComObject *open_image(const PeImage *image)
 {
-    return image + number_at(image + AT_PE_HEADER, 4);
-}
-
-/* Addresses in an image count as if its sections were spread out, as in a flat one they are not. */
-static const uint8_t *locate(const uint8_t *image, bool is_flat, uint32_t address)
-{
-    if (!is_flat)
-        return image + address;
-    const uint8_t *header = pe_header_of(image);
-    const uint8_t *section = header + AT_OPTIONAL_HEADER + number_at(header + AT_OPTIONAL_SIZE, 2);
-    for (uint32_t left = number_at(header + AT_SECTION_COUNT, 2); left--; section += SECTION_SIZE) {
-        uint32_t offset = address - number_at(section + AT_SECTION_ADDRESS, 4);
-        if (offset < number_at(section + AT_SECTION_FILE_SIZE, 4))
-            return image + number_at(section + AT_SECTION_FILE_OFFSET, 4) + offset;
-    }
-    return NULL;
-}
-
-static ComObject *open_image(const uint8_t *image, bool is_flat)
-{
-    const uint8_t *optional = pe_header_of(image) + AT_OPTIONAL_HEADER;
-    size_t at = number_at(optional, 2) == MAGIC_OF_32_BITS ? AT_CLR_HEADER_32 : AT_CLR_HEADER_64;
-    const uint8_t *header = locate(image, is_flat, number_at(optional + at, 4));
-    const uint8_t *start =
-        header ? locate(image, is_flat, number_at(header + AT_METADATA, 4)) : NULL;
+    uintptr_t header = pe_directory(image, PE_CLR_HEADER);
+    uintptr_t start = header ? pe_follow(image, header + AT_METADATA) : 0;
     if (!start)
         return NULL;
-    uint32_t size = number_at(header + AT_METADATA + 4, 4);
+    uint32_t size = number_at(header + AT_METADATA + 4);
     ComObject *reader = NULL;
-    HResult result = COM_METHOD(dispenser, DISPENSER_OPEN_IN_MEMORY, const void *, uint32_t,
-                                uint32_t, const Guid *, ComObject **)(
-        dispenser, start, size, OPEN_READ_ONLY, &metadata_import_id, &reader);
+    HResult result = COM_METHOD(dispenser, DISPENSER_OPEN_IN_MEMORY, uintptr_t, uint32_t, uint32_t,
+                                const Guid *, ComObject **)(dispenser, start, size, OPEN_READ_ONLY,
+                                                            &metadata_import_id, &reader);
     return result >= 0 ? reader : NULL;
 }
 
@@ -124,6 +90,6 @@ ComObject *image_metadata_of(ClrModule module)
     if (!dispenser || !module_image(module, &image, &flags) || !image ||
         (flags & (MODULE_IS_DYNAMIC | MODULE_IS_COLLECTIBLE)))
         return NULL;
-    reader = open_image(image, flags & MODULE_IS_FLAT);
+    reader = open_image(&(PeImage){(uintptr_t)image, flags & MODULE_IS_FLAT, number_at});
     return reader ? keep_first(module, reader) : NULL;
 }

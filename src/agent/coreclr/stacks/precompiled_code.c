@@ -2,6 +2,7 @@
 
 #include "agent/core/os/descriptor.h"
 #include "agent/coreclr/names/module_flags.h"
+#include "agent/coreclr/pe_image.h"
 #include "agent/coreclr/stacks/peek.h"
 
 #include <pthread.h>
@@ -10,15 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    /* Places in a PE file for 64 bits. */
-    DOS_MAGIC = 0x5a4d,
-    AT_PE_HEADER = 0x3c,
-    PE_MAGIC = 0x4550,
-    AT_IMAGE_SIZE = 80,
-    AT_EXPORTS = 136,
-    AT_EXPORTED_ADDRESSES = 28,
-    AT_CLR_HEADER = AT_EXPORTS + 14 * 8,
-    AT_NATIVE_HEADER = 64,
+    AT_EXPORTED_ADDRESSES = 28, /* in the directory of exports */
+    AT_NATIVE_HEADER = 64,      /* in the CLR header */
 
     READY_TO_RUN_MAGIC = 0x525452,
     AT_FLAGS = 8,
@@ -93,12 +87,9 @@ static Section find_section(uintptr_t header, uint32_t type)
     return (Section){0};
 }
 
-static uintptr_t pe_header_of(uintptr_t base)
+static PeImage pe_image_at(uintptr_t base)
 {
-    if ((uint16_t)number_at(base) != DOS_MAGIC)
-        return 0;
-    uintptr_t header = base + number_at(base + AT_PE_HEADER);
-    return number_at(header) == PE_MAGIC ? header : 0;
+    return (PeImage){.base = base, .number_at = number_at};
 }
 
 static bool add_image(uintptr_t base, uintptr_t header)
@@ -110,8 +101,9 @@ static bool add_image(uintptr_t base, uintptr_t header)
     Image *image = entries.size && !image_at(base) ? malloc(sizeof *image) : NULL;
     if (!image)
         return false;
+    PeImage pe = pe_image_at(base);
     *image = (Image){.base = base,
-                     .size = number_at(pe_header_of(base) + AT_IMAGE_SIZE),
+                     .size = pe_size(&pe),
                      .entries = (const CodeEntry *)(base + entries.start),
                      .entry_count = entries.size / sizeof(CodeEntry),
                      .handlers = (const HandlerEntry *)(base + handlers.start),
@@ -128,12 +120,10 @@ static void add_composite_in(uintptr_t mapping)
     uint16_t page[2048];
     size_t count = peek_some(mapping, page, sizeof page) / sizeof *page;
     for (size_t i = 0; i < count; i += 8) {
-        uintptr_t base = mapping + i * sizeof *page;
-        uintptr_t pe = page[i] == DOS_MAGIC ? pe_header_of(base) : 0;
-        uint32_t exports = pe ? number_at(pe + AT_EXPORTS) : 0;
+        PeImage pe = pe_image_at(mapping + i * sizeof *page);
+        uintptr_t exports = page[i] == PE_FIRST_BYTES ? pe_directory(&pe, PE_EXPORTS) : 0;
         if (exports)
-            add_image(base,
-                      base + number_at(base + number_at(base + exports + AT_EXPORTED_ADDRESSES)));
+            add_image(pe.base, pe_follow(&pe, pe_follow(&pe, exports + AT_EXPORTED_ADDRESSES)));
     }
 }
 
@@ -171,15 +161,15 @@ void precompiled_code_add(ClrModule module)
     uint32_t flags = 0;
     if (!module_image(module, &image, &flags) || (flags & (MODULE_IS_COLLECTIBLE | MODULE_IS_FLAT)))
         return;
-    uintptr_t base = (uintptr_t)image;
-    if (!pe_header_of(base))
+    PeImage pe = pe_image_at((uintptr_t)image);
+    uintptr_t clr_header = pe_directory(&pe, PE_CLR_HEADER);
+    uintptr_t header = clr_header ? pe_follow(&pe, clr_header + AT_NATIVE_HEADER) : 0;
+    if (!header)
         return;
-    uintptr_t clr_header = base + number_at(pe_header_of(base) + AT_CLR_HEADER);
-    uintptr_t header = base + number_at(clr_header + AT_NATIVE_HEADER);
     pthread_mutex_lock(&adding);
-    if (!add_image(base, header) && number_at(header) == READY_TO_RUN_MAGIC &&
+    if (!add_image(pe.base, header) && number_at(header) == READY_TO_RUN_MAGIC &&
         (number_at(header + AT_FLAGS) & IS_PART_OF_COMPOSITE))
-        add_owner(base, header);
+        add_owner(pe.base, header);
     pthread_mutex_unlock(&adding);
 }
 
