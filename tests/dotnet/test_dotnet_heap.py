@@ -19,6 +19,12 @@ STATIC_PATHS = {
     "HeldByGrid": ["static Holders.grid", "Pair[,].Second"],
     "HeldByLargeArray": ["static Holders.large"],
     "HeldByProperty": ["static Holders.Property"],
+    "HeldByThreadStatic": ["static Holders.perThread"],
+    "HeldByOtherThread": ["static Holders.perThread"],
+    "HeldByThreadStruct": ["static Holders.pairPerThread", "Pair.First"],
+    "HeldByGenericOfValue": ["static Cache<Int32>.Kept"],
+    "HeldByGenericOfReference": ["static Cache<Object[]>.Value"],
+    "HeldByGenericStruct": ["static Cache<Pair>.Value", "Pair.Second"],
 }
 OTHER_ROOTS = {
     "HeldByHandle": "GC handle",

@@ -13,6 +13,12 @@ class HeldByBox { }
 class HeldByGrid { }
 class HeldByLargeArray { }
 class HeldByProperty { }
+class HeldByThreadStatic { }
+class HeldByOtherThread { }
+class HeldByThreadStruct { }
+class HeldByGenericOfValue { }
+class HeldByGenericOfReference { }
+class HeldByGenericStruct { }
 class HeldByHandle { }
 class HeldByStack { }
 class HeldByWeakTable { }
@@ -23,6 +29,7 @@ struct Pair { public int Number; public object First; public object Second; }
 class Base { protected object inherited; public void Keep(object o) => inherited = o; }
 class Derived : Base { public long Before; public Pair Pair; public object After; }
 class Ring { public Ring Next; public object Payload; }
+static class Cache<T> { public static int Hits; public static object Kept; public static T Value; }
 
 static class Holders
 {
@@ -34,6 +41,8 @@ static class Holders
     static Pair[,] grid;
     static object[] large;
     static object Property { get; set; }
+    [ThreadStatic] static object perThread;
+    [ThreadStatic] static Pair pairPerThread;
     static ConditionalWeakTable<object, object> table;
     static WeakReference weak;
     static DayOfWeek day = DayOfWeek.Friday;
@@ -45,6 +54,9 @@ static class Holders
             all[i] = new T();
         return all;
     }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void HoldOnThread() => perThread = Many<HeldByOtherThread>();
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Hold()
@@ -61,6 +73,15 @@ static class Holders
         large = new object[50000];
         Many<HeldByLargeArray>().CopyTo(large, large.Length - Count);
         Property = Many<HeldByProperty>();
+        perThread = Many<HeldByThreadStatic>();
+        pairPerThread.First = Many<HeldByThreadStruct>();
+        var isHeld = new SemaphoreSlim(0);
+        new Thread(() => { HoldOnThread(); isHeld.Release(); Thread.Sleep(-1); }) { IsBackground = true }.Start();
+        isHeld.Wait();
+        Cache<int>.Hits++;
+        Cache<int>.Kept = Many<HeldByGenericOfValue>();
+        Cache<object[]>.Value = Many<HeldByGenericOfReference>();
+        Cache<Pair>.Value.Second = Many<HeldByGenericStruct>();
         GCHandle.Alloc(Many<HeldByHandle>());
         table = new ConditionalWeakTable<object, object>();
         table.Add(derived, Many<HeldByWeakTable>());

@@ -12,6 +12,7 @@
 #include "agent/coreclr/events/collections.h"
 #include "agent/coreclr/feature.h"
 #include "agent/coreclr/heap/fields.h"
+#include "agent/coreclr/heap/live_threads.h"
 #include "agent/coreclr/heap/statics.h"
 #include "agent/coreclr/heap/walk.h"
 
@@ -230,7 +231,7 @@ static void give_up_background_collections(const AgentOptions *options)
 
 /* It is always on, since `jitwick ctl` may ask for a snapshot whatever is being recorded. */
 const Feature snapshots_feature = {
-    .flags = CLR_WATCH_COLLECTIONS | CLR_WATCH_SUSPENSIONS | CLR_WATCH_MODULES,
+    .flags = CLR_WATCH_COLLECTIONS | CLR_WATCH_SUSPENSIONS | CLR_WATCH_MODULES | CLR_WATCH_THREADS,
     .listeners = (const Listener[]){LISTEN(ON_COLLECTION_START, on_collection_start),
                                     LISTEN(ON_RESUMING, on_resuming),
                                     LISTEN(ON_ROOTS, on_roots),
@@ -239,6 +240,7 @@ const Feature snapshots_feature = {
                                     LISTEN(ON_COLLECTION_END, on_collection_end),
                                     LISTEN(ON_MODULE_LOADED, on_module_loaded),
                                     LISTEN(ON_MODULE_UNLOADING, statics_forget_module),
+                                    LISTEN(ON_THREAD_END, live_threads_note_end),
                                     {0}},
     .begin = begin,
     .take_snapshot = take_snapshot,

@@ -2,7 +2,11 @@
 
 #include "agent/core/os/pages.h"
 #include "agent/coreclr/heap/fields.h"
+#include "agent/coreclr/heap/generic_statics.h"
+#include "agent/coreclr/heap/live_threads.h"
 #include "agent/coreclr/names/naming.h"
+#include "agent/coreclr/names/spelling.h"
+#include "agent/coreclr/stacks/peek.h"
 
 #include <pthread.h>
 
@@ -10,6 +14,7 @@ enum {
     INFO_FIND_FUNCTION = 8,
     INFO_GET_FUNCTION = 15,
     INFO_GET_STATIC_ADDRESS = 50,
+    INFO_GET_THREAD_STATIC_ADDRESS = 68,
     INFO_GET_DOMAINS = 69,
     IMPORT_CLOSE_LIST = 3,
     IMPORT_LIST_GENERIC_PARAMETERS = 65,
@@ -24,12 +29,16 @@ typedef struct {
     uint32_t owner;     /* these two are tokens */
     uint32_t token;
     bool is_struct;
+    bool is_per_thread;
 } StaticField;
 
 /* A module that is being unloaded waits for this, so that its types stay valid for the holder. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Pages found;
 static size_t found_count;
+static Pages generics;
+static size_t generic_count;
+static HeapWriter *writer;
 
 static bool is_generic(Metadata *metadata, uint32_t type)
 {
@@ -58,11 +67,18 @@ static ClrClass any_class_in(ClrModule module, Metadata *metadata)
     return class;
 }
 
+static void add_generic(const GenericStatic *field)
+{
+    if (pages_reserve(&generics, (generic_count + 1) * sizeof *field))
+        ((GenericStatic *)generics.bytes)[generic_count++] = *field;
+}
+
 static void find_in_module(ClrModule module)
 {
     /* These two may wait for the collector the first time, and so are done before it runs. */
     naming_module(module);
     StaticField field = {.module = module, .metadata = metadata_of(module)};
+    generic_statics_visit(module, add_generic);
     uint32_t count = 0;
     if (!field.metadata || !(field.any_class = any_class_in(module, field.metadata)) ||
         CLR_INFO(INFO_GET_DOMAINS, ClrModule, uint32_t, uint32_t *,
@@ -74,9 +90,12 @@ static void find_in_module(ClrModule module)
         field.owner = facts.owner;
         field.is_struct = facts.content == FIELD_MAY_BE_STRUCT;
         /* The runtime gives no address for a static field of a generic type. */
-        if (facts.is_static && facts.content != FIELD_HOLDS_NO_REFERENCE &&
-            !is_generic(field.metadata, field.owner) &&
-            pages_reserve(&found, (found_count + 1) * sizeof field))
+        if (!facts.is_static || facts.content == FIELD_HOLDS_NO_REFERENCE ||
+            is_generic(field.metadata, field.owner))
+            continue;
+        field.is_per_thread =
+            metadata_has_attribute(field.metadata, field.token, u"System.ThreadStaticAttribute");
+        if (pages_reserve(&found, (found_count + 1) * sizeof field))
             ((StaticField *)found.bytes)[found_count++] = field;
     }
 }
@@ -84,36 +103,66 @@ static void find_in_module(ClrModule module)
 void statics_find(void)
 {
     pthread_mutex_lock(&lock);
-    found_count = 0;
+    found_count = generic_count = 0;
     clr_visit_modules(find_in_module);
     pthread_mutex_unlock(&lock);
+    live_threads_list();
 }
 
 /* 0 if it holds none. A struct is kept in a box, and the runtime gives the address inside that. The
  * same address of an enum is that of no object, and a reader leaves such a root out. */
-static ClrObject object_in(const StaticField *field)
+static ClrObject object_in(const StaticField *field, ClrThread thread)
 {
     const ClrObject *address = NULL;
-    if (CLR_INFO(INFO_GET_STATIC_ADDRESS, ClrClass, uint32_t, uintptr_t, const ClrObject **)(
-            clr.info, field->any_class, field->token, field->domain, &address) < 0 ||
-        !address)
+    HResult result =
+        thread
+            ? CLR_INFO(INFO_GET_THREAD_STATIC_ADDRESS, ClrClass, uint32_t, uintptr_t, ClrThread,
+                       const ClrObject **)(clr.info, field->any_class, field->token, field->domain,
+                                           thread, &address)
+            : CLR_INFO(INFO_GET_STATIC_ADDRESS, ClrClass, uint32_t, uintptr_t, const ClrObject **)(
+                  clr.info, field->any_class, field->token, field->domain, &address);
+    if (result < 0 || !address)
         return 0;
     return field->is_struct ? (ClrObject)(address - 1) : *address;
 }
 
-void statics_write(HeapWriter *writer)
+static void write_root(Metadata *metadata, uint32_t owner, uint32_t token, ClrObject object)
 {
-    pthread_mutex_lock(&lock);
+    fields_describe_static(metadata, token, owner);
+    heap_write_root(writer, &(HeapRoot){ROOT_STATIC, owner, token, object});
+}
+
+/* With 0, the fields that all threads share. */
+static void write_fields_of(ClrThread thread)
+{
     for (size_t i = 0; i < found_count; i++) {
         const StaticField *field = (StaticField *)found.bytes + i;
-        HeapRoot root = {.kind = ROOT_STATIC, .offset = field->token};
-        if (!field->module || !(root.object = object_in(field)))
-            continue;
-        root.owner =
-            naming_type_definition(field->metadata, naming_module(field->module), field->owner);
-        fields_describe_static(field->metadata, field->token, root.owner);
-        heap_write_root(writer, &root);
+        ClrObject object =
+            field->module && field->is_per_thread == (thread != 0) ? object_in(field, thread) : 0;
+        if (object)
+            write_root(
+                field->metadata,
+                naming_type_definition(field->metadata, naming_module(field->module), field->owner),
+                field->token, object);
     }
+}
+
+static void write_generic(const GenericStatic *field)
+{
+    ClrObject object = 0;
+    ClassFacts facts;
+    if (peek(field->slot, &object, sizeof object) && object && class_facts(field->class, &facts))
+        write_root(facts.metadata, naming_class(field->class), field->token, object);
+}
+
+void statics_write(HeapWriter *to)
+{
+    pthread_mutex_lock(&lock);
+    writer = to;
+    write_fields_of(0);
+    live_threads_visit(write_fields_of);
+    for (size_t i = 0; i < generic_count; i++)
+        write_generic((GenericStatic *)generics.bytes + i);
     pthread_mutex_unlock(&lock);
 }
 
@@ -129,7 +178,9 @@ void statics_forget_module(ClrModule module)
 void statics_forget(void)
 {
     pthread_mutex_lock(&lock);
-    found_count = 0;
+    found_count = generic_count = 0;
     pages_release(&found);
+    pages_release(&generics);
     pthread_mutex_unlock(&lock);
+    live_threads_forget();
 }
