@@ -1,6 +1,7 @@
 """The agent's heap snapshots and exact allocations on .NET."""
 
 import contextlib
+from pathlib import Path
 
 import pytest
 from dotnet_support import finish
@@ -24,6 +25,7 @@ STATIC_PATHS = {
     "HeldByThreadStruct": ["static Holders.pairPerThread", "Pair.First"],
     "HeldByGenericOfValue": ["static Cache<Int32>.Kept"],
     "HeldByGenericOfReference": ["static Cache<Object[]>.Value"],
+    "HeldByGenericPerThread": ["static Cache<String>.PerThread"],
     "HeldByGenericStruct": ["static Cache<Pair>.Value", "Pair.Second"],
 }
 OTHER_ROOTS = {
@@ -84,6 +86,16 @@ def test_each_holder_is_named(any_dotnet, dotnet_program, when, server):
     for name, root in OTHER_ROOTS.items():
         assert paths[name][0] == (root if has_roots else "unknown root")
     assert "Ring.Payload" in paths["HeldByRing"]
+
+
+def test_static_fields_are_named_in_a_process_that_was_not_recorded(any_dotnet, dotnet_program):
+    with holding(any_dotnet, dotnet_program("Holders")) as process:
+        jitwick("ctl", process.pid, "heap")
+        process.answer("hold")
+        jitwick("ctl", process.pid, "heap")
+    Path(f"heap-{process.pid}.jwk").rename("t.jwk")
+    paths = paths_of_leaks()
+    assert {name: paths[name] for name in STATIC_PATHS} == STATIC_PATHS
 
 
 @pytest.mark.parametrize("server", ["0", "1"])

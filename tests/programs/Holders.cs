@@ -19,6 +19,7 @@ class HeldByThreadStruct { }
 class HeldByGenericOfValue { }
 class HeldByGenericOfReference { }
 class HeldByGenericStruct { }
+class HeldByGenericPerThread { }
 class HeldByHandle { }
 class HeldByStack { }
 class HeldByWeakTable { }
@@ -29,7 +30,13 @@ struct Pair { public int Number; public object First; public object Second; }
 class Base { protected object inherited; public void Keep(object o) => inherited = o; }
 class Derived : Base { public long Before; public Pair Pair; public object After; }
 class Ring { public Ring Next; public object Payload; }
-static class Cache<T> { public static int Hits; public static object Kept; public static T Value; }
+static class Cache<T>
+{
+    public static int Hits;
+    public static object Kept;
+    public static T Value;
+    [ThreadStatic] public static object Spare, PerThread;
+}
 
 static class Holders
 {
@@ -78,6 +85,7 @@ static class Holders
         var isHeld = new SemaphoreSlim(0);
         new Thread(() => { HoldOnThread(); isHeld.Release(); Thread.Sleep(-1); }) { IsBackground = true }.Start();
         isHeld.Wait();
+        Cache<string>.PerThread = Many<HeldByGenericPerThread>();
         Cache<int>.Hits++;
         Cache<int>.Kept = Many<HeldByGenericOfValue>();
         Cache<object[]>.Value = Many<HeldByGenericOfReference>();

@@ -3,11 +3,11 @@
  * known by its pointer back to its owner. */
 #include "agent/coreclr/heap/generic_statics.h"
 
+#include "agent/coreclr/heap/runtime_memory.h"
+#include "agent/coreclr/heap/thread_blocks.h"
 #include "agent/coreclr/names/module_flags.h"
-#include "agent/coreclr/stacks/peek.h"
 
 enum {
-    FIRST_RUNTIME_WITH_STATICS_IN_TYPES = 9,
     NEWEST_KNOWN_RUNTIME = 10,
     MODULE_WORDS = 256,
     TYPE_WORDS = 64,
@@ -17,15 +17,14 @@ enum {
     DOMAIN_ASSEMBLY_WORDS = 16,
     MOST_BUCKETS = 1 << 22,
     LONGEST_CHAIN = 64,
-    /* Pointers have flags in their lowest bits. */
-    POINTER_FLAGS = 7,
 
     TOKEN_FIELD = 0x04000000,
     FIELD_ROW = 0xffffff,
     OLD_FIELD_SHORT_ROW = 0x1ffff,
     OLD_FIELD_HAS_LONG_ROW = 1 << 30,
     FIELD_IS_STATIC = 1 << 24,
-    FIELD_IS_NOT_IN_BLOCK = 3 << 25, /* a thread's, or in the image */
+    FIELD_IS_PER_THREAD = 1 << 25,
+    FIELD_IS_IN_IMAGE = 1 << 26,
     FIELD_ELEMENT_SHIFT = 27,
     ELEMENT_VALUE_TYPE = 0x11,
     ELEMENT_CLASS = 0x12,
@@ -40,6 +39,7 @@ typedef struct {
 typedef struct {
     uintptr_t fields;
     uintptr_t references; /* the block of slots; 0 until it is made */
+    uintptr_t number;     /* by which a thread finds its own block */
 } TypeStatics;
 
 /* DomainLocalModule, which has the statics of a module's generic types before .NET 9. */
@@ -58,29 +58,14 @@ typedef struct {
 
 typedef struct {
     ModuleStatics old_statics;
+    uintptr_t old_module_number;
     void (*visit)(const GenericStatic *field);
 } Search;
-
-static bool has_statics_in_types(void)
-{
-    return clr.major_version >= FIRST_RUNTIME_WITH_STATICS_IN_TYPES;
-}
-
-static bool may_be_pointer(uintptr_t word)
-{
-    return word > UINT16_MAX && !(word & POINTER_FLAGS);
-}
-
-/* 0 if it cannot be read. */
-static uintptr_t word_at(uintptr_t address)
-{
-    uintptr_t word;
-    return may_be_pointer(address) && peek(address, &word, sizeof word) ? word : 0;
-}
 
 static TypeStatics statics_in_type(ClrClass class)
 {
     struct {
+        uint32_t thread_numbers[2]; /* only if it has thread statics; references come second */
         uintptr_t fields;
         uintptr_t references;
         uintptr_t others;
@@ -90,7 +75,8 @@ static TypeStatics statics_in_type(ClrClass class)
     if (!may_be_pointer(end) || !peek(end - sizeof found, &found, sizeof found) ||
         found.owner != class)
         return (TypeStatics){0};
-    return (TypeStatics){found.fields, found.references & ~(uintptr_t)POINTER_FLAGS};
+    return (TypeStatics){found.fields, found.references & ~(uintptr_t)POINTER_FLAGS,
+                         found.thread_numbers[1]};
 }
 
 /* After its virtual methods, a type has the address of its fields, and its number in the module. */
@@ -102,7 +88,8 @@ static TypeStatics statics_in_module(ClrClass class, const ModuleStatics *static
          i++) {
         if (words[i + 1] < statics->type_count && word_at(words[i]) == class)
             return (TypeStatics){
-                words[i], word_at(word_at(statics->types + words[i + 1] * 2 * sizeof *words))};
+                words[i], word_at(word_at(statics->types + words[i + 1] * 2 * sizeof *words)),
+                words[i + 1]};
     }
     return (TypeStatics){0};
 }
@@ -119,14 +106,20 @@ static void visit_type(const Search *search, ClrClass class)
                                                  : statics_in_module(class, &search->old_statics);
     FieldDescription field;
     for (uintptr_t at = statics.fields;
-         statics.references && peek(at, &field, sizeof field) && field.owner == class &&
+         at && peek(at, &field, sizeof field) && field.owner == class &&
          (field.row_and_flags & FIELD_IS_STATIC);
          at += sizeof field) {
         uint32_t element = field.offset_and_element >> FIELD_ELEMENT_SHIFT;
-        uint32_t offset = field.offset_and_element & ((1U << FIELD_ELEMENT_SHIFT) - 1);
-        if (!(field.row_and_flags & FIELD_IS_NOT_IN_BLOCK) &&
+        bool is_per_thread = field.row_and_flags & FIELD_IS_PER_THREAD;
+        if ((is_per_thread || statics.references) && !(field.row_and_flags & FIELD_IS_IN_IMAGE) &&
             (element == ELEMENT_CLASS || element == ELEMENT_VALUE_TYPE))
-            search->visit(&(GenericStatic){class, token_of(&field), statics.references + offset});
+            search->visit(&(GenericStatic){
+                .class = class,
+                .token = token_of(&field),
+                .is_per_thread = is_per_thread,
+                .offset = field.offset_and_element & ((1U << FIELD_ELEMENT_SHIFT) - 1),
+                .block = is_per_thread ? statics.number : statics.references,
+                .module_number = search->old_module_number});
     }
 }
 
@@ -166,16 +159,20 @@ static bool mentions(uintptr_t address, uintptr_t word)
     return false;
 }
 
-static ModuleStatics find_module_statics(ClrModule module, const uintptr_t *words, size_t count)
+/* The module's number comes right after the address of its statics. */
+static void find_module_statics(Search *search, ClrModule module, const uintptr_t *words,
+                                size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i + 1 < count; i++) {
         ModuleStatics found;
         if (may_be_pointer(words[i]) && peek(words[i], &found, sizeof found) &&
             found.type_count - 1 < MOST_BUCKETS && may_be_pointer(found.types) &&
-            mentions(found.domain_assembly, module))
-            return found;
+            mentions(found.domain_assembly, module)) {
+            search->old_statics = found;
+            search->old_module_number = words[i + 1];
+            return;
+        }
     }
-    return (ModuleStatics){0};
 }
 
 void generic_statics_visit(ClrModule module, void (*visit)(const GenericStatic *field))
@@ -189,11 +186,19 @@ void generic_statics_visit(ClrModule module, void (*visit)(const GenericStatic *
     size_t count = peek_some(module, words, sizeof words) / sizeof *words;
     Search search = {.visit = visit};
     if (!has_statics_in_types())
-        search.old_statics = find_module_statics(module, words, count);
+        find_module_statics(&search, module, words, count);
     for (size_t i = 0; i < count; i++) {
         HashTable table;
         if (may_be_pointer(words[i]) && peek(words[i], &table, sizeof table) &&
             table.module == module && may_be_pointer(table.buckets))
             visit_table(&search, &table);
     }
+}
+
+ClrObject generic_static_object(const GenericStatic *field, ClrThread thread)
+{
+    uintptr_t block = field->is_per_thread
+                          ? thread_block_of(thread, field->module_number, field->block)
+                          : field->block;
+    return block ? word_at(block + field->offset) : 0;
 }

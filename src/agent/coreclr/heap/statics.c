@@ -6,7 +6,6 @@
 #include "agent/coreclr/heap/live_threads.h"
 #include "agent/coreclr/names/naming.h"
 #include "agent/coreclr/names/spelling.h"
-#include "agent/coreclr/stacks/peek.h"
 
 #include <pthread.h>
 
@@ -132,6 +131,15 @@ static void write_root(Metadata *metadata, uint32_t owner, uint32_t token, ClrOb
     heap_write_root(writer, &(HeapRoot){ROOT_STATIC, owner, token, object});
 }
 
+static void write_generic(const GenericStatic *field, ClrThread thread)
+{
+    ClrObject object =
+        field->is_per_thread == (thread != 0) ? generic_static_object(field, thread) : 0;
+    ClassFacts facts;
+    if (object && class_facts(field->class, &facts))
+        write_root(facts.metadata, naming_class(field->class), field->token, object);
+}
+
 /* With 0, the fields that all threads share. */
 static void write_fields_of(ClrThread thread)
 {
@@ -145,14 +153,8 @@ static void write_fields_of(ClrThread thread)
                 naming_type_definition(field->metadata, naming_module(field->module), field->owner),
                 field->token, object);
     }
-}
-
-static void write_generic(const GenericStatic *field)
-{
-    ClrObject object = 0;
-    ClassFacts facts;
-    if (peek(field->slot, &object, sizeof object) && object && class_facts(field->class, &facts))
-        write_root(facts.metadata, naming_class(field->class), field->token, object);
+    for (size_t i = 0; i < generic_count; i++)
+        write_generic((GenericStatic *)generics.bytes + i, thread);
 }
 
 void statics_write(HeapWriter *to)
@@ -161,8 +163,6 @@ void statics_write(HeapWriter *to)
     writer = to;
     write_fields_of(0);
     live_threads_visit(write_fields_of);
-    for (size_t i = 0; i < generic_count; i++)
-        write_generic((GenericStatic *)generics.bytes + i);
     pthread_mutex_unlock(&lock);
 }
 
