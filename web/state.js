@@ -79,6 +79,10 @@ export function go(changes) {
 export function adjust(changes) {
   settings = encodeSettings({ ...allSettings(), ...changes });
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(writeAddress, ADDRESS_DELAY_MS);
+  const address = location.hash;
+  addressTimer = setTimeout(() => {
+    // A link or Back may have changed the address, with its event still to come.
+    if (location.hash === address) writeAddress();
+  }, ADDRESS_DELAY_MS);
   onSettings();
 }

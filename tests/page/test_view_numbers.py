@@ -264,6 +264,23 @@ def test_a_changed_frame_leads_to_a_row_with_the_same_measure(browser, traces, o
     )
 
 
+def test_a_link_is_followed_though_a_change_is_still_to_be_written(browser, traces):
+    view(traces / "allocs")
+    browser.open("allocs.html", tab="flame", by="alloc")
+    # The timer that writes the address is made to fire between the click and its event.
+    browser.do(
+        "evaluate",
+        """const usual = setTimeout, due = [];
+        window.setTimeout = (task) => due.push(task);
+        const key = new KeyboardEvent("keydown", { key: "ArrowDown", bubbles: true });
+        document.querySelector("#chart").dispatchEvent(key);
+        window.setTimeout = usual;
+        document.querySelector("#frame a").click();
+        due.pop()();""",
+    )
+    assert browser.settings()["tab"] == "tables"
+
+
 def test_the_sums_of_a_comparison_are_those_of_the_runs(browser, traces):
     runs = traces / "allocs", traces / "more"
     view("--diff", *runs)
