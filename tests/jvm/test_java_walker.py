@@ -11,6 +11,10 @@ from support import JITWICK, ROOT, jitwick, record, report, rows, run, said, sta
 
 UNWALKED = "(stack that could not be walked)"
 FAST = ["--rate", "1000"]
+PARTLY_INTERPRETED = [
+    "-XX:-Inline",
+    *(f"-XX:CompileCommand=exclude,Ladder::rung{n}" for n in (2, 5, 8)),
+]
 
 
 def stacks(*flags):
@@ -63,13 +67,18 @@ def test_each_kind_of_code_gets_its_share(java, classes):
     assert total(found, ".apply(int)") > 0.1 * seen["dispatch"]
 
 
-@pytest.mark.parametrize(
-    "options",
-    [[], ["-XX:-Inline", *(f"-XX:CompileCommand=exclude,Ladder::rung{n}" for n in (2, 5, 8))]],
-    ids=["inlined", "mixed"],
-)
+@pytest.mark.parametrize("options", [[], PARTLY_INTERPRETED], ids=["inlined", "mixed"])
 def test_no_frame_is_lost_or_made_up(java, classes, options):
     climb(java, classes, *options)
+
+
+def test_a_method_on_its_way_to_the_interpreter_is_not_doubled(system_java, classes):
+    command = [system_java, *PARTLY_INTERPRETED, "-cp", classes, "Ladder", "1500"]
+    record("samples", *command, flags=["--rate", "4000"])
+    # About twenty samples fall there.
+    found = stacks()
+    doubled = [s for s in found if len(s) > 1 and s[-1] == s[-2] and ".rung" in s[-1]]
+    assert total(found, ".rung1(") > 0 and sum(map(found.get, doubled)) <= 2
 
 
 @pytest.mark.parametrize(

@@ -81,9 +81,21 @@ static uintptr_t likely_return_slot(const Top *top, const Blob *blob)
     return frame.sp + (has_only_rbp ? WORD : blob->frame_size - WORD);
 }
 
+/* A method calls an interpreted one through a few instructions that follow its own code. */
+static bool is_on_way_to_interpreter(const Top *top, const Blob *blob)
+{
+    if (top->frame.sp % STACK_ALIGNMENT == 0)
+        return false;
+    uintptr_t return_pc = walk_slot(top->walk, top->frame.sp, 0);
+    uintptr_t target = callers_target_of_call(return_pc);
+    return blob->code < return_pc && return_pc < target && target <= top->frame.pc;
+}
+
 static bool leave_method(Top *top, const Blob *blob)
 {
     Frame frame = top->frame;
+    if (is_on_way_to_interpreter(top, blob) && try_slot(top, frame.sp))
+        return true;
     uintptr_t slot = likely_return_slot(top, blob);
     uintptr_t usual_slot = frame.sp + (blob->frame_size ? blob->frame_size - WORD : 0);
     if (blob->kind == BLOB_COMPILED && slot == usual_slot)
