@@ -101,6 +101,14 @@ static bool write_sample(ThreadSampler *sampler, uint64_t more, unsigned activit
     return true;
 }
 
+/* One slow walk may have been held up by the machine, so it takes two in a row to earn a rest. */
+static int64_t rest_after_walk(ThreadSampler *sampler, int64_t walk_ns)
+{
+    int64_t shorter_ns = walk_ns < sampler->last_walk_ns ? walk_ns : sampler->last_walk_ns;
+    sampler->last_walk_ns = walk_ns;
+    return REST_PER_WALK * shorter_ns;
+}
+
 /* Writes the sample, and hands the thread back to the wall sampler. */
 static void end_wall_sample(ThreadSampler *sampler, ThreadActivity activity)
 {
@@ -108,7 +116,8 @@ static void end_wall_sample(ThreadSampler *sampler, ThreadActivity activity)
     WallState *state = &sampler->wall;
     state->waits_in_handler = clock_thread_absence().waits;
     uint64_t now_ns = clock_ns();
-    state->rest_until_ns = now_ns + REST_PER_WALK * (now_ns - sampler->walk_start_ns);
+    state->rest_until_ns =
+        now_ns + (uint64_t)rest_after_walk(sampler, (int64_t)(now_ns - sampler->walk_start_ns));
     state->is_signalled = false;
 }
 
@@ -127,7 +136,9 @@ static void end_cpu_sample(ThreadSampler *sampler, ThreadActivity activity)
     const CpuTimer *timer = &sampler->timer;
     if ((REST_PER_WALK + 1) * (int64_t)(clock_ns() - sampler->walk_start_ns) > timer->interval_ns) {
         int64_t now_ns = (int64_t)clock_read(CLOCK_THREAD_CPUTIME_ID);
-        sampler->rest_until_ns = now_ns + REST_PER_WALK * (now_ns - timer->read_ns);
+        sampler->rest_until_ns = now_ns + rest_after_walk(sampler, now_ns - timer->read_ns);
+    } else {
+        sampler->last_walk_ns = 0;
     }
 }
 

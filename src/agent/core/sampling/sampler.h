@@ -20,6 +20,7 @@ typedef struct {
     CpuTimer timer;
     DueSamples due;
     uint64_t walk_start_ns;
+    int64_t last_walk_ns;
     int64_t rest_until_ns; /* on the thread's CPU clock */
     WallState wall;
 } ThreadSampler;
