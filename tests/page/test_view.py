@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from support import SAMPLES, report, rows, run, wait_until
+from support import JITWICK, SAMPLES, report, rows, run, start, wait_until
 from view_support import HEADLESS, content, table_rows, view
 
 
@@ -68,8 +68,10 @@ def test_the_page_is_opened_only_on_a_desktop():
     trace = SAMPLES / "v1-recorded.jwk"
     view(trace, "-o", "a.html", env={**desktop, "DISPLAY": ""})
     view(trace, "-o", "b.html", "--no-open", env=desktop)
-    view(trace, "-o", "c.html", env=desktop)
-    wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
+    # The opener outlives the command, so their group must not be ended yet.
+    with start(JITWICK, "view", trace, "-o", "c.html", env=desktop) as command:
+        assert command.wait() == 0
+        wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
     assert Path("opened").read_text() == f"{Path.cwd() / 'c.html'}\n"
 
 
