@@ -68,6 +68,36 @@ static long load_library(void)
     _exit(0); /* so that nothing else tells the agent of the library */
 }
 
+static long half_of_millisecond(void)
+{
+    for (long i = 0; i < 1000; i++)
+        sink = i;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_nsec / 500000 % 2;
+}
+
+OWN_FRAME static void first_half(void)
+{
+    while (half_of_millisecond() == 0)
+        continue;
+}
+
+OWN_FRAME static void second_half(void)
+{
+    while (half_of_millisecond() == 1)
+        continue;
+}
+
+static long keep_time(void)
+{
+    for (long end = cpu_ms() + 2000; cpu_ms() < end;) {
+        first_half();
+        second_half();
+    }
+    return 0;
+}
+
 OWN_FRAME static void fault_in_pages(void)
 {
     const size_t size = 4 << 20;
@@ -156,6 +186,7 @@ long play(const char *trick)
     } tricks[] = {
         {"sort", sort},
         {"load-library", load_library},
+        {"keep-time", keep_time},
         {"use-kernel", use_kernel},
         {"wait-often", wait_often},
         {"close-descriptors", close_descriptors},

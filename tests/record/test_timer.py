@@ -50,6 +50,13 @@ def test_bursts_between_sleeps_get_their_true_time(bursts, perf_events):
     assert tally().by_perf > 90
 
 
+def test_work_in_step_with_the_rate_gets_its_share(play, perf_events):
+    play("await-perf", "keep-time", flags=["--rate", 1000])
+    found = rows("samples")
+    first, second = (found[f"{half}_half [libtricks.so]"]["total"] for half in ("first", "second"))
+    assert first / (first + second) == pytest.approx(0.5, abs=0.15)
+
+
 def test_page_faults_count_for_the_code_that_takes_them(play, perf_events):
     play("await-perf", "use-kernel", flags=["--rate", 1000])
     found = rows("samples")
