@@ -16,10 +16,6 @@ enum {
     MOST_UNPLACED = 16,
     /* About how many threads count as having ended lately. */
     REMEMBERED_LIVES = 64,
-    /* Each period needs a new event, which costs about as much as a few samples. */
-    SAMPLES_AT_ONE_PERIOD = 16,
-    /* In intervals: how far varied periods may take the samples from their steady times. */
-    MOST_DELAY = 2,
 };
 
 /* In place of the event of a timer that was stopped, so that a handler gives it no new one. */
@@ -106,8 +102,7 @@ bool cpu_timer_start(CpuTimer *timer, pid_t thread, int signal, uint32_t rate)
     timer->signal = signal;
     timer->interval_ns = 1000000000 / rate;
     timer->needs_only_total = false;
-    timer->drift_ns = timer->delay_ns = timer->unplaced = 0;
-    timer->period_ns = timer->interval_ns;
+    timer->drift_ns = timer->unplaced = 0;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
     event._sigev_un._tid = thread;
     /* By system call, because older C libraries allocate for a timer. */
@@ -162,34 +157,30 @@ static void replace_event(CpuTimer *timer, PerfEvent *event)
         start_by_tick(timer, timer->interval_ns - 1);
 }
 
-static void start_periodic_event(CpuTimer *timer, int64_t period_ns)
+/* Work that follows the clock would be sampled at one place for good by a round period. So it is 3%
+ * to 10% shorter than the interval, and the signals that are too many give no sample. It cannot
+ * vary later: that needs a descriptor, and opening one again and again could harm the program. */
+static uint64_t choose_period(const CpuTimer *timer)
 {
-    PerfEvent *event = perf_event_open_periodic(timer->thread, timer->signal, (uint64_t)period_ns);
-    timer->period_ns = period_ns;
-    timer->samples_at_period = 0;
+    static _Atomic uint32_t periods;
+    int64_t interval_ns = timer->interval_ns;
+    periods += (uint32_t)timer->read_ns * 0x9e3779b9;
+    return (uint64_t)(interval_ns * 97 / 100 - spread_below(interval_ns * 7 / 100, &periods));
+}
+
+static void start_periodic_event(CpuTimer *timer)
+{
+    PerfEvent *event = perf_event_open_periodic(timer->thread, timer->signal, choose_period(timer));
     int64_t start_ns = read_cpu_clock(timer);
     timer->drift_ns += start_ns - timer->last_due_ns;
     timer->last_due_ns = start_ns;
     replace_event(timer, event);
 }
 
-/* A program that repeats itself falls into step with a steady timer, and is then sampled at the
- * same places again and again. So each period is chosen to end its samples early or late by chance,
- * which also keeps their number true. */
-static int64_t choose_period(const CpuTimer *timer)
+/* Notes the times at which the event should have fired, up to `end_ns`. */
+static void note_skipped(CpuTimer *timer, int64_t end_ns)
 {
-    /* The clock's low bits are noise. An evenly spread sequence would have a rhythm of its own. */
-    uint64_t chance = (uint64_t)timer->read_ns * 0x9e3779b97f4a7c15 >> 32;
-    int64_t most_ns = MOST_DELAY * timer->interval_ns;
-    int64_t delay_ns = (int64_t)(2 * (uint64_t)most_ns * chance >> 32) - most_ns;
-    return timer->interval_ns + (delay_ns - timer->delay_ns) / SAMPLES_AT_ONE_PERIOD;
-}
-
-/* Notes the times at which the event should have fired, if that was over half an interval ago. */
-static void note_skipped(CpuTimer *timer, int64_t now_ns)
-{
-    int64_t overdue_ns = now_ns - timer->last_due_ns - timer->period_ns;
-    int64_t skipped = (overdue_ns + timer->interval_ns / 2) / timer->interval_ns;
+    int64_t skipped = (end_ns - timer->last_due_ns) / timer->interval_ns;
     if (skipped > 0) {
         timer->unplaced += skipped;
         timer->last_due_ns += skipped * timer->interval_ns;
@@ -200,12 +191,11 @@ static DueSamples take_at_perf_event(CpuTimer *timer)
 {
     int64_t interval_ns = timer->interval_ns;
     int64_t now_ns = read_cpu_clock(timer);
-    note_skipped(timer, now_ns);
-    timer->drift_ns += now_ns - timer->last_due_ns - timer->period_ns;
-    timer->delay_ns += timer->period_ns - interval_ns;
+    note_skipped(timer, now_ns - interval_ns / 2);
+    timer->drift_ns += now_ns - timer->last_due_ns - interval_ns;
     timer->last_due_ns = now_ns;
     DueSamples due = {.count = 1, .source = SAMPLE_BY_PERF_EVENT};
-    /* The event's clock also counts the time that a hypervisor takes away. */
+    /* The period is short, and the event's clock counts the time that a hypervisor takes away. */
     if (timer->drift_ns <= -interval_ns) {
         timer->drift_ns += interval_ns;
         due.count = 0;
@@ -214,9 +204,7 @@ static DueSamples take_at_perf_event(CpuTimer *timer)
         timer->unplaced++;
     }
     if (timer->mode == TIMER_IN_FIRST_INTERVAL)
-        start_periodic_event(timer, interval_ns);
-    else if (++timer->samples_at_period == SAMPLES_AT_ONE_PERIOD)
-        start_periodic_event(timer, choose_period(timer));
+        start_periodic_event(timer);
     return due;
 }
 
@@ -237,7 +225,7 @@ static DueSamples take_at_tick_beside_event(CpuTimer *timer)
     read_ticks(timer);
     user_ns += timer->user_ns;
     kernel_ns += timer->kernel_ns;
-    note_skipped(timer, read_cpu_clock(timer));
+    note_skipped(timer, read_cpu_clock(timer) - timer->interval_ns / 2);
     int64_t count = kernel_ns > user_ns ? weigh_kernel_tick(timer, kernel_ns) : 0;
     timer->unplaced -= count;
     /* More than a tick passes between two of these only while the thread blocks signals. */
@@ -246,7 +234,7 @@ static DueSamples take_at_tick_beside_event(CpuTimer *timer)
     lost = lost > 0 ? lost : 0;
     timer->unplaced -= lost;
     if (timer->mode == TIMER_IN_FIRST_INTERVAL && timer->unplaced + count + lost > 0)
-        start_periodic_event(timer, timer->interval_ns);
+        start_periodic_event(timer);
     return (DueSamples){(uint64_t)count, (uint64_t)lost, SAMPLE_IN_KERNEL};
 }
 
@@ -270,7 +258,7 @@ static DueSamples take_at_tick_alone(CpuTimer *timer)
         does_without_event(timer) && perf_is_allowed ? smaller(missed, most_unplaced(timer)) : 0;
     timer->last_due_ns = read_cpu_clock(timer);
     if (timer->mode == TIMER_BY_TICK_FOR_NOW && perf_is_allowed && !does_without_event(timer))
-        start_periodic_event(timer, timer->interval_ns);
+        start_periodic_event(timer);
     return (DueSamples){(uint64_t)(1 + placed), (uint64_t)(missed - placed), SAMPLE_BY_TICK};
 }
 

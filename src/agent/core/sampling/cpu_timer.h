@@ -35,9 +35,6 @@ typedef struct {
     int64_t last_due_ns; /* when the perf event last fired, or would have */
     int64_t drift_ns;    /* how far the CPU clock has run ahead of the perf event's */
     int64_t unplaced;    /* samples that the event skipped; negative if ticks placed too many */
-    int64_t period_ns;   /* the event's, which varies around the interval */
-    int64_t delay_ns;    /* how much longer than intervals its periods have been in all */
-    int samples_at_period;
     /* As the ticks have counted them. */
     int64_t user_ns;
     int64_t kernel_ns;
