@@ -61,6 +61,12 @@ def test_code_that_multicore_jit_compiles_ahead_is_used(faults):
     assert "Faults:Ahead ()" not in rows("jit", "--thread", "Main")
 
 
+def test_asking_for_multicore_jit_cannot_deadlock(dotnet, dotnet_program):
+    assert record("jit", dotnet, dotnet_program("Listens")).stdout == "1\n"
+    assert said(report("summary"), "asked for multicore JIT")
+    assert rows("jit")["Listens:Last ()"]["compiles"] == 1
+
+
 def test_the_report_says_that_probes_keep_multicore_jit_off(faults):
     record("counts", *faults, "multicore", env=ON_ONE_PROCESSOR_TOO)
     assert not Path("own.profile").exists() and said(report("summary"), "asked for multicore JIT")
@@ -106,8 +112,8 @@ def test_allocations_have_names_while_contexts_come_and_go(faults):
     assert "Faults:Allocate ()" in rows("alloc-sites")
 
 
-def test_eventpipe_lists_no_code_while_contexts_come_and_go(faults):
-    with obeying(*hiding_the_agent(*faults)) as (process, pid, do):
+def test_eventpipe_lists_no_code_while_contexts_come_and_go(dotnet, dotnet_program):
+    with obeying(*hiding_the_agent(dotnet, dotnet_program("Faults"))) as (process, pid, do):
         attach = ["attach", pid, "-o", "t.jwk", "--duration", "1ms"]
         assert "collectible" not in jitwick(*attach).stderr
         do("churn")

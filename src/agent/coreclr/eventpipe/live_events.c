@@ -1,5 +1,6 @@
 #include "agent/coreclr/eventpipe/live_events.h"
 
+#include "agent/core/os/clock.h"
 #include "agent/core/os/helper_thread.h"
 #include "agent/core/os/lock.h"
 #include "agent/coreclr/callbacks.h"
@@ -17,6 +18,9 @@ enum {
     INFO_STOP_SESSION = 103,
     INFO_GET_PROVIDER = 105,
     LEVEL_VERBOSE = 5,
+    /* Setting up calls the program's event listeners, which may need a lock that the waiter holds.
+     */
+    MOST_WAIT_SECONDS = 5,
 };
 
 typedef struct {
@@ -31,7 +35,7 @@ static const ComChar runtime_provider[] = u"Microsoft-Windows-DotNETRuntime";
 static struct {
     _Atomic LiveEventListener listener;
     uint64_t keywords;
-    uint64_t id; /* 0 while there is none */
+    _Atomic uint64_t id; /* 0 while there is none */
     sem_t is_changed;
 } session;
 
@@ -50,34 +54,41 @@ static void *start_or_stop(void *unused)
     pthread_sigmask(SIG_SETMASK, &none, NULL);
     is_setting_up = true;
     ProviderRequest provider = {runtime_provider, session.keywords, LEVEL_VERBOSE};
+    uint64_t id = 0;
     if (session.id) {
         CLR_INFO(INFO_STOP_SESSION, uint64_t)(clr.info, session.id);
-        session.id = 0;
     } else if (CLR_INFO(INFO_START_SESSION, uint32_t, ProviderRequest *, ComBool,
-                        uint64_t *)(clr.info, 1, &provider, false, &session.id) < 0) {
-        session.id = 0;
+                        uint64_t *)(clr.info, 1, &provider, false, &id) < 0) {
+        id = 0;
     }
+    session.id = id;
     sem_post(&session.is_changed);
     return unused;
 }
 
 /* On a thread of its own, since managed code makes the caller one of the runtime's. */
-static void change_session(void)
+static bool change_session(void)
 {
     sem_init(&session.is_changed, 0, 0);
     if (!helper_thread_start(HELPER_THREAD_PREFIX "events", start_or_stop))
-        return;
-    while (sem_wait(&session.is_changed) != 0)
-        continue;
+        return false;
+    struct timespec limit = {(time_t)(clock_read(CLOCK_REALTIME) / 1000000000) + MOST_WAIT_SECONDS};
+    while (sem_timedwait(&session.is_changed, &limit) != 0) {
+        if (errno != EINTR)
+            return false;
+    }
+    return true;
 }
 
 bool live_events_start(uint64_t keywords, LiveEventListener listener)
 {
     session.keywords = keywords;
     session.listener = listener;
-    if (!session.id && clr_change_flags(CLR_WATCH_EVENTS, 0))
-        change_session();
-    return session.id != 0;
+    bool has_started =
+        session.id || (clr_change_flags(CLR_WATCH_EVENTS, 0) && change_session() && session.id);
+    if (!has_started)
+        session.listener = NULL;
+    return has_started;
 }
 
 void live_events_stop(void)

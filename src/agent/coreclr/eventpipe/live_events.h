@@ -7,7 +7,8 @@
 
 typedef void (*LiveEventListener)(uint32_t event, ByteCursor payload);
 
-/* The listener may be called before this returns. False if the runtime refuses. */
+/* The listener may be called before this returns. False if the runtime refuses, or takes seconds.
+ */
 bool live_events_start(uint64_t keywords, LiveEventListener listener);
 /* After a detach. */
 void live_events_stop(void);

@@ -7,9 +7,8 @@ static void remark_on_compiles(const TraceProcess *process, const char *who)
         profile_remark(
             process->input->profile, REMARK_WARNING, TOPIC_ALL,
             "%s asked for multicore JIT, which .NET turns off while a profiler watches compiles, "
-            "so it "
-            "may have started more slowly; to keep that on, leave counts and calls out of -e",
-            who);
+            "so it may have started more slowly; to keep that on, leave %s out of -e",
+            who, process->events & (EVENT_COUNTS | EVENT_CALLS) ? "counts and calls" : "jit");
     if (process->events & EVENT_JIT)
         profile_remark(
             process->input->profile, REMARK_NOTE, EVENT_JIT,
